@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <sched.h>
+
+#include "rc.h"
+
+struct ibv_context *open_first_device(void)
+{
+	struct ibv_device **devices = must(ibv_get_device_list(NULL));
+	struct ibv_context *context = must(ibv_open_device(must(devices[0])));
+
+	ibv_free_device_list(devices);
+	return context;
+}
+
+struct ibv_qp_cap default_caps(void)
+{
+	return (struct ibv_qp_cap){
+		.max_send_wr = QUEUE_DEPTH,
+		.max_recv_wr = QUEUE_DEPTH,
+		.max_send_sge = MAX_SGE,
+		.max_recv_sge = MAX_SGE,
+		.max_inline_data = 64,
+	};
+}
+
+struct ibv_qp *create_rc(struct ibv_pd *pd, struct ibv_cq *cq)
+{
+	struct ibv_qp_init_attr init = {
+		.send_cq = cq,
+		.recv_cq = cq,
+		.cap = default_caps(),
+		.qp_type = IBV_QPT_RC,
+	};
+
+	return must(ibv_create_qp(pd, &init));
+}
+
+void connect_rc(struct ibv_qp *qp, uint32_t peer_qp_num)
+{
+	struct ibv_qp_attr attr = {
+		.port_num = 1,
+		.qp_access_flags = ALL_ACCESS,
+		.path_mtu = IBV_MTU_1024,
+		.dest_qp_num = peer_qp_num,
+		.rq_psn = 77,
+		.sq_psn = 77,
+		.max_dest_rd_atomic = 4,
+		.max_rd_atomic = 2,
+		.min_rnr_timer = 12,
+		.timeout = 20,
+		.retry_cnt = 6,
+		.rnr_retry = 5,
+		.ah_attr = { .is_global = 1, .port_num = 1 },
+	};
+
+	attr.ah_attr.grh.sgid_index = GID_INDEX;
+	attr.ah_attr.grh.hop_limit = 3;
+	must(!ibv_query_gid(qp->context, 1, GID_INDEX, &attr.ah_attr.grh.dgid));
+
+	attr.qp_state = IBV_QPS_INIT;
+	must(!ibv_modify_qp(qp, &attr,
+			    IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS));
+	attr.qp_state = IBV_QPS_RTR;
+	must(!ibv_modify_qp(qp, &attr,
+			    IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN |
+				    IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
+				    IBV_QP_MIN_RNR_TIMER));
+	attr.qp_state = IBV_QPS_RTS;
+	must(!ibv_modify_qp(qp, &attr,
+			    IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
+				    IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC));
+}
+
+struct ibv_wc next_completion(struct ibv_cq *cq)
+{
+	struct ibv_wc wc;
+	int polled;
+
+	while (!(polled = ibv_poll_cq(cq, 1, &wc)))
+		sched_yield();
+	must(polled == 1);
+	return wc;
+}
+
+void loop_open(struct loop *loop)
+{
+	loop->context = open_first_device();
+	loop->pd = must(ibv_alloc_pd(loop->context));
+	loop->cq = must(ibv_create_cq(loop->context, 4 * QUEUE_DEPTH, NULL, NULL, 0));
+	loop->mr = must(ibv_reg_mr(loop->pd, loop->buffer, sizeof(loop->buffer), ALL_ACCESS));
+	loop->sender = create_rc(loop->pd, loop->cq);
+	loop->receiver = create_rc(loop->pd, loop->cq);
+	connect_rc(loop->sender, loop->receiver->qp_num);
+	connect_rc(loop->receiver, loop->sender->qp_num);
+}
+
+void loop_close(struct loop *loop)
+{
+	must(!ibv_destroy_qp(loop->sender));
+	must(!ibv_destroy_qp(loop->receiver));
+	must(!ibv_dereg_mr(loop->mr));
+	must(!ibv_destroy_cq(loop->cq));
+	must(!ibv_dealloc_pd(loop->pd));
+	must(!ibv_close_device(loop->context));
+}
+
+struct ibv_sge loop_sge(struct loop *loop, size_t offset, uint32_t length)
+{
+	return (struct ibv_sge){
+		.addr = (uintptr_t)loop->buffer + offset,
+		.length = length,
+		.lkey = loop->mr->lkey,
+	};
+}
+
+void loop_write(struct loop *loop, uint64_t wr_id)
+{
+	struct ibv_sge sge = loop_sge(loop, 0, 64);
+	struct ibv_send_wr *bad, wr = {
+		.wr_id = wr_id,
+		.sg_list = &sge,
+		.num_sge = 1,
+		.opcode = IBV_WR_RDMA_WRITE,
+		.send_flags = IBV_SEND_SIGNALED,
+		.wr.rdma = { .remote_addr = sge.addr + 2048, .rkey = loop->mr->rkey },
+	};
+
+	must(!ibv_post_send(loop->sender, &wr, &bad));
+	must(next_completion(loop->cq).status == IBV_WC_SUCCESS);
+}
