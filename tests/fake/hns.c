@@ -50,8 +50,7 @@ static void create_qp(struct fake_command *cmd, struct fake_qp *qp)
 	qp->sq.depth = 1 << in->log_sq_bb_count;
 	qp->sq.doorbell = (uint32_t *)(uintptr_t)in->sdb_addr;
 	qp->rq.doorbell = (uint32_t *)(uintptr_t)in->db_addr;
-	out->cap_flags = HNS_ROCE_QP_CAP_SQ_RECORD_DB | HNS_ROCE_QP_CAP_RQ_RECORD_DB |
-			 HNS_ROCE_QP_CAP_DIRECT_WQE;
+	out->cap_flags = HNS_ROCE_QP_CAP_SQ_RECORD_DB | HNS_ROCE_QP_CAP_RQ_RECORD_DB;
 }
 
 static bool take_recv(struct fake_queue *queue, struct fake_request *req)

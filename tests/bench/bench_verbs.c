@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * bench-verbs DEVICE open
+ * bench-verbs DEVICE count THREADS	(all but the first only exist)
+ * bench-verbs DEVICE time THREADS	(each on a QP and a CQ of its own)
+ * bench-verbs DEVICE load REQUESTS_PER_SECOND REQUESTS
+ *
+ * Prints one JSON object: the results, and what opening the device did to the
+ * process. Preload libfake-rdma.so for the memory-backed devices.
+ */
+#include <dirent.h>
+#include <dlfcn.h>
+#include <err.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "measure.h"
+
+#define MAX_THREADS 2
+
+static struct worker workers[MAX_THREADS];
+static double times[MAX_THREADS][OPERATIONS];
+static int threads;
+static unsigned int arrivals;
+
+static int count_entries(const char *path)
+{
+	DIR *dir = opendir(path);
+	int count = 0;
+
+	if (!dir)
+		err(1, "%s", path);
+	for (const struct dirent *entry; (entry = readdir(dir));)
+		count += entry->d_name[0] != '.';
+	closedir(dir);
+	return count;
+}
+
+static struct ibv_context *open_device(const char *name)
+{
+	struct ibv_device *device = endpoint_find_device(name);
+	int64_t start = now_ns();
+	struct ibv_context *context = ibv_open_device(device);
+	int64_t duration = now_ns() - start;
+	Dl_info library;
+
+	if (!context)
+		err(1, "cannot open %s", name);
+	dladdr(ibv_wc_status_str, &library);
+	printf("{\"open_ns\": %" PRId64 ", \"threads\": %d, \"descriptors\": %d, "
+	       "\"libibverbs\": \"%s\", \"trace_library\": %d",
+	       duration, count_entries("/proc/self/task"), count_entries("/proc/self/fd"),
+	       library.dli_fname, !!dlopen("librdma-core-trace.so.1", RTLD_LAZY | RTLD_NOLOAD));
+	return context;
+}
+
+static pthread_t start_thread(void *(*function)(void *), void *argument)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, function, argument))
+		errx(1, "cannot start a thread");
+	return thread;
+}
+
+static void *idle(void *unused)
+{
+	pause();
+	return NULL;
+}
+
+static void count(struct ibv_context *context)
+{
+	/* glibc's write() takes a longer path once there is a second thread. */
+	if (threads > 1)
+		start_thread(idle, NULL);
+	worker_open(workers, context);
+	for (int i = 0; i < OPERATIONS; i++)
+		printf(", \"%s\": %ld", operations[i].name,
+		       count_instructions(&operations[i], workers));
+}
+
+static void pin_to_nth_cpu(long n)
+{
+	cpu_set_t allowed, chosen = {};
+
+	sched_getaffinity(0, sizeof(allowed), &allowed);
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, &allowed) && n-- == 0)
+			CPU_SET(cpu, &chosen);
+	if (sched_setaffinity(0, sizeof(chosen), &chosen))
+		errx(1, "%d threads need as many processors", threads);
+}
+
+/* Spins, because a sleeper would wake after the other thread has finished. */
+static void meet(unsigned int meeting)
+{
+	__atomic_add_fetch(&arrivals, 1, __ATOMIC_RELAXED);
+	while (__atomic_load_n(&arrivals, __ATOMIC_RELAXED) < meeting * threads)
+		;
+}
+
+static void *time_all(void *argument)
+{
+	struct worker *w = argument;
+
+	if (threads > 1)
+		pin_to_nth_cpu(w - workers);
+	for (int i = 0; i < OPERATIONS; i++) {
+		meet(i + 1);
+		times[w - workers][i] = time_operation(&operations[i], w);
+	}
+	return NULL;
+}
+
+static void time_threads(struct ibv_context *context)
+{
+	pthread_t ids[MAX_THREADS];
+	int n = threads;
+
+	for (int t = 0; t < n; t++) {
+		/* A context's QPs share a doorbell there, which is slow as memory. */
+		if (t && !strcmp(context->device->name, "hns_0"))
+			context = ibv_open_device(context->device);
+		worker_open(&workers[t], context);
+	}
+	for (int t = 0; t < n; t++)
+		ids[t] = start_thread(time_all, &workers[t]);
+	for (int t = 0; t < n; t++)
+		pthread_join(ids[t], NULL);
+	for (int i = 0; i < OPERATIONS; i++)
+		printf(", \"%s\": %.2f", operations[i].name, (times[0][i] + times[1][i]) / n);
+}
+
+static void load(struct ibv_context *context, double rate, long requests)
+{
+	int64_t start;
+
+	worker_open(workers, context);
+	start = now_ns();
+	for (long sent = 0; sent < requests; sent += BATCH) {
+		while ((double)(now_ns() - start) * rate < (double)sent * 1e9)
+			;
+		worker_exchange(workers, requests - sent < BATCH ? requests - sent : BATCH);
+	}
+	printf(", \"load_ns\": %" PRId64, now_ns() - start);
+}
+
+static bool is_command(int argc, char **argv, const char *name, int arguments)
+{
+	return argc == 3 + arguments && !strcmp(argv[2], name);
+}
+
+int main(int argc, char **argv)
+{
+	bool threads_valid;
+
+	threads = argc > 3 ? atoi(argv[3]) : 0;
+	threads_valid = threads >= 1 && threads <= MAX_THREADS;
+	if (is_command(argc, argv, "open", 0))
+		open_device(argv[1]);
+	else if (is_command(argc, argv, "count", 1) && threads_valid)
+		count(open_device(argv[1]));
+	else if (is_command(argc, argv, "time", 1) && threads_valid)
+		time_threads(open_device(argv[1]));
+	else if (is_command(argc, argv, "load", 2) && atof(argv[3]) > 0)
+		load(open_device(argv[1]), atof(argv[3]), atol(argv[4]));
+	else
+		errx(2, "usage: DEVICE open | count 1|2 | time 1|2 | load RATE REQUESTS");
+	printf("}\n");
+	return 0;
+}
