@@ -22,11 +22,13 @@ fake_device(1 efa_0 v00001D0Fd0000EFA1 7 "IB/RoCE v1")
 fake_device(2 hns_0 v000019E5d0000A228 1 "RoCE v2")
 fake_device(3 mlx5_0 v000015B3d0000101B 1 "IB/RoCE v1")
 
-add_library(fake-rdma SHARED adapter.c efa.c hns.c kernel.c mlx5.c syscalls.c)
+add_library(fake-rdma SHARED adapter.c efa.c hns.c ioctl.c kernel.c mlx5.c syscalls.c)
 target_compile_definitions(fake-rdma PRIVATE "FAKE_SYSFS=\"${sysfs}\"")
 target_include_directories(fake-rdma SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(fake-rdma INTERFACE .)
 target_link_libraries(fake-rdma PRIVATE ${CMAKE_THREAD_LIBS_INIT})
+# A program may need it without calling it.
+target_link_options(fake-rdma INTERFACE LINKER:--no-as-needed)
 
 add_library(test-endpoint STATIC endpoint.c)
 target_include_directories(test-endpoint INTERFACE .)
@@ -34,8 +36,10 @@ target_link_libraries(test-endpoint PUBLIC ibverbs efa hns mlx5)
 
 add_executable(fake-verbs fake_verbs.c)
 target_link_libraries(fake-verbs PRIVATE fake-rdma test-endpoint)
+add_executable(fake-objects fake_objects.c)
+target_link_libraries(fake-objects PRIVATE fake-rdma test-endpoint)
 
-foreach(target fake-rdma test-endpoint fake-verbs)
+foreach(target fake-rdma test-endpoint fake-verbs fake-objects)
   trace_own_target(${target})
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}"

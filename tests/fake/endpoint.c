@@ -16,7 +16,7 @@
 	(IBV_QP_EX_WITH_RDMA_READ | IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM)
 #define ATOMIC_OPS (IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP | IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD)
 
-static void *must(void *object, const char *what)
+void *endpoint_must(void *object, const char *what)
 {
 	if (!object)
 		err(1, "cannot create the %s", what);
@@ -39,7 +39,7 @@ static enum ibv_qp_type qp_type(const struct endpoint *ep)
 
 struct ibv_device *endpoint_find_device(const char *name)
 {
-	struct ibv_device **list = must(ibv_get_device_list(NULL), "list");
+	struct ibv_device **list = endpoint_must(ibv_get_device_list(NULL), "list");
 
 	for (int i = 0; list[i]; i++) {
 		struct ibv_device *device = list[i];
@@ -179,28 +179,28 @@ static void create_queues(struct endpoint *ep)
 		ep->cq_ex = endpoint_create_cq_ex(ep);
 		ep->cq = ibv_cq_ex_to_cq(ep->cq_ex);
 	}
-	must(ep->cq, "CQ");
+	endpoint_must(ep->cq, "CQ");
 	if (ep->options.srq)
-		ep->srq = must(ibv_create_srq(ep->pd, &srq), "SRQ");
-	ep->qp = must(endpoint_create_qp(ep), "QP");
+		ep->srq = endpoint_must(ibv_create_srq(ep->pd, &srq), "SRQ");
+	ep->qp = endpoint_must(endpoint_create_qp(ep), "QP");
 	ep->qp_ex = ibv_qp_to_qp_ex(ep->qp);
 }
 
 void endpoint_open(struct endpoint *ep, struct ibv_context *context,
 		   const struct endpoint_options *options)
 {
-	void *buffer = must(calloc(1, ENDPOINT_BUFFER_SIZE), "buffer");
+	void *buffer = endpoint_must(calloc(1, ENDPOINT_BUFFER_SIZE), "buffer");
 
 	*ep = (struct endpoint){
 		.options = *options,
-		.context = must(context, "context"),
+		.context = endpoint_must(context, "context"),
 	};
-	ep->pd = must(ibv_alloc_pd(context), "PD");
-	ep->mr = must(ibv_reg_mr(ep->pd, buffer, ENDPOINT_BUFFER_SIZE, ACCESS), "MR");
+	ep->pd = endpoint_must(ibv_alloc_pd(context), "PD");
+	ep->mr = endpoint_must(ibv_reg_mr(ep->pd, buffer, ENDPOINT_BUFFER_SIZE, ACCESS), "MR");
 	if (qp_type(ep) != IBV_QPT_RC) {
 		struct ibv_ah_attr address = own_address(ep);
 
-		ep->ah = must(ibv_create_ah(ep->pd, &address), "AH");
+		ep->ah = endpoint_must(ibv_create_ah(ep->pd, &address), "AH");
 	}
 	create_queues(ep);
 	for (int state = IBV_QPS_INIT; state <= IBV_QPS_RTS; state++) {

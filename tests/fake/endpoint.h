@@ -35,6 +35,7 @@ struct endpoint {
 };
 
 /* These end the program with a message when they fail. */
+void *endpoint_must(void *object, const char *what);
 struct ibv_device *endpoint_find_device(const char *name);
 void endpoint_open(struct endpoint *ep, struct ibv_context *context,
 		   const struct endpoint_options *options);

@@ -1,21 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/*
- * The uverbs commands. Like a 4.20 kernel, this one takes the write() commands
- * through an ioctl and lacks most other methods, so libibverbs falls back.
- */
+/* The uverbs commands, and the objects that they make. */
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 
-#include <rdma/ib_user_ioctl_cmds.h>
-
 #include "fake.h"
 #include "model.h"
 
 #define EXTENDED(name) (IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_##name)
 #define FIRST_QP_NUM 0x100
+#define REREGISTERED (1 << 23)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *objects[FAKE_MAX_OBJECTS];
@@ -122,6 +118,29 @@ static int reg_mr(struct fake_command *cmd)
 	out->mr_handle = new_handle(cmd);
 	out->lkey = cmd->handle << 1;
 	out->rkey = out->lkey + 1;
+	return 0;
+}
+
+static int rereg_mr(struct fake_command *cmd)
+{
+	const struct ib_uverbs_rereg_mr *in = cmd->in;
+	struct ib_uverbs_rereg_mr_resp *out = cmd->out;
+
+	out->lkey = in->mr_handle << 1 | REREGISTERED;
+	out->rkey = out->lkey + 1;
+	return 0;
+}
+
+static int create_wq(struct fake_command *cmd)
+{
+	const struct ib_uverbs_ex_create_wq *in = cmd->in;
+	struct ib_uverbs_ex_create_wq_resp *out = cmd->out;
+
+	out->response_length = sizeof(*out);
+	out->wq_handle = new_handle(cmd);
+	out->wqn = FIRST_QP_NUM + cmd->handle;
+	out->max_wr = in->max_wr;
+	out->max_sge = in->max_sge;
 	return 0;
 }
 
@@ -233,10 +252,24 @@ static int dispatch(uint32_t command, struct fake_command *cmd)
 	case IB_USER_VERBS_CMD_QUERY_PORT:
 		return query_port(cmd);
 	case IB_USER_VERBS_CMD_ALLOC_PD:
+	case IB_USER_VERBS_CMD_OPEN_XRCD:
 		*(uint32_t *)cmd->out = new_handle(cmd);
 		return 0;
 	case IB_USER_VERBS_CMD_REG_MR:
 		return reg_mr(cmd);
+	case IB_USER_VERBS_CMD_REREG_MR:
+		return rereg_mr(cmd);
+	case EXTENDED(CREATE_WQ):
+		return create_wq(cmd);
+	case EXTENDED(CREATE_FLOW):
+		((struct ib_uverbs_create_flow_resp *)cmd->out)->flow_handle = new_handle(cmd);
+		return 0;
+	case EXTENDED(MODIFY_CQ):
+	case EXTENDED(MODIFY_WQ):
+		return 0;
+	case EXTENDED(DESTROY_FLOW):
+	case EXTENDED(DESTROY_WQ):
+		return destroy(((const struct ib_uverbs_ex_destroy_wq *)cmd->in)->wq_handle);
 	case IB_USER_VERBS_CMD_CREATE_AH:
 		return create_ah(cmd);
 	case IB_USER_VERBS_CMD_CREATE_CQ:
@@ -256,6 +289,7 @@ static int dispatch(uint32_t command, struct fake_command *cmd)
 	case IB_USER_VERBS_CMD_QUERY_QP:
 		return query_qp(cmd);
 	case IB_USER_VERBS_CMD_DEALLOC_PD:
+	case IB_USER_VERBS_CMD_CLOSE_XRCD:
 	case IB_USER_VERBS_CMD_DEREG_MR:
 	case IB_USER_VERBS_CMD_DESTROY_AH:
 		return destroy(*(const uint32_t *)cmd->in);
@@ -268,63 +302,13 @@ static int dispatch(uint32_t command, struct fake_command *cmd)
 	}
 }
 
-static const struct fake_model *find_model(uint32_t driver_id)
+int fake_command(uint32_t command, struct fake_command *cmd)
 {
-	if (driver_id == RDMA_DRIVER_EFA)
-		return &fake_efa;
-	return driver_id == RDMA_DRIVER_HNS ? &fake_hns : &fake_mlx5;
-}
-
-/* Input that fits in the attribute travels there. */
-static const void *attr_input(const struct ib_uverbs_attr *attr)
-{
-	if (attr->len <= sizeof(attr->data))
-		return &attr->data;
-	return (const void *)(uintptr_t)attr->data;
-}
-
-static int invoke_write(struct ib_uverbs_ioctl_hdr *hdr)
-{
-	__u64 driver_in[64] = {}, driver_out[64] = {};
-	struct fake_command cmd = {
-		.model = find_model(hdr->driver_id),
-		.driver_in = driver_in,
-		.driver_out = driver_out,
-	};
-	const struct ib_uverbs_attr *reply = NULL;
-	uint32_t command = 0;
 	int error;
 
-	for (int i = 0; i < hdr->num_attrs; i++) {
-		const struct ib_uverbs_attr *attr = &hdr->attrs[i];
-
-		if (attr->attr_id == UVERBS_ATTR_WRITE_CMD)
-			command = attr->data;
-		else if (attr->attr_id == UVERBS_ATTR_CORE_IN)
-			cmd.in = attr_input(attr);
-		else if (attr->attr_id == UVERBS_ATTR_CORE_OUT)
-			cmd.out = memset((void *)(uintptr_t)attr->data, 0, attr->len);
-		else if (attr->attr_id == UVERBS_ATTR_UHW_IN)
-			memcpy(driver_in, attr_input(attr), attr->len);
-		else if (attr->attr_id == UVERBS_ATTR_UHW_OUT)
-			reply = attr;
-	}
-	/* This is how libibverbs probes for the method. */
-	if (!cmd.in)
-		return ENOSPC;
-
 	pthread_mutex_lock(&lock);
-	error = next_error ? next_error : dispatch(command, &cmd);
+	error = next_error ? next_error : dispatch(command, cmd);
 	next_error = 0;
 	pthread_mutex_unlock(&lock);
-	if (reply)
-		memcpy((void *)(uintptr_t)reply->data, driver_out, reply->len);
 	return error;
-}
-
-int fake_ioctl(struct ib_uverbs_ioctl_hdr *hdr)
-{
-	if (hdr->object_id == UVERBS_OBJECT_DEVICE && hdr->method_id == UVERBS_METHOD_INVOKE_WRITE)
-		return invoke_write(hdr);
-	return EPROTONOSUPPORT;
 }

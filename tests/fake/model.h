@@ -84,8 +84,11 @@ static inline void *fake_entry(const struct fake_queue *queue, uint32_t index)
 	return queue->entries + (index & (queue->depth - 1)) * queue->entry_size;
 }
 
-/* kernel.c */
+/* ioctl.c */
 int fake_ioctl(struct ib_uverbs_ioctl_hdr *hdr);
+
+/* kernel.c */
+int fake_command(uint32_t command, struct fake_command *cmd);
 void *fake_object(uint32_t handle);
 
 /* syscalls.c: memory that the provider gets, and owns, by mapping *key. */
