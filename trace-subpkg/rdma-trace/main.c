@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Picks the subcommand. */
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <libibverbs/trace_catalogue.h>
+
+#include "command.h"
+#include "message.h"
+
+static int help(FILE *out)
+{
+	const GSList *item;
+
+	fputs("Usage: rdma-trace COMMAND [OPTION...]\n\n"
+	      "Record what RDMA programs do, and say why they fail.\n\n"
+	      "Commands:\n",
+	      out);
+	for (item = command_list(); item; item = item->next) {
+		const struct command *command = item->data;
+
+		fprintf(out, "  %-9s%s\n", command->name, command->summary);
+	}
+	fputs("\nStart with:\n"
+	      "  rdma-trace record -o my-trace -- ./my-program\n"
+	      "  rdma-trace explain my-trace\n\n"
+	      "`rdma-trace COMMAND --help` lists a command's options, and\n"
+	      "`rdma-trace --version` prints the version. See rdma-trace(1).\n",
+	      out);
+	return out == stdout ? 0 : EXIT_TROUBLE;
+}
+
+static int version(void)
+{
+	printf("rdma-trace for rdma-core %s, trace format %d\n", RDMA_TRACE_UPSTREAM,
+	       RDMA_TRACE_FORMAT);
+	return 0;
+}
+
+static int dispatch(char **argv)
+{
+	const GSList *item;
+
+	if (!argv[0])
+		return help(stderr);
+	if (!strcmp(argv[0], "help") && argv[1])
+		return dispatch((char *[]){ argv[1], (char *)"--help", NULL });
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
+		return help(stdout);
+	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-V"))
+		return version();
+
+	for (item = command_list(); item; item = item->next) {
+		const struct command *command = item->data;
+
+		if (!g_ascii_strcasecmp(argv[0], command->name))
+			return command_run(command, argv);
+	}
+	return usage_error("there is no %s \"%s\"", argv[0][0] == '-' ? "option" : "command",
+			   argv[0]);
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	/* Characters only: numbers are printed the same everywhere. */
+	setlocale(LC_CTYPE, "");
+	g_set_prgname("rdma-trace");
+	status = dispatch(argv + (argc > 0));
+	if (fflush(stdout) || ferror(stdout)) {
+		complain("cannot write the output: %s", g_strerror(errno));
+		return EXIT_TROUBLE;
+	}
+	return status;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Keeps untrusted bytes as text: on a terminal, in a command and in JSON. */
+#ifndef RDMA_TRACE_TEXT_H
+#define RDMA_TRACE_TEXT_H
+
+#include <json.h>
+
+/* Writes control characters and invalid UTF-8 as \xNN. Free with g_free(). */
+char *text_for_terminal(const char *text);
+/* One word of a command to paste, quoted only if need be. Free with g_free(). */
+char *text_for_shell(const char *text);
+/* A JSON string, with U+FFFD for invalid UTF-8. NULL gives null. */
+struct json_object *text_for_json(const char *text);
+
+/* Prints a document on standard output, and drops the reference to it. */
+void print_json(struct json_object *document);
+
+#define JSON_STYLE \
+	(JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
+
+#endif
