@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# Links the shim into upstream's libraries.
+if (TRACE_HAS_SITES)
+  check_include_file(sys/sdt.h HAVE_SYS_SDT_H)
+  if (NOT HAVE_SYS_SDT_H)
+    unset(HAVE_SYS_SDT_H CACHE)
+    message(FATAL_ERROR "USDT probes need sys/sdt.h. Install systemtap-sdt-dev (Debian) "
+      "or systemtap-sdt-devel (Fedora), or pass -DTRACING=None.")
+  endif()
+endif()
+
+# trace_shim(NAME [LOADER] SOURCE...) covers the shared and static forms of a
+# library or provider, as far as this build has them.
+function(trace_shim NAME)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "LOADER" "" "")
+  foreach (target ${NAME} ${NAME}-static ${NAME}-rdmav${IBVERBS_PABI_VERSION})
+    if (NOT TARGET ${target})
+      continue()
+    endif()
+    target_include_directories(${target} PRIVATE "${TRACE_DIR}")
+    if (NOT TRACE_HAS_SITES)
+      continue()
+    endif()
+
+    set(sources ${ARG_UNPARSED_ARGUMENTS})
+    get_target_property(type ${target} TYPE)
+    if (ARG_LOADER AND TRACE_HAS_LOADER AND NOT type STREQUAL "STATIC_LIBRARY")
+      list(APPEND sources libibverbs/trace_loader.c libibverbs/trace_mode.c)
+      target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+    endif()
+    list(TRANSFORM sources PREPEND "${TRACE_DIR}/")
+    target_sources(${target} PRIVATE ${sources})
+    set_source_files_properties(${sources} TARGET_DIRECTORY ${target} PROPERTIES
+      COMPILE_DEFINITIONS _GNU_SOURCE COMPILE_OPTIONS "${TRACE_OWN_FLAGS}")
+    # efa and hns keep the helpers of their call sites under this name.
+    target_compile_definitions(${target} PRIVATE USDT_ENABLED)
+  endforeach()
+endfunction()
+
+trace_shim(ibverbs LOADER libibverbs/trace_hooks.c)
+trace_shim(rdmacm LOADER librdmacm/trace_calls.c librdmacm/trace_events.c librdmacm/trace_sites.c)
+trace_shim(ibumad LOADER libibumad/trace_agents.c libibumad/trace_mads.c libibumad/trace_sites.c)
+foreach (provider efa hns mlx4 mlx5 rxe)
+  trace_shim(${provider} providers/${provider}/trace_sites.c)
+endforeach()

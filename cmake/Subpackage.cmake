@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# Decides which parts of the subpackage are built. TRACE_LIB_SKIPPED and
+# TRACE_TOOL_SKIPPED hold the reason for a part that is not.
+function(trace_find_missing OUT)
+  set(missing "")
+  foreach (module ${ARGN})
+    string(REGEX MATCH "^[^>]+" name "${module}")
+    string(MAKE_C_IDENTIFIER "TRACE_${name}" prefix)
+    string(TOUPPER "${prefix}" prefix)
+    pkg_check_modules(${prefix} QUIET IMPORTED_TARGET "${module}")
+    if (NOT ${prefix}_FOUND)
+      list(APPEND missing "${module}")
+    endif()
+  endforeach()
+  if (missing)
+    list(JOIN missing ", " missing)
+    set(${OUT} "pkg-config does not find ${missing}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+if (NOT TRACE_HAS_LOADER)
+  set(TRACE_LIB_SKIPPED "-DTRACING=${TRACE_BACKEND} has no loader")
+elseif (TRACE_SUBPKG_WANTED STREQUAL "OFF")
+  set(TRACE_LIB_SKIPPED "-DTRACE_SUBPKG=OFF")
+else()
+  trace_find_missing(TRACE_LIB_SKIPPED lttng-ust>=2.13)
+endif()
+
+if (TRACE_LIB_SKIPPED)
+  if (TRACE_SUBPKG_WANTED STREQUAL "ON")
+    message(FATAL_ERROR "The subpackage needs LTTng-UST, but ${TRACE_LIB_SKIPPED}. Install "
+      "liblttng-ust-dev (Debian) or lttng-ust-devel (Fedora), or pass -DTRACE_SUBPKG=OFF.")
+  endif()
+  set(TRACE_TOOL_SKIPPED "${TRACE_LIB_SKIPPED}")
+  return()
+endif()
+add_subdirectory("${TRACE_DIR}/trace-subpkg/lib" trace-subpkg/lib)
+add_subdirectory("${TRACE_DIR}/trace-subpkg/lttng" trace-subpkg/lttng)
+
+trace_find_missing(TRACE_TOOL_SKIPPED lttng-ctl>=2.13 babeltrace2 glib-2.0 gio-unix-2.0 json-c ncursesw)
+if (NOT TRACE_TOOL_SKIPPED AND EXISTS "${TRACE_DIR}/trace-subpkg/rdma-trace/CMakeLists.txt")
+  add_subdirectory("${TRACE_DIR}/trace-subpkg/rdma-trace" trace-subpkg/rdma-trace)
+endif()

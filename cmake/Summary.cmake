@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# Says what will be built.
+function(trace_summary)
+  set(base_SHIM "gates, USDT probes and the loader; default mode ${TRACE_DEFAULT_MODE}")
+  set(base_USDT "gates and USDT probes, no loader")
+  set(base_None "nothing compiled in")
+  list(LENGTH RDMA_PROVIDER_LIST providers)
+  math(EXPR providers "${providers} / 2")
+
+  set(lib "yes, with LTTng-UST ${TRACE_LTTNG_UST_VERSION}")
+  if (TRACE_LIB_SKIPPED)
+    set(lib "no: ${TRACE_LIB_SKIPPED}")
+  endif()
+  set(tool "yes")
+  if (TRACE_TOOL_SKIPPED)
+    set(tool "no: ${TRACE_TOOL_SKIPPED}")
+  endif()
+  set(static "no")
+  if (ENABLE_STATIC)
+    set(static "yes, without the loader")
+  endif()
+
+  string(JOIN "\n   " summary "rdma-core-trace will build:"
+    "rdma-core:        ${PACKAGE_VERSION}, ${providers} providers"
+    "tracing:          ${TRACE_BACKEND} (${base_${TRACE_BACKEND}})"
+    "trace library:    ${lib}"
+    "rdma-trace:       ${tool}"
+    "static libraries: ${static}"
+    "install prefix:   ${CMAKE_INSTALL_PREFIX}")
+  if (PROJECT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+    message(STATUS "${summary}")
+  else()
+    # Our top-level project prints it last, after upstream's own report.
+    set_property(GLOBAL PROPERTY TRACE_SUMMARY "${summary}")
+  endif()
+endfunction()
+trace_summary()

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* libibumad's sites. */
+#include "trace_sites.h"
+
+#include <libibverbs/trace_define.h>
+#include <libibverbs/trace_note.h>
+
+RDMA_TRACE_SHIM(rdma_trace_sites);

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * The contract between the shim and librdma-core-trace.so.1. They ship in
+ * different packages, so nothing here may change: a new layout takes a new
+ * RDMA_TRACE_ABI, and the library goes on serving the old one.
+ */
+#ifndef RDMA_TRACE_ABI_H
+#define RDMA_TRACE_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define RDMA_TRACE_ABI 1
+#define RDMA_TRACE_SONAME "librdma-core-trace.so.1"
+
+#define RDMA_TRACE_HIDDEN __attribute__((visibility("hidden")))
+
+/* The words of RDMA_CORE_TRACE. */
+enum rdma_trace_mode {
+	RDMA_TRACE_OFF = 0,
+	RDMA_TRACE_AUTO = 1 << 0,
+	RDMA_TRACE_LTTNG = 1 << 1,
+	RDMA_TRACE_USDT = 1 << 2,
+	RDMA_TRACE_COUNTERS = 1 << 3,
+};
+
+struct rdma_trace_api {
+	uint32_t abi;
+	/* Called before each device or port is opened. */
+	void (*start)(unsigned int mode);
+};
+
+/*
+ * The library's only symbol. It reads libibverbs's private structures, so it
+ * returns NULL for any upstream release but its own.
+ */
+#define RDMA_TRACE_HANDSHAKE "rdma_core_trace_handshake"
+const struct rdma_trace_api *rdma_core_trace_handshake(uint32_t abi,
+						       const char *upstream);
+
+/* One per event. Its address is also the USDT probe's semaphore. */
+struct rdma_trace_site {
+	/* Two halves, because the kernel updates its own without atomics. */
+	union {
+		struct {
+			uint16_t probes;
+			uint16_t bound;
+		};
+		uint32_t any;
+	} gate;
+	uint32_t record_size;
+	/* Nonzero while a session wants the event. Never NULL. */
+	const int *recording;
+	void (*write)(const void *record);
+	const char *name;
+};
+
+struct ibv_async_event;
+struct ibv_comp_channel;
+struct ibv_context;
+struct ibv_cq;
+struct ibv_cq_ex;
+struct ibv_cq_init_attr_ex;
+struct ibv_device;
+struct ibv_gid_entry;
+struct ibv_mr;
+struct ibv_pd;
+struct ibv_qp;
+struct ibv_qp_init_attr;
+struct ibv_qp_init_attr_ex;
+struct ibv_wq;
+struct ibv_wq_init_attr;
+
+/* The library cannot link to libibverbs: a process may hold two of them. */
+struct rdma_trace_verbs {
+	int (*query_gid)(struct ibv_context *context, uint32_t port_num,
+			 uint32_t gid_index, struct ibv_gid_entry *entry,
+			 uint32_t flags, size_t entry_size);
+};
+
+/*
+ * The verbs that no context's function table sees. Each hook keeps errno. The
+ * ones named in the past tense follow the call and take what begin() returned.
+ */
+struct rdma_trace_hooks {
+	int64_t (*begin)(void);
+	void (*opened_device)(int64_t begun, const char *verb,
+			      const struct rdma_trace_verbs *verbs,
+			      struct ibv_device *device,
+			      struct ibv_context *context);
+	void (*created_comp_channel)(int64_t begun, struct ibv_context *context,
+				     struct ibv_comp_channel *channel);
+	void (*created_cq)(int64_t begun, const char *verb,
+			   struct ibv_context *context,
+			   const struct ibv_cq_init_attr_ex *attr,
+			   struct ibv_cq_ex *cq);
+	void (*created_qp)(int64_t begun, const char *verb,
+			   struct ibv_context *context,
+			   const struct ibv_qp_init_attr_ex *attr,
+			   struct ibv_qp *qp);
+	void (*created_plain_qp)(int64_t begun, const char *verb,
+				 struct ibv_pd *pd,
+				 const struct ibv_qp_init_attr *attr,
+				 struct ibv_qp *qp);
+	void (*created_wq)(int64_t begun, const char *verb,
+			   struct ibv_context *context,
+			   const struct ibv_wq_init_attr *attr,
+			   struct ibv_wq *wq);
+	void (*registered_mr)(int64_t begun, struct ibv_pd *pd, void *addr,
+			      size_t length, uint64_t iova, unsigned int access,
+			      struct ibv_mr *mr);
+	void (*registered_dmabuf_mr)(int64_t begun, const char *verb,
+				     struct ibv_pd *pd, uint64_t offset,
+				     size_t length, uint64_t iova, int fd,
+				     int access, struct ibv_mr *mr);
+	void (*reregistered_mr)(int64_t begun, struct ibv_mr *mr, int flags,
+				struct ibv_pd *pd, void *addr, size_t length,
+				int access, int result);
+	void (*acking_cq_events)(struct ibv_cq *cq, unsigned int nevents);
+	void (*acking_async_event)(const struct ibv_async_event *event);
+	int (*destroy_comp_channel)(int (*real)(struct ibv_comp_channel *),
+				    struct ibv_comp_channel *channel);
+	int (*get_cq_event)(int (*real)(struct ibv_comp_channel *,
+					struct ibv_cq **, void **),
+			    struct ibv_comp_channel *channel,
+			    struct ibv_cq **cq, void **cq_context);
+	int (*get_async_event)(int (*real)(struct ibv_context *,
+					   struct ibv_async_event *),
+			       struct ibv_context *context,
+			       struct ibv_async_event *event);
+};
+
+/*
+ * One per shared object with a shim. The library finds it through an ELF note
+ * that holds its distance from the note's data, so no symbol is exported.
+ */
+#define RDMA_TRACE_NOTE_NAME "rdma-core-trace"
+#define RDMA_TRACE_NOTE_TYPE RDMA_TRACE_ABI
+
+struct rdma_trace_shim {
+	const char *upstream;
+	/* Ends with NULL, or is NULL. */
+	struct rdma_trace_site *const *sites;
+	/* Set by the library once tracing is wanted. */
+	const struct rdma_trace_hooks *hooks;
+};
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Included by the patched provider. */
+#ifndef HNS_TRACE_SITES_H
+#define HNS_TRACE_SITES_H
+
+#include <infiniband/hnsdv.h>
+
+#define RDMA_CATALOGUE "providers/hns/events.h"
+#include <libibverbs/trace_expand.h>
+
+#if TRACE_HAS_LOADER && !defined(RDMA_TRACE_WRAPPERS)
+RDMA_TRACE_RENAME(hnsdv_create_qp);
+#endif
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Included by the patched provider. */
+#ifndef MLX5_TRACE_SITES_H
+#define MLX5_TRACE_SITES_H
+
+#include <infiniband/mlx5dv.h>
+
+#define RDMA_CATALOGUE "providers/mlx5/events.h"
+#include <libibverbs/trace_expand.h>
+
+#if TRACE_HAS_LOADER && !defined(RDMA_TRACE_WRAPPERS)
+RDMA_TRACE_RENAME(mlx5dv_create_cq);
+RDMA_TRACE_RENAME(mlx5dv_create_qp);
+RDMA_TRACE_RENAME(mlx5dv_create_wq);
+RDMA_TRACE_RENAME(mlx5dv_reg_dmabuf_mr);
+#endif
+
+static inline uint32_t mlx5_trace_length(const struct ibv_send_wr *wr)
+{
+	uint32_t length = 0;
+	int i;
+
+	for (i = 0; i < wr->num_sge; i++)
+		length += wr->sg_list[i].length;
+	return length;
+}
+
+#endif
