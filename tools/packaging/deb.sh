@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash disable=SC2154
+# For tools/mkpackages: Debian packages.
+
+declare -A RELEASE_FOR=([bookworm]=65.0 [trixie]=56.1)
+
+deb_check_options() {
+	local here
+
+	here=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+	suite=${suite:-$here}
+	[[ -n $suite && -n ${RELEASE_FOR[$suite]-} ]] ||
+		refuse "unknown suite '$suite'. Choose --suite bookworm or --suite trixie."
+	[[ $suite == "$here" ]] || clean_root=1
+}
+
+# "1trace1" sorts after "1" but before "1+b1", "1+deb13u1" and "1.1".
+add_changelog_entry() {
+	local changelog=$tree/debian/changelog stock
+
+	stock=$(dpkg-parsechangelog -l "$changelog" -S Version)
+	[[ $stock == "$version"-* ]] || refuse "the packaging is for rdma-core $stock, not $version"
+	cat - "$changelog" >"$work/changelog" <<-EOF
+	rdma-core (${stock}trace$revision) $suite; urgency=medium
+
+	  * Local package: add the tracing shim, and the packages rdma-core-trace and
+	    rdma-core-trace-tools.
+
+	 -- $PACKAGER  $(date --utc --rfc-email --date "@$(source_date)")
+
+	EOF
+	mv "$work/changelog" "$changelog"
+}
+
+debianize() {
+	local ours=$work/rdma-core_$version.orig-trace.tar.xz patch
+
+	cp "$tarball" "$work/rdma-core_$version.orig.tar.gz"
+	pack_ours "$ours"
+	tar -xf "$ours" -C "$tree"
+	if [[ -n $packaging ]]; then
+		rm -r "$tree/debian"
+		tar -xf "$packaging" -C "$tree" --no-same-owner debian ||
+			refuse "$packaging holds no debian/"
+	fi
+
+	overlay "$top/debian" "$tree/debian"
+	overlay "$top/debian/tests" "$tree/debian/tests"
+	overlay "$top/debian/$suite" "$tree/debian"
+	for patch in $(series); do
+		install -D -m 644 "$top/patches/$patch" "$tree/debian/patches/trace/$patch"
+		echo "trace/$patch" >>"$tree/debian/patches/series"
+	done
+	add_changelog_entry
+}
+
+# The hooks' words arrive through the environment, so the shell never splits them.
+# shellcheck disable=SC2016
+build_in_root() {
+	local inside=/build/${tree##*/}
+
+	apt_sources deb >"$work/sources.list"
+	mkdir "$work/build"
+	mv "$tree" "$work"/rdma-core_* "$work/build"
+	step "Building in a $suite root" env -i "PATH=$PATH" "TMPDIR=${TMPDIR:-/tmp}" \
+		"DEB_BUILD_OPTIONS=${DEB_BUILD_OPTIONS-}" "EXTRA_CMAKE_FLAGS=${EXTRA_CMAKE_FLAGS-}" \
+		"PROFILES=$(profiles)" "BUILD=cd $inside && ${*@Q}" \
+		mmdebstrap --verbose --variant=buildd --format=null \
+		--customize-hook="copy-in $work/build /" \
+		--customize-hook='chroot "$1" apt-get -qy -o "APT::Build-Profiles=$PROFILES" build-dep '"$inside" \
+		--customize-hook='chroot "$1" env -u TMPDIR bash -c "$BUILD"' \
+		--customize-hook='rm -r "$1"'"$inside" \
+		--customize-hook="sync-out /build $set" \
+		"$suite" /dev/null "$work/sources.list"
+}
+
+# Makes the set an apt repository.
+index_debs() {
+	(cd "$set" && apt-ftparchive packages . >Packages &&
+		apt-ftparchive -o APT::FTPArchive::Release::Origin=rdma-core-trace release . >../Release)
+	mv "$work/Release" "$set"
+}
+
+deb_make() {
+	local build=(dpkg-buildpackage --no-sign -sa "${builder_options[@]}")
+
+	[[ -z $(profiles) ]] || build+=("-P$(profiles)")
+	install_tools deb cmake dpkg-buildpackage apt-ftparchive patch xz
+	[[ -z $clean_root || -n $source_only ]] || install_tools roots mmdebstrap
+	unpack_upstream "${RELEASE_FOR[$suite]}"
+	# Debian renamed two libraries in trixie, which upstream's debian/ does not know.
+	[[ -n $packaging || $suite == bookworm ]] || download_packaging
+	debianize
+
+	if [[ -n $source_only ]]; then
+		step "Making the source package" env -C "$work" dpkg-source --build "$tree"
+	elif [[ -n $clean_root ]]; then
+		build_in_root "${build[@]}"
+	else
+		install_build_dependencies
+		step "Building for $suite" env -C "$tree" "${build[@]}"
+	fi
+	find "$work" -maxdepth 1 -type f -name '*_*' -exec mv -t "$set" {} +
+	[[ -n $source_only ]] || index_debs
+}
