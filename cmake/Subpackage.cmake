@@ -38,6 +38,6 @@ add_subdirectory("${TRACE_DIR}/trace-subpkg/lib" trace-subpkg/lib)
 add_subdirectory("${TRACE_DIR}/trace-subpkg/lttng" trace-subpkg/lttng)
 
 trace_find_missing(TRACE_TOOL_SKIPPED lttng-ctl>=2.13 babeltrace2 glib-2.0 gio-unix-2.0 json-c ncursesw)
-if (NOT TRACE_TOOL_SKIPPED AND EXISTS "${TRACE_DIR}/trace-subpkg/rdma-trace/CMakeLists.txt")
+if (NOT TRACE_TOOL_SKIPPED)
   add_subdirectory("${TRACE_DIR}/trace-subpkg/rdma-trace" trace-subpkg/rdma-trace)
 endif()

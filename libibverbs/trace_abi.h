@@ -35,8 +35,7 @@ struct rdma_trace_api {
  * returns NULL for any upstream release but its own.
  */
 #define RDMA_TRACE_HANDSHAKE "rdma_core_trace_handshake"
-const struct rdma_trace_api *rdma_core_trace_handshake(uint32_t abi,
-						       const char *upstream);
+const struct rdma_trace_api *rdma_core_trace_handshake(uint32_t abi, const char *upstream);
 
 /* One per event. Its address is also the USDT probe's semaphore. */
 struct rdma_trace_site {
@@ -73,9 +72,8 @@ struct ibv_wq_init_attr;
 
 /* The library cannot link to libibverbs: a process may hold two of them. */
 struct rdma_trace_verbs {
-	int (*query_gid)(struct ibv_context *context, uint32_t port_num,
-			 uint32_t gid_index, struct ibv_gid_entry *entry,
-			 uint32_t flags, size_t entry_size);
+	int (*query_gid)(struct ibv_context *context, uint32_t port_num, uint32_t gid_index,
+			 struct ibv_gid_entry *entry, uint32_t flags, size_t entry_size);
 };
 
 /*
@@ -84,50 +82,34 @@ struct rdma_trace_verbs {
  */
 struct rdma_trace_hooks {
 	int64_t (*begin)(void);
-	void (*opened_device)(int64_t begun, const char *verb,
-			      const struct rdma_trace_verbs *verbs,
-			      struct ibv_device *device,
-			      struct ibv_context *context);
+	void (*opened_device)(int64_t begun, const char *verb, const struct rdma_trace_verbs *verbs,
+			      struct ibv_device *device, struct ibv_context *context);
 	void (*created_comp_channel)(int64_t begun, struct ibv_context *context,
 				     struct ibv_comp_channel *channel);
-	void (*created_cq)(int64_t begun, const char *verb,
-			   struct ibv_context *context,
-			   const struct ibv_cq_init_attr_ex *attr,
-			   struct ibv_cq_ex *cq);
-	void (*created_qp)(int64_t begun, const char *verb,
-			   struct ibv_context *context,
-			   const struct ibv_qp_init_attr_ex *attr,
-			   struct ibv_qp *qp);
-	void (*created_plain_qp)(int64_t begun, const char *verb,
-				 struct ibv_pd *pd,
-				 const struct ibv_qp_init_attr *attr,
-				 struct ibv_qp *qp);
-	void (*created_wq)(int64_t begun, const char *verb,
-			   struct ibv_context *context,
-			   const struct ibv_wq_init_attr *attr,
-			   struct ibv_wq *wq);
-	void (*registered_mr)(int64_t begun, struct ibv_pd *pd, void *addr,
-			      size_t length, uint64_t iova, unsigned int access,
-			      struct ibv_mr *mr);
-	void (*registered_dmabuf_mr)(int64_t begun, const char *verb,
-				     struct ibv_pd *pd, uint64_t offset,
-				     size_t length, uint64_t iova, int fd,
+	void (*created_cq)(int64_t begun, const char *verb, struct ibv_context *context,
+			   const struct ibv_cq_init_attr_ex *attr, struct ibv_cq_ex *cq);
+	void (*created_qp)(int64_t begun, const char *verb, struct ibv_context *context,
+			   const struct ibv_qp_init_attr_ex *attr, struct ibv_qp *qp);
+	void (*created_plain_qp)(int64_t begun, const char *verb, struct ibv_pd *pd,
+				 const struct ibv_qp_init_attr *attr, struct ibv_qp *qp);
+	void (*created_wq)(int64_t begun, const char *verb, struct ibv_context *context,
+			   const struct ibv_wq_init_attr *attr, struct ibv_wq *wq);
+	void (*registered_mr)(int64_t begun, struct ibv_pd *pd, void *addr, size_t length,
+			      uint64_t iova, unsigned int access, struct ibv_mr *mr);
+	void (*registered_dmabuf_mr)(int64_t begun, const char *verb, struct ibv_pd *pd,
+				     uint64_t offset, size_t length, uint64_t iova, int fd,
 				     int access, struct ibv_mr *mr);
-	void (*reregistered_mr)(int64_t begun, struct ibv_mr *mr, int flags,
-				struct ibv_pd *pd, void *addr, size_t length,
-				int access, int result);
+	void (*reregistered_mr)(int64_t begun, struct ibv_mr *mr, int flags, struct ibv_pd *pd,
+				void *addr, size_t length, int access, int result);
 	void (*acking_cq_events)(struct ibv_cq *cq, unsigned int nevents);
 	void (*acking_async_event)(const struct ibv_async_event *event);
 	int (*destroy_comp_channel)(int (*real)(struct ibv_comp_channel *),
 				    struct ibv_comp_channel *channel);
-	int (*get_cq_event)(int (*real)(struct ibv_comp_channel *,
-					struct ibv_cq **, void **),
-			    struct ibv_comp_channel *channel,
-			    struct ibv_cq **cq, void **cq_context);
-	int (*get_async_event)(int (*real)(struct ibv_context *,
-					   struct ibv_async_event *),
-			       struct ibv_context *context,
-			       struct ibv_async_event *event);
+	int (*get_cq_event)(int (*real)(struct ibv_comp_channel *, struct ibv_cq **, void **),
+			    struct ibv_comp_channel *channel, struct ibv_cq **cq,
+			    void **cq_context);
+	int (*get_async_event)(int (*real)(struct ibv_context *, struct ibv_async_event *),
+			       struct ibv_context *context, struct ibv_async_event *event);
 };
 
 /*
@@ -138,6 +120,8 @@ struct rdma_trace_hooks {
 #define RDMA_TRACE_NOTE_TYPE RDMA_TRACE_ABI
 
 struct rdma_trace_shim {
+	/* Until this is set, another thread may still be relocating the rest. */
+	int ready;
 	const char *upstream;
 	/* Ends with NULL, or is NULL. */
 	struct rdma_trace_site *const *sites;

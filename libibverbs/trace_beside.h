@@ -21,9 +21,8 @@ static inline char *rdma_trace_path_beside(const char *name)
 	 */
 	if (dladdr(&here, &self) && self.dli_fname[0] == '/')
 		ret = asprintf(&path, "%.*s/%s",
-			       (int)(strrchr(self.dli_fname, '/') -
-				     self.dli_fname),
-			       self.dli_fname, name);
+			       (int)(strrchr(self.dli_fname, '/') - self.dli_fname), self.dli_fname,
+			       name);
 	else
 		ret = asprintf(&path, "$ORIGIN/%s", name);
 	return ret < 0 ? NULL : path;

@@ -8,22 +8,21 @@
 
 #include "trace_shim.h"
 
-#define rdma_trace_call_wanted(provider, call)                                 \
-	(rdma_trace_wanted(provider, call) ||                                  \
-	 rdma_trace_wanted(provider, call##_failed))
+#define rdma_trace_call_wanted(provider, call) \
+	(rdma_trace_wanted(provider, call) || rdma_trace_wanted(provider, call##_failed))
 
 /* Fires CALL if why is 0, and otherwise CALL_failed with why as its errno. */
-#define rdma_trace_call_done(provider, call, record, begun, why)               \
-	do {                                                                   \
-		int why_ = (why);                                              \
-                                                                               \
-		(record)->duration_ns = rdma_trace_now() - (begun);            \
-		if (why_) {                                                    \
-			(record)->error = why_;                                \
-			provider##_##call##_failed_fire(record);               \
-		} else {                                                       \
-			provider##_##call##_fire(record);                      \
-		}                                                              \
+#define rdma_trace_call_done(provider, call, record, begun, why)    \
+	do {                                                        \
+		int why_ = (why);                                   \
+                                                                    \
+		(record)->duration_ns = rdma_trace_now() - (begun); \
+		if (why_) {                                         \
+			(record)->error = why_;                     \
+			provider##_##call##_failed_fire(record);    \
+		} else {                                            \
+			provider##_##call##_fire(record);           \
+		}                                                   \
 	} while (0)
 
 /* Why a call that reports through errno failed, or 0 if it did not. */

@@ -20,8 +20,7 @@ static inline void rdma_trace_write_stderr(const char *text, size_t length)
 	/* On Linux this is per thread, and needs no libpthread. */
 	sigprocmask(SIG_BLOCK, &broken_pipe, &old);
 	sigpending(&pending);
-	if (write(STDERR_FILENO, text, length) < 0 &&
-	    !sigismember(&pending, SIGPIPE))
+	if (write(STDERR_FILENO, text, length) < 0 && !sigismember(&pending, SIGPIPE))
 		sigtimedwait(&broken_pipe, NULL, &at_once);
 	sigprocmask(SIG_SETMASK, &old, NULL);
 }

@@ -9,8 +9,7 @@
 
 #if TRACE_HAS_LOADER
 #define TRACED(name) name##_untraced
-#define TRACED_SYMVER_FUNC(name, tag, version, type, ...)                      \
-	type name##_untraced(__VA_ARGS__)
+#define TRACED_SYMVER_FUNC(name, tag, version, type, ...) type name##_untraced(__VA_ARGS__)
 
 RDMA_TRACE_UNTRACED(verbs_open_device);
 RDMA_TRACE_UNTRACED(ibv_import_device);

@@ -10,8 +10,8 @@
 #include "trace_mode.h"
 #include "trace_shim.h"
 
-#define DLOPEN_NOTE                                                            \
-	"[{\"soname\":[\"" RDMA_TRACE_SONAME "\"],\"feature\":\"trace\","      \
+#define DLOPEN_NOTE                                                       \
+	"[{\"soname\":[\"" RDMA_TRACE_SONAME "\"],\"feature\":\"trace\"," \
 	"\"description\":\"Trace RDMA calls\",\"priority\":\"suggested\"}]"
 
 /* Tells packaging tools of the optional library, in systemd's format. */
@@ -19,9 +19,9 @@ static const struct {
 	uint32_t name_size, text_size, type;
 	char name[4];
 	char text[(sizeof(DLOPEN_NOTE) + 3) & ~3];
-} dlopen_note __attribute__((used, section(".note.dlopen"), aligned(4))) = {
-	4, sizeof(DLOPEN_NOTE), 0x407c0c0a, "FDO", DLOPEN_NOTE
-};
+} dlopen_note __attribute__((used, section(".note.dlopen"), aligned(4))) = { 4, sizeof(DLOPEN_NOTE),
+									     0x407c0c0a, "FDO",
+									     DLOPEN_NOTE };
 
 static const struct rdma_trace_api untraced;
 static const struct rdma_trace_api *loaded_api;
@@ -51,9 +51,7 @@ static void *open_library(unsigned int mode, bool loud)
 		goto out;
 	why = dlerror();
 	if (loud && first_to_complain())
-		rdma_trace_complain(
-			"not tracing: %s. Install the rdma-core-trace package.",
-			why);
+		rdma_trace_complain("not tracing: %s. Install the rdma-core-trace package.", why);
 out:
 	free(path);
 	return library;
@@ -80,8 +78,7 @@ static const struct rdma_trace_api *load(unsigned int mode, bool loud)
 		rdma_trace_complain(
 			"not tracing: %s is %s. Install the rdma-core-trace built with rdma-core %s.",
 			RDMA_TRACE_SONAME,
-			handshake ? "from an incompatible build" :
-				    "not a trace library",
+			handshake ? "from an incompatible build" : "not a trace library",
 			RDMA_TRACE_UPSTREAM);
 	return &untraced;
 }
@@ -111,8 +108,7 @@ static unsigned int read_mode(bool quiet)
  */
 void rdma_trace_start(bool quiet)
 {
-	const struct rdma_trace_api *api =
-		__atomic_load_n(&loaded_api, __ATOMIC_ACQUIRE);
+	const struct rdma_trace_api *api = __atomic_load_n(&loaded_api, __ATOMIC_ACQUIRE);
 	int saved_errno = errno;
 	int cancel_state;
 
@@ -123,9 +119,8 @@ void rdma_trace_start(bool quiet)
 	if (!api) {
 		unsigned int mode = read_mode(quiet);
 
-		api = mode == RDMA_TRACE_OFF ?
-			      &untraced :
-			      load(mode, !quiet && mode != RDMA_TRACE_AUTO);
+		api = mode == RDMA_TRACE_OFF ? &untraced :
+					       load(mode, !quiet && mode != RDMA_TRACE_AUTO);
 		__atomic_store_n(&loaded_mode, mode, __ATOMIC_RELAXED);
 		__atomic_store_n(&loaded_api, api, __ATOMIC_RELEASE);
 	}

@@ -11,10 +11,8 @@ static const struct {
 	char word[sizeof("counters")];
 	unsigned char mode;
 } modes[] = {
-	{ "off", RDMA_TRACE_OFF },
-	{ "auto", RDMA_TRACE_AUTO },
-	{ "lttng", RDMA_TRACE_LTTNG },
-	{ "usdt", RDMA_TRACE_USDT },
+	{ "off", RDMA_TRACE_OFF },	     { "auto", RDMA_TRACE_AUTO },
+	{ "lttng", RDMA_TRACE_LTTNG },	     { "usdt", RDMA_TRACE_USDT },
 	{ "counters", RDMA_TRACE_COUNTERS },
 };
 

@@ -18,6 +18,10 @@
 	    "2: .balign 4\n" \
 	    ".long rdma_trace_shim - .\n" \
 	    ".popsection"); \
+	static __attribute__((constructor)) void rdma_trace_shim_ready(void) \
+	{ \
+		__atomic_store_n(&rdma_trace_shim.ready, 1, __ATOMIC_RELEASE); \
+	} \
 	__attribute__((used)) struct rdma_trace_shim rdma_trace_shim = { \
 		.upstream = RDMA_TRACE_UPSTREAM, \
 		.sites = (list), \

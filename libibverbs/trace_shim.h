@@ -26,15 +26,15 @@ static inline void rdma_trace_start(bool quiet)
 #endif
 
 /* Makes a call, and then passes the rest and its result to a hook. */
-#define RDMA_TRACE_CALL(call, hook, ...)                                       \
-	({                                                                     \
-		const struct rdma_trace_hooks *hooks_ = rdma_trace_hooks();    \
-		int64_t begun_ = hooks_ ? hooks_->begin() : 0;                 \
-		typeof(call) result_ = call;                                   \
-                                                                               \
-		if (hooks_)                                                    \
-			hooks_->hook(begun_, __VA_ARGS__, result_);            \
-		result_;                                                       \
+#define RDMA_TRACE_CALL(call, hook, ...)                                    \
+	({                                                                  \
+		const struct rdma_trace_hooks *hooks_ = rdma_trace_hooks(); \
+		int64_t begun_ = hooks_ ? hooks_->begin() : 0;              \
+		typeof(call) result_ = call;                                \
+                                                                            \
+		if (hooks_)                                                 \
+			hooks_->hook(begun_, __VA_ARGS__, result_);         \
+		result_;                                                    \
 	})
 
 static inline int64_t rdma_trace_now(void)
@@ -62,30 +62,26 @@ static inline bool rdma_trace_gate_open(const struct rdma_trace_site *site)
 static inline bool rdma_trace_site_wanted(const struct rdma_trace_site *site)
 {
 	return __builtin_expect(rdma_trace_gate_open(site), 0) &&
-	       (site->gate.probes ||
-		*__atomic_load_n(&site->recording, __ATOMIC_RELAXED));
+	       (site->gate.probes || *__atomic_load_n(&site->recording, __ATOMIC_RELAXED));
 }
 
-static inline void rdma_trace_write(const struct rdma_trace_site *site,
-				    const void *record)
+static inline void rdma_trace_write(const struct rdma_trace_site *site, const void *record)
 {
-	void (*write)(const void *record) =
-		__atomic_load_n(&site->write, __ATOMIC_ACQUIRE);
+	void (*write)(const void *record) = __atomic_load_n(&site->write, __ATOMIC_ACQUIRE);
 
 	if (write)
 		write(record);
 }
 
-#define rdma_trace_wanted(provider, event)                                     \
-	rdma_trace_site_wanted(&provider##_##event##_semaphore)
+#define rdma_trace_wanted(provider, event) rdma_trace_site_wanted(&provider##_##event##_semaphore)
 
 /* Upstream's call sites. */
 #if TRACE_HAS_SITES
-#define rdma_tracepoint(provider, event, ...)                                  \
-	do {                                                                   \
-		if (rdma_trace_wanted(provider, event))                        \
-			provider##_##event##_fire_copy(                        \
-				(struct provider##_##event){ __VA_ARGS__ });   \
+#define rdma_tracepoint(provider, event, ...)                                \
+	do {                                                                 \
+		if (rdma_trace_wanted(provider, event))                      \
+			provider##_##event##_fire_copy(                      \
+				(struct provider##_##event){ __VA_ARGS__ }); \
 	} while (0)
 #else
 #define rdma_tracepoint(...)
@@ -97,12 +93,11 @@ static inline void rdma_trace_write(const struct rdma_trace_site *site,
  * which makes the callers in the same file reach the wrapper. Where there are
  * none, RDMA_TRACE_RENAME() does it from a header, and leaves __func__ alone.
  */
-#define RDMA_TRACE_UNTRACED(name)                                              \
-	RDMA_TRACE_HIDDEN extern typeof(name) name##_untraced
-#define RDMA_TRACE_RENAME(name)                                                \
-	_Pragma("GCC diagnostic push");                                        \
-	_Pragma("GCC diagnostic ignored \"-Wredundant-decls\"");               \
-	extern typeof(name) name asm(#name "_untraced");                       \
+#define RDMA_TRACE_UNTRACED(name) RDMA_TRACE_HIDDEN extern typeof(name) name##_untraced
+#define RDMA_TRACE_RENAME(name)                                  \
+	_Pragma("GCC diagnostic push");                          \
+	_Pragma("GCC diagnostic ignored \"-Wredundant-decls\""); \
+	extern typeof(name) name asm(#name "_untraced");         \
 	_Pragma("GCC diagnostic pop")
 
 #endif

@@ -5,14 +5,13 @@
 #define WANTED(call) rdma_trace_call_wanted(rdma_core_cm, call)
 
 /* Makes a call that returns 0, or -1 with errno, and fires its event. */
-#define TIMED(call, record, expression)                                        \
-	({                                                                     \
-		int64_t begun = rdma_trace_now();                              \
-		int ret = (expression);                                        \
-                                                                               \
-		rdma_trace_call_done(rdma_core_cm, call, record, begun,        \
-				     rdma_trace_errno_if(ret));                \
-		ret;                                                           \
+#define TIMED(call, record, expression)                                                            \
+	({                                                                                         \
+		int64_t begun = rdma_trace_now();                                                  \
+		int ret = (expression);                                                            \
+                                                                                                   \
+		rdma_trace_call_done(rdma_core_cm, call, record, begun, rdma_trace_errno_if(ret)); \
+		ret;                                                                               \
 	})
 
 /*
@@ -51,9 +50,8 @@ struct rdma_event_channel *rdma_create_event_channel(void)
 	return channel;
 }
 
-int rdma_create_id2(struct rdma_event_channel *channel, struct rdma_cm_id **id,
-		    void *context, enum rdma_port_space ps,
-		    enum ibv_qp_type qp_type)
+int rdma_create_id2(struct rdma_event_channel *channel, struct rdma_cm_id **id, void *context,
+		    enum rdma_port_space ps, enum ibv_qp_type qp_type)
 {
 	struct rdma_core_cm_create_id e = { .ps = ps };
 	int64_t begun;
@@ -69,8 +67,7 @@ int rdma_create_id2(struct rdma_event_channel *channel, struct rdma_cm_id **id,
 	ret = rdma_create_id2_untraced(channel, id, context, ps, qp_type);
 	if (!ret)
 		e.id = (uintptr_t)*id;
-	rdma_trace_call_done(rdma_core_cm, create_id, &e, begun,
-			     rdma_trace_errno_if(ret));
+	rdma_trace_call_done(rdma_core_cm, create_id, &e, begun, rdma_trace_errno_if(ret));
 	return ret;
 }
 
@@ -87,8 +84,7 @@ int rdma_destroy_id(struct rdma_cm_id *id)
 }
 
 /* Only after the call does the id have the port that the kernel chose. */
-static int note_ends_if_bound(int ret, struct cm_ends *ends,
-			      const struct rdma_cm_id *id)
+static int note_ends_if_bound(int ret, struct cm_ends *ends, const struct rdma_cm_id *id)
 {
 	if (!ret)
 		cm_trace_ends(ends, id);
@@ -120,12 +116,11 @@ int rdma_listen(struct rdma_cm_id *id, int backlog)
 
 	cm_trace_ends(&ends, id);
 	e = (typeof(e)){ CM_ENDS(id, ends), .backlog = backlog };
-	return TIMED(listen, &e,
-		     note_ends_if_bound(rdma_listen_untraced(id, backlog), &ends, id));
+	return TIMED(listen, &e, note_ends_if_bound(rdma_listen_untraced(id, backlog), &ends, id));
 }
 
-int rdma_resolve_addr(struct rdma_cm_id *id, struct sockaddr *src_addr,
-		      struct sockaddr *dst_addr, int timeout_ms)
+int rdma_resolve_addr(struct rdma_cm_id *id, struct sockaddr *src_addr, struct sockaddr *dst_addr,
+		      int timeout_ms)
 {
 	struct rdma_core_cm_resolve_addr e;
 	struct cm_ends ends;
@@ -155,14 +150,11 @@ int rdma_resolve_route(struct rdma_cm_id *id, int timeout_ms)
 	return TIMED(resolve_route, &e, rdma_resolve_route_untraced(id, timeout_ms));
 }
 
-static void describe_connection(struct rdma_core_cm_connect *e,
-				struct cm_ends *ends,
-				const struct rdma_cm_id *id,
-				const struct rdma_conn_param *param)
+static void describe_connection(struct rdma_core_cm_connect *e, struct cm_ends *ends,
+				const struct rdma_cm_id *id, const struct rdma_conn_param *param)
 {
 	cm_trace_ends(ends, id);
-	*e = (typeof(*e)){ CM_ENDS(id, *ends), CM_PARAMS(param),
-			   .qp_num = cm_qp_num(id) };
+	*e = (typeof(*e)){ CM_ENDS(id, *ends), CM_PARAMS(param), .qp_num = cm_qp_num(id) };
 	if (!id->qp && param)
 		e->qp_num = (int32_t)param->qp_num;
 }
@@ -191,8 +183,8 @@ int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
 	return TIMED(accept, &e, rdma_accept_untraced(id, conn_param));
 }
 
-static int reject(typeof(rdma_reject) *real, struct rdma_cm_id *id,
-		  const void *private_data, uint8_t length)
+static int reject(typeof(rdma_reject) *real, struct rdma_cm_id *id, const void *private_data,
+		  uint8_t length)
 {
 	struct rdma_core_cm_reject e;
 	struct cm_ends ends;
@@ -205,14 +197,12 @@ static int reject(typeof(rdma_reject) *real, struct rdma_cm_id *id,
 	return TIMED(reject, &e, real(id, private_data, length));
 }
 
-int rdma_reject(struct rdma_cm_id *id, const void *private_data,
-		uint8_t private_data_len)
+int rdma_reject(struct rdma_cm_id *id, const void *private_data, uint8_t private_data_len)
 {
 	return reject(rdma_reject_untraced, id, private_data, private_data_len);
 }
 
-int rdma_reject_ece(struct rdma_cm_id *id, const void *private_data,
-		    uint8_t private_data_len)
+int rdma_reject_ece(struct rdma_cm_id *id, const void *private_data, uint8_t private_data_len)
 {
 	return reject(rdma_reject_ece_untraced, id, private_data, private_data_len);
 }

@@ -33,8 +33,7 @@ static bool has_peer_parameters(const struct rdma_cm_event *event)
 
 static void fire_event(const struct rdma_cm_event *event)
 {
-	const struct rdma_conn_param *peer =
-		has_peer_parameters(event) ? &event->param.conn : NULL;
+	const struct rdma_conn_param *peer = has_peer_parameters(event) ? &event->param.conn : NULL;
 	struct cm_ends ends;
 	struct rdma_core_cm_get_cm_event e = {
 		CM_ENDS(event->id, ends),
@@ -88,7 +87,7 @@ int rdma_get_cm_event(struct rdma_event_channel *channel, struct rdma_cm_event *
 int rdma_ack_cm_event(struct rdma_cm_event *event)
 {
 	if (event)
-		rdma_tracepoint(rdma_core_cm, ack_cm_event, CM_ID(event->id),
-				.event = event->event, .listen_id = (uintptr_t)event->listen_id);
+		rdma_tracepoint(rdma_core_cm, ack_cm_event, CM_ID(event->id), .event = event->event,
+				.listen_id = (uintptr_t)event->listen_id);
 	return rdma_ack_cm_event_untraced(event);
 }

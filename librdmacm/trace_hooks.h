@@ -11,9 +11,8 @@
 #define TRACED(name) name##_untraced
 #define TRACED_STATIC
 
-RDMA_TRACE_HIDDEN int rdma_create_id2(struct rdma_event_channel *channel,
-				      struct rdma_cm_id **id, void *context,
-				      enum rdma_port_space ps,
+RDMA_TRACE_HIDDEN int rdma_create_id2(struct rdma_event_channel *channel, struct rdma_cm_id **id,
+				      void *context, enum rdma_port_space ps,
 				      enum ibv_qp_type qp_type);
 
 RDMA_TRACE_UNTRACED(rdma_create_event_channel);

@@ -23,8 +23,7 @@ void cm_trace_address(struct cm_address *out, const struct sockaddr *addr)
 	switch (addr ? addr->sa_family : AF_UNSPEC) {
 	case AF_INET:
 		inet_ntop(AF_INET, &ipv4->sin_addr, host, sizeof(host));
-		snprintf(out->text, sizeof(out->text), "%s:%u", host,
-			 be16toh(ipv4->sin_port));
+		snprintf(out->text, sizeof(out->text), "%s:%u", host, be16toh(ipv4->sin_port));
 		return;
 	case AF_INET6:
 		inet_ntop(AF_INET6, &ipv6->sin6_addr, host, sizeof(host));
@@ -43,8 +42,7 @@ void cm_trace_address(struct cm_address *out, const struct sockaddr *addr)
 
 void cm_trace_ends(struct cm_ends *ends, const struct rdma_cm_id *id)
 {
-	snprintf(ends->dev, sizeof(ends->dev), "%s",
-		 id->verbs ? id->verbs->device->name : "");
+	snprintf(ends->dev, sizeof(ends->dev), "%s", id->verbs ? id->verbs->device->name : "");
 	cm_trace_address(&ends->src, &id->route.addr.src_addr);
 	cm_trace_address(&ends->dst, &id->route.addr.dst_addr);
 }

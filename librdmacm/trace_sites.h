@@ -23,24 +23,18 @@ struct cm_ends {
 	struct cm_address src, dst;
 };
 
-RDMA_TRACE_HIDDEN void cm_trace_address(struct cm_address *out,
-					const struct sockaddr *addr);
-RDMA_TRACE_HIDDEN void cm_trace_ends(struct cm_ends *ends,
-				     const struct rdma_cm_id *id);
+RDMA_TRACE_HIDDEN void cm_trace_address(struct cm_address *out, const struct sockaddr *addr);
+RDMA_TRACE_HIDDEN void cm_trace_ends(struct cm_ends *ends, const struct rdma_cm_id *id);
 
 /* Initializers for the fields of F_CM_ID, F_CM_ENDS and CM_PARAM_FIELDS. */
 #define CM_ID(cm_id) .pid = getpid(), .id = (uintptr_t)(cm_id)
-#define CM_ENDS(cm_id, ends)                                                   \
-	CM_ID(cm_id), .dev = (ends).dev, .src_addr = (ends).src.text,          \
-		      .dst_addr = (ends).dst.text
+#define CM_ENDS(cm_id, ends) \
+	CM_ID(cm_id), .dev = (ends).dev, .src_addr = (ends).src.text, .dst_addr = (ends).dst.text
 #define CM_PARAM(param, name) .name = (param) ? (param)->name : RDMA_ABSENT
-#define CM_PARAMS(param)                                                       \
-	CM_PARAM(param, responder_resources),                                  \
-		CM_PARAM(param, initiator_depth),                              \
-		CM_PARAM(param, retry_count),                                  \
-		CM_PARAM(param, rnr_retry_count),                              \
-		CM_PARAM(param, flow_control),                                 \
-		CM_PARAM(param, private_data_len)
+#define CM_PARAMS(param)                                                        \
+	CM_PARAM(param, responder_resources), CM_PARAM(param, initiator_depth), \
+		CM_PARAM(param, retry_count), CM_PARAM(param, rnr_retry_count), \
+		CM_PARAM(param, flow_control), CM_PARAM(param, private_data_len)
 
 static inline int32_t cm_qp_num(const struct rdma_cm_id *id)
 {

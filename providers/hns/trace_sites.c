@@ -11,11 +11,10 @@ RDMA_TRACE_SHIM(rdma_trace_sites);
 #if TRACE_HAS_LOADER
 RDMA_TRACE_UNTRACED(hnsdv_create_qp);
 
-struct ibv_qp *hnsdv_create_qp(struct ibv_context *context,
-			       struct ibv_qp_init_attr_ex *qp_attr,
+struct ibv_qp *hnsdv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *qp_attr,
 			       struct hnsdv_qp_init_attr *hns_qp_attr)
 {
-	return RDMA_TRACE_CALL(hnsdv_create_qp_untraced(context, qp_attr, hns_qp_attr),
-			       created_qp, __func__, context, qp_attr);
+	return RDMA_TRACE_CALL(hnsdv_create_qp_untraced(context, qp_attr, hns_qp_attr), created_qp,
+			       __func__, context, qp_attr);
 }
 #endif

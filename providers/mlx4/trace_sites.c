@@ -10,11 +10,10 @@ RDMA_TRACE_SHIM(NULL);
 #if TRACE_HAS_LOADER
 RDMA_TRACE_UNTRACED(mlx4dv_create_qp);
 
-struct ibv_qp *mlx4dv_create_qp(struct ibv_context *context,
-				struct ibv_qp_init_attr_ex *attr,
+struct ibv_qp *mlx4dv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr,
 				struct mlx4dv_qp_init_attr *mlx4_qp_attr)
 {
-	return RDMA_TRACE_CALL(mlx4dv_create_qp_untraced(context, attr, mlx4_qp_attr),
-			       created_qp, __func__, context, attr);
+	return RDMA_TRACE_CALL(mlx4dv_create_qp_untraced(context, attr, mlx4_qp_attr), created_qp,
+			       __func__, context, attr);
 }
 #endif

@@ -14,35 +14,32 @@ RDMA_TRACE_UNTRACED(mlx5dv_create_qp);
 RDMA_TRACE_UNTRACED(mlx5dv_create_wq);
 RDMA_TRACE_UNTRACED(mlx5dv_reg_dmabuf_mr);
 
-struct ibv_cq_ex *mlx5dv_create_cq(struct ibv_context *context,
-				   struct ibv_cq_init_attr_ex *cq_attr,
+struct ibv_cq_ex *mlx5dv_create_cq(struct ibv_context *context, struct ibv_cq_init_attr_ex *cq_attr,
 				   struct mlx5dv_cq_init_attr *mlx5_cq_attr)
 {
 	return RDMA_TRACE_CALL(mlx5dv_create_cq_untraced(context, cq_attr, mlx5_cq_attr),
 			       created_cq, __func__, context, cq_attr);
 }
 
-struct ibv_qp *mlx5dv_create_qp(struct ibv_context *context,
-				struct ibv_qp_init_attr_ex *qp_attr,
+struct ibv_qp *mlx5dv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *qp_attr,
 				struct mlx5dv_qp_init_attr *mlx5_qp_attr)
 {
 	return RDMA_TRACE_CALL(mlx5dv_create_qp_untraced(context, qp_attr, mlx5_qp_attr),
 			       created_qp, __func__, context, qp_attr);
 }
 
-struct ibv_wq *mlx5dv_create_wq(struct ibv_context *context,
-				struct ibv_wq_init_attr *wq_init_attr,
+struct ibv_wq *mlx5dv_create_wq(struct ibv_context *context, struct ibv_wq_init_attr *wq_init_attr,
 				struct mlx5dv_wq_init_attr *mlx5_wq_attr)
 {
 	return RDMA_TRACE_CALL(mlx5dv_create_wq_untraced(context, wq_init_attr, mlx5_wq_attr),
 			       created_wq, __func__, context, wq_init_attr);
 }
 
-struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset,
-				    size_t length, uint64_t iova, int fd,
-				    int access, int mlx5_access)
+struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
+				    uint64_t iova, int fd, int access, int mlx5_access)
 {
-	return RDMA_TRACE_CALL(mlx5dv_reg_dmabuf_mr_untraced(pd, offset, length, iova, fd, access, mlx5_access),
-			       registered_dmabuf_mr, __func__, pd, offset, length, iova, fd, access);
+	return RDMA_TRACE_CALL(
+		mlx5dv_reg_dmabuf_mr_untraced(pd, offset, length, iova, fd, access, mlx5_access),
+		registered_dmabuf_mr, __func__, pd, offset, length, iova, fd, access);
 }
 #endif

@@ -74,10 +74,10 @@ RDMA_CALL(rdma_core_verbs, bind_mw,
 	(BIND_ARGS), (BIND_RESULTS), ())
 
 RDMA_EVENT_LIKE(rdma_core_verbs, post_bind_mw, bind_mw, INFO,
-	"Follows the `post_send` of an `IBV_WR_BIND_MW`, with the window's details.",
+	"Follows the `post_send` of an `IBV_WR_BIND_MW`, with the window's details. It needs `post_send` or `post_send_failed` enabled.",
 	BIND_ARGS F_DURATION BIND_RESULTS)
 RDMA_EVENT_LIKE(rdma_core_verbs, live_mw_binding, bind_mw, INFO,
-	"In a state dump: the last request to bind a window.",
+	"In a state dump: the last `bind_mw` of a type 1 window.",
 	BIND_ARGS F_DURATION BIND_RESULTS)
 
 RDMA_CALL(rdma_core_verbs, dealloc_mw,

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+add_library(rdma-core-trace SHARED
+  bind.c
+  daemon.c
+  lttng.c
+  map.c
+  objects.c
+  recorder.c
+  start.c
+  counters/count.c
+  counters/slots.c
+  verbs/address.c
+  verbs/batch.c
+  verbs/cq.c
+  verbs/device.c
+  verbs/hooks.c
+  verbs/memlock.c
+  verbs/mr.c
+  verbs/mw.c
+  verbs/notify.c
+  verbs/pd.c
+  verbs/path.c
+  verbs/poll.c
+  verbs/post.c
+  verbs/qp.c
+  verbs/qp_attr.c
+  verbs/sites.c
+  verbs/srq.c
+  verbs/thunks.c
+  verbs/wq.c
+  verbs/wr.c
+  )
+trace_own_target(rdma-core-trace)
+# For upstream's libibverbs/ibverbs.h, and the kernel structures that it needs.
+target_include_directories(rdma-core-trace PRIVATE . "${PROJECT_SOURCE_DIR}")
+add_dependencies(rdma-core-trace kern-abi)
+target_link_libraries(rdma-core-trace PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
+# The host's function tables point here for as long as it lives.
+target_link_options(rdma-core-trace PRIVATE -Wl,-z,nodelete)
+rdma_set_library_map(rdma-core-trace librdma-core-trace.map)
+set_target_properties(rdma-core-trace PROPERTIES
+  C_VISIBILITY_PRESET hidden
+  SOVERSION 1
+  VERSION 1.0.${PACKAGE_VERSION}
+  LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}")
+# Nothing links to it, so it has no development link.
+install(TARGETS rdma-core-trace LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}" NAMELINK_SKIP)
+
+if (EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/man/CMakeLists.txt")
+  add_subdirectory(man)
+endif()

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Starting up: which mode is wanted, and connecting the shims to LTTng. */
+#ifndef RDMA_TRACE_LIBRARY_H
+#define RDMA_TRACE_LIBRARY_H
+
+#include <stdbool.h>
+
+#include <libibverbs/trace_abi.h>
+#include <trace-subpkg/lttng/module.h>
+
+/* daemon.c */
+bool lttng_daemon_is_running(void);
+
+/* lttng.c. Returns NULL if LTTng cannot be loaded, and if loud says why. */
+const struct module *lttng_load(bool loud);
+void lttng_before_fork(void);
+void lttng_after_fork_in_parent(void);
+void lttng_after_fork_in_child(void);
+
+/* recorder.c. Both do nothing unless `rdma-trace record` runs this process. */
+void recorder_join(void);
+void recorder_untraced(const char *why);
+
+/* bind.c. module may be NULL. */
+void bind_sites(struct rdma_trace_site *const *sites, const struct module *module);
+void bind_shims(const struct rdma_trace_hooks *hooks, const struct module *module);
+
+/* verbs/ */
+extern const struct rdma_trace_hooks verbs_hooks;
+void verbs_bind(unsigned int mode, const struct module *module);
+
+#endif

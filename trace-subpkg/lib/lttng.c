@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Loads the LTTng module. As in the shim, no lock is held over dlopen(). */
+#include <stdlib.h>
+
+#include <libibverbs/trace_beside.h>
+#include <libibverbs/trace_complain.h>
+
+#include "library.h"
+#include "objects.h"
+
+static const struct module *loaded;
+static int claimed, failed;
+
+/* The module that took its locks for the fork under way. */
+static const struct module *forking;
+static bool untraceable_child;
+
+static void give_up(bool loud, const char *why)
+{
+	if (__atomic_exchange_n(&failed, 1, __ATOMIC_RELAXED))
+		return;
+	if (loud)
+		rdma_trace_complain("not tracing with LTTng: %s", why);
+	recorder_untraced(why);
+}
+
+static const struct module *open_module(bool loud)
+{
+	char *path = rdma_trace_path_beside(MODULE_PATH);
+	const struct module *module;
+	void *library;
+
+	if (!path) {
+		give_up(loud, "out of memory");
+		return NULL;
+	}
+	library = dlopen(path, RTLD_NOW);
+	free(path);
+	module = library ? dlsym(library, MODULE_SYMBOL) : NULL;
+	if (!module) {
+		give_up(loud, dlerror());
+		return NULL;
+	}
+	if (strcmp(module->version, MODULE_VERSION) != 0) {
+		give_up(loud, MODULE_PATH " is from another build");
+		return NULL;
+	}
+	return module;
+}
+
+const struct module *lttng_load(bool loud)
+{
+	const struct module *module = __atomic_load_n(&loaded, __ATOMIC_ACQUIRE);
+	static int host_has_lttng = -1;
+	int unknown = -1;
+
+	if (untraceable_child) {
+		give_up(loud, "this process was forked after LTTng was loaded. "
+			      "Preload liblttng-ust-fork.so.1 to trace it");
+		return NULL;
+	}
+	if (module || __atomic_load_n(&failed, __ATOMIC_RELAXED))
+		return module;
+
+	/* Only the first thread to look sees how things stood before us. */
+	__atomic_compare_exchange_n(&host_has_lttng, &unknown,
+				    !!dlopen("liblttng-ust.so.1", RTLD_LAZY | RTLD_NOLOAD), false,
+				    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+	recorder_join();
+	module = open_module(loud);
+	if (module && !__atomic_exchange_n(&claimed, 1, __ATOMIC_RELAXED)) {
+		module->start(objects_dump, __atomic_load_n(&host_has_lttng, __ATOMIC_RELAXED));
+		__atomic_store_n(&loaded, module, __ATOMIC_RELEASE);
+	}
+	/* LTTng looks for symbols that need not exist. */
+	dlerror();
+	return module;
+}
+
+void lttng_before_fork(void)
+{
+	forking = __atomic_load_n(&loaded, __ATOMIC_ACQUIRE);
+	if (forking)
+		forking->before_fork();
+}
+
+void lttng_after_fork_in_parent(void)
+{
+	if (forking)
+		forking->after_fork_in_parent();
+}
+
+void lttng_after_fork_in_child(void)
+{
+	if (!forking)
+		return;
+	untraceable_child = !forking->after_fork_in_child();
+	/* Each child says for itself that it is not traced. */
+	failed = 0;
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * A hash table whose readers take no lock. Writers exclude each other with a
+ * lock of their own. Keys and values are never 0.
+ */
+#ifndef RDMA_TRACE_MAP_H
+#define RDMA_TRACE_MAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct map_slot {
+	uintptr_t key, value;
+};
+
+struct map {
+	/* The table's address, which is page aligned, plus log2 of its size. */
+	uintptr_t table;
+	/* Odd while entries move. */
+	unsigned int moves;
+	size_t count;
+	/* Outgrown tables hold no memory, but a reader may still be in one. */
+	uintptr_t outgrown[20];
+};
+
+#define MAP_BITS_MASK ((uintptr_t)63)
+
+static inline struct map_slot *map_slots(uintptr_t table)
+{
+	return (struct map_slot *)(table & ~MAP_BITS_MASK);
+}
+
+static inline size_t map_size(uintptr_t table)
+{
+	return table ? (size_t)1 << (table & MAP_BITS_MASK) : 0;
+}
+
+static inline size_t map_home(uintptr_t table, uintptr_t key)
+{
+	return (uint64_t)key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - (table & MAP_BITS_MASK));
+}
+
+/* Returns 0 if the slot does not hold key, or lost it while we looked. */
+static inline uintptr_t map_read_slot(const struct map_slot *slot, uintptr_t key)
+{
+	uintptr_t value;
+
+	/* Each acquire keeps the next load after it. */
+	if (__atomic_load_n(&slot->key, __ATOMIC_ACQUIRE) != key)
+		return 0;
+	value = __atomic_load_n(&slot->value, __ATOMIC_ACQUIRE);
+	return __atomic_load_n(&slot->key, __ATOMIC_RELAXED) == key ? value : 0;
+}
+
+uintptr_t map_search(const struct map *map, uintptr_t key);
+
+/* Returns 0 if key is not there. */
+static inline uintptr_t map_get(const struct map *map, uintptr_t key)
+{
+	uintptr_t table = __atomic_load_n(&map->table, __ATOMIC_ACQUIRE);
+	uintptr_t value;
+
+	if (!table)
+		return 0;
+	value = map_read_slot(map_slots(table) + map_home(table, key), key);
+	return __builtin_expect(value != 0, 1) ? value : map_search(map, key);
+}
+
+/* Adds or replaces. Returns false if there is no memory. */
+bool map_put(struct map *map, uintptr_t key, uintptr_t value);
+void map_remove(struct map *map, uintptr_t key);
+/* Only once no reader is left. */
+void map_free(struct map *map);
+
+#define map_for_each(map, slot)                \
+	for ((slot) = map_slots((map)->table); \
+	     (slot) && (slot) < map_slots((map)->table) + map_size((map)->table); (slot)++)
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+#ifndef RDMA_TRACE_CQ_H
+#define RDMA_TRACE_CQ_H
+
+#include "counters/layout.h"
+#include "wrap.h"
+
+struct cq {
+	struct object object;
+	struct counters_slot *slot;
+	/* Stands in for a completion's QP number, if only one QP ever used the CQ. */
+	struct counters_slot *only_qp;
+	bool has_many_qps;
+	uint32_t events;
+	/* The IBV_WC_EX_WITH_* parts that can be read after ibv_start_poll(). */
+	uint64_t parts;
+	struct rdma_core_verbs_create_cq e;
+};
+
+extern const struct object_type cq_type;
+
+static inline struct cq *cq_of(const void *cq)
+{
+	return object_find(cq, &cq_type);
+}
+
+/* poll.c */
+void wrap_extended_poll(struct ibv_cq_ex *cq);
+
+#endif

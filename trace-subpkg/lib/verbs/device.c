@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Opening and closing devices: where the wrappers go on. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "hooks.h"
+#include "wrap.h"
+
+#define MAX_GIDS 32
+
+static void dump_device(const struct object *object)
+{
+	const struct device *device = (const struct device *)object;
+	struct rdma_core_verbs_open_device e = device->e;
+	const struct gid_entry *gid;
+	unsigned int i;
+
+	/* It may have been opened by this process's parent. */
+	e.pid = getpid();
+	rdma_core_verbs_live_device_fire(&e);
+	for (i = 0; i < device->port_count; i++)
+		rdma_core_verbs_live_port_fire(&device->ports[i]);
+	for (gid = device->gids; gid; gid = gid->next)
+		rdma_core_verbs_live_gid_fire(&gid->e);
+}
+
+static void release_device(struct object *object)
+{
+	struct device *device = (struct device *)object;
+
+	while (device->gids) {
+		struct gid_entry *gid = device->gids;
+
+		device->gids = gid->next;
+		free(gid);
+	}
+	free(device->ports);
+	map_free(&device->qps);
+}
+
+const struct object_type device_type = { RANK_DEVICE, sizeof(struct device), dump_device,
+					 release_device };
+
+static int speed_mbps(uint32_t speed, uint8_t width)
+{
+	/* Both codes are one bit. */
+	static const int lane_mbps[] = { 2500,	5000,  10000,  10000, 14000,
+					 25000, 50000, 100000, 200000 };
+	static const int lanes[] = { 1, 4, 8, 12, 2 };
+	size_t speed_bit = __builtin_ffs(speed) - 1, width_bit = __builtin_ffs(width) - 1;
+
+	if (speed_bit >= sizeof(lane_mbps) / sizeof(lane_mbps[0]) ||
+	    width_bit >= sizeof(lanes) / sizeof(lanes[0]))
+		return RDMA_ABSENT;
+	return lane_mbps[speed_bit] * lanes[width_bit];
+}
+
+static void add_gids(struct device *device, struct ibv_context *context, uint8_t port_num,
+		     int table_size)
+{
+	struct gid_entry **last = &device->gids;
+	struct ibv_gid_entry entry;
+	int i;
+
+	while (*last)
+		last = &(*last)->next;
+	for (i = 0; device->verbs && i < table_size && i < MAX_GIDS; i++) {
+		if (device->verbs->query_gid(context, port_num, i, &entry, 0, sizeof(entry)))
+			continue;
+		*last = calloc(1, sizeof(**last));
+		if (!*last) {
+			fire_untraced("object");
+			return;
+		}
+		(*last)->e = (struct rdma_core_verbs_gid){
+			IN_CONTEXT(device),
+			.port_num = port_num,
+			.gid_index = i,
+			.gid = inet_ntop(AF_INET6, &entry.gid, (*last)->text, INET6_ADDRSTRLEN),
+			.gid_type = entry.gid_type,
+			.ifindex = OR_ABSENT(entry.ndev_ifindex, entry.ndev_ifindex),
+		};
+		rdma_core_verbs_gid_fire(&(*last)->e);
+		last = &(*last)->next;
+	}
+}
+
+static void add_port(struct device *device, struct ibv_context *context, uint8_t port_num)
+{
+	struct rdma_core_verbs_port *e = &device->ports[device->port_count];
+	struct ibv_port_attr port = {};
+	uint32_t speed;
+
+	if (device->real.query_port(context, port_num, &port))
+		return;
+	speed = port.active_speed_ex ?: port.active_speed;
+	*e = (typeof(*e)){
+		IN_CONTEXT(device),
+		.port_num = port_num,
+		.link_layer = port.link_layer,
+		.state = port.state,
+		.active_mtu = port.active_mtu,
+		.max_mtu = port.max_mtu,
+		.speed_mbps = speed_mbps(speed, port.active_width),
+		.active_speed = speed,
+		.active_width = port.active_width,
+		.lid = OR_ABSENT(port.link_layer != IBV_LINK_LAYER_ETHERNET, port.lid),
+		.lmc = OR_ABSENT(port.link_layer != IBV_LINK_LAYER_ETHERNET, port.lmc),
+	};
+	device->port_count++;
+	rdma_core_verbs_port_fire(e);
+	add_gids(device, context, port_num, port.gid_tbl_len);
+}
+
+/* Asked now, because a dump's thread cannot know that the descriptor is still good. */
+static void add_ports(struct device *device, struct ibv_context *context, unsigned int count)
+{
+	unsigned int port_num;
+
+	if (!count)
+		return;
+	device->ports = calloc(count, sizeof(*device->ports));
+	if (!device->ports) {
+		fire_untraced("object");
+		return;
+	}
+	for (port_num = 1; port_num <= count; port_num++)
+		add_port(device, context, port_num);
+}
+
+/* Returns the number of ports. */
+static unsigned int describe(struct device *device, struct ibv_context *context)
+{
+	struct rdma_core_verbs_open_device *e = &device->e;
+	struct ibv_device_attr_ex attr = {};
+	const struct ibv_device_attr *limits = &attr.orig_attr;
+	bool known = !device->real.query_device_ex(context, NULL, &attr, sizeof(attr));
+
+	snprintf(device->name, sizeof(device->name), "%s", context->device->name);
+	snprintf(device->provider, sizeof(device->provider), "%s",
+		 verbs_get_device(context->device)->ops->name);
+	snprintf(device->procname, sizeof(device->procname), "%s", e->procname);
+	e->dev = device->name;
+	e->procname = device->procname;
+	e->context = device->object.id;
+	e->provider = device->provider;
+	e->node_guid = OR_ABSENT(known, be64toh(limits->node_guid));
+	e->max_qp_wr = OR_ABSENT(known, limits->max_qp_wr);
+	e->max_sge = OR_ABSENT(known, limits->max_sge);
+	e->max_cqe = OR_ABSENT(known, limits->max_cqe);
+	e->max_qp_rd_atom = OR_ABSENT(known, limits->max_qp_rd_atom);
+	return known ? limits->phys_port_cnt : 0;
+}
+
+static void free_context(struct ibv_context *context)
+{
+	struct device *device = device_of(context);
+	struct rdma_core_verbs_close_device e = { IN_CONTEXT(device) };
+	int64_t begun = rdma_trace_now();
+
+	/* The provider may still call verbs, so the device is forgotten last. */
+	device->real.free_context(context);
+	{
+		KEEP_ERRNO;
+
+		DONE(close_device, &e, begun, 0);
+		objects_remove_all_of(device);
+		object_remove(&device->object, context);
+	}
+}
+
+static void wrap(struct verbs_context *context)
+{
+	context->priv->ops.free_context = free_context;
+	wrap_address(context);
+	wrap_cq(context);
+	wrap_mr(context);
+	wrap_mw(context);
+	wrap_notify(context);
+	wrap_pd(context);
+	wrap_poll(context);
+	wrap_post(context);
+	wrap_qp(context);
+	wrap_srq(context);
+	wrap_wq(context);
+}
+
+void hook_opened_device(int64_t begun, const char *verb, const struct rdma_trace_verbs *verbs,
+			struct ibv_device *ibdev, struct ibv_context *context)
+{
+	KEEP_ERRNO;
+	struct rdma_core_verbs_open_device e = {
+		.dev = ibdev ? ibdev->name : "",
+		.verb = verb,
+		.pid = getpid(),
+		.procname = program_invocation_short_name ?: "",
+		.format_version = RDMA_TRACE_FORMAT,
+		.rdma_core_version = RDMA_TRACE_UPSTREAM,
+		.duration_ns = rdma_trace_now() - begun,
+	};
+	struct device *device;
+	unsigned int ports;
+
+	if (!context) {
+		DONE(open_device, &e, begun, rdma_trace_errno_if(true));
+		return;
+	}
+	device = object_new(&device_type, NULL, object_next_id());
+	if (!device)
+		return;
+
+	device->e = e;
+	device->real = *get_ops(context);
+	if (verbs_get_device(context->device)->sysfs)
+		device->verbs = verbs;
+	ports = describe(device, context);
+	rdma_core_verbs_open_device_fire(&device->e);
+	add_ports(device, context, ports);
+	if (object_add(&device->object, context))
+		wrap(verbs_get_ctx(context));
+}

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/capability.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "memlock.h"
+
+static int64_t pinned_bytes(void)
+{
+	static const char label[] = "\nVmPin:";
+	char status[2048];
+	const char *line;
+	ssize_t length = -1;
+	int cancel_state;
+	int fd;
+
+	/* Registering memory is no cancellation point, and must not become one. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	fd = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+	if (fd >= 0) {
+		length = read(fd, status, sizeof(status) - 1);
+		close(fd);
+	}
+	pthread_setcancelstate(cancel_state, NULL);
+	if (length < 0)
+		return RDMA_ABSENT;
+
+	status[length] = 0;
+	line = strstr(status, label);
+	if (!line || !strchr(line + 1, '\n'))
+		return RDMA_ABSENT;
+	return strtoll(line + strlen(label), NULL, 10) * 1024;
+}
+
+static int32_t may_lock_without_limit(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
+
+	if (syscall(SYS_capget, &header, sets))
+		return RDMA_ABSENT;
+	return !!(sets[CAP_TO_INDEX(CAP_IPC_LOCK)].effective & CAP_TO_MASK(CAP_IPC_LOCK));
+}
+
+void describe_memlock(struct rdma_core_verbs_reg_mr *e)
+{
+	struct rlimit limit;
+
+	e->memlock_limit = RDMA_ABSENT;
+	if (!getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur != RLIM_INFINITY)
+		e->memlock_limit = (int64_t)limit.rlim_cur;
+	e->pinned = pinned_bytes();
+	e->memlock_exempt = may_lock_without_limit();
+}

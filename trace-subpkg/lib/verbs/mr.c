@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Memory regions. */
+#include "hooks.h"
+#include "memlock.h"
+#include "wrap.h"
+
+PLAIN_OBJECT(mr, reg_mr, live_mr, RANK_IN_DOMAIN);
+
+/* Fields that a kind of registration does not supply stay absent. */
+static struct rdma_core_verbs_reg_mr new_event(const char *verb, const struct ibv_pd *pd)
+{
+	return (struct rdma_core_verbs_reg_mr){
+		.verb = verb,
+		.pd = object_id(pd),
+		.addr = RDMA_ABSENT,
+		.length = RDMA_ABSENT,
+		.iova = RDMA_ABSENT,
+		.access = RDMA_ABSENT,
+		.fd = RDMA_ABSENT,
+	};
+}
+
+static struct ibv_mr *registered(int64_t begun, const struct ibv_pd *pd, bool dmabuf,
+				 struct rdma_core_verbs_reg_mr *e, struct ibv_mr *mr)
+{
+	struct device *device = device_of(pd->context);
+	int why = rdma_trace_errno_if(!mr);
+	KEEP_ERRNO;
+
+	if (!device)
+		return mr;
+	e->dev = device->name;
+	if (mr) {
+		e->mr = object_next_id();
+		e->lkey = mr->lkey;
+		e->rkey = mr->rkey;
+	} else if (dmabuf ? WANTED(reg_dmabuf_mr_failed) : WANTED(reg_mr_failed)) {
+		describe_memlock(e);
+	} else {
+		return mr;
+	}
+
+	if (dmabuf)
+		DONE(reg_dmabuf_mr, e, begun, why);
+	else
+		DONE(reg_mr, e, begun, why);
+	if (mr)
+		KEEP(mr, device, mr, e->mr, *e);
+	return mr;
+}
+
+static void set_range(struct rdma_core_verbs_reg_mr *e, uint64_t addr, size_t length, uint64_t iova,
+		      unsigned int access)
+{
+	e->addr = addr;
+	e->length = length;
+	e->iova = iova;
+	e->access = access;
+}
+
+void hook_registered_mr(int64_t begun, struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
+			unsigned int access, struct ibv_mr *mr)
+{
+	struct rdma_core_verbs_reg_mr e = new_event("ibv_reg_mr", pd);
+
+	set_range(&e, (uintptr_t)addr, length, iova, access);
+	registered(begun, pd, false, &e, mr);
+}
+
+void hook_registered_dmabuf_mr(int64_t begun, const char *verb, struct ibv_pd *pd, uint64_t offset,
+			       size_t length, uint64_t iova, int fd, int access, struct ibv_mr *mr)
+{
+	struct rdma_core_verbs_reg_mr e = new_event(verb, pd);
+
+	set_range(&e, offset, length, iova, access);
+	e.fd = fd;
+	registered(begun, pd, true, &e, mr);
+}
+
+static struct ibv_mr *reg_dm_mr(struct ibv_pd *pd, struct ibv_dm *dm, uint64_t offset,
+				size_t length, unsigned int access)
+{
+	struct rdma_core_verbs_reg_mr e = new_event("ibv_reg_dm_mr", pd);
+	int64_t begun = rdma_trace_now();
+
+	set_range(&e, offset, length, 0, access);
+	return registered(begun, pd, false, &e,
+			  device_of(pd->context)->real.reg_dm_mr(pd, dm, offset, length, access));
+}
+
+static struct ibv_mr *alloc_null_mr(struct ibv_pd *pd)
+{
+	struct rdma_core_verbs_reg_mr e = new_event("ibv_alloc_null_mr", pd);
+	int64_t begun = rdma_trace_now();
+
+	return registered(begun, pd, false, &e, device_of(pd->context)->real.alloc_null_mr(pd));
+}
+
+static struct ibv_mr *import_mr(struct ibv_pd *pd, uint32_t handle)
+{
+	struct rdma_core_verbs_reg_mr e = new_event("ibv_import_mr", pd);
+	int64_t begun = rdma_trace_now();
+	struct ibv_mr *mr = device_of(pd->context)->real.import_mr(pd, handle);
+
+	if (mr)
+		e.length = mr->length;
+	return registered(begun, pd, false, &e, mr);
+}
+
+#if RDMA_TRACE_UPSTREAM_MAJOR >= 65
+static struct ibv_mr *reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *attr)
+{
+	struct rdma_core_verbs_reg_mr e = new_event("ibv_reg_mr_ex", pd);
+	bool dmabuf = attr->comp_mask & IBV_REG_MR_MASK_FD;
+	uint64_t addr = dmabuf ? attr->fd_offset : (uintptr_t)attr->addr;
+	int64_t begun = rdma_trace_now();
+
+	set_range(&e, addr, attr->length,
+		  attr->comp_mask & IBV_REG_MR_MASK_IOVA ? attr->iova : addr, attr->access);
+	e.fd = OR_ABSENT(dmabuf, attr->fd);
+	return registered(begun, pd, dmabuf, &e, device_of(pd->context)->real.reg_mr_ex(pd, attr));
+}
+#endif
+
+static void apply_change(struct mr *mr, const struct rdma_core_verbs_rereg_mr *e)
+{
+	objects_lock();
+	if (e->flags & IBV_REREG_MR_CHANGE_PD)
+		mr->e.pd = e->pd;
+	if (e->flags & IBV_REREG_MR_CHANGE_TRANSLATION) {
+		mr->e.addr = mr->e.iova = e->addr;
+		mr->e.length = e->length;
+	}
+	if (e->flags & IBV_REREG_MR_CHANGE_ACCESS)
+		mr->e.access = e->access;
+	mr->e.lkey = e->lkey;
+	mr->e.rkey = e->rkey;
+	objects_unlock();
+}
+
+void hook_reregistered_mr(int64_t begun, struct ibv_mr *ibmr, int flags, struct ibv_pd *pd,
+			  void *addr, size_t length, int access, int result)
+{
+	struct device *device = device_of(ibmr->context);
+	struct mr *mr = object_find(ibmr, &mr_type);
+	bool moved = flags & IBV_REREG_MR_CHANGE_TRANSLATION;
+	struct rdma_core_verbs_rereg_mr e = {
+		.mr = object_id(ibmr),
+		.flags = flags,
+		.pd = flags & IBV_REREG_MR_CHANGE_PD ? object_id(pd) : RDMA_ABSENT,
+		.addr = OR_ABSENT(moved, (uintptr_t)addr),
+		.length = OR_ABSENT(moved, length),
+		.access = OR_ABSENT(flags & IBV_REREG_MR_CHANGE_ACCESS, access),
+		.lkey = ibmr->lkey,
+		.rkey = ibmr->rkey,
+	};
+
+	if (!device)
+		return;
+	e.dev = device->name;
+	/* That one error comes after the region has changed. */
+	if (mr && (!result || result == IBV_REREG_MR_ERR_DO_FORK_OLD))
+		apply_change(mr, &e);
+	if (result)
+		e.result = result;
+	DONE(rereg_mr, &e, begun, rdma_trace_errno_if(result));
+}
+
+#define DEREG_FIELDS(device, region)                                            \
+	.dev = (device)->name, .mr = object_id(region), .lkey = (region)->lkey, \
+	.rkey = (region)->rkey
+
+static int dereg_mr(struct verbs_mr *vmr)
+{
+	struct ibv_mr *mr = &vmr->ibv_mr;
+	struct device *device = device_of(mr->context);
+
+	return DESTROY(dereg_mr, mr, &mr_type, device->real.dereg_mr(vmr),
+		       DEREG_FIELDS(device, mr));
+}
+
+static void unimport_mr(struct ibv_mr *mr)
+{
+	struct device *device = device_of(mr->context);
+
+	DESTROY(dereg_mr, mr, &mr_type, (device->real.unimport_mr(mr), 0),
+		DEREG_FIELDS(device, mr));
+}
+
+void wrap_mr(struct verbs_context *context)
+{
+	context->reg_dm_mr = reg_dm_mr;
+	context->alloc_null_mr = alloc_null_mr;
+	context->priv->ops.import_mr = import_mr;
+#if RDMA_TRACE_UPSTREAM_MAJOR >= 65
+	context->priv->ops.reg_mr_ex = reg_mr_ex;
+#endif
+	context->priv->ops.dereg_mr = dereg_mr;
+	context->priv->ops.unimport_mr = unimport_mr;
+}

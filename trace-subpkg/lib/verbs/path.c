@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "path.h"
+
+struct source_gid path_source(const struct device *device, struct ibv_context *context,
+			      const struct ibv_ah_attr *path)
+{
+	struct source_gid source = { .type = RDMA_ABSENT };
+	struct ibv_gid_entry entry;
+	KEEP_ERRNO;
+
+	if (path && path->is_global && device->verbs &&
+	    !device->verbs->query_gid(context, path->port_num, path->grh.sgid_index, &entry, 0,
+				      sizeof(entry))) {
+		memcpy(source.raw, &entry.gid, sizeof(source.raw));
+		source.type = entry.gid_type;
+	}
+	return source;
+}
+
+void path_as_text(struct path_text *text, const struct ibv_ah_attr *path,
+		  const struct source_gid *source)
+{
+	text->dgid[0] = text->sgid[0] = 0;
+	if (path && path->is_global)
+		inet_ntop(AF_INET6, &path->grh.dgid, text->dgid, sizeof(text->dgid));
+	if (source->type != RDMA_ABSENT)
+		inet_ntop(AF_INET6, source->raw, text->sgid, sizeof(text->sgid));
+}

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Polling for completions. */
+#include "counters/count.h"
+#include "cq.h"
+#include "qp.h"
+#include "thunks.h"
+
+/* The parts of a struct ibv_wc that an extended CQ may have been made without. */
+#define ALL_PARTS ((uint64_t)-1)
+
+static bool has_byte_len(enum ibv_wc_opcode opcode)
+{
+	return opcode == IBV_WC_RECV || opcode == IBV_WC_RECV_RDMA_WITH_IMM ||
+	       opcode == IBV_WC_RDMA_READ || opcode == IBV_WC_COMP_SWAP ||
+	       opcode == IBV_WC_FETCH_ADD || opcode == IBV_WC_TM_RECV || opcode == IBV_WC_TM_NO_TAG;
+}
+
+static bool is_datagram(const struct cq *cq, const struct ibv_wc *wc, uint64_t parts)
+{
+	return cq && (wc->opcode & IBV_WC_RECV) && (parts & IBV_WC_EX_WITH_QP_NUM) &&
+	       (qp_by_number(cq->object.device, wc->qp_num) & QP_TAKES_DATAGRAMS);
+}
+
+static void fire(const struct cq *cq, const struct ibv_wc *wc, uint64_t parts)
+{
+	int32_t qp_num = OR_ABSENT(parts & IBV_WC_EX_WITH_QP_NUM, wc->qp_num);
+	int64_t id = OR_ABSENT(cq, cq->object.id);
+	struct rdma_core_verbs_completion e;
+
+	if (wc->status != IBV_WC_SUCCESS) {
+		FIRE(completion_failed, id, qp_num, wc->wr_id, wc->status, wc->vendor_err);
+		return;
+	}
+	if (!WANTED(completion))
+		return;
+	e = (typeof(e)){
+		.cq = id,
+		.qp_num = qp_num,
+		.wr_id = wc->wr_id,
+		.status = IBV_WC_SUCCESS,
+		.opcode = wc->opcode,
+		.byte_len = OR_ABSENT((parts & IBV_WC_EX_WITH_BYTE_LEN) && has_byte_len(wc->opcode),
+				      wc->byte_len),
+		.wc_flags = wc->wc_flags,
+		.src_qp = OR_ABSENT((parts & IBV_WC_EX_WITH_SRC_QP) && is_datagram(cq, wc, parts),
+				    wc->src_qp),
+		.invalidated_rkey =
+			OR_ABSENT((parts & IBV_WC_EX_WITH_IMM) && (wc->wc_flags & IBV_WC_WITH_INV),
+				  wc->invalidated_rkey),
+	};
+	rdma_core_verbs_completion_fire(&e);
+}
+
+static inline void count(const struct cq *cq, const struct ibv_wc *wc, uint64_t parts)
+{
+	struct counters_slot *qp;
+
+	if (parts & IBV_WC_EX_WITH_QP_NUM)
+		qp = (void *)(qp_by_number(cq->object.device, wc->qp_num) & ~QP_TAKES_DATAGRAMS);
+	else
+		qp = __atomic_load_n(&cq->only_qp, __ATOMIC_RELAXED);
+
+	if (__builtin_expect(wc->status == IBV_WC_SUCCESS, 1)) {
+		if (qp)
+			count_completion(&qp->qp, wc->opcode,
+					 parts & IBV_WC_EX_WITH_BYTE_LEN ? wc->byte_len : 0);
+		return;
+	}
+	count_error(cq->slot, wc->wr_id, wc->status, wc->vendor_err);
+	if (qp) {
+		count_error(qp, wc->wr_id, wc->status, wc->vendor_err);
+		__atomic_store_n(&qp->qp.failed, 1, __ATOMIC_RELAXED);
+	}
+}
+
+static inline bool is_recorded(void)
+{
+	return WANTED(completion) || WANTED(completion_failed);
+}
+
+static __attribute__((noinline)) int traced_poll_cq(struct ibv_cq *ibcq, int entries,
+						    struct ibv_wc *wc)
+{
+	int polled = get_ops(ibcq->context)->poll_cq(ibcq, entries, wc);
+	const struct cq *cq = cq_of(ibcq);
+	int i;
+
+	if (polled < 0) {
+		FIRE(poll_cq_failed, object_id(ibcq), polled);
+		return polled;
+	}
+	if (cq && cq->slot) {
+		count_poll(&cq->slot->cq, polled);
+		for (i = 0; i < polled; i++)
+			count(cq, &wc[i], ALL_PARTS);
+	}
+	if (polled && is_recorded())
+		for (i = 0; i < polled; i++)
+			fire(cq, &wc[i], ALL_PARTS);
+	return polled;
+}
+
+static int poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc)
+{
+	if (IDLE(completion))
+		return get_ops(cq->context)->poll_cq(cq, entries, wc);
+	return traced_poll_cq(cq, entries, wc);
+}
+
+void wrap_poll(struct verbs_context *context)
+{
+	context->context.ops.poll_cq = poll_cq;
+}
+
+/* Reads only what is valid for this completion, and only what is needed. */
+static inline void read_completion(struct ibv_cq_ex *ibcq, struct ibv_wc *wc, uint64_t parts,
+				   bool recorded)
+{
+	wc->wr_id = ibcq->wr_id;
+	wc->status = ibcq->status;
+	if (parts & IBV_WC_EX_WITH_QP_NUM)
+		wc->qp_num = ibv_wc_read_qp_num(ibcq);
+	if (wc->status != IBV_WC_SUCCESS) {
+		wc->vendor_err = ibv_wc_read_vendor_err(ibcq);
+		return;
+	}
+
+	wc->opcode = ibv_wc_read_opcode(ibcq);
+	if ((parts & IBV_WC_EX_WITH_BYTE_LEN) && has_byte_len(wc->opcode))
+		wc->byte_len = ibv_wc_read_byte_len(ibcq);
+	if (!recorded)
+		return;
+	wc->wc_flags = ibv_wc_read_wc_flags(ibcq);
+	if ((parts & IBV_WC_EX_WITH_SRC_QP) && (wc->opcode & IBV_WC_RECV))
+		wc->src_qp = ibv_wc_read_src_qp(ibcq);
+	if ((parts & IBV_WC_EX_WITH_IMM) && (wc->wc_flags & IBV_WC_WITH_INV))
+		wc->invalidated_rkey = ibv_wc_read_invalidated_rkey(ibcq);
+}
+
+static inline int polled_one(struct ibv_cq_ex *ibcq, int ret, bool first)
+{
+	const struct cq *cq = cq_of(ibcq);
+	struct ibv_wc wc = {};
+	bool recorded;
+
+	if (!cq)
+		return ret;
+	if (ret) {
+		if (ret != ENOENT)
+			FIRE(poll_cq_failed, cq->object.id, ret);
+		else if (first && cq->slot)
+			count_poll(&cq->slot->cq, 0);
+		return ret;
+	}
+
+	recorded = is_recorded();
+	if (!recorded && !cq->slot)
+		return ret;
+	read_completion(ibcq, &wc, cq->parts, recorded);
+	if (cq->slot) {
+		count_poll(&cq->slot->cq, 1);
+		count(cq, &wc, cq->parts);
+	}
+	if (recorded)
+		fire(cq, &wc, cq->parts);
+	return ret;
+}
+
+typedef int start_poll_fn(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr);
+typedef int next_poll_fn(struct ibv_cq_ex *cq);
+
+static __attribute__((noinline)) int
+traced_start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr, start_poll_fn *real)
+{
+	return polled_one(cq, real(cq, attr), true);
+}
+
+static __attribute__((noinline)) int traced_next_poll(struct ibv_cq_ex *cq, next_poll_fn *real)
+{
+	return polled_one(cq, real(cq), false);
+}
+
+static any_function real_starts[THUNKS], real_nexts[THUNKS];
+
+#define POLL_THUNKS(i)                                                                 \
+	static int start_poll_##i(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr) \
+	{                                                                              \
+		if (IDLE(completion))                                                  \
+			return ((start_poll_fn *)real_starts[i])(cq, attr);            \
+		return traced_start_poll(cq, attr, (start_poll_fn *)real_starts[i]);   \
+	}                                                                              \
+	static int next_poll_##i(struct ibv_cq_ex *cq)                                 \
+	{                                                                              \
+		if (IDLE(completion))                                                  \
+			return ((next_poll_fn *)real_nexts[i])(cq);                    \
+		return traced_next_poll(cq, (next_poll_fn *)real_nexts[i]);            \
+	}
+FOR_EACH_THUNK(POLL_THUNKS)
+
+/* What the program asked for, less what the provider has no function for. */
+static uint64_t readable_parts(const struct ibv_cq_ex *ibcq, uint64_t asked)
+{
+	return asked & ((ibcq->read_qp_num ? IBV_WC_EX_WITH_QP_NUM : 0) |
+			(ibcq->read_byte_len ? IBV_WC_EX_WITH_BYTE_LEN : 0) |
+			(ibcq->read_src_qp ? IBV_WC_EX_WITH_SRC_QP : 0) |
+			(ibcq->read_imm_data ? IBV_WC_EX_WITH_IMM : 0));
+}
+
+void wrap_extended_poll(struct ibv_cq_ex *ibcq)
+{
+#define START_NAME(i) (any_function) start_poll_##i,
+#define NEXT_NAME(i) (any_function) next_poll_##i,
+	static const any_function starts[] = { FOR_EACH_THUNK(START_NAME) };
+	static const any_function nexts[] = { FOR_EACH_THUNK(NEXT_NAME) };
+	struct cq *cq = cq_of(ibcq);
+
+	if (!ibcq->read_opcode || !ibcq->read_vendor_err || !ibcq->read_wc_flags)
+		return;
+	cq->parts = readable_parts(ibcq, cq->e.wc_flags);
+	PUT_THUNK(ibcq->start_poll, real_starts, starts);
+	PUT_THUNK(ibcq->next_poll, real_nexts, nexts);
+}

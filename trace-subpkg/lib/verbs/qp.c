@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Creating and destroying queue pairs. */
+#include <stdlib.h>
+
+#include "batch.h"
+#include "counters/slots.h"
+#include "cq.h"
+#include "hooks.h"
+#include "qp.h"
+
+static void dump_qp(const struct object *object)
+{
+	const struct qp *qp = (const struct qp *)object;
+	const struct group *group;
+
+	rdma_core_verbs_live_qp_fire(&qp->e);
+	dump_qp_attr(qp);
+	for (group = qp->groups; group; group = group->next)
+		rdma_core_verbs_live_mcast_fire(&group->e);
+}
+
+static void release_qp(struct object *object)
+{
+	struct qp *qp = (struct qp *)object;
+
+	while (qp->groups) {
+		struct group *group = qp->groups;
+
+		qp->groups = group->next;
+		free(group);
+	}
+	batch_free(qp->batch);
+	slot_give_back(qp->slot);
+}
+
+const struct object_type qp_type = { RANK_QP, sizeof(struct qp), dump_qp, release_qp };
+
+/* With the objects locked. */
+static void list_by_number(const struct qp *qp)
+{
+	bool datagrams = qp->e.qp_type == IBV_QPT_UD || qp->e.qp_type == IBV_QPT_DRIVER;
+	uintptr_t value = (uintptr_t)qp->slot | (datagrams ? QP_TAKES_DATAGRAMS : 0);
+
+	if (value && !map_put(&qp->object.device->qps, (uintptr_t)qp->e.qp_num + 1, value))
+		fire_untraced("object");
+}
+
+/* With the objects locked. */
+static void count_on_cq(struct counters_slot *slot, const struct ibv_cq *ibcq)
+{
+	struct cq *cq = ibcq ? cq_of(ibcq) : NULL;
+
+	if (!cq || cq->e.wc_flags & IBV_WC_EX_WITH_QP_NUM || cq->only_qp == slot)
+		return;
+	if (cq->only_qp) {
+		cq->only_qp->qp.unattributed = 1;
+		cq->has_many_qps = true;
+	}
+	slot->qp.unattributed |= cq->has_many_qps;
+	__atomic_store_n(&cq->only_qp, cq->has_many_qps ? NULL : slot, __ATOMIC_RELAXED);
+}
+
+/* With the objects locked. */
+static void start_counting(struct qp *qp, const struct ibv_qp_init_attr_ex *attr)
+{
+	qp->slot = slot_take();
+	if (!qp->slot)
+		return;
+	qp->slot->qp.qp_type = qp->e.qp_type;
+	qp->slot->qp.has_srq = !!qp->e.srq;
+	qp->slot->qp.sq_sig_all = qp->e.sq_sig_all == 1;
+	qp->slot->qp.peer_qp_num = qp->slot->qp.peer_lid = RDMA_ABSENT;
+	if (attr) {
+		count_on_cq(qp->slot, attr->send_cq);
+		count_on_cq(qp->slot, attr->recv_cq);
+	}
+	slot_show(qp->slot, SLOT_QP, qp->e.qp, qp->e.dev, qp->e.qp_num);
+}
+
+static void keep_qp(struct device *device, struct ibv_qp *ibqp,
+		    const struct rdma_core_verbs_create_qp *e,
+		    const struct ibv_qp_init_attr_ex *attr)
+{
+	struct qp *qp = object_new(&qp_type, device, e->qp);
+
+	if (!qp)
+		return;
+	qp->e = *e;
+	qp->source.type = RDMA_ABSENT;
+	if (!object_add(&qp->object, ibqp))
+		return;
+
+	objects_lock();
+	start_counting(qp, attr);
+	list_by_number(qp);
+	/* Only then is it sure to be a struct verbs_qp. */
+	if (e->send_ops_flags != RDMA_ABSENT &&
+	    (((struct verbs_qp *)ibqp)->comp_mask & VERBS_QP_EX))
+		wrap_wr(qp, &((struct verbs_qp *)ibqp)->qp_ex);
+	objects_unlock();
+}
+
+/* attr is NULL for a QP that was opened. */
+static void created_qp(struct device *device, int64_t begun, struct rdma_core_verbs_create_qp *e,
+		       const struct ibv_qp_init_attr_ex *attr, struct ibv_qp *qp)
+{
+	KEEP_ERRNO;
+
+	e->max_send_wr = OR_ABSENT(attr, attr->cap.max_send_wr);
+	e->max_recv_wr = OR_ABSENT(attr, attr->cap.max_recv_wr);
+	e->max_send_sge = OR_ABSENT(attr, attr->cap.max_send_sge);
+	e->max_recv_sge = OR_ABSENT(attr, attr->cap.max_recv_sge);
+	e->max_inline_data = OR_ABSENT(attr, attr->cap.max_inline_data);
+	e->sq_sig_all = OR_ABSENT(attr, !!attr->sq_sig_all);
+	e->create_flags = OR_ABSENT(attr && attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS,
+				    attr->create_flags);
+	e->send_ops_flags = OR_ABSENT(attr && attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS,
+				      attr->send_ops_flags);
+	if (qp) {
+		e->qp = object_next_id();
+		e->qp_num = qp->qp_num;
+	}
+	DONE(create_qp, e, begun, rdma_trace_errno_if(!qp));
+	if (qp)
+		keep_qp(device, qp, e, attr);
+}
+
+void hook_created_qp(int64_t begun, const char *verb, struct ibv_context *context,
+		     const struct ibv_qp_init_attr_ex *attr, struct ibv_qp *qp)
+{
+	struct device *device = device_of(context);
+	struct rdma_core_verbs_create_qp e;
+
+	if (!device || !attr)
+		return;
+	e = (typeof(e)){
+		IN_CONTEXT(device),
+		.verb = verb,
+		.qp_type = attr->qp_type,
+		.pd = ID_IF(attr->comp_mask & IBV_QP_INIT_ATTR_PD, attr->pd),
+		.send_cq = object_id(attr->send_cq),
+		.recv_cq = object_id(attr->recv_cq),
+		.srq = object_id(attr->srq),
+		.xrcd = ID_IF(attr->comp_mask & IBV_QP_INIT_ATTR_XRCD, attr->xrcd),
+	};
+	created_qp(device, begun, &e, attr, qp);
+}
+
+void hook_created_plain_qp(int64_t begun, const char *verb, struct ibv_pd *pd,
+			   const struct ibv_qp_init_attr *attr, struct ibv_qp *qp)
+{
+	struct ibv_qp_init_attr_ex extended = {
+		.send_cq = attr->send_cq,
+		.recv_cq = attr->recv_cq,
+		.srq = attr->srq,
+		.cap = attr->cap,
+		.qp_type = attr->qp_type,
+		.sq_sig_all = attr->sq_sig_all,
+		.comp_mask = IBV_QP_INIT_ATTR_PD,
+		.pd = pd,
+	};
+
+	hook_created_qp(begun, verb, pd->context, &extended, qp);
+}
+
+static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
+{
+	int64_t begun = rdma_trace_now();
+	struct ibv_qp *qp = device_of(pd->context)->real.create_qp(pd, attr);
+
+	hook_created_plain_qp(begun, "ibv_create_qp", pd, attr, qp);
+	return qp;
+}
+
+static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
+{
+	int64_t begun = rdma_trace_now();
+	struct ibv_qp *qp = device_of(context)->real.create_qp_ex(context, attr);
+
+	hook_created_qp(begun, "ibv_create_qp_ex", context, attr, qp);
+	return qp;
+}
+
+static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_attr *attr)
+{
+	struct device *device = device_of(context);
+	struct rdma_core_verbs_create_qp e = {
+		IN_CONTEXT(device),
+		.verb = "ibv_open_qp",
+		.qp_type = OR_ABSENT(attr->comp_mask & IBV_QP_OPEN_ATTR_TYPE, attr->qp_type),
+		.xrcd = ID_IF(attr->comp_mask & IBV_QP_OPEN_ATTR_XRCD, attr->xrcd),
+	};
+	int64_t begun = rdma_trace_now();
+	struct ibv_qp *qp = device->real.open_qp(context, attr);
+
+	created_qp(device, begun, &e, NULL, qp);
+	return qp;
+}
+
+/* With the objects locked. */
+static void leave_cq(const struct counters_slot *slot, const struct ibv_cq *ibcq)
+{
+	struct cq *cq = ibcq ? cq_of(ibcq) : NULL;
+
+	if (cq && cq->only_qp == slot)
+		__atomic_store_n(&cq->only_qp, NULL, __ATOMIC_RELAXED);
+}
+
+static int destroy_qp(struct ibv_qp *ibqp)
+{
+	struct device *device = device_of(ibqp->context);
+	struct ibv_qp_init_attr_ex cqs = { .send_cq = ibqp->send_cq, .recv_cq = ibqp->recv_cq };
+	struct qp *qp = qp_of(ibqp);
+	int ret;
+
+	FIRE(destroy_qp_enter, ON_QP(device, ibqp),
+	     .unacked_async_events =
+		     unacked_async_events((struct object *)qp, &ibqp->events_completed));
+
+	/* First, because its number may be another QP's as soon as it is free. */
+	objects_lock();
+	map_remove(&device->qps, (uintptr_t)ibqp->qp_num + 1);
+	if (qp && qp->slot) {
+		leave_cq(qp->slot, cqs.send_cq);
+		leave_cq(qp->slot, cqs.recv_cq);
+	}
+	objects_unlock();
+
+	ret = DESTROY(destroy_qp, ibqp, &qp_type, device->real.destroy_qp(ibqp),
+		      ON_QP(device, ibqp));
+	if (ret && qp) {
+		KEEP_ERRNO;
+
+		objects_lock();
+		list_by_number(qp);
+		if (qp->slot) {
+			count_on_cq(qp->slot, cqs.send_cq);
+			count_on_cq(qp->slot, cqs.recv_cq);
+		}
+		objects_unlock();
+	}
+	return ret;
+}
+
+void wrap_qp(struct verbs_context *context)
+{
+	context->create_qp_ex = create_qp_ex;
+	context->open_qp = open_qp;
+	context->priv->ops.create_qp = create_qp;
+	context->priv->ops.modify_qp = modify_qp;
+	context->priv->ops.destroy_qp = destroy_qp;
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+#ifndef RDMA_TRACE_QP_H
+#define RDMA_TRACE_QP_H
+
+#include "counters/layout.h"
+#include "path.h"
+
+struct batch;
+struct wr_ops;
+
+/* A multicast group that a QP is in. */
+struct group {
+	struct rdma_core_verbs_attach_mcast e;
+	char gid[INET6_ADDRSTRLEN];
+	struct group *next;
+};
+
+struct qp {
+	struct object object;
+	struct counters_slot *slot;
+
+	/* For the ibv_wr_* calls, guarded by the provider's lock: see wr.c. */
+	struct batch *batch;
+	const struct wr_ops *real;
+	int (*real_complete)(struct ibv_qp_ex *qp);
+
+	struct rdma_core_verbs_create_qp e;
+	/* For state dumps: all that was set since the last reset. */
+	struct ibv_qp_attr attr;
+	int attr_mask;
+	struct source_gid source;
+	struct group *groups;
+};
+
+extern const struct object_type qp_type;
+
+static inline struct qp *qp_of(const void *qp)
+{
+	return object_find(qp, &qp_type);
+}
+
+static inline struct qp_counters *counters_of(const struct qp *qp)
+{
+	return qp && qp->slot ? &qp->slot->qp : NULL;
+}
+
+#define ON_QP(device, ibqp) .dev = (device)->name, .qp = object_id(ibqp), .qp_num = (ibqp)->qp_num
+
+/*
+ * A completion names its QP only by number, and another thread may be
+ * destroying that QP. So a device's table of numbers leads to nothing that is
+ * ever freed: a value is the QP's slot, if it has one, plus this bit.
+ */
+#define QP_TAKES_DATAGRAMS ((uintptr_t)1)
+
+static inline uintptr_t qp_by_number(const struct device *device, uint32_t qp_num)
+{
+	return map_get(&device->qps, (uintptr_t)qp_num + 1);
+}
+
+/* qp_attr.c */
+int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask);
+void dump_qp_attr(const struct qp *qp);
+
+/* wr.c */
+void wrap_wr(struct qp *qp, struct ibv_qp_ex *ibqp);
+void rewrap_wr_complete(struct qp *qp, struct ibv_qp_ex *ibqp);
+
+#endif

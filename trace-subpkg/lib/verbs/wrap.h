@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What every wrapper needs. */
+#ifndef RDMA_TRACE_WRAP_H
+#define RDMA_TRACE_WRAP_H
+
+#include <config.h>
+
+#include <arpa/inet.h>
+
+/* Upstream's private header: the one reason that releases must match. */
+#include <libibverbs/ibverbs.h>
+
+#include "objects.h"
+#include "sites.h"
+
+struct gid_entry {
+	struct rdma_core_verbs_gid e;
+	char text[INET6_ADDRSTRLEN];
+	struct gid_entry *next;
+};
+
+/* An open device. */
+struct device {
+	struct object object;
+	struct rdma_core_verbs_open_device e;
+	char name[IBV_SYSFS_NAME_MAX], provider[32], procname[16];
+	struct verbs_context_ops real;
+	/* NULL if the device has no kernel driver to ask. */
+	const struct rdma_trace_verbs *verbs;
+	struct rdma_core_verbs_port *ports;
+	unsigned int port_count;
+	struct gid_entry *gids;
+	/* By QP number: see qp.h. */
+	struct map qps;
+};
+
+extern const struct object_type device_type;
+
+/*
+ * NULL if the device was opened before tracing began. That cannot be so in a
+ * wrapper, only in a hook.
+ */
+static inline struct device *device_of(const struct ibv_context *context)
+{
+	return object_find(context, &device_type);
+}
+
+#define IN_CONTEXT(device) .dev = (device)->name, .context = (device)->object.id
+
+/* Each puts its file's wrappers on a context. */
+void wrap_address(struct verbs_context *context);
+void wrap_cq(struct verbs_context *context);
+void wrap_mr(struct verbs_context *context);
+void wrap_mw(struct verbs_context *context);
+void wrap_notify(struct verbs_context *context);
+void wrap_pd(struct verbs_context *context);
+void wrap_poll(struct verbs_context *context);
+void wrap_post(struct verbs_context *context);
+void wrap_qp(struct verbs_context *context);
+void wrap_srq(struct verbs_context *context);
+void wrap_wq(struct verbs_context *context);
+
+static inline void restore_errno(const int *saved)
+{
+	errno = *saved;
+}
+
+/* From here to the end of the block, nothing changes the host's errno. */
+#define KEEP_ERRNO int saved_errno __attribute__((cleanup(restore_errno), unused)) = errno
+
+/* Verbs return an errno, though some providers negate it or return -1. */
+static inline int error_of(int ret)
+{
+	if (ret == -1)
+		return rdma_trace_errno_if(true);
+	return ret < 0 ? -ret : ret;
+}
+
+#define OR_ABSENT(condition, value) ((condition) ? (int64_t)(value) : RDMA_ABSENT)
+#define ID_IF(condition, key) ((condition) ? object_id(key) : 0)
+
+#define DONE(call, e, begun, why) rdma_trace_call_done(rdma_core_verbs, call, e, begun, why)
+
+/* Makes a call that returns an errno, and fires its event. */
+#define TIMED(call, e, expression)                     \
+	({                                             \
+		int64_t begun_ = rdma_trace_now();     \
+		int ret_ = (expression);               \
+                                                       \
+		DONE(call, e, begun_, error_of(ret_)); \
+		ret_;                                  \
+	})
+
+/* The same for a call that destroys key. The rest are the event's fields. */
+#define DESTROY(call, key, type, expression, ...)                   \
+	({                                                          \
+		struct rdma_core_verbs_##call e_ = { __VA_ARGS__ }; \
+		struct object *object_ = object_find(key, type);    \
+		const void *key_ = (key);                           \
+		int failed_ = TIMED(call, &e_, expression);         \
+		KEEP_ERRNO;                                         \
+                                                                    \
+		if (!failed_ && object_)                            \
+			object_remove(object_, key_);               \
+		failed_;                                            \
+	})
+
+/* Defines an object that holds nothing but the event that made it. */
+#define PLAIN_OBJECT(name, call, live, rank)                                                    \
+	struct name {                                                                           \
+		struct object object;                                                           \
+		struct rdma_core_verbs_##call e;                                                \
+	};                                                                                      \
+	static void dump_##name(const struct object *object)                                    \
+	{                                                                                       \
+		rdma_core_verbs_##live##_fire(&((const struct name *)object)->e);               \
+	}                                                                                       \
+	static const struct object_type name##_type = { rank, sizeof(struct name), dump_##name, \
+							NULL }
+
+/* Keeps a new object whose structure needs only its event filled in. */
+#define KEEP(name, device, key, id, event)                                \
+	do {                                                              \
+		struct name *new_ = object_new(&name##_type, device, id); \
+                                                                          \
+		if (new_) {                                               \
+			new_->e = (event);                                \
+			object_add(&new_->object, key);                   \
+		}                                                         \
+	} while (0)
+
+/* For the events that mark the start of a destroy. */
+static inline int64_t unacked_async_events(const struct object *object, const uint32_t *acked)
+{
+	if (!object)
+		return RDMA_ABSENT;
+	return (int32_t)(__atomic_load_n(&object->async_events, __ATOMIC_RELAXED) -
+			 __atomic_load_n(acked, __ATOMIC_RELAXED));
+}
+
+#endif

@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+add_library(rdma-core-trace-lttng MODULE module.c destructors.c)
+trace_own_target(rdma-core-trace-lttng)
+target_link_libraries(rdma-core-trace-lttng PRIVATE PkgConfig::TRACE_LTTNG_UST ${CMAKE_DL_LIBS})
+# LTTng keeps pointers into a library that has registered tracepoints.
+target_link_options(rdma-core-trace-lttng PRIVATE -Wl,-z,nodelete -Wl,--as-needed
+  "-Wl,--version-script,${CMAKE_CURRENT_SOURCE_DIR}/module.map")
+set_target_properties(rdma-core-trace-lttng PROPERTIES
+  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/module.map"
+  LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}/rdma-core-trace")
+install(TARGETS rdma-core-trace-lttng DESTINATION "${CMAKE_INSTALL_LIBDIR}/rdma-core-trace")
+
+# LTTng's macros take one provider per translation unit.
+function(lttng_provider NAME CATALOGUE)
+  add_library(lttng-${NAME} OBJECT provider.c)
+  trace_own_target(lttng-${NAME})
+  target_link_libraries(lttng-${NAME} PRIVATE PkgConfig::TRACE_LTTNG_UST)
+  target_compile_definitions(lttng-${NAME} PRIVATE
+    LTTNG_UST_TRACEPOINT_PROVIDER=rdma_core_${NAME} RDMA_CATALOGUE="${CATALOGUE}")
+  # Those macros declare everything twice, and tracking their variables takes minutes.
+  target_compile_options(lttng-${NAME} PRIVATE -Wno-redundant-decls ${NO_VAR_TRACKING_FLAGS})
+  set_target_properties(lttng-${NAME} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(rdma-core-trace-lttng PRIVATE lttng-${NAME})
+endfunction()
+
+string(STRIP "${NO_VAR_TRACKING_FLAGS}" NO_VAR_TRACKING_FLAGS)
+lttng_provider(cm librdmacm/events.h)
+lttng_provider(efa providers/efa/events.h)
+if (TRACE_UPSTREAM_MAJOR GREATER_EQUAL 65)
+  lttng_provider(hns providers/hns/events.h)
+endif()
+lttng_provider(mlx5 providers/mlx5/events.h)
+lttng_provider(rxe providers/rxe/events.h)
+lttng_provider(umad libibumad/events.h)
+lttng_provider(verbs trace-subpkg/events/verbs.h)

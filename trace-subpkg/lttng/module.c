@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The LTTng module's entry: its events, state dumps and forks. */
+#include <lttng/tracepoint.h>
+#include <lttng/urcu/urcu-ust.h>
+
+#include <libibverbs/trace_catalogue.h>
+
+#include "destructors.h"
+#include "module.h"
+
+#define RDMA_ENUM(...)
+#define RDMA_RECORD(...)
+
+#define RDMA_SITE(provider, event, ...) extern const struct module_event provider##_##event##_entry;
+#include <trace-subpkg/events/all.h>
+#undef RDMA_SITE
+
+#define RDMA_SITE(provider, event, ...) &provider##_##event##_entry,
+static const struct module_event *const events[] = {
+#include <trace-subpkg/events/all.h>
+	NULL
+};
+
+static void (*dump_objects)(void);
+
+/* liblttng-ust-fork.so takes the locks itself, and registers each child. */
+static bool lttng_follows_forks;
+
+static void on_statedump_end(void *data, void *session)
+{
+	dump_objects();
+}
+
+static void start(void (*dump)(void), bool host_has_lttng)
+{
+	void *fork_helper = dlopen("liblttng-ust-fork.so.1", RTLD_LAZY | RTLD_NOLOAD);
+
+	lttng_follows_forks = fork_helper;
+	skip_destructors(!host_has_lttng);
+
+	/*
+	 * LTTng has no hook for an application's state dump, so we listen to
+	 * the end of its own. It refuses the probe if the signature changes.
+	 */
+	dump_objects = dump;
+	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "end",
+					       (void (*)(void))on_statedump_end, NULL,
+					       "struct lttng_ust_session *, session");
+}
+
+/* Without these, the child would wait for readers that it did not inherit. */
+static void before_fork(void)
+{
+	if (!lttng_follows_forks)
+		lttng_ust_urcu_before_fork();
+}
+
+static void after_fork_in_parent(void)
+{
+	if (!lttng_follows_forks)
+		lttng_ust_urcu_after_fork_parent();
+}
+
+static bool after_fork_in_child(void)
+{
+	const struct module_event *const *event;
+
+	if (lttng_follows_forks)
+		return true;
+
+	lttng_ust_urcu_after_fork_child();
+	/* It would record under its parent's pid, and never hear of a stop. */
+	for (event = events; *event; event++)
+		*(*event)->recording = 0;
+	return false;
+}
+
+const struct module rdma_core_trace_module = {
+	.version = MODULE_VERSION,
+	.events = events,
+	.start = start,
+	.before_fork = before_fork,
+	.after_fork_in_parent = after_fork_in_parent,
+	.after_fork_in_child = after_fork_in_child,
+};
