@@ -3,6 +3,8 @@
 add_library(rdma-trace-core OBJECT command.c message.c text.c)
 trace_own_target(rdma-trace-core)
 target_include_directories(rdma-trace-core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+# Tables of options and of fields leave out what is zero.
+target_compile_options(rdma-trace-core PUBLIC -Wno-missing-field-initializers)
 target_link_libraries(rdma-trace-core PUBLIC
   PkgConfig::TRACE_BABELTRACE2 PkgConfig::TRACE_GIO_UNIX_2_0 PkgConfig::TRACE_GLIB_2_0
   PkgConfig::TRACE_JSON_C PkgConfig::TRACE_LTTNG_CTL PkgConfig::TRACE_NCURSESW m)

@@ -27,10 +27,10 @@ struct command {
 
 /* COMMAND(report, .operands = "DIR...", .summary = "...", .run = report); */
 #define COMMAND(word, ...)                                                           \
-	static const struct command command_##word = { .name = #word, __VA_ARGS__ }; \
-	static __attribute__((constructor)) void add_##word(void)                    \
+	static const struct command word##_command = { .name = #word, __VA_ARGS__ }; \
+	static __attribute__((constructor)) void add_##word##_command(void)                    \
 	{                                                                            \
-		command_add(&command_##word);                                        \
+		command_add(&word##_command);                                        \
 	}                                                                            \
 	struct command
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Picks the subcommand. */
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <libibverbs/trace_catalogue.h>
 
@@ -61,10 +63,22 @@ static int dispatch(char **argv)
 			   argv[0]);
 }
 
+/* Or a file of ours would take a closed stream's number, and get what is printed. */
+static void hold_standard_streams(void)
+{
+	int fd;
+
+	do
+		fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	close(fd);
+}
+
 int main(int argc, char **argv)
 {
 	int status;
 
+	hold_standard_streams();
 	/* Characters only: numbers are printed the same everywhere. */
 	setlocale(LC_CTYPE, "");
 	g_set_prgname("rdma-trace");
