@@ -34,6 +34,12 @@ def host_lttng(host):
         yield daemon
 
 
+@pytest.fixture
+def devices(build):
+    """The variables that give a verbs program on the host the memory-backed devices."""
+    return {"LD_PRELOAD": build.lib / "libfake-rdma.so"}
+
+
 def use_build(machine, build):
     machine.env.update(build.env)
     machine.expose(build.bin)

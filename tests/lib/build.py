@@ -3,7 +3,7 @@
 import os
 import subprocess
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterable
 
 from .util import SYSTEM_PATH, TOP, cached, run
 
@@ -38,16 +38,16 @@ class Build:
             **os.environ, "PATH": SYSTEM_PATH, "CMAKE_C_COMPILER_LAUNCHER": "ccache",
             "CCACHE_BASEDIR": "/", "CCACHE_NOHASHDIR": "1"})
 
-    def configure(self, generator: str = "Ninja", check: bool = True,
+    def configure(self, generator: str = "Ninja", check: bool = True, forget: Iterable[str] = (),
                   **options: Any) -> "subprocess.CompletedProcess[str]":
-        """Each option becomes a -D; None leaves out one of the defaults."""
+        """Each option becomes a -D; None leaves out one of the defaults. forget is -U."""
         defaults: dict[str, Any] = {"IN_PLACE": 1, "NO_PYVERBS": 1, "NO_MAN_PAGES": 1}
         if "RDMA_CORE_SOURCE" not in options:
             defaults["RDMA_CORE_SOURCE"] = upstream(options.get("RDMA_CORE_VERSION", "65.0"))
         defines = [f"-D{name}={value}" for name, value in {**defaults, **options}.items()
                    if value is not None]
-        return self._cmake("-S", self.source, "-B", self.path, "-G", generator, *defines,
-                           check=check)
+        return self._cmake("-S", self.source, "-B", self.path, "-G", generator,
+                           *(f"-U{pattern}" for pattern in forget), *defines, check=check)
 
     def make(self, *targets: str, check: bool = True) -> "subprocess.CompletedProcess[str]":
         return self._cmake("--build", self.path, "--parallel", os.cpu_count() or 1,

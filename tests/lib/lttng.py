@@ -6,7 +6,7 @@ from typing import Any, Iterator
 
 from . import ctf
 from .machine import Machine
-from .util import shell_line
+from .util import shell_line, wait_until
 
 # The default of 3 s is too short for a busy machine, and early events would be missed.
 PATIENCE = {"LTTNG_UST_REGISTER_TIMEOUT": "-1"}
@@ -53,6 +53,11 @@ class Daemon:
         """Run `lttng` once for each list of arguments."""
         lines = (shell_line(["lttng", "--no-sessiond", *command]) for command in commands)
         return self.machine.run(" && ".join(lines), user=self.user).stdout
+
+    def wait_for_program(self, pid: int) -> None:
+        """Wait until a program that started before the daemon has found it."""
+        wait_until(lambda: f"PID: {pid} " in self.lttng(["list", "--userspace"]),
+                   f"process {pid} to register")
 
     @contextlib.contextmanager
     def record(self, events: str = "rdma_core_*", *rule: str,

@@ -134,6 +134,16 @@ class Machine:
         self.run(f"until grep -q ':{port:04X} 0*:0000 0A' /proc/net/tcp /proc/net/tcp6; "
                  "do sleep 0.1; done")
 
+    def run_pair(self, command: list[Any], port: int = 18515,
+                 **options: Any) -> tuple[str, Job, Job]:
+        """Run a server, and the same command as its client. Returns the client's output too."""
+        server = self.start(command, **options)
+        self.wait_listening(port)
+        client = self.start([*command, "127.0.0.1"], **options)
+        output = client.wait().stdout
+        server.wait()
+        return output, server, client
+
     def kill_jobs(self, keep: int = 0) -> None:
         """End what is still running of all but the first jobs."""
         for job in self.jobs[keep:]:

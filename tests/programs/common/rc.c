@@ -1,7 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <sched.h>
+#include <signal.h>
+#include <string.h>
 
 #include "rc.h"
+
+static sigset_t resume;
+
+void prepare_pauses(void)
+{
+	setlinebuf(stdout);
+	sigemptyset(&resume);
+	sigaddset(&resume, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &resume, NULL);
+}
+
+void pause_for_signal(void)
+{
+	static int pauses;
+	int number;
+
+	printf("{\"pause\": %d}\n", ++pauses);
+	sigwait(&resume, &number);
+}
 
 struct ibv_context *open_first_device(void)
 {
@@ -10,6 +31,27 @@ struct ibv_context *open_first_device(void)
 
 	ibv_free_device_list(devices);
 	return context;
+}
+
+struct ibv_ah_attr path_to_self(struct ibv_context *context)
+{
+	struct ibv_ah_attr path = {
+		.grh = { .sgid_index = GID_INDEX, .hop_limit = 3 },
+		.is_global = 1,
+		.port_num = 1,
+	};
+
+	must(!ibv_query_gid(context, 1, GID_INDEX, &path.grh.dgid));
+	return path;
+}
+
+struct sockaddr_in own_address(struct ibv_context *context, uint16_t port)
+{
+	struct sockaddr_in address = { .sin_family = AF_INET, .sin_port = htons(port) };
+	struct ibv_ah_attr path = path_to_self(context);
+
+	memcpy(&address.sin_addr, path.grh.dgid.raw + 12, sizeof(address.sin_addr));
+	return address;
 }
 
 struct ibv_qp_cap default_caps(void)
@@ -50,12 +92,8 @@ void connect_rc(struct ibv_qp *qp, uint32_t peer_qp_num)
 		.timeout = 20,
 		.retry_cnt = 6,
 		.rnr_retry = 5,
-		.ah_attr = { .is_global = 1, .port_num = 1 },
+		.ah_attr = path_to_self(qp->context),
 	};
-
-	attr.ah_attr.grh.sgid_index = GID_INDEX;
-	attr.ah_attr.grh.hop_limit = 3;
-	must(!ibv_query_gid(qp->context, 1, GID_INDEX, &attr.ah_attr.grh.dgid));
 
 	attr.qp_state = IBV_QPS_INIT;
 	must(!ibv_modify_qp(qp, &attr,
@@ -113,7 +151,7 @@ struct ibv_sge loop_sge(struct loop *loop, size_t offset, uint32_t length)
 	};
 }
 
-void loop_write(struct loop *loop, uint64_t wr_id)
+void loop_post_write(struct loop *loop, uint64_t wr_id)
 {
 	struct ibv_sge sge = loop_sge(loop, 0, 64);
 	struct ibv_send_wr *bad, wr = {
@@ -126,5 +164,10 @@ void loop_write(struct loop *loop, uint64_t wr_id)
 	};
 
 	must(!ibv_post_send(loop->sender, &wr, &bad));
+}
+
+void loop_write(struct loop *loop, uint64_t wr_id)
+{
+	loop_post_write(loop, wr_id);
 	must(next_completion(loop->cq).status == IBV_WC_SUCCESS);
 }

@@ -4,6 +4,7 @@
 #define TESTS_RC_H
 
 #include <err.h>
+#include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <infiniband/verbs.h>
@@ -34,7 +35,13 @@ struct loop {
 	char buffer[4096] __attribute__((aligned(8)));
 };
 
+/* Call the first before any thread starts. The second prints {"pause": N}, and awaits SIGUSR1. */
+void prepare_pauses(void);
+void pause_for_signal(void);
+
 struct ibv_context *open_first_device(void);
+struct ibv_ah_attr path_to_self(struct ibv_context *context);
+struct sockaddr_in own_address(struct ibv_context *context, uint16_t port);
 struct ibv_qp_cap default_caps(void);
 struct ibv_qp *create_rc(struct ibv_pd *pd, struct ibv_cq *cq);
 void connect_rc(struct ibv_qp *qp, uint32_t peer_qp_num);
@@ -43,7 +50,8 @@ struct ibv_wc next_completion(struct ibv_cq *cq);
 void loop_open(struct loop *loop);
 void loop_close(struct loop *loop);
 struct ibv_sge loop_sge(struct loop *loop, size_t offset, uint32_t length);
-/* One RDMA write of 64 bytes, and its completion. */
+/* One RDMA write of 64 bytes; the second also awaits its completion. */
+void loop_post_write(struct loop *loop, uint64_t wr_id);
 void loop_write(struct loop *loop, uint64_t wr_id);
 
 #endif
