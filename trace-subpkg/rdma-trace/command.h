@@ -28,7 +28,7 @@ struct command {
 /* COMMAND(report, .operands = "DIR...", .summary = "...", .run = report); */
 #define COMMAND(word, ...)                                                           \
 	static const struct command word##_command = { .name = #word, __VA_ARGS__ }; \
-	static __attribute__((constructor)) void add_##word##_command(void)                    \
+	static __attribute__((constructor)) void add_##word##_command(void)          \
 	{                                                                            \
 		command_add(&word##_command);                                        \
 	}                                                                            \

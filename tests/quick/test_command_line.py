@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""rdma-trace's help, man pages and bash completion."""
+import re
+import shlex
+
+import pytest
+
+from lib.util import TOP, run
+
+SOURCE = TOP / "trace-subpkg/rdma-trace"
+COMMANDS = ["doctor", "explain", "export", "list", "record", "report", "top"]
+
+
+@pytest.fixture
+def tool(build):
+    return lambda *words, **how: run(build.bin / "rdma-trace", *words, **how)
+
+
+def test_help_and_version(tool):
+    assert re.findall(r"^  ([a-z]+)  ", tool("--help").stdout, re.M) == COMMANDS
+    assert tool("help", "record").stdout == tool("RECORD", "-h").stdout
+    assert re.fullmatch(r"rdma-trace for rdma-core [\d.]+, trace format \d+\n",
+                        tool("--version").stdout)
+
+
+@pytest.mark.parametrize("words, cause", [
+    ([], "Usage:"), (["recrod"], 'no command "recrod"'), (["--loud"], 'no option "--loud"'),
+    (["doctor", "a", "b"], "one program"), (["list", "--json", "--markdown"], "choose one")])
+def test_a_wrong_command_line(tool, words, cause):
+    result = tool(*words, check=False)
+    assert (result.returncode, result.stdout) == (2, "") and cause in result.stderr
+
+
+def test_output_that_cannot_be_written(build):
+    result = run("sh", "-c", '"$0" list >/dev/full', build.bin / "rdma-trace", check=False)
+    assert result.returncode == 2 and "No space left" in result.stderr
+
+
+def rendered(name):
+    page, = SOURCE.rglob(f"{name}.1")
+    result = run("groff", "-man", "-Tascii", "-ww", "-P-cbou", "-rLL=400n", page)
+    assert not result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_man_pages_name_every_option(tool, command):
+    page = rendered(f"rdma-trace-{command}")
+    options = re.findall(r"^  (?:-., )?(--[a-z-]+)", tool(command, "--help").stdout, re.M)
+    assert [option for option in options if option not in page] in ([], ["--help"])
+    assert f"rdma-trace-{command}(1)" in rendered("rdma-trace")
+
+
+@pytest.mark.parametrize("line, wanted", [
+    ("re", ["record", "report"]),
+    ("record --fl", ["--flight", "--flight-on"]),
+    ("record --level ", ["debug", "info", "warning"]),
+    ("record --level=i", ["info"]),
+    ("record -e mlx5,dereg_m", ["mlx5,dereg_mr", "mlx5,dereg_mr_failed"]),
+    ("record --flight-on dereg", ["dereg_mr_failed"]),
+    ("record -o tr", ["traces"]),
+    ("record -o x --flight lttng-rel", ["lttng-relayd"]),
+    ("record --relay=host -- lttng-rel", ["lttng-relayd"]),
+    ("record -- cat trace.", ["trace.txt"]),
+    ("report --j", ["--json"]),
+    ("explain tr", ["traces"]),
+    ("list uma", ["umad"]),
+    ("top --pro", ["--prometheus"]),
+    ("top --sort lat", ["latency"]),
+    ("top --interval ", []),
+    ("nonsense --", []),
+])
+def test_completion(build, tmp_path, line, wanted):
+    (tmp_path / "traces").mkdir()
+    (tmp_path / "trace.txt").touch()
+    line = f"rdma-trace {line}"
+    words = re.findall(r"=|[^ =]+|(?<= )$", line)
+    result = run("bash", "-c", f"""
+        . /usr/share/bash-completion/bash_completion
+        . {SOURCE}/completion.bash
+        compopt() {{ :; }}
+        COMP_LINE={shlex.quote(line)} COMP_POINT={len(line)} COMP_CWORD={len(words) - 1}
+        COMP_WORDS=({shlex.join(words)})
+        _rdma_trace rdma-trace
+        echo "${{COMPREPLY[@]}}"
+    """, env=build.env, cwd=tmp_path)
+    assert (sorted(set(result.stdout.split())), result.stderr) == (wanted, "")

@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""Each broken link, as doctor names it and as record does when it gets no events."""
+import json
+import os
+import shutil
+
+import pytest
+
+from lib.record import Record, fake_line, leftovers
+
+MODULE = "rdma-core-trace/librdma-core-trace-lttng.so"
+
+
+def doctor(host, *program, status=0, **how):
+    """The checks by name. Of several with one name, the first."""
+    result = host.run(["rdma-trace", "doctor", "--json", *program], check=False, **how)
+    assert result.returncode == status, result.stdout + result.stderr
+    checks = json.loads(result.stdout)["checks"]
+    assert all(bool(check["fix"]) == (check["status"] in ("warning", "broken")) for check in checks)
+    return {check["check"]: f"{check['status']}: {check['detail']}" for check in reversed(checks)}
+
+
+def why_empty(host, command, *options, **how):
+    record = Record(host, command, *options, **how)
+    record.job.wait(check=False)
+    assert "rdma-trace: no events recorded: " in record.job.stderr
+    return record.job.stderr
+
+
+@pytest.fixture
+def libraries(host, build):
+    """A copy of the build's libraries to break, which the test programs then use."""
+    folder = host.mkdtemp()
+    for name in "libibverbs.so.1", "librdmacm.so.1", "libibumad.so.3", "librdma-core-trace.so.1":
+        shutil.copy(build.lib / name, folder)
+    (folder / MODULE).parent.mkdir()
+    shutil.copy(build.lib / MODULE, folder / MODULE)
+    host.env["LD_LIBRARY_PATH"] = f"{folder}:{build.lib}"
+    return folder
+
+
+def patch(path, old, new):
+    contents = path.read_bytes()
+    assert old in contents and len(old) == len(new)
+    path.write_bytes(contents.replace(old, new))
+
+
+@pytest.mark.parametrize("user", [False, True], ids=["root", "user"])
+def test_a_sound_chain(host, devices, user):
+    scratch = host.mkdtemp()
+    checks = doctor(host, "fake-verbs", user=user, env={**devices, "TMPDIR": scratch})
+    for check in "program", "shim", "subpackage", "LTTng module", "versions", "LTTng", "/dev/shm":
+        assert checks[check].startswith("ok"), checks[check]
+    assert checks["devices"] == "ok: efa_0, hns_0, mlx5_0"
+    assert checks["trial"].startswith("ok: recorded and read")
+    assert not leftovers(host) and not list(scratch.iterdir())
+
+
+def test_the_text_form_and_a_running_daemon(host, host_lttng):
+    lines = host.run(["rdma-trace", "doctor"],
+                     env={"SYSFS_PATH": "/nonexistent", "RDMA_CORE_TRACE": "l\x1bttng"}).stdout
+    assert "one is running" in lines and "this machine has no RDMA device" in lines
+    assert "RDMA_CORE_TRACE=l\\x1bttng is not valid" in lines and "rdma link add" in lines
+
+
+def test_no_shim(host, libraries):
+    patch(libraries / "libibverbs.so.1", b"\1\0\0\0rdma-core-trace\0", b"\1\0\0\0some-other-note\0")
+    cause = f"{libraries}/libibverbs.so.1"
+    checks = doctor(host, status=1)
+    assert checks["shim"] == f"broken: {cause} has no tracing shim"
+    assert checks["trial"].startswith("skipped")
+    assert f"ibv_devices uses {cause}, which has no tracing" in why_empty(host, ["ibv_devices"])
+
+
+def test_no_subpackage(host, libraries):
+    (libraries / "librdma-core-trace.so.1").write_text("")
+    assert "librdma-core-trace.so.1" in doctor(host, status=1)["subpackage"]
+    assert "Install the rdma-core-trace package" in why_empty(host, fake_line())
+
+
+def test_a_subpackage_of_another_release(host, libraries):
+    version = host.run("rdma-trace --version").stdout.split()[3]
+    patch(libraries / "libibverbs.so.1", version.strip(",").encode() + b"\0", b"11.1\0")
+    cause = "was not built for rdma-core 11.1"
+    assert cause in doctor(host, status=1)["subpackage"]
+    assert cause in why_empty(host, fake_line())
+
+
+def test_no_lttng_module(host, libraries):
+    (libraries / MODULE).unlink()
+    assert doctor(host, status=1)["LTTng module"].startswith(f"broken: {libraries / MODULE}")
+    assert f"was not traced: {libraries / MODULE}" in why_empty(host, fake_line())
+
+
+def test_no_lttng_tools(host, build):
+    assert doctor(host, status=1, env={"PATH": build.bin})["LTTng"].startswith("broken")
+
+
+def test_the_trial_finds_what_no_check_does(host, devices):
+    impostor = host.mkdtemp() / "lttng-sessiond"
+    impostor.write_text("#!/bin/sh\necho 2.13.0\n")
+    impostor.chmod(0o755)
+    host.env["PATH"] = f"{impostor.parent}:{host.env['PATH']}"
+    checks = doctor(host, status=1, env=devices)
+    assert checks["LTTng"].startswith("ok")
+    assert checks["trial"].startswith("broken: cannot record: lttng-sessiond did not start")
+
+
+def test_room_in_shared_memory(host):
+    host.run("mount -o remount,size=$(( $(getconf _NPROCESSORS_CONF) * 8 ))M /dev/shm")
+    assert "warning: there is room for only 1.0 MiB" in doctor(host)["/dev/shm"]
+    host.run("cat /dev/zero >/dev/shm/filler", check=False)
+    assert doctor(host, status=1)["/dev/shm"].startswith("broken")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs two users")
+def test_a_setuid_program(host):
+    program = shutil.copy("/bin/true", host.mkdtemp())
+    os.chmod(program, 0o4755)
+    assert "is setuid" in doctor(host, program, status=1, user=True)["program"]
+    assert "is setuid" in why_empty(host, [program], user=True)
+
+
+def test_other_reasons_for_no_events(host, build):
+    assert "neither true nor a child of it opened an RDMA device" in why_empty(host, ["true"])
+    assert "cleared environment" in why_empty(
+        host, ["env", "-i", f"LD_LIBRARY_PATH={build.lib}", build.bin / "fake-verbs", "mlx5_0"])
+    assert "none of the chosen events" in why_empty(host, fake_line(), "--level", "warning")
+    assert "no RDMA device" in why_empty(host, ["ibv_devices"], env={"SYSFS_PATH": "/nonexistent"})

@@ -1,0 +1,178 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""rdma-trace record: what goes into the trace, and into which folder."""
+import json
+import os
+import re
+import signal
+import stat
+
+import pytest
+
+from lib.record import Puppet, Record, failed_send, fake_line, leftovers, processes, sends
+from lib.util import wait_until
+
+
+def test_records_the_command_and_its_children(host):
+    record = Record(host, f"{fake_line(*sends(2))}; sh -c \"{fake_line(*sends(1, 7))}\"; "
+                    "echo out; echo err >&2").wait()
+    assert record.posted == [1, 2, 7]
+    assert record.summary == (len(record.trace), 0, "report")
+    assert record.job.stdout == "out\n" and record.job.stderr.splitlines()[:-1] == ["err"]
+
+    notes = record.notes
+    assert {process["pid"] for process in notes["processes"]} == \
+        {event.context["vpid"] for event in record.trace}
+    assert [(process["name"], process["running"]) for process in notes["processes"]] == \
+        [("fake-verbs", False)] * 2
+    assert notes["format_version"] == record.trace.named("open_device")[0]["format_version"]
+    assert (notes["exit_status"], notes["signal"], notes["events_lost"]) == (0, None, 0)
+    assert notes["started"] < notes["ended"] and not notes["problems"] + notes["untraced"]
+
+
+def test_a_failure_points_to_explain(host):
+    assert Record(host, fake_line(*failed_send(1, 12))).wait().summary[2] == "explain"
+
+
+def test_a_child_in_a_pid_namespace_is_recorded(host):
+    record = Record(host, ["unshare", "--user", "--map-current-user", "--pid", "--fork",
+                           "sh", "-c", fake_line(*sends(1))]).wait()
+    assert record.notes["processes"][0]["pid"] == record.trace.one("completion").context["vpid"]
+
+
+def test_a_child_that_outlives_the_command_is_named(host):
+    puppet = Puppet(host)
+    record = Record(host, ["sh", "-c", f'"$@" & until [ -s {puppet.answers} ]; do sleep 0.05; done',
+                           "sh", *puppet.command]).wait()
+    assert "1 process outlived the command" in record.job.stderr
+    assert record.notes["processes"][0]["running"] and record.trace.one("create_qp")
+    puppet.do(*sends(1))
+    puppet.close()
+
+
+@pytest.mark.parametrize("options, wanted", [
+    (["--level", " Warning"], {"verbs:completion_failed"}),
+    (["-e", "post_send"], {"verbs:post_send", "mlx5:post_send"}),
+    (["-e", "MLX5, ibv_reg_mr", "--events=verbs:compl*,rdma_core_verbs:completion,mlx5"],
+     {"mlx5:post_send", "verbs:reg_mr", "verbs:completion", "verbs:completion_failed"}),
+    (["-l", "info", "-e", "*_mr,*completion*"],
+     {"verbs:reg_mr", "verbs:dereg_mr", "verbs:completion_failed"}),
+])
+def test_choice_of_events_and_level(host, options, wanted):
+    record = Record(host, fake_line(*sends(1), *failed_send(2, 12)), *options).wait()
+    assert set(record.trace.counts()) == {f"rdma_core_{name}" for name in wanted}
+    assert len({(event.name, event.time) for event in record.trace}) == len(record.trace)
+
+
+def test_an_overflow_is_counted_and_spares_the_objects(host):
+    # With the consumer stopped, the loss does not depend on the machine's speed.
+    puppet = Puppet(host)
+    record = Record(host, puppet.command, "-b", "64 KiB", "-e", "verbs")
+    puppet.do()
+    consumer, = processes(host, "lttng-consumerd")
+    os.kill(consumer, signal.SIGSTOP)
+    for first in range(1, 4001, 200):
+        puppet.do(*sends(200, first))
+    puppet.do(*failed_send(5000, 12))
+    os.kill(consumer, signal.SIGCONT)
+    puppet.close()
+    events, lost, _ = record.wait().summary
+    assert "--buffer-size" in record.job.stderr and record.notes["buffer_size"] == 65536
+    assert events == len(record.trace) and lost > 0
+    assert len(record.posted) + len(record.trace.named("completion")) + lost == 8001
+    assert record.trace.one("completion_failed") and record.trace.one("destroy_qp")
+
+
+def test_default_buffers_shrink_to_fit(host):
+    host.run("mount -o remount,size=$(( $(getconf _NPROCESSORS_CONF) * 8 ))M /dev/shm")
+    record = Record(host, fake_line(*sends(1))).wait()
+    assert record.notes["buffer_size"] == 1 << 20 and record.posted == [1]
+    ranks = Record(host, ["true"], env={"OMPI_COMM_WORLD_LOCAL_SIZE": 4}).wait()
+    assert ranks.notes["buffer_size"] == 128 << 10
+
+    refused = Record(host, ["true"], "-b", "64M").wait(2)
+    assert re.search("buffers need .* of /dev/shm, which has .* free", refused.job.stderr)
+    assert not refused.folder.exists()
+
+
+def test_port_counters_at_start_and_end(host):
+    sysfs = host.mkdtemp()
+    port = sysfs / "class/infiniband/dev\x1b0/ports/2"
+    for name, text in {"counters/port_xmit_data": "18446744073709551615\n",
+                       "counters/symbol_error": "N/A (no PMA)\n",
+                       "hw_counters/out_of_sequence": "3\n", "hw_counters/lifespan": "10"}.items():
+        (port / name).parent.mkdir(parents=True, exist_ok=True)
+        (port / name).write_text(text)
+    record = Record(host, f"echo 5 >{port}/hw_counters/out_of_sequence",
+                    env={"SYSFS_PATH": sysfs}).wait()
+    assert record.notes["ports"] == [{
+        "device": "dev\x1b0", "port": 2,
+        "start": {"port_xmit_data": 2**64 - 1, "out_of_sequence": 3},
+        "end": {"port_xmit_data": 2**64 - 1, "out_of_sequence": 5}}]
+
+
+def test_keeps_the_users_other_modes(host):
+    for given, got in {"Counters, usdt": "lttng,usdt,counters", "off": "lttng"}.items():
+        record = Record(host, "echo $RDMA_CORE_TRACE", env={"RDMA_CORE_TRACE": given}).wait()
+        assert record.job.stdout == f"{got}\n"
+
+
+def test_the_folder_is_private_and_never_overwritten(host):
+    work = host.mkdtemp()
+    (work / "empty").mkdir(mode=0o755)
+    (work / "file").write_text("mine")
+    for name in "new/deep/trace", "empty", "it's -a \x1b[2Jname":
+        result = host.run(["rdma-trace", "record", "-o", name, "sh", "-c", fake_line()], cwd=work)
+        assert stat.S_IMODE((work / name).stat().st_mode) == 0o700
+    assert result.stderr.endswith("report 'it'\\''s -a \\x1b[2Jname'\n")
+
+    before = {path: path.stat().st_mtime_ns for path in work.rglob("*")}
+    for name, cause in {"empty": "never overwritten", "file": "not a folder",
+                        "file/under": "Not a directory"}.items():
+        result = host.run(["rdma-trace", "record", "-o", name, "touch", "ran"], cwd=work,
+                          check=False)
+        assert result.returncode == 2 and cause in result.stderr
+    assert {path: path.stat().st_mtime_ns for path in work.rglob("*")} == before
+
+
+def test_each_recording_gets_a_folder_by_default(host):
+    work = host.mkdtemp()
+    for job in [host.start("rdma-trace record echo -o $(printf '\\377')", cwd=work)
+                for _ in range(2)]:
+        job.wait()
+    notes = [json.loads(path.read_text()) for path in work.glob("rdma-trace-*/rdma-trace.json")]
+    assert [note["command"] for note in notes] == [["echo", "-o", "\ufffd"]] * 2
+
+
+def test_a_full_disk_is_reported(host):
+    disk = host.mkdtemp()
+    host.run(["mount", "-t", "tmpfs", "-o", "size=128k", "tmpfs", disk])
+    try:
+        result = host.run(["rdma-trace", "record", "-o", disk / "trace", "sh", "-c",
+                           fake_line(*sends(500))])
+    finally:
+        wait_until(lambda: not host.run(["umount", disk], check=False).returncode, "the umount")
+    assert "the disk is full" in result.stderr and not leftovers(host)
+
+
+@pytest.mark.parametrize("words, cause", [
+    ([], "needs a command"),
+    (["--frobnicate", "true"], "Unknown option --frobnicate"),
+    (["-o", "", "true"], "-o needs"),
+    (["-l", "loud", "true"], 'warning, info or debug, not "loud"'),
+    (["-e", "post_sned", "true"], 'no event matches "post_sned"'),
+    (["-e", ",", "true"], "names no event"),
+    (["-e", "post_send", "-l", "info", "true"], "is left out by --level"),
+    (["--flight-on", "reg_mr", "true"], "is not a failure"),
+    (["-b", "lots", "true"], "a size such as"),
+    (["-b", "50k", "true"], "from 64K to 1G"),
+    (["-b", "9" * 400, "true"], "from 64K to 1G"),
+    (["--pid", "-3"], "takes process ids"),
+    (["--pid", 2**31 - 1], "there is no process"),
+    (["--relay", "a b", "true"], "--relay takes HOST"),
+    (["--relay", "localhost", "-o", "../x", "true"], "inside the relay's own"),
+])
+def test_bad_input_is_refused_before_anything_is_made(host, words, cause):
+    work = host.mkdtemp()
+    result = host.run(["rdma-trace", "record", *words], cwd=work, check=False)
+    assert result.returncode == 2 and cause in result.stderr
+    assert not list(work.iterdir())

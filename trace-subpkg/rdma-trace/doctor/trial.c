@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The whole chain at once, which also finds what no single check looks for. */
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <sys/wait.h>
+
+#include <infiniband/verbs.h>
+
+#include "checks.h"
+#include "read/read.h"
+#include "record/folder.h"
+#include "verdicts.h"
+
+#define EXIT_NO_DEVICE 3
+#define VERB(library, name) ((typeof(name) *)dlsym(library, #name))
+
+int open_a_device(const char *libibverbs)
+{
+	void *library = dlopen(libibverbs, RTLD_NOW);
+	struct ibv_device **devices = library ? VERB(library, ibv_get_device_list)(NULL) : NULL;
+	struct ibv_context *context;
+
+	if (!devices || !devices[0])
+		return EXIT_NO_DEVICE;
+	/* If it fails, that is an event too. */
+	context = VERB(library, ibv_open_device)(devices[0]);
+	if (context)
+		VERB(library, ibv_close_device)(context);
+	return 0;
+}
+
+static bool try_recording(const char *libibverbs, const char *folder, struct fault *fault)
+{
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	const char *argv[] = { self, "record", "--output", folder,    "--level",  "info",
+			       "--", self,     "doctor",   "--trial", libibverbs, NULL };
+	struct trace_totals totals = {};
+	g_autoptr(GError) error = NULL;
+	g_autofree char *said = NULL;
+	g_auto(GStrv) lines = NULL;
+	uint64_t events;
+	int status;
+
+	if (!g_spawn_sync(NULL, (char **)argv, NULL, 0, NULL, NULL, NULL, &said, &status, &error))
+		return fault_set(fault, "Try again.", "%s", error->message);
+	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_DEVICE) {
+		verdict_ok("trial", "a recording starts, though with no device it has no events");
+		return true;
+	}
+
+	read_traces((char *[]){ (char *)folder, NULL }, NULL, &totals, &error);
+	events = totals.events;
+	trace_totals_clear(&totals);
+	if (events) {
+		verdict_ok("trial", "recorded and read %" PRIu64 " events", events);
+		return true;
+	}
+	lines = g_strsplit(*said ? said : "record said nothing", "\n", 3);
+	return fault_set(
+		fault,
+		lines[1] && *lines[1] && !strstr(lines[1], "rdma-trace") ?
+			lines[1] :
+			"Check that lttng-tools and liblttng-ust are of one release, and "
+			"restart lttng-sessiond.",
+		"%s",
+		lines[0] + (g_str_has_prefix(said, "rdma-trace: ") ? strlen("rdma-trace: ") : 0));
+}
+
+void examine_by_trial(const char *libibverbs)
+{
+	g_autoptr(GError) error = NULL;
+	g_autofree char *folder = g_dir_make_tmp("rdma-trace-XXXXXX", &error);
+	g_auto(Fault) fault = {};
+
+	if (!folder)
+		fault_set(&fault, "Set TMPDIR to a folder that you can write.", "%s",
+			  error->message);
+	if (!folder || !try_recording(libibverbs, folder, &fault))
+		verdict_broken("trial", &fault);
+	if (folder)
+		folder_remove(folder);
+}

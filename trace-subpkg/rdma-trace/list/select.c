@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include "message.h"
+#include "select.h"
+
+#define PREFIX "rdma_core_"
+/* LTTng's limit on a pattern. */
+#define PATTERN_MAX 255
+
+char **split_words(char **values)
+{
+	g_autofree char *all = values ? g_strjoinv(",", values) : g_strdup("");
+	g_auto(GStrv) parts = g_strsplit_set(all, ", \t\r\n", 0);
+	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+	char **part;
+
+	for (part = parts; *part; part++)
+		if (**part)
+			g_strv_builder_add(words, *part);
+	return g_strv_builder_end(words);
+}
+
+const char *level_name(int level)
+{
+	if (level == RDMA_LEVEL_WARNING)
+		return "warning";
+	return level == RDMA_LEVEL_INFO ? "info" : "debug";
+}
+
+int level_from_name(const char *name)
+{
+	static const int levels[] = { RDMA_LEVEL_WARNING, RDMA_LEVEL_INFO, RDMA_LEVEL_DEBUG };
+	size_t i;
+
+	for (i = 0; i < G_N_ELEMENTS(levels); i++)
+		if (!g_ascii_strcasecmp(name, level_name(levels[i])))
+			return levels[i];
+	return -1;
+}
+
+bool pattern_matches(const char *pattern, const struct event_type *type)
+{
+	return g_pattern_match_simple(pattern, type->full_name);
+}
+
+bool pattern_matches_any(const char *pattern, int level)
+{
+	int id;
+
+	for (id = 0; id < EVENT_COUNT; id++)
+		if ((int)event_type(id)->level <= level && pattern_matches(pattern, event_type(id)))
+			return true;
+	return false;
+}
+
+static const char *without(const char *prefix, const char *text)
+{
+	return text + (g_str_has_prefix(text, prefix) ? strlen(prefix) : 0);
+}
+
+static char *spell_out(const char *word)
+{
+	const char *name = without(PREFIX, word);
+	g_autofree char *provider = g_strconcat(PREFIX, name, ":*", NULL);
+
+	if (strchr(name, ':') || (name != word && strchr(name, '*')))
+		return g_strconcat(PREFIX, name, NULL);
+	if (!strchr(name, '*') && pattern_matches_any(provider, RDMA_LEVEL_DEBUG))
+		return g_steal_pointer(&provider);
+	return g_strconcat(PREFIX "*:", without("ibv_", name), NULL);
+}
+
+char *event_pattern(const char *word)
+{
+	g_autofree char *lower = g_ascii_strdown(word, -1);
+	g_autofree char *pattern = spell_out(lower);
+
+	/* ? is a wildcard to GLib, but not to LTTng. */
+	if (strlen(pattern) <= PATTERN_MAX && !strchr(pattern, '?') &&
+	    pattern_matches_any(pattern, RDMA_LEVEL_DEBUG))
+		return g_steal_pointer(&pattern);
+	complain("no event matches \"%s\"", word);
+	advise("Run `rdma-trace list` to see them all.");
+	return NULL;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* How the user names events and levels. */
+#ifndef RDMA_TRACE_SELECT_H
+#define RDMA_TRACE_SELECT_H
+
+#include <glib.h>
+
+#include "read/catalogue.h"
+
+/* The words of all the values, parted by commas or spaces. values may be NULL. */
+char **split_words(char **values);
+
+/* "warning", "info" or "debug". */
+const char *level_name(int level);
+/* -1 if it is none of them. */
+int level_from_name(const char *name);
+
+/*
+ * LTTng's pattern for a provider, an event or PROVIDER:EVENT, where * is a
+ * wildcard and "rdma_core_" and "ibv_" may be left out. If it matches no event,
+ * says so and returns NULL.
+ */
+char *event_pattern(const char *word);
+bool pattern_matches(const char *pattern, const struct event_type *type);
+/* Among the events of this level and the more severe ones. */
+bool pattern_matches_any(const char *pattern, int level);
+
+#endif

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <lttng/lttng.h>
+
+#include "daemon.h"
+#include "folder.h"
+#include "front.h"
+#include "message.h"
+#include "system/process.h"
+
+/* Local to the host, short enough for a socket's path, and LTTng needs it anyway. */
+#define PRIVATE_HOME "/dev/shm/rdma-trace-daemon."
+#define STOP_PATIENCE_US (20 * G_USEC_PER_SEC)
+
+/* The lock's file holds the struct process_status of a daemon that we started. */
+static int lock = -1;
+/* A daemon that we started, for as long as no other recording can have come to it. */
+static volatile sig_atomic_t unshared;
+
+static bool daemon_is_running(void)
+{
+	return lttng_session_daemon_alive() == 1;
+}
+
+bool daemon_choose_home(struct fault *fault)
+{
+	char home[] = PRIVATE_HOME "XXXXXX";
+
+	if (!getuid() || daemon_is_running())
+		return true;
+	if (!g_mkdtemp(home))
+		return fault_set(fault, "Run `rdma-trace doctor`.", "cannot make %s: %s", home,
+				 g_strerror(errno));
+	g_setenv("LTTNG_HOME", home, TRUE);
+	return true;
+}
+
+static const char *lttng_home(void)
+{
+	return g_getenv("LTTNG_HOME") ?: g_get_home_dir();
+}
+
+static bool home_is_private(void)
+{
+	const char *home = lttng_home();
+
+	return getuid() && g_str_has_prefix(home, PRIVATE_HOME) &&
+	       !strchr(home + strlen(PRIVATE_HOME), '/');
+}
+
+static char *run_folder(void)
+{
+	return getuid() ? g_build_filename(lttng_home(), ".lttng", NULL) :
+			  g_strdup("/var/run/lttng");
+}
+
+static char *lock_path(void)
+{
+	g_autofree char *folder = run_folder();
+
+	return g_build_filename(folder, "rdma-trace.lock", NULL);
+}
+
+/* The last to leave removes the file, so the one that we waited for may be gone. */
+static bool take_lock(void)
+{
+	g_autofree char *path = lock_path();
+	struct stat file;
+
+	while (lock < 0) {
+		lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+		if (lock < 0)
+			return false;
+		if (flock(lock, LOCK_EX) || fstat(lock, &file)) {
+			daemon_unlock();
+			return false;
+		}
+		if (!file.st_nlink)
+			daemon_unlock();
+	}
+	front_keep_waiting();
+	return true;
+}
+
+void daemon_unlock(void)
+{
+	if (lock >= 0)
+		close(lock);
+	lock = -1;
+	if (!home_is_private())
+		unshared = 0;
+}
+
+void daemon_kill_if_unshared(void)
+{
+	/* It leads a process group, with its consumer. */
+	if (unshared)
+		kill(-unshared, SIGKILL);
+}
+
+static void detach(void *unused)
+{
+	sigset_t none;
+
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	setsid();
+}
+
+static bool failed_to_start(int log, struct fault *fault)
+{
+	char text[256] = "";
+
+	if (pread(log, text, sizeof(text) - 1, 0) <= 0)
+		strcpy(text, "it said nothing");
+	return fault_set(fault, "Run `lttng-sessiond --verbose` to see more.",
+			 "lttng-sessiond did not start: %s",
+			 g_strstrip(g_strdelimit(text, "\n", ' ')));
+}
+
+static bool start_daemon(const char *folder, int log, struct fault *fault)
+{
+	/*
+	 * --load of a folder without sessions keeps saved ones from starting.
+	 * --group keeps out users who could not stop it after us.
+	 */
+	const char *argv[] = { "lttng-sessiond", "--no-kernel", "--sig-parent", "--load", folder,
+			       "--group=root",	 NULL };
+	/* By default it drops for good a program that is stopped for five seconds. */
+	g_auto(GStrv) variables =
+		g_environ_setenv(g_get_environ(), "LTTNG_APP_SOCKET_TIMEOUT", "20", FALSE);
+	struct process_status daemon = {};
+	g_autoptr(GError) error = NULL;
+	sigset_t news;
+	GPid pid;
+
+	sigemptyset(&news);
+	sigaddset(&news, SIGUSR1);
+	sigaddset(&news, SIGCHLD);
+	if (!g_spawn_async_with_fds("/", (char **)argv, variables,
+				    G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, detach, NULL,
+				    &pid, -1, log, log, &error))
+		return fault_set(fault, "Install the lttng-tools package.", "%s", error->message);
+
+	unshared = pid;
+	while (sigwaitinfo(&news, NULL) != SIGUSR1) {
+		if (waitpid(pid, NULL, WNOHANG)) {
+			unshared = 0;
+			return failed_to_start(log, fault);
+		}
+	}
+	if (process_find(pid, &daemon) && pwrite(lock, &daemon, sizeof(daemon), 0) > 0)
+		return true;
+	kill(pid, SIGTERM);
+	return fault_set(fault, "Make room there.", "cannot write in %s: %s", folder,
+			 g_strerror(errno));
+}
+
+bool daemon_enter(struct fault *fault)
+{
+	g_autofree char *folder = run_folder();
+	bool started;
+	int log;
+
+	/* A member of the tracing group uses root's daemon, and has no folder to lock. */
+	if (!take_lock()) {
+		if (daemon_is_running())
+			return true;
+		mkdir(folder, getuid() ? 0700 : 0755);
+		if (!take_lock())
+			return fault_set(fault, "Make that folder writable.",
+					 "cannot start an LTTng daemon in %s: %s", folder,
+					 g_strerror(errno));
+	}
+	if (daemon_is_running())
+		return true;
+
+	log = memfd_create("lttng-sessiond", MFD_CLOEXEC);
+	started = start_daemon(folder, log, fault);
+	close(log);
+	/* Someone else may have started one at the same moment. */
+	return started || daemon_is_running();
+}
+
+static void count_sessions(int *ours, int *others)
+{
+	struct lttng_session *sessions = NULL;
+	int i, count = lttng_list_sessions(&sessions);
+
+	for (i = 0; i < count; i++)
+		++*(g_str_has_prefix(sessions[i].name, SESSION_PREFIX) ? ours : others);
+	free(sessions);
+}
+
+static void stop_daemon(const struct process_status *daemon)
+{
+	gint64 deadline = g_get_monotonic_time() + STOP_PATIENCE_US;
+
+	kill(daemon->pid, SIGTERM);
+	while (process_still_runs(daemon)) {
+		if (g_get_monotonic_time() > deadline)
+			kill(daemon->pid, SIGKILL);
+		g_usleep(2000);
+	}
+	unshared = 0;
+	waitpid(daemon->pid, NULL, 0);
+}
+
+void daemon_leave(void)
+{
+	g_autofree char *path = lock_path();
+	struct process_status daemon;
+	int ours = 0, others = 0;
+
+	if (take_lock() && pread(lock, &daemon, sizeof(daemon), 0) == sizeof(daemon) &&
+	    process_still_runs(&daemon)) {
+		count_sessions(&ours, &others);
+		if (!ours && !others)
+			stop_daemon(&daemon);
+		else if (!ours)
+			complain("lttng-sessiond (process %d) stays: another session now uses it",
+				 daemon.pid);
+	}
+	if (lock >= 0 && !ours)
+		unlink(path);
+	if (!ours && !others && home_is_private())
+		folder_remove(lttng_home());
+	daemon_unlock();
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * LTTng's session daemon: the one that is running, or one of our own.
+ *
+ * Root has one daemon per machine, so recordings share it. Their sessions are
+ * its reference count: the one that finds none left stops a daemon that any of
+ * them started. A lock keeps that apart from another's making of a session.
+ */
+#ifndef RDMA_TRACE_DAEMON_H
+#define RDMA_TRACE_DAEMON_H
+
+#include "system/fault.h"
+
+/* Of the names of our sessions. */
+#define SESSION_PREFIX "rdma-trace-"
+
+/*
+ * For an ordinary user with no daemon, sets LTTNG_HOME to a new folder. A home
+ * may be read-only or shared between hosts, and a daemon there would draw in
+ * the user's other programs.
+ */
+bool daemon_choose_home(struct fault *fault);
+
+/* Finds or starts the daemon. Signals must be blocked. daemon_leave() always follows. */
+bool daemon_enter(struct fault *fault);
+/* To be called once the session exists. */
+void daemon_unlock(void);
+/* Ends a hung daemon if nobody else can be using it. Safe in a signal handler. */
+void daemon_kill_if_unshared(void);
+/* To be called once the session is gone. */
+void daemon_leave(void);
+
+#endif

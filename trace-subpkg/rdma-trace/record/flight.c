@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <infiniband/verbs.h>
+#include <lttng/lttng.h>
+
+#include "flight.h"
+#include "list/select.h"
+
+#define COMPLETION_FAILED "rdma_core_verbs:completion_failed"
+/* Tracing's own trouble is no failure of the program. */
+#define UNTRACED "rdma_core_verbs:untraced"
+
+static struct lttng_notification_channel *channel;
+static GSList *triggers;
+static void (*failed)(pid_t own_pid);
+
+static struct lttng_condition *condition_for(const char *pattern, const char *filter)
+{
+	struct lttng_event_rule *rule = lttng_event_rule_user_tracepoint_create();
+	struct lttng_log_level_rule *level =
+		lttng_log_level_rule_at_least_as_severe_as_create(RDMA_LEVEL_WARNING);
+	struct lttng_condition *condition;
+
+	lttng_event_rule_user_tracepoint_set_name_pattern(rule, pattern);
+	lttng_event_rule_user_tracepoint_set_log_level_rule(rule, level);
+	if (filter) {
+		lttng_event_rule_user_tracepoint_set_filter(rule, filter);
+	} else {
+		lttng_event_rule_user_tracepoint_add_name_pattern_exclusion(rule,
+									    COMPLETION_FAILED);
+		lttng_event_rule_user_tracepoint_add_name_pattern_exclusion(rule, UNTRACED);
+	}
+	condition = lttng_condition_event_rule_matches_create(rule);
+	lttng_condition_event_rule_matches_append_capture_descriptor(
+		condition, lttng_event_expr_channel_context_field_create("vpid"));
+	lttng_log_level_rule_destroy(level);
+	lttng_event_rule_destroy(rule);
+	return condition;
+}
+
+/* In a list, because `lttng list-triggers` of 2.13 aborts on a lone action. */
+static struct lttng_action *notify_action(void)
+{
+	struct lttng_action *list = lttng_action_list_create();
+	struct lttng_action *notify = lttng_action_notify_create();
+
+	lttng_action_list_add_action(list, notify);
+	lttng_action_destroy(notify);
+	return list;
+}
+
+static int add_trigger(const char *session, const char *pattern, const char *filter)
+{
+	g_autofree char *name = g_strdup_printf("%s-%u", session, g_slist_length(triggers));
+	struct lttng_condition *condition = condition_for(pattern, filter);
+	struct lttng_action *action = notify_action();
+	struct lttng_trigger *trigger = lttng_trigger_create(condition, action);
+	enum lttng_error_code code = lttng_register_trigger_with_name(trigger, name);
+	int status = lttng_notification_channel_subscribe(channel, condition);
+
+	triggers = g_slist_prepend(triggers, trigger);
+	lttng_action_destroy(action);
+	lttng_condition_destroy(condition);
+	if (code != LTTNG_OK)
+		return -code;
+	if (status && status != LTTNG_NOTIFICATION_CHANNEL_STATUS_ALREADY_SUBSCRIBED)
+		return -LTTNG_ERR_UNK;
+	return 0;
+}
+
+static gboolean report(void *pid)
+{
+	failed(GPOINTER_TO_INT(pid));
+	return G_SOURCE_REMOVE;
+}
+
+static pid_t pid_in(struct lttng_notification *notification)
+{
+	const struct lttng_event_field_value *values, *value;
+	int64_t pid;
+
+	if (lttng_evaluation_event_rule_matches_get_captured_values(
+		    lttng_notification_get_evaluation(notification), &values) ||
+	    lttng_event_field_value_array_get_element_at_index(values, 0, &value))
+		return 0;
+	/* The daemon calls a number that is not negative unsigned. */
+	if (lttng_event_field_value_signed_int_get_value(value, &pid) &&
+	    lttng_event_field_value_unsigned_int_get_value(value, (uint64_t *)&pid))
+		return 0;
+	return pid;
+}
+
+/* A thread, because the channel has no descriptor to poll. */
+static void *listen_for_failures(void *unused)
+{
+	struct lttng_notification *notification;
+	int status;
+
+	while ((status = lttng_notification_channel_get_next_notification(channel,
+									  &notification)) >= 0) {
+		if (status != LTTNG_NOTIFICATION_CHANNEL_STATUS_OK)
+			continue;
+		g_idle_add_full(G_PRIORITY_HIGH, report, GINT_TO_POINTER(pid_in(notification)),
+				NULL);
+		lttng_notification_destroy(notification);
+	}
+	return NULL;
+}
+
+bool flight_watch(const struct plan *plan, void (*on_failure)(pid_t own_pid), struct fault *fault)
+{
+	/* Every orderly shutdown flushes, and a real failure comes before its flushes. */
+	g_autofree char *no_flush = g_strdup_printf("status != %d", IBV_WC_WR_FLUSH_ERR);
+	bool completions = false;
+	int ret = 0;
+	guint i;
+
+	failed = on_failure;
+	channel = lttng_notification_channel_create(lttng_session_daemon_notification_endpoint);
+	if (!channel)
+		ret = -LTTNG_ERR_NO_SESSIOND;
+	for (i = 0; !ret && i < plan->flight_on->len; i++) {
+		completions |= g_pattern_match_simple(plan->flight_on->pdata[i], COMPLETION_FAILED);
+		ret = add_trigger(plan->name, plan->flight_on->pdata[i], NULL);
+	}
+	if (!ret && completions)
+		ret = add_trigger(plan->name, COMPLETION_FAILED, no_flush);
+	if (ret)
+		return fault_set(fault, "--flight needs lttng-tools 2.13 or later.",
+				 "LTTng refused a trigger: %s", lttng_strerror(ret));
+	g_thread_unref(g_thread_new("failures", listen_for_failures, NULL));
+	return true;
+}
+
+static void remove_trigger(void *trigger)
+{
+	lttng_unregister_trigger(trigger);
+	lttng_trigger_destroy(trigger);
+}
+
+void flight_unwatch(void)
+{
+	g_clear_slist(&triggers, remove_trigger);
+}

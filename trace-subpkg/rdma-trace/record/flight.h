@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Hears of failures, through LTTng's triggers. */
+#ifndef RDMA_TRACE_FLIGHT_H
+#define RDMA_TRACE_FLIGHT_H
+
+#include "plan.h"
+
+/* on_failure runs in GLib's main loop, for a failure in any process that the daemon sees. */
+bool flight_watch(const struct plan *plan, void (*on_failure)(pid_t own_pid), struct fault *fault);
+void flight_unwatch(void);
+
+#endif

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "folder.h"
+#include "read/notes.h"
+
+#define FIX "Name a new folder with -o."
+
+static bool made_here;
+
+static bool is_empty(const char *folder)
+{
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+
+	return entries && !g_dir_read_name(entries);
+}
+
+static bool cannot_write(const char *folder, struct fault *fault)
+{
+	return fault_set(fault, FIX, "cannot write to %s: %s", folder, g_strerror(errno));
+}
+
+static bool is_taken(const char *folder, struct fault *fault)
+{
+	return fault_set(fault, FIX, "%s is not empty, and a trace is never overwritten", folder);
+}
+
+static bool check_existing(const char *folder, struct fault *fault)
+{
+	struct stat status;
+
+	if (stat(folder, &status))
+		return cannot_write(folder, fault);
+	if (!S_ISDIR(status.st_mode))
+		return fault_set(fault, FIX, "%s exists, and is not a folder", folder);
+	if (status.st_uid != geteuid())
+		return fault_set(fault, FIX, "%s belongs to another user, who could read the trace",
+				 folder);
+	return is_empty(folder) || is_taken(folder, fault);
+}
+
+bool folder_claim(const char *folder, struct fault *fault)
+{
+	g_autofree char *whole = g_canonicalize_filename(folder, NULL);
+	g_autofree char *parent = g_path_get_dirname(whole);
+	g_autofree char *notes = g_build_filename(folder, NOTES_NAME, NULL);
+	int fd;
+
+	g_mkdir_with_parents(parent, 0777);
+	made_here = !mkdir(folder, 0700);
+	if (!made_here && errno != EEXIST)
+		return cannot_write(folder, fault);
+	if (!made_here && !check_existing(folder, fault))
+		return false;
+	if (chmod(folder, 0700))
+		return cannot_write(folder, fault);
+
+	/* Of two recordings that found it empty, one gets it. */
+	fd = open(notes, O_WRONLY | O_CREAT | O_EXCL, 0600);
+	if (fd < 0)
+		return errno == EEXIST ? is_taken(folder, fault) : cannot_write(folder, fault);
+	close(fd);
+	return true;
+}
+
+void folder_abandon(const char *folder)
+{
+	g_autofree char *notes = g_build_filename(folder, NOTES_NAME, NULL);
+	g_autofree char *streams = g_build_filename(folder, "ust", NULL);
+
+	unlink(notes);
+	rmdir(streams);
+	if (made_here)
+		rmdir(folder);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+	remove(path);
+	return 0;
+}
+
+void folder_remove(const char *folder)
+{
+	nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "front.h"
+#include "helper.h"
+#include "link.h"
+#include "message.h"
+#include "recorder.h"
+
+#define PATIENCE_SECONDS 30
+
+static void take_line(struct link *link, const char *line)
+{
+	if (line[0] == MARK_READY[0])
+		link->ready = true;
+	else if (line[0] == MARK_NOTES[0])
+		link->notes = json_tokener_parse(line + 1);
+	else if (line[0] != MARK_BUSY[0])
+		advise("%s", line);
+}
+
+void link_read(struct link *link)
+{
+	char bytes[4096], *end;
+	ssize_t count = read(link->fd, bytes, sizeof(bytes));
+
+	if (count <= 0) {
+		close(link->fd);
+		link->fd = -1;
+		waitpid(link->recorder, NULL, 0);
+		return;
+	}
+	g_string_append_len(link->unread, bytes, count);
+	while ((end = memchr(link->unread->str, '\n', link->unread->len))) {
+		*end = 0;
+		take_line(link, link->unread->str);
+		g_string_erase(link->unread, 0, end + 1 - link->unread->str);
+	}
+}
+
+static bool hears_within(const struct link *link, int seconds)
+{
+	struct pollfd recorder = { .fd = link->fd, .events = POLLIN };
+
+	return TEMP_FAILURE_RETRY(poll(&recorder, 1, seconds * 1000));
+}
+
+/* False once nothing more will come. */
+static bool read_patiently(struct link *link)
+{
+	if (link->fd < 0)
+		return false;
+	if (!hears_within(link, PATIENCE_SECONDS)) {
+		complain("the LTTng daemon has not answered for %d s", PATIENCE_SECONDS);
+		kill(link->recorder, SIGNAL_IMPATIENT);
+		if (!hears_within(link, 5)) {
+			advise("Resume or restart lttng-sessiond. Process %d will then clean up.",
+			       link->recorder);
+			return false;
+		}
+	}
+	link_read(link);
+	return true;
+}
+
+bool link_open(struct link *link, const struct plan *plan)
+{
+	link->recorder = helper_fork("rdma-recorder", &link->fd);
+	if (link->recorder < 0) {
+		complain("cannot record: cannot start a process: %s", g_strerror(errno));
+		return false;
+	}
+	if (!link->recorder) {
+		recorder_run(plan);
+		_exit(0);
+	}
+	link->unread = g_string_new(NULL);
+	while (!link->ready && read_patiently(link))
+		;
+	return link->ready;
+}
+
+void link_close(struct link *link, int status)
+{
+	send(link->fd, &status, sizeof(status), MSG_NOSIGNAL);
+	while (read_patiently(link))
+		;
+	g_string_free(link->unread, TRUE);
+}

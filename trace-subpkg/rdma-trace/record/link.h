@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The front's hold on the recorder. See front.h. */
+#ifndef RDMA_TRACE_LINK_H
+#define RDMA_TRACE_LINK_H
+
+#include <json.h>
+
+#include "plan.h"
+
+struct link {
+	pid_t recorder;
+	/* -1 once the recorder has ended. */
+	int fd;
+	GString *unread;
+	bool ready;
+	/* NULL unless the recorder got to the end. */
+	struct json_object *notes;
+};
+
+/* Starts the recorder. If that fails, the reason has been printed. */
+bool link_open(struct link *link, const struct plan *plan);
+/* To be called when fd is readable. */
+void link_read(struct link *link);
+/* Ends the recording, and waits until the trace is whole. */
+void link_close(struct link *link, int status);
+
+#endif

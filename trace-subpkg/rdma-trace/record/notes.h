@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What a recording knows beyond its events. docs/recording.md describes the keys. */
+#ifndef RDMA_TRACE_NOTES_H
+#define RDMA_TRACE_NOTES_H
+
+#include <json.h>
+
+#include "plan.h"
+
+void notes_begin(const struct plan *plan);
+/* Takes over value. */
+void notes_set(const char *key, struct json_object *value);
+/* Appends {"pid": pid, key: text} to the array named list, and returns that object. */
+struct json_object *notes_add_process(const char *list, pid_t pid, const char *key,
+				      const char *text);
+/* Something that makes the trace less than whole. */
+void notes_add_problem(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* status is a wait status, or negative. */
+void notes_end(int status);
+
+/* Valid until the notes change. */
+const char *notes_on_one_line(void);
+/* Writes them to the trace's folder, if it has one here. */
+void notes_save(void);
+
+#endif

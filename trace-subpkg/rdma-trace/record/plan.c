@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include "command.h"
+#include "list/select.h"
+#include "plan.h"
+#include "system/process.h"
+
+static char *output, *relay, *level, *buffer_size;
+static char **pids, **events, **flight_on;
+static gboolean flight;
+
+const GOptionEntry plan_options[] = {
+	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+	  "Write the trace to this new or empty folder", "DIR" },
+	{ "pid", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &pids, "Record processes that are running",
+	  "PID,..." },
+	{ "events", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &events,
+	  "Record only these events, such as verbs, reg_mr or 'post_*'", "EVENT,..." },
+	{ "level", 'l', 0, G_OPTION_ARG_FILENAME, &level,
+	  "warning (failures), info (objects too) or debug (requests too; the default)", "LEVEL" },
+	{ "buffer-size", 'b', 0, G_OPTION_ARG_FILENAME, &buffer_size,
+	  "Buffer this much per CPU, such as 64M", "SIZE" },
+	{ "flight", 0, 0, G_OPTION_ARG_NONE, &flight,
+	  "Keep the last moments in memory, and write them on the first failure" },
+	{ "flight-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flight_on,
+	  "As --flight, but wait for one of these failures", "EVENT,..." },
+	{ "relay", 0, 0, G_OPTION_ARG_FILENAME, &relay, "Stream to lttng-relayd on this host",
+	  "HOST[:PORT:PORT]" },
+	{}
+};
+
+#define REFUSE(...) (usage_error(__VA_ARGS__), false)
+
+static bool read_pids(struct plan *plan)
+{
+	g_auto(GStrv) words = split_words(pids);
+	char **word;
+
+	plan->targets = g_array_new(FALSE, FALSE, sizeof(struct process_status));
+	if (pids && !words[0])
+		return REFUSE("--pid names no process");
+	for (word = words; *word; word++) {
+		struct process_status target = {};
+		guint64 pid;
+
+		if (!g_ascii_string_to_unsigned(*word, 10, 1, G_MAXINT, &pid, NULL))
+			return REFUSE("--pid takes process ids, not \"%s\"", *word);
+		target.pid = pid;
+		g_array_append_val(plan->targets, target);
+	}
+	return true;
+}
+
+static bool read_level(struct plan *plan)
+{
+	plan->level = level ? level_from_name(g_strstrip(level)) : RDMA_LEVEL_DEBUG;
+	return plan->level >= 0 || REFUSE("--level is warning, info or debug, not \"%s\"", level);
+}
+
+/* Without words, all events. Each word must name an event as severe as at_least. */
+static GPtrArray *read_patterns(const char *option, char **values, int at_least, const char *why)
+{
+	g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func(g_free);
+	g_auto(GStrv) words = split_words(values);
+	char **word;
+
+	if (values && !words[0]) {
+		usage_error("%s names no event", option);
+		return NULL;
+	}
+	for (word = words; *word; word++) {
+		char *pattern = event_pattern(*word);
+
+		if (!pattern)
+			return NULL;
+		g_ptr_array_add(patterns, pattern);
+		if (!pattern_matches_any(pattern, at_least)) {
+			usage_error("%s: \"%s\" %s", option, *word, why);
+			return NULL;
+		}
+	}
+	if (!values)
+		g_ptr_array_add(patterns, g_strdup("rdma_core_*"));
+	return g_steal_pointer(&patterns);
+}
+
+static bool read_events(struct plan *plan)
+{
+	plan->events = read_patterns("--events", events, plan->level, "is left out by --level");
+	if (plan->events)
+		plan->flight_on = read_patterns("--flight-on", flight_on, RDMA_LEVEL_WARNING,
+						"is not a failure");
+	return plan->flight_on;
+}
+
+static bool read_size(uint64_t *size)
+{
+	static const char units[] = "kmg";
+	g_autoptr(GRegex) form = g_regex_new("^\\s*(\\d+(?:\\.\\d+)?)\\s*(?:([kmg])i?)?b?\\s*$",
+					     G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	g_autofree char *unit = NULL;
+	double bytes;
+
+	if (!buffer_size)
+		return true;
+	if (!g_regex_match(form, buffer_size, 0, &match))
+		return REFUSE("--buffer-size takes a size such as 512K or 64M, not \"%s\"",
+			      buffer_size);
+	bytes = g_ascii_strtod(buffer_size, NULL);
+	unit = g_match_info_fetch(match, 2);
+	if (unit && *unit)
+		bytes *= KIB << (10 * (strchr(units, g_ascii_tolower(*unit)) - units));
+	if (bytes < BUFFER_MIN || bytes > BUFFER_MAX)
+		return REFUSE("--buffer-size is from 64K to 1G, not %s", buffer_size);
+	*size = bytes;
+	return true;
+}
+
+/* On the relay, -o names the folder that holds the job's recordings from each host. */
+static bool read_relay(struct plan *plan)
+{
+	g_autoptr(GRegex) form =
+		g_regex_new("^((?:[\\w.-]+|\\[[\\w:.%]+\\])(?::\\d{1,5})?)(?::\\d{1,5})?$",
+			    G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	const char *host = g_strstrip(relay);
+	g_autofree char *bracketed = g_strdup_printf("[%s]", host);
+
+	if (strchr(host, ':') && g_hostname_is_ip_address(host))
+		host = bracketed;
+	if (!g_regex_match(form, host, 0, &match))
+		return REFUSE("--relay takes HOST or HOST:CONTROL_PORT:DATA_PORT, not \"%s\"",
+			      relay);
+	/* The relay refuses the others. */
+	if (output && (strchr("./", output[0]) || strstr(output, "..")))
+		return REFUSE("with --relay, -o names a folder inside the relay's own, not \"%s\"",
+			      output);
+	plan->relay = relay;
+	plan->relay_control = g_match_info_fetch(match, 1);
+	plan->relay_url = g_strdup_printf("net%s://%s/%s%s%s", host[0] == '[' ? "6" : "", host,
+					  output ?: "", output ? "/" : "", plan->name);
+	return true;
+}
+
+static bool read_destination(struct plan *plan)
+{
+	g_autoptr(GDateTime) now = g_date_time_new_now_local();
+	g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
+
+	plan->name = g_strdup_printf("rdma-trace-%s-%08x", time, g_random_int());
+	if (output && !*output)
+		return REFUSE("-o needs a folder's name");
+	if (relay)
+		return read_relay(plan);
+	plan->folder = output ?: plan->name;
+	return true;
+}
+
+bool plan_make(struct plan *plan, char **command)
+{
+	g_auto(Fault) fault = {};
+	uint64_t size = 0;
+
+	plan->command = command;
+	plan->flight = flight || flight_on;
+	if (!command[0] && !pids)
+		return REFUSE(
+			"record needs a command, as in `rdma-trace record -- ./app`, or --pid");
+	if (!read_pids(plan) || !read_level(plan) || !read_events(plan) || !read_size(&size) ||
+	    !read_destination(plan))
+		return false;
+	if (buffers_choose(&plan->buffers, size, plan->flight, &fault))
+		return true;
+	fault_print(&fault, "cannot record");
+	return false;
+}

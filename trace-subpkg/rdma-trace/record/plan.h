@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What the user asked `record` for, checked and spelled out. */
+#ifndef RDMA_TRACE_PLAN_H
+#define RDMA_TRACE_PLAN_H
+
+#include <glib.h>
+
+#include "system/buffers.h"
+
+struct plan {
+	/* Empty if there is none. */
+	char **command;
+	/* The running processes to attach to, as struct process_status. */
+	GArray *targets;
+
+	/* Unique among hosts: names the session, the socket and the triggers. */
+	char *name;
+	/* One of these two is NULL. folder is as the user spelled it. */
+	char *folder, *relay_url;
+	/* As the user spelled it, and as HOST[:CONTROL_PORT]. */
+	char *relay, *relay_control;
+
+	/* LTTng's patterns, as strings. */
+	GPtrArray *events;
+	/* The least severe enum rdma_trace_level that is recorded. */
+	int level;
+	struct buffers buffers;
+	bool flight;
+	/* The patterns of the failures that end a flight recording. */
+	GPtrArray *flight_on;
+};
+
+extern const GOptionEntry plan_options[];
+
+/* Reads the options, and changes nothing on the machine. Says what is wrong with them. */
+bool plan_make(struct plan *plan, char **command);
+
+#endif

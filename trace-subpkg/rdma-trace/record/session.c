@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <lttng/lttng.h>
+
+#include <libibverbs/trace_catalogue.h>
+
+#include "front.h"
+#include "read/notes.h"
+#include "relay.h"
+#include "session.h"
+
+#define LIVE_EVENTS "rdma_core_*:live_*"
+#define WRITE_PATIENCE_US (120 * G_USEC_PER_SEC)
+
+static struct lttng_domain domain = { .type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID };
+static const char *name;
+static struct lttng_handle *handle;
+static struct lttng_process_attr_tracker_handle *tracker;
+
+static int create(const struct plan *plan)
+{
+	char *folder = plan->folder ? realpath(plan->folder, NULL) : NULL;
+	struct lttng_session_descriptor *descriptor;
+	enum lttng_error_code code;
+
+	if (plan->relay_url)
+		descriptor = (plan->flight ? lttng_session_descriptor_snapshot_network_create :
+					     lttng_session_descriptor_network_create)(
+			plan->name, plan->relay_url, NULL);
+	else
+		descriptor = (plan->flight ? lttng_session_descriptor_snapshot_local_create :
+					     lttng_session_descriptor_local_create)(plan->name,
+										    folder ?: "");
+	free(folder);
+	if (!descriptor)
+		return -LTTNG_ERR_INVALID;
+	code = lttng_create_session_ext(descriptor);
+	lttng_session_descriptor_destroy(descriptor);
+	if (code != LTTNG_OK)
+		return -code;
+	name = plan->name;
+	handle = lttng_create_handle(name, &domain);
+	return 0;
+}
+
+static int add_channel(const char *channel_name, uint64_t size, bool flight)
+{
+	static const enum lttng_event_context_type contexts[] = { LTTNG_EVENT_CONTEXT_VPID,
+								  LTTNG_EVENT_CONTEXT_VTID };
+	struct lttng_channel *channel = lttng_channel_create(&domain);
+	size_t i;
+	int ret;
+
+	g_strlcpy(channel->name, channel_name, sizeof(channel->name));
+	channel->attr.overwrite = flight;
+	channel->attr.num_subbuf = size > 256 * KIB ? 8 : 4;
+	channel->attr.subbuf_size = size / channel->attr.num_subbuf;
+	/* Should everything be killed at once, only the last second is lost. */
+	channel->attr.switch_timer_interval = flight ? 0 : G_USEC_PER_SEC;
+	lttng_channel_set_monitor_timer_interval(channel, 0);
+	ret = lttng_enable_channel(handle, channel);
+	lttng_channel_destroy(channel);
+
+	for (i = 0; ret >= 0 && i < G_N_ELEMENTS(contexts); i++)
+		ret = lttng_add_context(handle, &(struct lttng_event_context){ .ctx = contexts[i] },
+					NULL, channel_name);
+	return MIN(ret, 0);
+}
+
+struct rule {
+	const char *channel, *pattern, *except, *filter;
+	enum lttng_loglevel_type levels;
+	int level;
+};
+
+static int add_rule(struct rule rule)
+{
+	struct lttng_event *event = lttng_event_create();
+	int ret;
+
+	g_strlcpy(event->name, rule.pattern, sizeof(event->name));
+	event->type = LTTNG_EVENT_TRACEPOINT;
+	event->loglevel_type = rule.levels;
+	event->loglevel = rule.level;
+	ret = lttng_enable_event_with_exclusions(handle, event, rule.channel, rule.filter,
+						 !!rule.except, (char **)&rule.except);
+	lttng_event_destroy(event);
+	return ret == -LTTNG_ERR_UST_EVENT_ENABLED ? 0 : MIN(ret, 0);
+}
+
+static int add_rules(const struct plan *plan, struct rule rule)
+{
+	int ret = 0;
+	guint i;
+
+	for (i = 0; !ret && i < plan->events->len; i++) {
+		rule.pattern = plan->events->pdata[i];
+		ret = add_rule(rule);
+	}
+	return ret;
+}
+
+/* A flood of requests must not cost the rare events that explain them, so each has a channel. */
+static int add_objects(const struct plan *plan)
+{
+	struct rule rule = { .channel = "objects",
+			     .except = plan->flight ? LIVE_EVENTS : NULL,
+			     .levels = LTTNG_EVENT_LOGLEVEL_RANGE,
+			     .level = MIN(plan->level, RDMA_LEVEL_INFO) };
+
+	return add_channel(rule.channel, plan->buffers.objects, plan->flight) ?:
+										add_rules(plan, rule);
+}
+
+static int add_requests(const struct plan *plan)
+{
+	struct rule rule = { .channel = "requests", .levels = LTTNG_EVENT_LOGLEVEL_SINGLE };
+	int ret;
+
+	if (plan->level < RDMA_LEVEL_DEBUG)
+		return 0;
+	ret = add_channel(rule.channel, plan->buffers.requests, plan->flight);
+	for (rule.level = RDMA_LEVEL_DEBUG_LINE; !ret && rule.level <= RDMA_LEVEL_DEBUG;
+	     rule.level++)
+		ret = add_rules(plan, rule);
+	return ret;
+}
+
+static int add_state(const struct plan *plan)
+{
+	struct rule rule = { .channel = "state", .pattern = LIVE_EVENTS, .level = -1 };
+
+	if (!plan->flight)
+		return 0;
+	return add_channel(rule.channel, plan->buffers.state, true) ?: add_rule(rule);
+}
+
+static int exclude_everyone(void)
+{
+	enum lttng_error_code code = lttng_session_get_tracker_handle(
+		name, LTTNG_DOMAIN_UST, LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID, &tracker);
+
+	if (code != LTTNG_OK)
+		return -code;
+	if (lttng_process_attr_tracker_handle_set_tracking_policy(
+		    tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET))
+		return -LTTNG_ERR_UST_ENABLE_FAIL;
+	return 0;
+}
+
+bool session_create(const struct plan *plan, struct fault *fault)
+{
+	int ret = create(plan)		     ?:
+			  add_objects(plan)  ?:
+			  add_requests(plan) ?:
+			  add_state(plan)    ?:
+					       exclude_everyone();
+
+	if (!ret)
+		return true;
+	if (plan->relay && (!name || ret == -LTTNG_ERR_RELAYD_CONNECT_FAIL))
+		return fault_set(fault, FIX_RELAY, "cannot reach lttng-relayd at %s", plan->relay);
+	return fault_set(fault, "Run `rdma-trace doctor`.", "LTTng refused the session: %s",
+			 lttng_strerror(ret));
+}
+
+int session_add_process(pid_t pid)
+{
+	if (lttng_process_attr_virtual_process_id_tracker_handle_add_pid(tracker, pid) < 0)
+		return -LTTNG_ERR_NO_SESSIOND;
+	return 0;
+}
+
+void session_remove_process(pid_t pid)
+{
+	lttng_process_attr_virtual_process_id_tracker_handle_remove_pid(tracker, pid);
+}
+
+int session_start(void)
+{
+	int ret = lttng_start_tracing(name);
+
+	return MIN(ret, 0);
+}
+
+void session_dump_state(void)
+{
+	lttng_regenerate_statedump(name);
+}
+
+/* LTTng's own wait has no end, and sleeps for 200 ms at a time. */
+int session_stop(void)
+{
+	gint64 deadline = g_get_monotonic_time() + WRITE_PATIENCE_US;
+	int ret = lttng_stop_tracing_no_wait(name);
+	gulong pause = 2000;
+
+	if (ret < 0 && ret != -LTTNG_ERR_TRACE_ALREADY_STOPPED)
+		return ret;
+	while ((ret = lttng_data_pending(name)) > 0) {
+		if (g_get_monotonic_time() > deadline)
+			return -LTTNG_ERR_UST_STOP_FAIL;
+		front_keep_waiting();
+		g_usleep(pause);
+		pause = MIN(2 * pause, 200000);
+	}
+	return ret;
+}
+
+int session_snapshot(void)
+{
+	int ret = lttng_snapshot_record(name, NULL, 0);
+
+	return MIN(ret, 0);
+}
+
+int64_t session_lost_events(void)
+{
+	struct lttng_channel *channels = NULL;
+	int i, count = lttng_list_channels(handle, &channels);
+	int64_t total = count < 0 ? -1 : 0;
+	uint64_t lost;
+
+	for (i = 0; i < count; i++)
+		if (!lttng_channel_get_discarded_event_count(&channels[i], &lost))
+			total += lost;
+	free(channels);
+	return total;
+}
+
+/* Only here does rdma-trace load LTTng-UST, whose constructor registers with the daemon. */
+bool session_write_line(const char *line)
+{
+	struct rule rule = { .channel = "objects",
+			     .pattern = "lttng_ust_tracef:event",
+			     .filter = "msg == \"" NOTES_NAME " *\"",
+			     .level = -1 };
+	void (*tracef)(const char *format, ...);
+	void *library;
+
+	if (add_rule(rule) || session_add_process(getpid()))
+		return false;
+	library = dlopen("liblttng-ust.so.1", RTLD_NOW);
+	tracef = library ? dlsym(library, "lttng_ust__tracef") : NULL;
+	if (tracef)
+		tracef(NOTES_NAME " %s", line);
+	return tracef;
+}
+
+void session_destroy(void)
+{
+	struct lttng_destruction_handle *destruction = NULL;
+
+	if (name && lttng_destroy_session_ext(name, &destruction) == LTTNG_OK)
+		lttng_destruction_handle_wait_for_completion(destruction, WRITE_PATIENCE_US / 1000);
+	lttng_destruction_handle_destroy(destruction);
+}

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+
+#include <libibverbs/trace_catalogue.h>
+
+#include "message.h"
+#include "read/notes.h"
+#include "summary.h"
+#include "system/devices.h"
+#include "system/links.h"
+#include "text.h"
+
+#define UNTRACED_SHOWN 3
+
+static size_t count_of(struct json_object *notes, const char *list)
+{
+	return notes ? json_object_array_length(json_object_object_get(notes, list)) : 0;
+}
+
+static int64_t number_of(struct json_object *object, const char *key)
+{
+	return json_object_get_int64(json_object_object_get(object, key));
+}
+
+static const char *plural(uint64_t count, const char *ending)
+{
+	return count == 1 ? "" : ending;
+}
+
+static void print_caveats(struct json_object *notes)
+{
+	size_t i, untraced = count_of(notes, "untraced"), outlived = 0;
+
+	if (!notes)
+		complain("the recording did not end in order, so the trace may be cut short");
+	for (i = 0; i < count_of(notes, "problems"); i++)
+		complain("%s", json_object_get_string(notes_entry(notes, "problems", i)));
+	for (i = 0; i < MIN(untraced, UNTRACED_SHOWN); i++)
+		complain("process %" PRId64 " was not traced: %s",
+			 number_of(notes_entry(notes, "untraced", i), "pid"),
+			 notes_text(notes_entry(notes, "untraced", i), "reason"));
+	if (untraced > UNTRACED_SHOWN)
+		complain("nor were %zu more", untraced - UNTRACED_SHOWN);
+
+	for (i = 0; i < count_of(notes, "processes"); i++)
+		outlived += number_of(notes_entry(notes, "processes", i), "running") &&
+			    !number_of(notes_entry(notes, "processes", i), "attached");
+	if (outlived)
+		complain("%zu process%s outlived the command, and the recording ends here",
+			 outlived, plural(outlived, "es"));
+}
+
+/* Finds the first broken link between the command and the trace library. */
+static bool check_command(const char *command, struct fault *fault)
+{
+	g_autofree char *program = g_find_program_in_path(command) ?: g_strdup(command);
+	g_autofree char *used =
+		library_of(program, "libibverbs.so.1") ?: library_of(program, "libibumad.so.3");
+	g_autofree char *trace_library = NULL, *devices = NULL;
+	struct base_library base = {};
+	bool whole;
+
+	if (!check_program(program, fault))
+		return false;
+	/* A script or a launcher is likely to run a program that uses the usual one. */
+	whole = check_shim(used ?: "libibverbs.so.1", &base, fault);
+	if (!whole && base.path)
+		fault_set(fault, FIX_SHIM, "%s %s %s, which has no tracing shim", command,
+			  used ? "uses" : "would use", base.path);
+	whole = whole && check_trace_library(&base, &trace_library, fault) &&
+		(!used || check_devices(&devices, fault));
+	base_library_clear(&base);
+	return whole;
+}
+
+static void find_why_empty(const struct plan *plan, struct json_object *notes, struct fault *fault)
+{
+	bool chosen =
+		plan->level < RDMA_LEVEL_INFO || strcmp(plan->events->pdata[0], "rdma_core_*") != 0;
+
+	if (!notes || count_of(notes, "problems") || count_of(notes, "untraced"))
+		fault_set(fault, "Run `rdma-trace doctor`.", "see above");
+	else if (count_of(notes, "processes") && chosen)
+		fault_set(fault, "Record more with --events and --level, or leave both out.",
+			  "none of the chosen events happened");
+	else if (count_of(notes, "processes"))
+		fault_set(fault,
+			  "Check that it shares /dev/shm and the daemon's folder with rdma-trace, "
+			  "and run `rdma-trace doctor`.",
+			  "process %" PRId64 " loaded LTTng, but the daemon got nothing from it",
+			  number_of(notes_entry(notes, "processes", 0), "pid"));
+	else if (check_command(plan->command[0], fault))
+		fault_set(
+			fault,
+			"If it did, it is linked statically, or it ran in a container, on another "
+			"host or with a cleared environment: put `rdma-trace record` right before "
+			"the program.",
+			"neither %s nor a child of it opened an RDMA device", plan->command[0]);
+}
+
+static void say_why_empty(const struct plan *plan, struct json_object *notes)
+{
+	g_auto(Fault) fault = {};
+
+	find_why_empty(plan, notes, &fault);
+	fault_print(&fault, "no events recorded");
+}
+
+static const char *next_step(struct json_object *notes, bool failures)
+{
+	bool failed = number_of(notes, "exit_status") || number_of(notes, "signal") ||
+		      *notes_text(notes, "flight_cause");
+
+	return failures || failed ? "explain" : "report";
+}
+
+/* Only the relay has the events to count. */
+static void summarize_relay(const struct plan *plan, struct json_object *notes)
+{
+	struct json_object *lost = json_object_object_get(notes, "events_lost");
+	size_t processes = count_of(notes, "processes");
+
+	if (!processes)
+		say_why_empty(plan, notes);
+	else
+		complain(
+			"sent the events of %zu process%s to %s, %s lost. Next, there: rdma-trace %s "
+			"RELAY_FOLDER",
+			processes, plural(processes, "es"), plan->relay,
+			count_of(notes, "problems") || !lost ? "an unknown number" :
+							       json_object_get_string(lost),
+			next_step(notes, false));
+}
+
+static void summarize_folder(const struct plan *plan, struct json_object *notes)
+{
+	/* A name that starts with a dash would be taken for an option. */
+	g_autofree char *path = g_strconcat(plan->folder[0] == '-' ? "./" : "", plan->folder, NULL);
+	g_autofree char *folder = text_for_shell(path);
+	struct trace_totals totals = {};
+	g_autoptr(GError) error = NULL;
+	uint64_t lost;
+
+	if (!read_traces((char *[]){ plan->folder, NULL }, NULL, &totals, &error) &&
+	    error->code != READ_ERROR_EMPTY) {
+		complain("the trace cannot be read: %s", error->message);
+	} else if (!totals.events) {
+		say_why_empty(plan, notes);
+	} else {
+		lost = MAX(totals.lost_events, (uint64_t)number_of(notes, "events_lost"));
+		complain("recorded %" PRIu64 " event%s, %" PRIu64 " lost%s. Next: rdma-trace %s %s",
+			 totals.events, plural(totals.events, "s"), lost,
+			 lost ? " (raise --buffer-size, or use --level info)" : "",
+			 next_step(notes, totals.failures), folder);
+	}
+	trace_totals_clear(&totals);
+}
+
+void summarize(const struct plan *plan, struct json_object *notes)
+{
+	print_caveats(notes);
+	if (plan->flight && count_of(notes, "processes") && !*notes_text(notes, "flight_cause"))
+		complain("no events written: nothing failed during the flight recording");
+	else if (plan->relay)
+		summarize_relay(plan, notes);
+	else
+		summarize_folder(plan, notes);
+}

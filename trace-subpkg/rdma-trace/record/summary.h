@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The last word of `record`: what it got, and what to do next. */
+#ifndef RDMA_TRACE_SUMMARY_H
+#define RDMA_TRACE_SUMMARY_H
+
+#include <json.h>
+
+#include "plan.h"
+
+/* notes is NULL if the recorder did not get to the end. */
+void summarize(const struct plan *plan, struct json_object *notes);
+
+#endif

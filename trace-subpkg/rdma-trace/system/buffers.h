@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* How much of /dev/shm a recording takes. LTTng keeps a buffer per channel and CPU. */
+#ifndef RDMA_TRACE_BUFFERS_H
+#define RDMA_TRACE_BUFFERS_H
+
+#include <stdint.h>
+
+#include "fault.h"
+
+#define KIB (UINT64_C(1) << 10)
+#define MIB (UINT64_C(1) << 20)
+#define GIB (UINT64_C(1) << 30)
+
+#define BUFFER_MIN (64 * KIB)
+#define BUFFER_MAX GIB
+/* Half a second at a million events a second. */
+#define BUFFER_DEFAULT (32 * MIB)
+#define BUFFER_DEFAULT_FLIGHT (4 * MIB)
+
+#define FIX_SHM \
+	"Make room there, or enlarge it: `mount -o remount,size=1G /dev/shm`, or a container's --shm-size."
+
+/* Bytes per CPU, in powers of two. */
+struct buffers {
+	uint64_t requests, objects;
+	/* For the state dumps of a flight recording, or 0. */
+	uint64_t state;
+};
+
+/* wanted is the size for requests, or 0 for the most that the machine can spare. */
+bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight, struct fault *fault);
+uint64_t buffers_total(const struct buffers *buffers);
+
+/* Bytes free for an ordinary user, or UINT64_MAX if the file system does not say. */
+uint64_t room_in(const char *folder);
+/* As in "32.0 MiB". Free with g_free(). */
+char *size_in_words(uint64_t bytes);
+
+#endif

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include <glib.h>
+
+#include "process.h"
+
+char *process_file(pid_t pid, const char *name, size_t *length)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+	char *contents;
+
+	if (!g_file_get_contents(path, &contents, length, NULL))
+		return NULL;
+	return contents;
+}
+
+bool process_find(pid_t pid, struct process_status *status)
+{
+	/* proc(5) numbers the fields from 1, and the name is the second. */
+	enum {
+		STATE = 0,
+		PARENT = 1,
+		THREADS = 17,
+		START_TIME = 19
+	};
+	g_autofree char *line = process_file(pid, "stat", NULL);
+	char *name = line ? strchr(line, '(') : NULL;
+	char *end = name ? strrchr(name, ')') : NULL;
+	g_auto(GStrv) fields = NULL;
+
+	if (!end)
+		return false;
+	*end = 0;
+	fields = g_strsplit(g_strchug(end + 1), " ", 0);
+	if (g_strv_length(fields) <= START_TIME)
+		return false;
+
+	status->pid = pid;
+	status->parent = g_ascii_strtoll(fields[PARENT], NULL, 10);
+	status->start_time = g_ascii_strtoull(fields[START_TIME], NULL, 10);
+	g_strlcpy(status->name, name + 1, sizeof(status->name));
+	/* After pthread_exit() in main, a zombie has threads that run. */
+	return !strchr("ZX", fields[STATE][0]) || g_ascii_strtoll(fields[THREADS], NULL, 10) > 1;
+}
+
+bool process_still_runs(const struct process_status *status)
+{
+	struct process_status now;
+
+	return process_find(status->pid, &now) && now.start_time == status->start_time;
+}
+
+bool process_descends_from(pid_t pid, pid_t ancestor)
+{
+	struct process_status status;
+
+	while (pid != ancestor && process_find(pid, &status))
+		pid = status.parent;
+	return pid == ancestor;
+}
+
+char *process_variable(pid_t pid, const char *name)
+{
+	g_autofree char *prefix = g_strconcat(name, "=", NULL);
+	size_t length = 0, at;
+	g_autofree char *all = process_file(pid, "environ", &length);
+
+	for (at = 0; all && at < length; at += strlen(all + at) + 1)
+		if (g_str_has_prefix(all + at, prefix))
+			return g_strdup(all + at + strlen(prefix));
+	return NULL;
+}

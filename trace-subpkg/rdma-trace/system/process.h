@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What /proc says of a process. */
+#ifndef RDMA_TRACE_PROCESS_H
+#define RDMA_TRACE_PROCESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct process_status {
+	pid_t pid, parent;
+	/* Tells a process from a later one with its pid. */
+	uint64_t start_time;
+	char name[64];
+};
+
+/* False if there is no such process, or it has ended. */
+bool process_find(pid_t pid, struct process_status *status);
+bool process_still_runs(const struct process_status *status);
+bool process_descends_from(pid_t pid, pid_t ancestor);
+
+/* The contents of /proc/PID/NAME, or NULL. length may be NULL. */
+char *process_file(pid_t pid, const char *name, size_t *length);
+/* A variable that the process was started with, or NULL. */
+char *process_variable(pid_t pid, const char *name);
+
+#endif
