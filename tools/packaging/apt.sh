@@ -20,7 +20,7 @@ install_tools() {
 install_build_dependencies() {
 	local apt=("${as_root[@]}" apt-get -qy -o DPkg::Lock::Timeout=600) unmet
 
-	unmet=$(cd "$tree" && dpkg-checkbuilddeps "-P$(profiles)" 2>&1) && return
+	unmet=$(cd "$tree" && dpkg-checkbuilddeps -P "$(profiles)" 2>&1) && return
 	[[ -z $no_install ]] ||
 		die "missing build dependencies: ${unmet##*dependencies: }. Install them, or drop --no-install."
 	"${apt[@]}" -q update || true

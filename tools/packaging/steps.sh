@@ -45,7 +45,8 @@ step() {
 	"$@" 2>&1 | tee "$work/step.log" | show_progress && return
 	kept=$(mktemp --tmpdir mkpackages-XXXXXX.log)
 	cp "$work/step.log" "$kept"
-	tail -n 30 "$kept" | cut -c -300 >&2
+	# dh ends a failed configuration with pages of CMake's cache.
+	{ grep -m 1 -A 20 -E '^(FAILED:|CMake Error)' "$kept" || tail -n 20 "$kept"; } | cut -c -200 >&2
 	die "${title,} failed. Nothing was put in $outdir. The whole log is $kept"
 }
 

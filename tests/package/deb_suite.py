@@ -1,0 +1,162 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""The tests of one Debian suite's set: its contents, and the three users' paths through apt."""
+import re
+
+import pytest
+
+from lib.guest import boot
+from lib.util import TOP, run
+from package import in_guest
+from package.roots import OUTDIR, base_root, documented
+from package.sets import TRACE_PACKAGES, deb_field, deb_files, debs, debs_in
+
+
+def unversioned(path):
+    """Libraries carry the release in their names, and providers their private ABI."""
+    return re.sub(r"(\.so\.\d+)\..*|(-rdmav)\d+", r"\1\2", path)
+
+
+def sorts_before(one, other):
+    return run("dpkg", "--compare-versions", one, "lt", other, check=False).returncode == 0
+
+
+class DebSuite:
+    suite = ""
+    # The version of the packaging that the set starts from, without any update's suffix.
+    starts_from = ""
+    # What upstream itself has dropped since the suite's release.
+    dropped = set()
+
+    @pytest.fixture(scope="class")
+    def ours(self):
+        return debs_in(debs(self.suite))
+
+    @pytest.fixture(scope="class")
+    def names(self):
+        """The suite's own packages of rdma-core."""
+        listing = base_root(self.suite).run("apt list '?source-package(^rdma-core$)'").stdout
+        return set(re.findall(r"^(\S+)/", listing, re.MULTILINE))
+
+    @pytest.fixture(scope="class")
+    def stock(self, names):
+        with base_root(self.suite).copy() as root:
+            root.install(*names, "perftest")
+            yield root
+
+    @pytest.fixture(scope="class")
+    def upgraded(self, stock):
+        with stock.copy() as root:
+            root.add(debs(self.suite))
+            for words in ("sources.list.d", "apt update", "--only-upgrade"):
+                root.run(documented(words))
+            yield root
+
+    @pytest.fixture(scope="class")
+    def traced(self, upgraded):
+        with upgraded.copy() as root:
+            root.run(documented("apt install rdma-core-trace"))
+            yield root
+
+    def test_set_has_every_stock_package_and_ours(self, ours, names):
+        assert set(ours) == names | TRACE_PACKAGES
+        assert len(list(debs(self.suite).glob("*.dsc"))) == 1
+
+    def test_man_pages_are_there(self, ours):
+        for package, page in (("libibverbs-dev", "man3/ibv_fork_init.3"),
+                              ("infiniband-diags", "man8/ibstat.8"),
+                              ("rdma-core-trace", "man7/rdma-core-trace.7"),
+                              ("rdma-core-trace-tools", "man1/rdma-trace.1")):
+            assert f"/usr/share/man/{page}.gz" in deb_files(ours[package])
+
+    def test_base_only_suggests_tracing(self, ours):
+        mentions = {(name, field, deb_field(path, field))
+                    for name, path in ours.items() if name not in TRACE_PACKAGES
+                    for field in ("Pre-Depends", "Depends", "Recommends", "Suggests")
+                    if re.search("lttng|babeltrace|rdma-core-trace", deb_field(path, field))}
+        assert mentions == {("libibverbs1", "Suggests", "rdma-core-trace")}
+
+    def test_version_yields_to_updates_of_its_packaging(self, ours):
+        version = deb_field(ours["libibverbs1"], "Version")
+        stock = version.removesuffix("trace1")
+        assert stock.startswith(self.starts_from) and sorts_before(stock, version)
+        for suffix in ("+b1", "+deb13u1", ".1", "ubuntu1"):
+            assert sorts_before(version, stock + suffix)
+
+    def test_upgrade_replaces_all_and_brings_no_lttng(self, stock, upgraded, names):
+        after = upgraded.debs()
+        assert all(after[name].endswith("trace1") for name in names)
+        assert set(stock.debs()) <= set(after)
+        assert not [name for name in after if re.search("lttng|babeltrace|rdma-core-trace", name)]
+
+    def test_upgrade_loses_no_file(self, stock, upgraded):
+        lost = set(map(unversioned, stock.files())) - set(map(unversioned, upgraded.files()))
+        assert lost == self.dropped
+
+    def test_pyverbs_imports(self, upgraded):
+        upgraded.run("python3 -c 'import pyverbs.device, pyverbs.providers.mlx5.mlx5dv'")
+
+    def test_stock_perftest_runs(self, upgraded):
+        with boot(root=upgraded.path) as guest:
+            in_guest.check_perftest_runs_untraced(guest)
+
+    def test_libraries_alone_need_no_daemon_and_upgrade_the_base(self, stock):
+        with stock.copy() as root:
+            root.add(debs(self.suite))
+            root.run(f"{documented('sources.list.d')}; apt update")
+            root.install("rdma-core-trace")
+            after = root.debs()
+            assert not {"lttng-tools", "rdma-core-trace-tools"} & set(after)
+            carriers = [name for name in after
+                        if re.match("libibverbs1|ibverbs-providers|librdmacm1|libibumad3", name)]
+            assert [after[name] for name in carriers] == [after["rdma-core-trace"]] * 4
+
+    @pytest.fixture(scope="class")
+    def traced_guest(self, traced):
+        with boot(root=traced.path) as guest:
+            yield guest
+
+    def test_one_command_records(self, traced_guest):
+        in_guest.check_one_command_records(traced_guest)
+
+    @pytest.mark.parametrize("script", ["record-without-device", "record-soft-roce"])
+    def test_autopkgtest_script(self, traced_guest, script):
+        folder = traced_guest.mkdtemp()
+        run("cp", TOP / "debian/tests" / script, folder)
+        traced_guest.run([folder / script], env={"AUTOPKGTEST_TMP": folder})
+
+    def test_program_outlives_removal(self, traced):
+        with boot(root=traced.path) as guest:
+            in_guest.check_program_outlives_removal(guest, ["dpkg", "--remove", *TRACE_PACKAGES])
+
+    def test_purge_leaves_nothing(self, upgraded, traced):
+        with traced.copy() as root:
+            root.run(documented("apt purge"))
+            assert root.debs() == upgraded.debs()
+            assert root.files() == upgraded.files()
+
+    def test_security_update_is_not_held_back(self, ours, traced):
+        with traced.copy() as root:
+            update = deb_field(ours["libibverbs1"], "Version").replace("trace1", "+deb99u1")
+            # The set under a later version stands in for the update.
+            index = root.path / OUTDIR / "Packages"
+            index.write_text("\n\n".join(
+                re.sub(r"\d[\d.]+-[\w+.]*trace1(?!_)", update, stanza)
+                for stanza in index.read_text().split("\n\n")
+                if not stanza.startswith("Package: rdma-core-trace")))
+            (root.path / OUTDIR / "Release").unlink()
+            plan = root.run("apt-get update; apt-get --simulate upgrade").stdout
+            assert re.search(rf"Inst libibverbs1 \S+ \({re.escape(update)}", plan), plan
+            assert "kept back" not in plan
+
+    def test_one_command_goes_back(self, stock, traced):
+        with traced.copy() as root:
+            root.run(documented("--allow-downgrades").replace("bookworm", self.suite))
+            after = root.debs()
+            assert stock.debs().items() <= after.items()
+            assert not TRACE_PACKAGES & set(after)
+            assert stock.files() <= root.files()
+            # One driver too many, and every program warns that it cannot load it.
+            drivers = "ls /etc/libibverbs.d"
+            assert root.run(drivers).stdout == stock.run(drivers).stdout
+            root.run(documented("--only-upgrade"))
+            assert root.run(drivers).stdout == traced.run(drivers).stdout

@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""Throwaway Debian roots. Their mounts and processes last only as long as one command."""
+import functools
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from lib.util import SYSTEM_PATH, TOP, run, shell_line
+from package.sets import scratch
+
+# Where docs/installing.md puts the set.
+OUTDIR = "srv/rdma-core-trace"
+
+
+def documented(words):
+    """The one command in docs/installing.md that has these words."""
+    lines = (TOP / "docs/installing.md").read_text().splitlines()
+    [command] = [line for line in lines if line.startswith(("sudo ", "echo ")) and words in line]
+    return command.replace("sudo ", "")
+
+
+class Root:
+    def __init__(self):
+        self.path = Path(tempfile.mkdtemp(prefix="root-", dir=scratch()))
+        self.path.chmod(0o755)
+
+    def run(self, command, check=True):
+        """Run a shell line, or a list of words."""
+        return run("unshare", "--pid", "--kill-child", f"--root={self.path}", "--mount-proc",
+                   "sh", "-ec", shell_line(command), check=check,
+                   env={"PATH": SYSTEM_PATH, "HOME": "/root", "DEBIAN_FRONTEND": "noninteractive"})
+
+    def copy(self):
+        other = Root()
+        run("cp", "-a", f"{self.path}/.", other.path)
+        return other
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        run("rm", "-rf", "--one-file-system", self.path)
+
+    def add(self, folder, where=OUTDIR):
+        run("cp", "-rT", folder, self.path / where)
+
+    def install(self, *packages):
+        self.run(["apt-get", "install", "--no-install-recommends", *packages])
+
+    def debs(self):
+        """The version of each installed package."""
+        lines = self.run("dpkg-query -W -f '${db:Status-Status} ${Package} ${Version}\\n'").stdout
+        return dict(line.split()[1:] for line in lines.splitlines()
+                    if line.startswith("installed "))
+
+    def files(self):
+        """Every path but the package managers' own records."""
+        found = run("find", self.path, "-printf", "/%P\\n").stdout.splitlines()
+        return {path for path in found if not path.startswith(
+            ("/var/cache/", "/var/log/", "/var/lib/apt/", "/var/lib/dnf/", "/root/.rpmdb/"))}
+
+
+@functools.cache
+def base_root(suite):
+    """To be copied, never changed. It can boot as the guest, and apt asks no questions."""
+    if os.geteuid():
+        pytest.skip("throwaway roots need root")
+    run(TOP / "tools/install-deps", "roots")
+    mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").stdout
+    root = Root()
+    run("mmdebstrap", "--variant=apt", "--include=iproute2", "--skip=cleanup/apt/lists",
+        "--dpkgopt=force-unsafe-io", suite, root.path, f"deb {mirror.split()[0]} {suite} main")
+    (root.path / "etc/apt/apt.conf.d/yes").write_text(
+        'APT::Get::Assume-Yes "true";\nAPT::Keep-Downloaded-Packages "false";\n')
+    (root.path / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
+    (root.path / "usr/sbin/policy-rc.d").chmod(0o755)
+    return root
