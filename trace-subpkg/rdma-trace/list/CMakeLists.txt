@@ -1,5 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-if (NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/../read/CMakeLists.txt")
-  return()
-endif()
 rdma_trace_add(describe.c json.c list.c markdown.c select.c rdma-trace-list.1)
