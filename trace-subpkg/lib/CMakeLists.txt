@@ -6,6 +6,7 @@ add_library(rdma-core-trace SHARED
   map.c
   objects.c
   recorder.c
+  room.c
   start.c
   counters/count.c
   counters/slots.c
@@ -33,6 +34,8 @@ add_library(rdma-core-trace SHARED
 trace_own_target(rdma-core-trace)
 # For upstream's libibverbs/ibverbs.h, and the kernel structures that it needs.
 target_include_directories(rdma-core-trace PRIVATE . "${PROJECT_SOURCE_DIR}")
+# For the number of LTTng's protocol.
+target_include_directories(rdma-core-trace SYSTEM PRIVATE ${TRACE_LTTNG_UST_INCLUDE_DIRS})
 add_dependencies(rdma-core-trace kern-abi)
 target_link_libraries(rdma-core-trace PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 # The host's function tables point here for as long as it lives.

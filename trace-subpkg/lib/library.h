@@ -17,6 +17,9 @@ void lttng_before_fork(void);
 void lttng_after_fork_in_parent(void);
 void lttng_after_fork_in_child(void);
 
+/* room.c. Returns why LTTng must not be loaded, or NULL. */
+const char *make_room_for_lttng(void);
+
 /* recorder.c. Both do nothing unless `rdma-trace record` runs this process. */
 void recorder_join(void);
 void recorder_untraced(const char *why);
@@ -24,6 +27,9 @@ void recorder_untraced(const char *why);
 /* bind.c. module may be NULL. */
 void bind_sites(struct rdma_trace_site *const *sites, const struct module *module);
 void bind_shims(const struct rdma_trace_hooks *hooks, const struct module *module);
+/* The second takes what the first returned. */
+bool bind_before_fork(void);
+void bind_after_fork(bool locked, bool in_child);
 
 /* verbs/ */
 extern const struct rdma_trace_hooks verbs_hooks;

@@ -9,7 +9,7 @@
 #include "objects.h"
 
 static const struct module *loaded;
-static int claimed, failed;
+static int loading, claimed, failed;
 
 /* The module that took its locks for the fork under way. */
 static const struct module *forking;
@@ -26,19 +26,21 @@ static void give_up(bool loud, const char *why)
 
 static const struct module *open_module(bool loud)
 {
-	char *path = rdma_trace_path_beside(MODULE_PATH);
+	const char *obstacle = make_room_for_lttng();
+	char *path = obstacle ? NULL : rdma_trace_path_beside(MODULE_PATH);
 	const struct module *module;
 	void *library;
 
 	if (!path) {
-		give_up(loud, "out of memory");
+		give_up(loud, obstacle ?: "out of memory");
 		return NULL;
 	}
+	recorder_join();
 	library = dlopen(path, RTLD_NOW);
 	free(path);
 	module = library ? dlsym(library, MODULE_SYMBOL) : NULL;
 	if (!module) {
-		give_up(loud, dlerror());
+		give_up(loud, dlerror() ?: "out of memory");
 		return NULL;
 	}
 	if (strcmp(module->version, MODULE_VERSION) != 0) {
@@ -51,8 +53,6 @@ static const struct module *open_module(bool loud)
 const struct module *lttng_load(bool loud)
 {
 	const struct module *module = __atomic_load_n(&loaded, __ATOMIC_ACQUIRE);
-	static int host_has_lttng = -1;
-	int unknown = -1;
 
 	if (untraceable_child) {
 		give_up(loud, "this process was forked after LTTng was loaded. "
@@ -62,16 +62,13 @@ const struct module *lttng_load(bool loud)
 	if (module || __atomic_load_n(&failed, __ATOMIC_RELAXED))
 		return module;
 
-	/* Only the first thread to look sees how things stood before us. */
-	__atomic_compare_exchange_n(&host_has_lttng, &unknown,
-				    !!dlopen("liblttng-ust.so.1", RTLD_LAZY | RTLD_NOLOAD), false,
-				    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-	recorder_join();
+	__atomic_add_fetch(&loading, 1, __ATOMIC_SEQ_CST);
 	module = open_module(loud);
 	if (module && !__atomic_exchange_n(&claimed, 1, __ATOMIC_RELAXED)) {
-		module->start(objects_dump, __atomic_load_n(&host_has_lttng, __ATOMIC_RELAXED));
+		module->start(objects_dump);
 		__atomic_store_n(&loaded, module, __ATOMIC_RELEASE);
 	}
+	__atomic_sub_fetch(&loading, 1, __ATOMIC_SEQ_CST);
 	/* LTTng looks for symbols that need not exist. */
 	dlerror();
 	return module;
@@ -92,9 +89,11 @@ void lttng_after_fork_in_parent(void)
 
 void lttng_after_fork_in_child(void)
 {
-	if (!forking)
-		return;
-	untraceable_child = !forking->after_fork_in_child();
+	if (forking)
+		untraceable_child = !forking->after_fork_in_child();
+	else if (loading || loaded)
+		/* Another thread was loading it. */
+		untraceable_child = true;
 	/* Each child says for itself that it is not traced. */
 	failed = 0;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The library's entry: the handshake, and acting on the mode. */
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -9,26 +10,36 @@
 
 static pthread_once_t prepared = PTHREAD_ONCE_INIT;
 static bool survives_forks;
+/* Guarded by the objects' lock. */
+static bool walks_held;
 
 /* In this order, because a state dump enters LTTng with the objects locked. */
 static void before_fork(void)
 {
+	bool held = bind_before_fork();
+
 	objects_lock();
+	walks_held = held;
 	lttng_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
 	lttng_after_fork_in_parent();
+	bind_after_fork(walks_held, false);
 	objects_unlock();
 }
 
 static void after_fork_in_child(void)
 {
+	int saved_errno = errno;
+
 	lttng_after_fork_in_child();
 	objects_reseed();
 	slots_forget();
+	bind_after_fork(walks_held, true);
 	objects_unlock();
+	errno = saved_errno;
 }
 
 static void prepare(void)

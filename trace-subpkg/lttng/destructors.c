@@ -7,31 +7,16 @@
  * buffers, and cleans up as it does after a kill. LTTng has no switch for this,
  * so we set the size of the list of destructors to zero.
  */
-#include <link.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "destructors.h"
+#include "loaded.h"
 
-/* NOLINTBEGIN(performance-no-int-to-ptr) */
-static const ElfW(Phdr) *
-	find_segment(const struct dl_phdr_info *object, ElfW(Word) type, const void *inside)
+static void clear_entry(const struct dl_phdr_info *object, elf_entry *entry)
 {
-	const ElfW(Phdr) *segment = object->dlpi_phdr;
-
-	for (; segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
-		if (segment->p_type == type &&
-		    (!inside ||
-		     (uintptr_t)inside - (object->dlpi_addr + segment->p_vaddr) < segment->p_memsz))
-			return segment;
-	return NULL;
-}
-
-static void clear_entry(const struct dl_phdr_info *object, ElfW(Dyn) * entry)
-{
-	const ElfW(Phdr) *relro = find_segment(object, PT_GNU_RELRO, entry);
-	const ElfW(Phdr) *load = find_segment(object, PT_LOAD, entry);
+	const elf_segment *relro = find_segment(object, PT_GNU_RELRO, entry);
+	const elf_segment *load = find_segment(object, PT_LOAD, entry);
 	uintptr_t size = sysconf(_SC_PAGESIZE);
 	uintptr_t page = (uintptr_t)&entry->d_un & -size;
 	/* The dynamic linker protects only the whole pages of that segment. */
@@ -47,28 +32,15 @@ static void clear_entry(const struct dl_phdr_info *object, ElfW(Dyn) * entry)
 		mprotect((void *)page, size, PROT_READ);
 }
 
-static bool is_lttng(const char *path)
-{
-	return !strncmp(basename(path), "liblttng-ust", strlen("liblttng-ust"));
-}
-
 static int skip_in_object(struct dl_phdr_info *object, size_t size, void *of_lttng_too)
 {
-	static const char here;
-	const ElfW(Phdr) *dynamic = find_segment(object, PT_DYNAMIC, NULL);
-	ElfW(Dyn) * entry;
+	elf_entry *entry = find_dynamic_entry(object, DT_FINI_ARRAYSZ);
 
-	if (!dynamic || !(find_segment(object, PT_LOAD, &here) ||
-			  (*(bool *)of_lttng_too && is_lttng(object->dlpi_name))))
-		return 0;
-
-	for (entry = (void *)(object->dlpi_addr + dynamic->p_vaddr); entry->d_tag != DT_NULL;
-	     entry++)
-		if (entry->d_tag == DT_FINI_ARRAYSZ)
-			clear_entry(object, entry);
+	if (entry && entry->d_un.d_val &&
+	    (is_this_module(object) || (*(bool *)of_lttng_too && is_lttng(object))))
+		clear_entry(object, entry);
 	return 0;
 }
-/* NOLINTEND(performance-no-int-to-ptr) */
 
 void skip_destructors(bool of_lttng_too)
 {

@@ -5,7 +5,9 @@
 
 #include <libibverbs/trace_catalogue.h>
 
+#include "descriptors.h"
 #include "destructors.h"
+#include "loaded.h"
 #include "module.h"
 
 #define RDMA_ENUM(...)
@@ -23,20 +25,21 @@ static const struct module_event *const events[] = {
 
 static void (*dump_objects)(void);
 
-/* liblttng-ust-fork.so takes the locks itself, and registers each child. */
+/* liblttng-ust-fork.so, or the host itself, registers each child. */
 static bool lttng_follows_forks;
+/* LTTng's locks must be taken once only, and a second copy of us may be here. */
+static bool takes_locks;
 
 static void on_statedump_end(void *data, void *session)
 {
 	dump_objects();
 }
 
-static void start(void (*dump)(void), bool host_has_lttng)
+static void start(void (*dump)(void))
 {
-	void *fork_helper = dlopen("liblttng-ust-fork.so.1", RTLD_LAZY | RTLD_NOLOAD);
-
-	lttng_follows_forks = fork_helper;
-	skip_destructors(!host_has_lttng);
+	lttng_follows_forks = host_calls("lttng_ust_before_fork");
+	takes_locks = !lttng_follows_forks && !host_calls("lttng_ust_urcu_before_fork");
+	skip_destructors(false);
 
 	/*
 	 * LTTng has no hook for an application's state dump, so we listen to
@@ -51,13 +54,13 @@ static void start(void (*dump)(void), bool host_has_lttng)
 /* Without these, the child would wait for readers that it did not inherit. */
 static void before_fork(void)
 {
-	if (!lttng_follows_forks)
+	if (takes_locks)
 		lttng_ust_urcu_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
-	if (!lttng_follows_forks)
+	if (takes_locks)
 		lttng_ust_urcu_after_fork_parent();
 }
 
@@ -68,7 +71,9 @@ static bool after_fork_in_child(void)
 	if (lttng_follows_forks)
 		return true;
 
-	lttng_ust_urcu_after_fork_child();
+	if (takes_locks)
+		lttng_ust_urcu_after_fork_child();
+	descriptors_close_in_child();
 	/* It would record under its parent's pid, and never hear of a stop. */
 	for (event = events; *event; event++)
 		*(*event)->recording = 0;

@@ -26,11 +26,8 @@ struct module {
 	const char *version;
 	/* Ends with NULL. */
 	const struct module_event *const *events;
-	/*
-	 * dump runs on LTTng's thread whenever a session starts. host_has_lttng
-	 * says that liblttng-ust was loaded before this module.
-	 */
-	void (*start)(void (*dump)(void), bool host_has_lttng);
+	/* dump runs on LTTng's thread whenever a session starts. */
+	void (*start)(void (*dump)(void));
 	void (*before_fork)(void);
 	void (*after_fork_in_parent)(void);
 	/* Returns whether the child can still be traced. */

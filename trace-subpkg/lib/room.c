@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What must hold before LTTng is loaded, if it is not to harm the host. */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <lttng/ust-abi.h>
+
+#include "library.h"
+
+/* LTTng takes four sockets and a pipe for each CPU and channel. The rest is for the host. */
+#define SPARE_DESCRIPTORS 32
+
+static bool has_spare_descriptors(void)
+{
+	long wanted = SPARE_DESCRIPTORS + 2 * sysconf(_SC_NPROCESSORS_CONF);
+	int fd = getdtablesize();
+
+	while (wanted > 0 && fd--)
+		wanted -= fcntl(fd, F_GETFD) < 0;
+	return wanted <= 0;
+}
+
+/* A file past the limit would earn the host a SIGXFSZ. */
+static bool may_write(size_t size)
+{
+	struct rlimit limit;
+
+	return !getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur >= size;
+}
+
+/* Reading a page for which /dev/shm has no room is a SIGBUS, but in the kernel an error. */
+static bool page_is_readable(int fd, size_t size)
+{
+	static const struct timespec at_once;
+	void *page = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+	bool readable;
+
+	if (page == MAP_FAILED)
+		return false;
+	readable = !syscall(SYS_futex, page, FUTEX_WAIT, -1, &at_once) || errno != EFAULT;
+	munmap(page, size);
+	return readable;
+}
+
+static int open_wait_file(const char *path, mode_t mode)
+{
+	int flags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+	int fd = open(path, flags | O_RDWR | O_CREAT | O_EXCL, mode);
+
+	if (fd >= 0) {
+		fchmod(fd, mode);
+		return fd;
+	}
+	fd = open(path, flags | O_RDWR);
+	return fd >= 0 ? fd : open(path, flags | O_RDONLY);
+}
+
+/*
+ * LTTng waits for a daemon on a page of this file. It would fork to make it: the
+ * host would get a SIGCHLD, and one that ignores those would not be traced.
+ */
+static bool make_wait_file(const char *path, mode_t mode)
+{
+	size_t size = sysconf(_SC_PAGESIZE);
+	int fd = open_wait_file(path, mode);
+	struct stat status;
+	bool made;
+
+	/* LTTng passes over another user's file. */
+	if (fd < 0)
+		return errno == EACCES;
+	made = !fstat(fd, &status) &&
+	       (status.st_size || (may_write(size) && !ftruncate(fd, size))) &&
+	       page_is_readable(fd, size);
+	close(fd);
+	return made;
+}
+
+static bool make_wait_files(void)
+{
+	char path[64];
+	int length = snprintf(path, sizeof(path), "/dev/shm/lttng-ust-wait-%d",
+			      LTTNG_UST_ABI_MAJOR_VERSION_OLDEST_COMPATIBLE);
+
+	if (!make_wait_file(path, 0666))
+		return false;
+	/* Such a process listens only for root's daemon. */
+	if (getuid() != geteuid())
+		return true;
+	snprintf(path + length, sizeof(path) - length, "-%u", getuid());
+	return make_wait_file(path, 0640);
+}
+
+const char *make_room_for_lttng(void)
+{
+	if (!has_spare_descriptors())
+		return "too few descriptors are free. Raise the limit with ulimit -n";
+	if (!make_wait_files())
+		return "/dev/shm is full or cannot be written";
+	return NULL;
+}
