@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* cm_misuse NAME ADDRESS: connects to itself through librdmacm, with one mistake. */
+#include <arpa/inet.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <rdma/rdma_cma.h>
+
+#include "common/rc.h"
+
+#define PORT 18601
+
+static struct rdma_event_channel *channel;
+static struct sockaddr_in address = { .sin_family = AF_INET };
+
+static struct rdma_cm_id *new_id(void)
+{
+	struct rdma_cm_id *id;
+
+	must(!rdma_create_id(channel, &id, NULL, RDMA_PS_TCP));
+	return id;
+}
+
+static struct rdma_cm_event next_event(void)
+{
+	struct rdma_cm_event *event, copy;
+
+	must(!rdma_get_cm_event(channel, &event));
+	copy = *event;
+	puts(rdma_event_str(copy.event));
+	must(!rdma_ack_cm_event(event));
+	return copy;
+}
+
+static void add_qp(struct rdma_cm_id *id)
+{
+	struct ibv_qp_init_attr init = { .cap = default_caps(), .qp_type = IBV_QPT_RC };
+
+	must(!rdma_create_qp(id, NULL, &init));
+}
+
+static struct rdma_cm_id *resolving(void)
+{
+	struct rdma_cm_id *id = new_id();
+
+	must(!rdma_resolve_addr(id, NULL, (struct sockaddr *)&address, 10000));
+	return id;
+}
+
+static struct rdma_cm_event request_connection(void)
+{
+	struct rdma_cm_id *id = resolving();
+
+	must(next_event().event == RDMA_CM_EVENT_ADDR_RESOLVED);
+	must(!rdma_resolve_route(id, 10000));
+	must(next_event().event == RDMA_CM_EVENT_ROUTE_RESOLVED);
+	add_qp(id);
+	must(!rdma_connect(id, NULL));
+	return next_event();
+}
+
+static struct rdma_cm_id *request_to_listener(void)
+{
+	struct rdma_cm_id *listener = new_id();
+
+	must(!rdma_bind_addr(listener, (struct sockaddr *)&address));
+	must(!rdma_listen(listener, 1));
+	return request_connection().id;
+}
+
+int main(int argc, char **argv)
+{
+	struct rdma_cm_event *event;
+	struct rdma_cm_id *id;
+
+	if (argc != 3 || !inet_pton(AF_INET, argv[2], &address.sin_addr))
+		errx(2, "usage: cm_misuse NAME ADDRESS");
+	address.sin_port = htons(PORT);
+	channel = must(rdma_create_event_channel());
+	if (!strcmp(argv[1], "no_listener")) {
+		request_connection();
+	} else if (!strcmp(argv[1], "rejected")) {
+		must(!rdma_reject(request_to_listener(), "no", 3));
+		next_event();
+	} else if (!strcmp(argv[1], "no_route")) {
+		resolving();
+		next_event();
+	} else if (!strcmp(argv[1], "unacked_event")) {
+		id = resolving();
+		must(!rdma_get_cm_event(channel, &event));
+		alarm(1);
+		rdma_destroy_id(id);
+	} else if (!strcmp(argv[1], "late_listener")) {
+		request_connection();
+		id = request_to_listener();
+		add_qp(id);
+		must(!rdma_accept(id, NULL));
+		must(next_event().event == RDMA_CM_EVENT_ESTABLISHED);
+		return next_event().event != RDMA_CM_EVENT_ESTABLISHED;
+	} else {
+		errx(2, "there is no case %s", argv[1]);
+	}
+	return 1;
+}

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* misuse NAME: makes one mistake in setting up or tearing down, and prints what comes of it. */
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "common/rc.h"
+
+#define INIT_MASK (IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS)
+#define RTR_MASK                                                                        \
+	(IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | \
+	 IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER)
+#define NOBODY 65534
+
+static struct loop loop;
+static struct ibv_qp *qp;
+static struct ibv_qp_attr attr = {
+	.port_num = 1,
+	.path_mtu = IBV_MTU_1024,
+	.ah_attr = { .grh = { .sgid_index = GID_INDEX, .hop_limit = 3 },
+		     .is_global = 1,
+		     .port_num = 1 },
+};
+static char plenty[1 << 20];
+
+static int modify(enum ibv_qp_state state, int mask)
+{
+	attr.qp_state = state;
+	return ibv_modify_qp(qp, &attr, mask);
+}
+
+static int to_rtr(int mask)
+{
+	must(!modify(IBV_QPS_INIT, INIT_MASK));
+	return modify(IBV_QPS_RTR, mask);
+}
+
+static int skipped_state(void)
+{
+	return modify(IBV_QPS_RTR, RTR_MASK);
+}
+
+/* It goes on regardless, and a peer sends to it. */
+static int missing_attribute(void)
+{
+	struct ibv_qp *peer = create_rc(loop.pd, loop.cq);
+
+	attr.dest_qp_num = peer->qp_num;
+	to_rtr(RTR_MASK & ~IBV_QP_MIN_RNR_TIMER);
+	connect_rc(peer, qp->qp_num);
+	must(!ibv_post_send(
+		peer,
+		&(struct ibv_send_wr){ .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_SIGNALED },
+		&(struct ibv_send_wr *){ NULL }));
+	return modify(IBV_QPS_RTS, IBV_QP_STATE | IBV_QP_SQ_PSN);
+}
+
+static int extra_attribute(void)
+{
+	return modify(IBV_QPS_INIT, INIT_MASK | IBV_QP_QKEY);
+}
+
+static int no_such_port(void)
+{
+	attr.port_num = 2;
+	return modify(IBV_QPS_INIT, INIT_MASK);
+}
+
+static int early_send(void)
+{
+	struct ibv_send_wr *bad, wr = { .opcode = IBV_WR_SEND };
+
+	must(!to_rtr(RTR_MASK));
+	return ibv_post_send(qp, &wr, &bad);
+}
+
+static int no_grh(void)
+{
+	attr.ah_attr.is_global = 0;
+	return to_rtr(RTR_MASK);
+}
+
+static int handle_without_grh(void)
+{
+	attr.ah_attr = (struct ibv_ah_attr){ .dlid = 3, .port_num = 1 };
+	return ibv_create_ah(loop.pd, &attr.ah_attr) ? 0 : errno;
+}
+
+static int empty_gid_slot(void)
+{
+	attr.ah_attr.grh.sgid_index = 9;
+	return to_rtr(RTR_MASK);
+}
+
+static int gid_of_other_family(void)
+{
+	attr.ah_attr.grh.sgid_index = 0;
+	return to_rtr(RTR_MASK);
+}
+
+static int no_route(void)
+{
+	attr.ah_attr.grh.dgid.raw[12] = 10;
+	return to_rtr(RTR_MASK);
+}
+
+/* Root is exempt from the limit. */
+static int register_under_limit(size_t size, int count)
+{
+	must(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 1 << 18, 1 << 18 }));
+	must(!setuid(NOBODY));
+	for (int i = 0; i < count; i++)
+		if (!ibv_reg_mr(loop.pd, plenty + i * size, size, IBV_ACCESS_LOCAL_WRITE))
+			return errno;
+	return 0;
+}
+
+static int one_large_region(void)
+{
+	return register_under_limit(sizeof(plenty), 1);
+}
+
+static int many_small_regions(void)
+{
+	return register_under_limit(sizeof(plenty) / 32, 32);
+}
+
+static int remote_write_alone(void)
+{
+	return ibv_reg_mr(loop.pd, plenty, 64, IBV_ACCESS_REMOTE_WRITE) ? 0 : errno;
+}
+
+static int busy_pd(void)
+{
+	return ibv_dealloc_pd(loop.pd);
+}
+
+/* It then cleans up in the right order. */
+static int busy_cq(void)
+{
+	int error = ibv_destroy_cq(loop.cq);
+
+	must(!ibv_destroy_qp(qp));
+	loop_close(&loop);
+	return error;
+}
+
+static int busy_channel(void)
+{
+	struct ibv_comp_channel *channel = must(ibv_create_comp_channel(loop.context));
+
+	must(ibv_create_cq(loop.context, 1, NULL, channel, 0));
+	return ibv_destroy_comp_channel(channel);
+}
+
+/* Each receive on a QP in ERR gives a completion at once. */
+static struct ibv_cq *cq_with_flushes(struct ibv_comp_channel *channel, int count)
+{
+	struct ibv_cq *cq = must(ibv_create_cq(loop.context, 1, NULL, channel, 0));
+	struct ibv_recv_wr *bad, wr = {};
+
+	qp = create_rc(loop.pd, cq);
+	must(!modify(IBV_QPS_INIT, INIT_MASK));
+	must(!ibv_req_notify_cq(cq, 0));
+	while (count--)
+		must(!ibv_post_recv(qp, &wr, &bad));
+	must(!modify(IBV_QPS_ERR, IBV_QP_STATE));
+	return cq;
+}
+
+static int hang_destroying(struct ibv_cq *cq)
+{
+	must(!ibv_destroy_qp(qp));
+	alarm(1);
+	return ibv_destroy_cq(cq);
+}
+
+static int unacked_cq_event(void)
+{
+	struct ibv_comp_channel *channel = must(ibv_create_comp_channel(loop.context));
+	struct ibv_cq *cq = cq_with_flushes(channel, 1);
+	void *context;
+
+	must(!ibv_get_cq_event(channel, &cq, &context));
+	return hang_destroying(cq);
+}
+
+static int unacked_async_event(void)
+{
+	struct ibv_cq *cq = cq_with_flushes(NULL, 8);
+	struct ibv_async_event event;
+
+	must(!ibv_get_async_event(loop.context, &event));
+	return hang_destroying(cq);
+}
+
+static int huge_queue(void)
+{
+	return ibv_create_cq(loop.context, 1 << 30, NULL, NULL, 0) ? 0 : errno;
+}
+
+/* No mistake: it asks for too much, and then makes do. */
+static int probe(void)
+{
+	must(huge_queue());
+	loop_write(&loop, 1);
+	return 0;
+}
+
+/* No mistake: one QP is used for two connections. */
+static int reconnect(void)
+{
+	loop_write(&loop, 1);
+	attr.qp_state = IBV_QPS_RESET;
+	must(!ibv_modify_qp(loop.sender, &attr, IBV_QP_STATE));
+	must(!ibv_destroy_qp(loop.receiver));
+	connect_rc(loop.sender, qp->qp_num);
+	connect_rc(qp, loop.sender->qp_num);
+	loop_write(&loop, 2);
+	return 0;
+}
+
+/* clang-format off */
+#define CASE(name) { #name, name }
+static const struct {
+	const char *name;
+	int (*run)(void);
+} cases[] = {
+	CASE(skipped_state), CASE(missing_attribute), CASE(extra_attribute), CASE(no_such_port),
+	CASE(early_send), CASE(no_grh), CASE(handle_without_grh), CASE(empty_gid_slot),
+	CASE(gid_of_other_family), CASE(no_route), CASE(one_large_region),
+	CASE(many_small_regions), CASE(remote_write_alone), CASE(busy_pd), CASE(busy_cq),
+	CASE(busy_channel), CASE(unacked_cq_event), CASE(unacked_async_event), CASE(huge_queue),
+	CASE(probe), CASE(reconnect),
+};
+/* clang-format on */
+
+int main(int argc, char **argv)
+{
+	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {
+		int error;
+
+		if (strcmp(argv[1], cases[i].name) != 0)
+			continue;
+		loop_open(&loop);
+		qp = create_rc(loop.pd, loop.cq);
+		attr.dest_qp_num = qp->qp_num;
+		must(!ibv_query_gid(loop.context, 1, GID_INDEX, &attr.ah_attr.grh.dgid));
+		error = cases[i].run();
+		puts(strerror(error));
+		return !!error;
+	}
+	errx(2, "usage: misuse NAME");
+}

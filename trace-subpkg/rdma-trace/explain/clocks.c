@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Two hosts' clocks may differ by any amount, but they measure intervals alike.
+ * So an event of the peer is placed by its distance from a moment of the
+ * connection's set-up that both ends share.
+ */
+#include "families.h"
+
+static int64_t placed(const struct connection *ours, const struct event *anchor,
+		      const struct connection *peer, const struct event *event)
+{
+	if (event->source->host == ours->qp->object.source->host)
+		return event_begun(event);
+	if (!anchor || anchor->type->is_live || !peer->ready || peer->ready->type->is_live)
+		return RDMA_ABSENT;
+	return MAX(anchor->time + (event_begun(event) - peer->ready->time), 0);
+}
+
+/* The peer cannot have named our QP before that existed. */
+int64_t earliest_time(const struct connection *ours, const struct connection *peer,
+		      const struct event *event)
+{
+	return placed(ours, ours->qp->object.made, peer, event);
+}
+
+/* The two ends usually become ready at about the same time. */
+int64_t likely_time(const struct connection *ours, const struct connection *peer,
+		    const struct event *event)
+{
+	return placed(ours, ours->ready, peer, event);
+}

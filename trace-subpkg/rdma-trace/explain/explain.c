@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* rdma-trace explain: prints the findings. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "command.h"
+#include "inquiry.h"
+#include "report/output.h"
+
+static gboolean as_json;
+
+static struct json_object *number_json(const struct field *field, int64_t value)
+{
+	const char *label = field_label(field, value);
+
+	if (label)
+		return json_object_new_string(label);
+	if (field->kind == FIELD_HEX || field->kind == FIELD_OPT_HEX ||
+	    field->kind == FIELD_SEQ_HEX || field->kind == FIELD_ID)
+		return hex_json(value);
+	return field->is_signed ? json_object_new_int64(value) : json_object_new_uint64(value);
+}
+
+static struct json_object *fields_json(const struct event *event)
+{
+	struct json_object *object = json_object_new_object();
+
+	for (const struct field *field = event->type->fields; field->name; field++) {
+		struct json_object *value;
+
+		if (field_is_absent(event, field) ||
+		    (field->kind == FIELD_ID && !field_number(event, field)))
+			continue;
+		if (field->kind == FIELD_STR) {
+			value = text_for_json(field_text(event, field));
+		} else if (!field_is_list(field)) {
+			value = number_json(field, field_number(event, field));
+		} else {
+			value = json_object_new_array();
+			for (size_t i = 0; i < field_list_length(event, field); i++)
+				json_object_array_add(
+					value,
+					number_json(field, field_list_entry(event, field, i)));
+		}
+		put(object, field->name, value);
+	}
+	return object;
+}
+
+/* In UTC, by the clock of the event's host. */
+static char *time_text(const struct event *event, const char *format)
+{
+	g_autoptr(GDateTime) date = g_date_time_new_from_unix_utc(event->time / SECOND);
+	g_autofree char *seconds = g_date_time_format(date, format);
+
+	return g_strdup_printf("%s.%09" PRId64 "Z", seconds, event->time % SECOND);
+}
+
+static struct json_object *finding_json(struct inquiry *q, const struct finding *finding)
+{
+	struct json_object *object = json_object_new_object(), *evidence = json_object_new_array();
+
+	for (guint i = 0; i < finding->evidence->len; i++) {
+		const struct event *event = finding->evidence->pdata[i];
+		struct json_object *entry = json_object_new_object();
+		g_autofree char *time = time_text(event, "%FT%T");
+
+		put_text(entry, "event", event->type->full_name);
+		put_text(entry, "time", time);
+		put_process(entry, event_process(q->model, event));
+		put(entry, "fields", fields_json(event));
+		json_object_array_add(evidence, entry);
+	}
+	put_text(object, "cause", cause_names[finding->cause]);
+	put_text(object, "summary", finding->summary);
+	put(object, "evidence", evidence);
+	put_text(object, "fix", finding->fix);
+	put_text(object, "symptom", finding->symptom);
+	put_process(object, finding->process);
+	return object;
+}
+
+static void print_document(struct inquiry *q, const struct trace_totals *totals)
+{
+	struct json_object *document = json_object_new_object(),
+			   *findings = json_object_new_array();
+
+	for (guint i = 0; i < q->findings->len; i++)
+		json_object_array_add(findings, finding_json(q, q->findings->pdata[i]));
+	add_losses(document, totals);
+	put(document, "findings", findings);
+	put(document, "notes", texts_json(q->notes));
+	print_json(document);
+}
+
+/* Fields that rarely matter to a person; --json has them all. */
+static bool is_clutter(const struct event *event, const char *name)
+{
+	static const char *const names[] = {
+		"duration_ns", "dev",	     "verb",
+		"pid",	       "sl",	     "src_path_bits",
+		"static_rate", "flow_label", "traffic_class",
+		"comp_vector", "num_sge",    "vendor_err",
+		"context",     "qp",	     "qp_type",
+		NULL,
+	};
+
+	return g_strv_contains(names, name) ||
+	       (!strcmp(name, "iova") &&
+		event_number(event, "iova") == event_number(event, "addr"));
+}
+
+static void print_event(struct inquiry *q, const struct event *event)
+{
+	const struct process *process = event_process(q->model, event);
+	struct json_object *fields = fields_json(event);
+	g_autofree char *time = time_text(event, "%T");
+	g_autoptr(GString) line = g_string_new(time);
+
+	if (q->several_hosts)
+		g_string_append_printf(line, " %s", process->host->name);
+	if (process->pid != RDMA_ABSENT)
+		g_string_append_printf(line, " [%d]", process->pid);
+	g_string_append_printf(line, " %s", event->type->name);
+	json_object_object_foreach(fields, name, value) {
+		bool list = json_object_is_type(value, json_type_array);
+
+		if (is_clutter(event, name))
+			continue;
+		g_string_append_printf(line, " %s=%s", name,
+				       list ? "" : json_object_get_string(value));
+		for (size_t i = 0; list && i < json_object_array_length(value); i++)
+			g_string_append_printf(
+				line, "%s%s", i ? "," : "",
+				json_object_get_string(json_object_array_get_idx(value, i)));
+	}
+	json_object_put(fields);
+	print_line("    %s", line->str);
+}
+
+/* Host by host, since their clocks may differ. */
+static int by_host_and_time(const void *left, const void *right)
+{
+	const struct event *a = *(const struct event *const *)left,
+			   *b = *(const struct event *const *)right;
+
+	if (!same_clock(a, b))
+		return a->source->host->index < b->source->host->index ? -1 : 1;
+	return (a->time > b->time) - (a->time < b->time);
+}
+
+static void print_text(struct inquiry *q, const struct trace_totals *totals)
+{
+	bool partial = totals->lost_events || totals->lost_packets || totals->warnings->len;
+
+	print_losses(totals);
+	if (!q->findings->len)
+		print_line("No findings in %" PRIu64 " events%s.", totals->events,
+			   partial ? ", but a failure may be among those that are missing" : "");
+	for (guint i = 0; i < q->findings->len; i++) {
+		const struct finding *finding = q->findings->pdata[i];
+
+		if (i || partial)
+			putchar('\n');
+		print_line("%s: %s", cause_names[finding->cause], finding->summary);
+		if (finding->symptom)
+			print_line("  Seen as: %s.", finding->symptom);
+		print_line("  Fix: %s", finding->fix);
+		print_line("  Evidence:");
+		for (guint j = 0; j < finding->evidence->len; j++)
+			print_event(q, finding->evidence->pdata[j]);
+	}
+	for (guint i = 0; i < q->notes->len; i++)
+		print_line("Note: %s", (char *)q->notes->pdata[i]);
+}
+
+static int judge(struct model *model, const struct trace_totals *totals)
+{
+	struct inquiry *q = inquire(model);
+	int status = q->findings->len ? EXIT_FINDINGS : 0;
+
+	for (guint i = 0; i < q->findings->len; i++)
+		g_ptr_array_sort(AS(finding, q->findings->pdata[i])->evidence, by_host_and_time);
+	(as_json ? print_document : print_text)(q, totals);
+	inquiry_free(q);
+	return status;
+}
+
+static int explain(char **paths)
+{
+	struct model *model = model_new();
+	struct trace_totals totals = {};
+	int status = load_traces(paths, model, &totals) ? judge(model, &totals) : EXIT_TROUBLE;
+
+	model_free(model);
+	trace_totals_clear(&totals);
+	return status;
+}
+
+static const GOptionEntry options[] = {
+	{ "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL },
+	{},
+};
+
+COMMAND(explain, .operands = "DIR...",
+	.summary = "name the root cause of a failure, and what to change", .options = options,
+	.run = explain);

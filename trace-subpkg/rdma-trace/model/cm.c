@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Connection management: unacknowledged events, rejections, and what succeeded in the end. */
+#include <rdma/rdma_cma.h>
+
+#include "feed.h"
+
+#define REJECTS_KEPT 1024
+#define UNACKED_KEPT 1024
+
+void cm_id_free(void *data)
+{
+	struct cm_id *id = data;
+
+	g_queue_clear_full(&id->unacked, drop_event);
+	event_drop(id->destroying);
+	g_free(id);
+}
+
+static struct cm_id *id_at(struct model *model, struct process *process, uint64_t address)
+{
+	struct cm_id *id = pair_lookup(model->cm_ids, process->index, address);
+
+	if (!id) {
+		id = g_new0(struct cm_id, 1);
+		id->process = process;
+		pair_insert(model->cm_ids, process->index, address, id);
+	}
+	return id;
+}
+
+static char *success_key(const struct process *process, int32_t type, const char *address)
+{
+	return g_strdup_printf("%u %d %s", process->index, type, address);
+}
+
+const struct event *cm_success(const struct model *model, const struct process *process,
+			       int32_t type, const char *address)
+{
+	g_autofree char *key = success_key(process, type, address);
+
+	return g_hash_table_lookup(model->cm_successes, key);
+}
+
+static void got(struct model *model, struct process *process, const struct event *event)
+{
+	const struct rdma_core_cm_get_cm_event *e = RECORD(event, cm_get_cm_event);
+	/* A connection request counts against its listener. */
+	struct cm_id *id = id_at(model, process, e->listen_id ?: e->id);
+	int32_t type =
+		e->event == RDMA_CM_EVENT_CONNECT_RESPONSE ? RDMA_CM_EVENT_ESTABLISHED : e->event;
+
+	if (id->unacked.length < UNACKED_KEPT)
+		g_queue_push_tail(&id->unacked, (void *)event_keep(event));
+	if (type == RDMA_CM_EVENT_DISCONNECTED)
+		event_keep_first(&process->disconnected, event);
+	if (type == RDMA_CM_EVENT_ESTABLISHED || type == RDMA_CM_EVENT_ROUTE_RESOLVED)
+		g_hash_table_insert(model->cm_successes, success_key(process, type, e->dst_addr),
+				    (void *)event_keep(event));
+}
+
+static void acknowledged(struct model *model, struct process *process, const struct event *event)
+{
+	const struct rdma_core_cm_ack_cm_event *e = RECORD(event, cm_ack_cm_event);
+	struct cm_id *id = pair_lookup(model->cm_ids, process->index, e->listen_id ?: e->id);
+
+	for (GList *item = id ? id->unacked.head : NULL; item; item = item->next) {
+		if (RECORD((const struct event *)item->data, cm_get_cm_event)->event == e->event) {
+			event_drop(item->data);
+			g_queue_delete_link(&id->unacked, item);
+			return;
+		}
+	}
+}
+
+void cm_feed(struct model *model, struct process *process, const struct event *event)
+{
+	switch (event->type->id) {
+	case EV_CM(get_cm_event):
+	case EV_CM(cm_error):
+		got(model, process, event);
+		break;
+	case EV_CM(ack_cm_event):
+		acknowledged(model, process, event);
+		break;
+	case EV_CM(reject):
+		if (model->rejects->len < REJECTS_KEPT)
+			g_ptr_array_add(model->rejects, (void *)event_keep(event));
+		break;
+	case EV_CM(disconnect):
+		event_keep_first(&process->disconnected, event);
+		break;
+	case EV_CM(destroy_id_enter):
+		event_replace(&id_at(model, process, event_number(event, "id"))->destroying, event);
+		break;
+	case EV_CM(destroy_id):
+	case EV_CM(destroy_id_failed):
+		pair_remove(model->cm_ids, process->index, event_number(event, "id"));
+		break;
+	default:
+		break;
+	}
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * What the traces say happened. Feed it events in each host's order, finish it,
+ * then read it. It keeps set-up events, and of the data path only figures, the
+ * pending requests and the first failures.
+ */
+#ifndef RDMA_TRACE_MODEL_H
+#define RDMA_TRACE_MODEL_H
+
+#include "objects.h"
+
+struct call_times {
+	const struct event_type *type;
+	uint64_t count, total_ns;
+	int64_t max_ns;
+};
+
+struct failed_calls {
+	const struct event_type *type;
+	uint64_t count;
+	/* The first few, and the last. */
+	GPtrArray *events;
+};
+
+struct mad_figures {
+	int32_t mgmt_class, attribute;
+	const struct source *source;
+	uint64_t sent, received, unanswered, bad_status;
+	struct latency round_trip;
+};
+
+struct process {
+	struct host *host;
+	/* Absent and "" where the trace does not say. */
+	int32_t pid;
+	const char *name;
+	unsigned int index;
+	/* The time of its last event, and of the last that shows it carrying on its work. */
+	int64_t last_seen, last_progress;
+	/* Of struct call_times, struct failed_calls and struct mad_figures. */
+	GArray *calls, *failures, *mads;
+	/* When its CM connections were closed, by either end: the earliest. */
+	const struct event *disconnected;
+};
+
+struct cm_id {
+	struct process *process;
+	/* Events got and not acknowledged. */
+	GQueue unacked;
+	const struct event *destroying;
+};
+
+struct model {
+	GPtrArray *processes, *qps;
+	int64_t first_time;
+	/* By id. Freed MRs, MWs, AHs and flows stay only for a while. */
+	GHashTable *objects;
+	/* Of struct cm_id, while it lives. */
+	GHashTable *cm_ids;
+	/* Calls of rdma_reject(), and the last success for each kind of CM step and address. */
+	GPtrArray *rejects;
+	GHashTable *cm_successes;
+	/* Requests, and freed objects, that were let go to bound the memory. */
+	uint64_t forgotten, forgotten_objects;
+	/* An address to the devices that have it: see join.h. */
+	GHashTable *stations, *addresses;
+
+	/* Called as each request ends. completion is NULL if none was seen. */
+	void (*on_request)(void *context, const struct queue *queue, const struct request *request,
+			   const struct event *completion);
+	void *on_request_context;
+
+	/* The rest is for model/ alone. */
+	GHashTable *processes_by_pid, *qps_by_number, *windows, *suspect_keys, *open_mads;
+	GQueue freed;
+	uint64_t pending, unfinished;
+	int64_t made_up_ids;
+};
+
+struct model *model_new(void);
+/* Has the type of a trace_consumer's callback. */
+void model_feed(void *model, const struct event *event);
+void model_finish(struct model *model);
+void model_free(struct model *model);
+
+/* NULL if there is no such object of that kind. */
+void *model_object(const struct model *model, int64_t id, enum object_kind kind);
+/* Every object, by id. Unreference the array. */
+GPtrArray *model_objects(const struct model *model);
+struct device *object_device(const struct model *model, const struct object *object);
+/* Its own destruction, or the closing of its device. */
+const struct event *object_end(const struct model *model, const struct object *object);
+/* The first object that the event names, or NULL. */
+struct object *event_subject(const struct model *model, const struct event *event);
+/* Never NULL: what cannot be placed goes to a process without a pid. */
+struct process *event_process(struct model *model, const struct event *event);
+/* The port or gid event with these numbers; a negative index asks for the port. */
+const struct event *device_port(const struct device *device, int64_t port, int64_t gid_index);
+/* The last event of this type that a CM id of the process got for an address, or NULL. */
+const struct event *cm_success(const struct model *model, const struct process *process,
+			       int32_t type, const char *address);
+
+#endif

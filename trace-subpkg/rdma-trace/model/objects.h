@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The verbs objects, and what happened to each. */
+#ifndef RDMA_TRACE_MODEL_OBJECTS_H
+#define RDMA_TRACE_MODEL_OBJECTS_H
+
+#include <infiniband/verbs.h>
+
+#include "queue.h"
+
+enum object_kind {
+	OBJECT_DEVICE,
+	OBJECT_PD,
+	OBJECT_MR,
+	OBJECT_MW,
+	OBJECT_CHANNEL,
+	OBJECT_CQ,
+	OBJECT_XRCD,
+	OBJECT_SRQ,
+	OBJECT_WQ,
+	OBJECT_QP,
+	OBJECT_AH,
+	OBJECT_FLOW,
+	OBJECT_KINDS
+};
+
+struct object_class {
+	/* The field that holds its id, and its name in JSON and in a sentence. */
+	const char *field, *key, *noun;
+	size_t size;
+};
+
+extern const struct object_class object_classes[OBJECT_KINDS];
+
+struct object {
+	/* Negative for a QP that is known only by its number. */
+	int64_t id;
+	enum object_kind kind;
+	struct source *source;
+	struct process *process;
+	/* The id of what it was made from; 0 if that is not known. */
+	int64_t parent;
+	/* Its creation or its entry in a state dump; NULL if only its use was seen. */
+	const struct event *made;
+	/* A call to destroy it that has not returned, and one that succeeded. */
+	const struct event *destroying, *freed;
+	/* The first asynchronous error about it. */
+	const struct event *error;
+};
+
+struct device {
+	struct object object;
+	/* Its port and gid events. */
+	GPtrArray *ports;
+};
+
+/* What a key allows, from one registration or binding to its end. */
+struct grant {
+	struct object *owner;
+	/* A window has no lkey. */
+	int64_t lkey, rkey;
+	int64_t pd, access, length;
+	uint64_t start;
+	const struct event *begun, *ended;
+};
+
+/* An MR or MW. */
+struct memory {
+	struct object object;
+	/* Of struct grant, the latest first. */
+	GQueue grants;
+};
+
+struct cq {
+	struct object object;
+	int64_t capacity;
+	/* The live QPs that use it, and a WQ or XRC SRQ that does. */
+	GQueue qps;
+	struct queue *receiver;
+	struct qp *latest_qp;
+	/* Completions in all, and since the last post that would give one. */
+	uint64_t polled, burst;
+	/* Signalled sends without a completion so far. */
+	int64_t owed;
+	/* The last send that took owed past the capacity, until it completes. */
+	const struct event *overfull;
+	const struct event *last_event;
+};
+
+/* An SRQ or WQ. */
+struct shared_queue {
+	struct object object;
+	struct queue queue;
+	/* The oldest receive that never completed; its post is NULL if there is none. */
+	struct request unused;
+};
+
+/* The first completion with an error, other than a flush. */
+struct failure {
+	const struct event *completion;
+	/* Of struct request. More than one where unsignalled requests share its wr_id. */
+	GArray *suspects;
+};
+
+/* What a datagram QP sent to one place. */
+struct destination {
+	const struct event *path, *first, *largest;
+	uint64_t count;
+};
+
+/* A QP's life from its creation or reset to the next reset, whether it has a peer or not. */
+struct connection {
+	struct qp *qp;
+	/* A modify_qp with every attribute set so far. */
+	struct event *attributes;
+	/* The calls that moved it to INIT, RTR and RTS, and then to ERR or RESET. */
+	const struct event *initialised, *ready, *sending, *ended;
+	const struct event *first_send, *largest_send, *first_flush;
+	struct failure failed[2];
+
+	/* Sends that take a receive at the peer: posted, and known to have succeeded. */
+	uint64_t messages, delivered;
+	uint64_t receives, received;
+	/* Successful completions of sends, and how many sends asked for one. */
+	uint64_t acknowledged, signalled;
+	/* The first requests that were flushed or never completed, and a signalled send of them. */
+	GArray *unfinished[2];
+	const struct event *awaited;
+	GHashTable *destinations;
+
+	/*
+	 * Set by the join. `target` is the QP that this one names, `peer` is the
+	 * same if that names this one too, and `suitor` names this one in vain.
+	 */
+	struct connection *peer, *target, *suitor;
+};
+
+#define OPCODE_SLOTS 32
+#define STATUS_SLOTS 32
+
+struct qp {
+	struct object object;
+	uint32_t number;
+	/* Absent where not known. */
+	int32_t type, signals_all;
+	const char *device;
+	struct cq *cq[2];
+	GList cq_link[2];
+	struct shared_queue *srq;
+	struct queue queue[2];
+
+	/* Oldest first; the last is `connection`. */
+	GPtrArray *connections;
+	struct connection *connection;
+
+	uint64_t completed[2], received_bytes, flushed;
+	/* By opcode and by status, from the first one on. The last slot is for all others. */
+	uint64_t *operations, *errors;
+	/* Its figures come from a provider's events, which say less. */
+	bool from_provider;
+};
+
+#define AS(type, pointer) ((struct type *)(pointer))
+
+static inline const struct rdma_core_verbs_modify_qp *
+attributes(const struct connection *connection)
+{
+	return VERBS(connection->attributes, modify_qp);
+}
+
+static inline bool takes_a_receive(int32_t opcode)
+{
+	return opcode == IBV_WR_SEND || opcode == IBV_WR_SEND_WITH_IMM ||
+	       opcode == IBV_WR_SEND_WITH_INV || opcode == IBV_WR_RDMA_WRITE_WITH_IMM;
+}
+
+static inline bool created_in_trace(const struct object *object)
+{
+	return object->made && !object->made->type->is_live;
+}
+
+static inline int32_t status_of(const struct event *completion)
+{
+	return event_is(completion, EV(completion)) ? IBV_WC_SUCCESS :
+						      VERBS(completion, completion_failed)->status;
+}
+
+#endif

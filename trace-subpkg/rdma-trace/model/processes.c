@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Processes, and the times and failures of their set-up calls. */
+#include <string.h>
+
+#include "feed.h"
+
+#define FAILURES_KEPT 32
+
+struct process *process_with_pid(struct model *model, struct host *host, int32_t pid)
+{
+	struct process *process = pair_lookup(model->processes_by_pid, host->index, pid);
+
+	if (process)
+		return process;
+	process = g_new(struct process, 1);
+	*process = (struct process){
+		.host = host,
+		.pid = pid,
+		.name = "",
+		.index = model->processes->len,
+		.calls = g_array_new(false, true, sizeof(struct call_times)),
+		.failures = g_array_new(false, true, sizeof(struct failed_calls)),
+		.mads = g_array_new(false, true, sizeof(struct mad_figures)),
+	};
+	g_ptr_array_add(model->processes, process);
+	pair_insert(model->processes_by_pid, host->index, pid, process);
+	return process;
+}
+
+struct process *event_process(struct model *model, const struct event *event)
+{
+	const struct object *subject;
+
+	if (event->type->pid)
+		return process_with_pid(model, event->source->host,
+					field_number(event, event->type->pid));
+	subject = event_subject(model, event);
+	if (subject && subject->process->pid != RDMA_ABSENT)
+		return subject->process;
+	return process_with_pid(model, event->source->host, event->pid);
+}
+
+/* Both kinds of entry begin with the event's type. */
+static void *entry_for(GArray *entries, const struct event_type *type)
+{
+	size_t size = g_array_get_element_size(entries), i;
+
+	for (i = 0; i < entries->len; i++)
+		if (!memcmp(entries->data + i * size, &type, sizeof(type)))
+			return entries->data + i * size;
+	g_array_set_size(entries, i + 1);
+	return memcpy(entries->data + i * size, &type, sizeof(type));
+}
+
+void process_note_failure(struct process *process, const struct event *event)
+{
+	struct failed_calls *failed = entry_for(process->failures, event->type);
+
+	if (!failed->count++)
+		failed->events = event_array_new();
+	if (failed->events->len == FAILURES_KEPT)
+		g_ptr_array_remove_index(failed->events, FAILURES_KEPT - 1);
+	g_ptr_array_add(failed->events, (void *)event_keep(event));
+}
+
+/* What a program that is cleaning up after a failure would not do. */
+static bool is_progress(const struct event *event)
+{
+	switch (event->type->id) {
+	case EV(modify_qp):
+		return VERBS(event, modify_qp)->qp_state != IBV_QPS_ERR &&
+		       VERBS(event, modify_qp)->qp_state != IBV_QPS_RESET;
+	case EV(open_device):
+	case EV(alloc_pd):
+	case EV(reg_mr):
+	case EV(reg_dmabuf_mr):
+	case EV(create_cq):
+	case EV(create_srq):
+	case EV(create_qp):
+	case EV(create_ah):
+	case EV_CM(listen):
+	case EV_CM(resolve_route):
+	case EV_CM(connect):
+	case EV_CM(accept):
+	case EV_UMAD(recv):
+		return true;
+	default:
+		return false;
+	}
+}
+
+void process_note_call(struct process *process, const struct event *event)
+{
+	int64_t duration = field_number(event, event->type->duration);
+	struct call_times *times;
+
+	if (event_is(event, EV(open_device)) || event_is(event, EV(live_device)) ||
+	    event_is(event, EV(open_device_failed)))
+		process->name = g_intern_string(VERBS(event, open_device)->procname);
+	process->last_seen = event->time;
+	if (is_progress(event))
+		process->last_progress = event->time;
+	if (event->type->level == RDMA_LEVEL_WARNING && !event_is(event, EV(untraced)))
+		process_note_failure(process, event);
+
+	if (duration < 0 || event->type->is_live || event->type->level == RDMA_LEVEL_DEBUG)
+		return;
+	times = entry_for(process->calls, event->type);
+	times->count++;
+	times->total_ns += duration;
+	times->max_ns = MAX(times->max_ns, duration);
+}
+
+void process_free(void *data)
+{
+	struct process *process = data;
+
+	for (guint i = 0; i < process->failures->len; i++)
+		g_ptr_array_unref(g_array_index(process->failures, struct failed_calls, i).events);
+	for (guint i = 0; i < process->mads->len; i++)
+		latency_clear(&g_array_index(process->mads, struct mad_figures, i).round_trip);
+	g_array_unref(process->calls);
+	g_array_unref(process->failures);
+	g_array_unref(process->mads);
+	event_drop(process->disconnected);
+	g_free(process);
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The providers' own events. They are counted only where the verbs' were not recorded. */
+#include <string.h>
+
+#include "feed.h"
+
+enum role {
+	NO_ROLE,
+	POSTS_SEND,
+	POSTS_RECV,
+	COMPLETES
+};
+
+static const struct shape {
+	enum role role;
+	const char *device, *qp_num, *length;
+} roles[EVENT_COUNT] = {
+	[EVENT_rdma_core_rxe_post_send] = { POSTS_SEND, "dev", "src_qp_num", "bytes" },
+	[EVENT_rdma_core_mlx5_post_send] = { POSTS_SEND, "dev", "src_qp_num", "bytes" },
+	[EVENT_rdma_core_efa_post_send] = { POSTS_SEND, "dev_name", "src_qp_num", "length" },
+	[EVENT_rdma_core_efa_post_recv] = { POSTS_RECV, "dev_name", "qp_num", "" },
+	[EVENT_rdma_core_efa_process_completion] = { COMPLETES, "dev_name", "src_qp_num",
+						     "length" },
+#if RDMA_TRACE_UPSTREAM_MAJOR >= 65
+	[EVENT_rdma_core_hns_post_send] = { POSTS_SEND, "dev_name", "lqpn", "msg_len" },
+	[EVENT_rdma_core_hns_post_recv] = { POSTS_RECV, "dev_name", "rqn", "" },
+	[EVENT_rdma_core_hns_poll_cq] = { COMPLETES, "dev_name", "lqpn", "byte_len" },
+#endif
+};
+
+static void count_completion(struct qp *qp, const struct event *event, enum direction direction,
+			     int64_t length)
+{
+	int32_t status = event_number(event, "status");
+
+	if (status == IBV_WC_SUCCESS) {
+		qp->completed[direction]++;
+		qp->received_bytes += direction == RECV ? length : 0;
+	} else if (event->source->recorded[EV(completion_failed)]) {
+		return;
+	} else if (status == IBV_WC_WR_FLUSH_ERR) {
+		qp->flushed++;
+	} else {
+		qp_count(&qp->errors, STATUS_SLOTS, status);
+		process_note_failure(qp->object.process, event);
+	}
+}
+
+bool providers_feed(struct model *model, const struct event *event)
+{
+	const struct shape *is = &roles[event->type->id];
+	enum direction direction = is->role == POSTS_RECV ? RECV : SEND;
+	const char *device, *number = is->qp_num;
+	int64_t length;
+	struct qp *qp;
+
+	if (!is->role)
+		return false;
+	if (event->source->recorded[EV(post_send)] || event->source->recorded[EV(completion)] ||
+	    event_number(event, "is_srq") == 1)
+		return true;
+
+	if (is->role == COMPLETES && event_number(event, "opcode") & IBV_WC_RECV) {
+		direction = RECV;
+		if (event_is(event, EVENT_rdma_core_efa_process_completion))
+			number = "dst_qp_num";
+	}
+	device = event_text(event, is->device);
+	length = MAX(event_number(event, is->length), 0);
+	qp = qp_numbered(model, event, event_number(event, number), NULL, device);
+	if (!*qp->device)
+		qp->device = g_intern_string(device);
+	qp->from_provider = true;
+	qp->object.process->last_seen = qp->object.process->last_progress = event->time;
+	if (is->role == COMPLETES) {
+		count_completion(qp, event, direction, length);
+	} else {
+		qp->queue[direction].posted++;
+		qp->queue[direction].posted_bytes += length;
+	}
+	return true;
+}

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * A queue completes in order, and wr_ids need not differ. But an event is
+ * written after its call returns, so with several threads the posts can be a
+ * little out of order, and a completion can come before its post.
+ */
+#include "model.h"
+
+/* Past these, a trace without completions, or without posts, would take all memory or time. */
+#define MAX_PENDING_IN_ALL 400000
+#define MAX_EARLY 256
+#define MAX_SEARCH 4096
+/* After this many, the request's completion is missing rather than late. */
+#define MAX_OVERTAKEN 128
+
+static uint64_t wr_id_of(const struct event *completion)
+{
+	return event_is(completion, EV(completion)) ? VERBS(completion, completion)->wr_id :
+						      VERBS(completion, completion_failed)->wr_id;
+}
+
+static void grow(struct queue *queue)
+{
+	uint32_t size = MAX(2 * queue->size, 4);
+	struct request *ring = g_new(struct request, size);
+
+	for (uint32_t i = 0; i < queue->depth; i++)
+		ring[i] = *queue_at(queue, i);
+	g_free(queue->ring);
+	queue->ring = ring;
+	queue->size = size;
+	queue->first = 0;
+}
+
+static void release(struct model *model, struct queue *queue, const struct request *request,
+		    const struct event *completion)
+{
+	if (model->on_request)
+		model->on_request(model->on_request_context, queue, request, completion);
+	event_drop(request->post);
+	model->pending--;
+}
+
+void queue_remove(struct model *model, struct queue *queue, uint32_t index,
+		  const struct event *completion)
+{
+	release(model, queue, queue_at(queue, index), completion);
+	for (; index; index--)
+		*queue_at(queue, index) = *queue_at(queue, index - 1);
+	queue->first++;
+	queue->depth--;
+}
+
+static const struct event *take_early(struct queue *queue, uint64_t wr_id)
+{
+	for (GList *item = queue->early.head; item; item = item->next) {
+		const struct event *completion = item->data;
+
+		if (wr_id_of(completion) == wr_id) {
+			g_queue_delete_link(&queue->early, item);
+			return completion;
+		}
+	}
+	return NULL;
+}
+
+static void clear_refusal(struct queue *queue)
+{
+	event_drop(queue->refusal.event);
+	event_drop(queue->refusal.oldest);
+	queue->refusal = (struct refusal){};
+}
+
+const struct event *queue_post(struct model *model, struct queue *queue, struct request *request)
+{
+	const struct source *source = request->post->source;
+	bool overfull = source->incomplete && queue->capacity && queue->depth >= queue->capacity;
+
+	/* The device took this one, so the oldest is done and its completion was lost. */
+	if (queue->depth && (overfull || model->pending >= MAX_PENDING_IN_ALL)) {
+		model->forgotten += !overfull && source->recorded[EV(completion)];
+		queue_remove(model, queue, 0, NULL);
+	}
+	if (queue->refusal.event &&
+	    (uint64_t)event_number(queue->refusal.event, "wr_id") == request->wr_id) {
+		clear_refusal(queue);
+		queue->retried++;
+	}
+
+	if (queue->depth == queue->size)
+		grow(queue);
+	request->post = event_keep(request->post);
+	*queue_at(queue, queue->depth++) = *request;
+	model->pending++;
+	queue->posted++;
+	queue->posted_bytes += MAX(request->length, 0);
+	queue->unsignalled += !request->signalled;
+	if (request->post->time > source->lossy_until)
+		queue->peak_depth = MAX(queue->peak_depth, queue->depth);
+	return request->signalled && queue->early.length ? take_early(queue, request->wr_id) : NULL;
+}
+
+void queue_refuse(struct queue *queue, const struct event *event)
+{
+	queue->refused++;
+	if (queue->refusal.event)
+		return;
+	queue->refusal.event = event_keep(event);
+	queue->refusal.oldest = queue->depth ? event_keep(queue_at(queue, 0)->post) : NULL;
+	queue->refusal.depth = queue->depth;
+	for (uint32_t i = 0; i < queue->depth; i++)
+		queue->refusal.signalled += queue_at(queue, i)->signalled;
+}
+
+int64_t queue_find(const struct queue *queue, uint64_t wr_id, bool only_signalled)
+{
+	uint32_t passed = 0;
+
+	for (uint32_t i = 0; i < queue->depth && passed < MAX_SEARCH; i++) {
+		const struct request *request = queue_at(queue, i);
+
+		if (request->wr_id == wr_id && (request->signalled || !only_signalled))
+			return i;
+		passed += request->signalled;
+	}
+	return -1;
+}
+
+static void finish(struct model *model, struct queue *queue, const struct request *request,
+		   const struct event *completion)
+{
+	const struct event *post = request->post;
+
+	/* Near a loss, this may be the completion of another request with the same wr_id. */
+	if (post->time <= completion->time && post->time > post->source->lossy_until)
+		latency_add(&queue->latency, completion->time - post->time);
+	release(model, queue, request, completion);
+}
+
+void queue_succeed(struct model *model, struct queue *queue, uint32_t index,
+		   const struct event *completion)
+{
+	uint32_t kept = 0;
+
+	/* Many QPs take from an SRQ, so there the order says nothing. */
+	if (queue->owner->kind == OBJECT_SRQ) {
+		struct request found = *queue_at(queue, index);
+
+		for (; index; index--)
+			*queue_at(queue, index) = *queue_at(queue, index - 1);
+		*queue_at(queue, 0) = found;
+	}
+	for (uint32_t i = 0; i <= index; i++) {
+		struct request *request = queue_at(queue, i);
+
+		if (i == index || !request->signalled) {
+			finish(model, queue, request, completion);
+		} else if (request->overtaken++ < MAX_OVERTAKEN) {
+			*queue_at(queue, kept++) = *request;
+		} else {
+			queue->skipped++;
+			release(model, queue, request, NULL);
+		}
+	}
+	for (uint32_t i = 0; i < kept; i++)
+		*queue_at(queue, index - i) = *queue_at(queue, kept - 1 - i);
+	queue->first += index + 1 - kept;
+	queue->depth -= index + 1 - kept;
+}
+
+void queue_await_post(struct queue *queue, const struct event *completion)
+{
+	/* Otherwise its post is more likely missing, and a later one would be taken for it. */
+	if (!queue->from_start ||
+	    !source_has_all(completion->source,
+			    queue->direction == SEND ? EV(post_send) : EV(post_recv)))
+		return;
+	if (queue->early.length == MAX_EARLY)
+		event_drop(g_queue_pop_head(&queue->early));
+	g_queue_push_tail(&queue->early, (void *)event_keep(completion));
+}
+
+void queue_empty(struct model *model, struct queue *queue)
+{
+	while (queue->depth) {
+		queue->skipped += queue_at(queue, 0)->overtaken > 0;
+		queue_remove(model, queue, 0, NULL);
+	}
+	while (queue->early.length)
+		event_drop(g_queue_pop_head(&queue->early));
+	g_clear_pointer(&queue->ring, g_free);
+	queue->size = 0;
+}
+
+void queue_clear(struct queue *queue)
+{
+	clear_refusal(queue);
+	latency_clear(&queue->latency);
+}

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include <infiniband/verbs.h>
+
+#include "merge.h"
+#include "notes.h"
+
+/* Far enough from the type's end that sums of times cannot overflow. */
+#define LATEST_TIME (INT64_MAX / 2)
+
+struct host_clock {
+	struct host host;
+	int64_t origin;
+	char name[];
+};
+
+char *take_library_error(void)
+{
+	const bt_error *error = bt_current_thread_take_error();
+	char *text;
+
+	if (!error)
+		return g_strdup("libbabeltrace2 gives no reason");
+	text = g_strdup(bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0)));
+	bt_error_release(error);
+	/* What follows is the library's own state. */
+	text[strcspn(text, ":\n")] = '\0';
+	return text;
+}
+
+static const char *host_name(const bt_trace *trace)
+{
+	const bt_value *name =
+		bt_trace_borrow_environment_entry_value_by_name_const(trace, "hostname");
+
+	return name && bt_value_is_string(name) ? bt_value_string_get(name) : "";
+}
+
+/*
+ * LTTng counts the monotonic clock, and names it by the boot id. So traces of
+ * one boot share the first one's origin, whatever happened to the date between.
+ */
+static struct host_clock *find_host(struct merge *merge, const bt_clock_class *clock,
+				    const char *name)
+{
+	bt_uuid uuid = bt_clock_class_get_uuid(clock);
+	g_autofree char *boot = uuid ? g_base64_encode(uuid, 16) : NULL;
+	g_autofree char *key = g_strjoin(" ", name, boot, NULL);
+	struct host_clock *found = g_hash_table_lookup(merge->clocks, key);
+
+	if (found)
+		return found;
+	found = g_malloc0(sizeof(*found) + strlen(name) + 1);
+	found->host.name = memcpy(found->name, name, strlen(name) + 1);
+	found->host.index = merge->totals->hosts->len;
+	if (bt_clock_class_cycles_to_ns_from_origin(clock, 0, &found->origin))
+		bt_current_thread_clear_error();
+	found->origin = CLAMP(found->origin, 0, LATEST_TIME);
+	g_ptr_array_add(merge->totals->hosts, found);
+	g_hash_table_insert(merge->clocks, g_steal_pointer(&key), found);
+	return found;
+}
+
+static void begin_stream(struct merge *merge, struct stream *stream, const bt_stream *from)
+{
+	const bt_stream_class *class = bt_stream_borrow_class_const(from);
+	const bt_clock_class *clock = bt_stream_class_borrow_default_clock_class_const(class);
+	struct host_clock *host;
+
+	if (!clock)
+		return;
+	host = find_host(merge, clock, host_name(bt_stream_borrow_trace_const(from)));
+	stream->trace->source->host = &host->host;
+	stream->origin = host->origin;
+	stream->only_requests = holds_only_requests(bt_stream_get_name(from) ?: "");
+	if (bt_clock_class_get_frequency(clock) != SECOND)
+		stream->odd_clock = clock;
+	stream->decoder = g_hash_table_lookup(merge->decoders, class);
+	if (!stream->decoder) {
+		stream->decoder = decoder_new(class, stream->trace->source);
+		bt_stream_class_get_ref(class);
+		g_hash_table_insert(merge->decoders, (void *)class, stream->decoder);
+	}
+}
+
+static int64_t time_of(const struct stream *stream, const bt_clock_snapshot *snapshot)
+{
+	uint64_t ns = bt_clock_snapshot_get_value(snapshot);
+
+	if (stream->odd_clock) {
+		uint64_t rate = bt_clock_class_get_frequency(stream->odd_clock);
+
+		ns = ns / rate * SECOND + ns % rate * SECOND / rate;
+	}
+	return stream->origin + MIN(ns, (uint64_t)(LATEST_TIME - stream->origin));
+}
+
+/* The loss is somewhere between the last message and `end`. */
+static void note_loss(struct stream *stream, const bt_clock_snapshot *end)
+{
+	struct source *source = stream->trace->source;
+
+	source->incomplete = true;
+	source->lacks_setup |= !stream->only_requests;
+	source->lossy_until = MAX(source->lossy_until, end ? time_of(stream, end) : stream->time);
+}
+
+static void lost_events(struct merge *merge, struct stream *stream, const bt_message *message)
+{
+	bool timed = bt_stream_class_discarded_events_have_default_clock_snapshots(
+		bt_stream_borrow_class_const(
+			bt_message_discarded_events_borrow_stream_const(message)));
+	uint64_t count;
+
+	if (bt_message_discarded_events_get_count(message, &count) ==
+	    BT_PROPERTY_AVAILABILITY_AVAILABLE)
+		merge->totals->lost_events += count;
+	note_loss(stream,
+		  timed ? bt_message_discarded_events_borrow_end_default_clock_snapshot_const(
+				  message) :
+			  NULL);
+}
+
+static void lost_packets(struct merge *merge, struct stream *stream, const bt_message *message)
+{
+	bool timed = bt_stream_class_discarded_packets_have_default_clock_snapshots(
+		bt_stream_borrow_class_const(
+			bt_message_discarded_packets_borrow_stream_const(message)));
+	uint64_t count;
+
+	if (bt_message_discarded_packets_get_count(message, &count) ==
+	    BT_PROPERTY_AVAILABILITY_AVAILABLE)
+		merge->totals->lost_packets += count;
+	note_loss(stream,
+		  timed ? bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(
+				  message) :
+			  NULL);
+}
+
+/* The time of a packet's end, which for the last one is the recording's. */
+static int64_t packet_end(const struct stream *stream, const bt_message *message)
+{
+	const bt_stream *from =
+		bt_packet_borrow_stream_const(bt_message_packet_end_borrow_packet_const(message));
+
+	if (!bt_stream_class_packets_have_end_default_clock_snapshot(
+		    bt_stream_borrow_class_const(from)))
+		return stream->time;
+	return time_of(stream, bt_message_packet_end_borrow_default_clock_snapshot_const(message));
+}
+
+static void check_format(struct merge *merge, const struct stream *stream,
+			 const struct event *event)
+{
+	int64_t version = event_number(event, "format_version");
+
+	if (version > RDMA_TRACE_FORMAT && !merge->error)
+		g_set_error(&merge->error, READ_ERROR, READ_ERROR_FAILED,
+			    "%s has trace format %" G_GINT64_FORMAT
+			    ", and this rdma-trace reads up to "
+			    "format %d: use a newer rdma-trace",
+			    stream->trace->path, version, RDMA_TRACE_FORMAT);
+}
+
+static void deliver(struct merge *merge, struct stream *stream, const bt_message *message)
+{
+	const bt_event *from = bt_message_event_borrow_event_const(message);
+	struct event *event = decode(stream->decoder, from);
+	struct trace_totals *totals = merge->totals;
+
+	if (!event) {
+		notes_read_message(totals, decode_message(stream->decoder, from) ?: "");
+		return;
+	}
+	event->time = stream->time;
+	event->source->end = MAX(event->source->end, event->time);
+	totals->events++;
+	if (event->type->level == RDMA_LEVEL_INFO && event->type->pid) {
+		check_format(merge, stream, event);
+	} else if (event_is(event, EV(untraced))) {
+		totals->lost_events++;
+		note_loss(stream, NULL);
+	} else if (event->type->level == RDMA_LEVEL_WARNING) {
+		totals->failures += !event_is(event, EV(completion_failed)) ||
+				    VERBS(event, completion_failed)->status != IBV_WC_WR_FLUSH_ERR;
+	}
+	if (merge->consumer)
+		merge->consumer->event(merge->consumer->context, event);
+}
+
+static void handle(struct merge *merge, struct stream *stream, const bt_message *message)
+{
+	bt_message_type type = bt_message_get_type(message);
+
+	if (type == BT_MESSAGE_TYPE_STREAM_BEGINNING)
+		begin_stream(merge, stream,
+			     bt_message_stream_beginning_borrow_stream_const(message));
+	if (!stream->decoder)
+		return;
+	if (type == BT_MESSAGE_TYPE_EVENT) {
+		deliver(merge, stream, message);
+	} else if (type == BT_MESSAGE_TYPE_DISCARDED_EVENTS) {
+		lost_events(merge, stream, message);
+	} else if (type == BT_MESSAGE_TYPE_DISCARDED_PACKETS) {
+		lost_packets(merge, stream, message);
+	} else if (type == BT_MESSAGE_TYPE_PACKET_END) {
+		stream->trace->source->end = MAX(stream->trace->source->end, stream->time);
+		progress_step(&merge->progress);
+	}
+}
+
+static bool refill(struct merge *merge, struct stream *stream)
+{
+	bt_message_iterator_next_status status =
+		bt_message_iterator_next(stream->iterator, &stream->batch, &stream->left);
+	g_autofree char *reason = NULL;
+
+	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
+		return true;
+	stream->left = 0;
+	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
+		return false;
+	reason = take_library_error();
+	if (!stream->trace->damaged)
+		g_ptr_array_add(
+			merge->totals->warnings,
+			g_strdup_printf("a stream of %s is damaged, and was read only in part (%s)",
+					stream->trace->path, reason));
+	stream->trace->damaged = true;
+	note_loss(stream, NULL);
+	stream->trace->source->lossy_until = LATEST_TIME;
+	return false;
+}
+
+/* Finds the time of the stream's next message. False at its end. */
+static bool peek(struct merge *merge, struct stream *stream)
+{
+	const bt_message *message;
+	bt_message_type type;
+
+	if (!stream->left && !refill(merge, stream))
+		return false;
+	message = *stream->batch;
+	type = bt_message_get_type(message);
+	if (!stream->decoder)
+		return true;
+	if (type == BT_MESSAGE_TYPE_EVENT)
+		stream->time = time_of(
+			stream, bt_message_event_borrow_default_clock_snapshot_const(message));
+	else if (type == BT_MESSAGE_TYPE_PACKET_END)
+		stream->time = packet_end(stream, message);
+	return true;
+}
+
+static void sift_down(struct stream **heap, size_t count)
+{
+	for (size_t at = 0, child; (child = 2 * at + 1) < count; at = child) {
+		struct stream *parent = heap[at];
+
+		if (child + 1 < count && heap[child + 1]->time < heap[child]->time)
+			child++;
+		if (parent->time <= heap[child]->time)
+			break;
+		heap[at] = heap[child];
+		heap[child] = parent;
+	}
+}
+
+void merge_streams(struct merge *merge)
+{
+	g_autofree struct stream **heap = g_new(struct stream *, merge->streams->len + 1);
+	size_t count = 0;
+
+	/* Each begins with a message that has no time, so this is a heap already. */
+	for (guint i = 0; i < merge->streams->len; i++) {
+		heap[count] = &g_array_index(merge->streams, struct stream, i);
+		count += peek(merge, heap[count]);
+	}
+	while (count) {
+		struct stream *stream = heap[0];
+
+		if (!merge->error)
+			handle(merge, stream, *stream->batch);
+		bt_message_put_ref(*stream->batch++);
+		stream->left--;
+		if ((merge->error && !stream->left) || !peek(merge, stream))
+			heap[0] = heap[--count];
+		sift_down(heap, count);
+	}
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Merges the streams by time. libbabeltrace2's own muxer would do, but it ends
+ * all streams at the first error in one, and orders by a clock that can be set.
+ */
+#ifndef RDMA_TRACE_READ_MERGE_H
+#define RDMA_TRACE_READ_MERGE_H
+
+#include "decode.h"
+#include "folders.h"
+#include "progress.h"
+
+struct stream {
+	struct ctf_trace *trace;
+	const bt_port_output *port;
+	bt_message_iterator *iterator;
+	struct decoder *decoder;
+	bool only_requests;
+	/* Messages not yet handled, and the time of the first. */
+	bt_message_array_const batch;
+	uint64_t left;
+	int64_t time;
+	/* The host's time at cycle 0, and the clock if a cycle is not a nanosecond. */
+	int64_t origin;
+	const bt_clock_class *odd_clock;
+};
+
+struct merge {
+	/* Of struct stream. */
+	GArray *streams;
+	const struct trace_consumer *consumer;
+	struct trace_totals *totals;
+	/* A stream's class to its decoder, and a clock's UUID to its host. */
+	GHashTable *decoders, *clocks;
+	struct progress progress;
+	GError *error;
+};
+
+/* Reads every stream to its end, or until it sets merge->error. */
+void merge_streams(struct merge *merge);
+/* Takes the thread's error from libbabeltrace2, and returns its first cause. */
+char *take_library_error(void);
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What `rdma-trace record` wrote beside the events, or on a relay among them. */
+#ifndef RDMA_TRACE_READ_NOTES_H
+#define RDMA_TRACE_READ_NOTES_H
+
+#include <json.h>
+
+#include "read.h"
+
+#define NOTES_NAME "rdma-trace.json"
+
+/* Adds the folder's notes, if it has any. */
+void notes_read_file(struct trace_totals *totals, const char *folder);
+/* Adds those in a tracef message, if it is ours. */
+void notes_read_message(struct trace_totals *totals, const char *message);
+
+/* These take any JSON, NULL too, and give nothing where it is not as expected. */
+const char *notes_text(struct json_object *object, const char *key);
+struct json_object *notes_entry(struct json_object *object, const char *key, size_t index);
+
+#endif

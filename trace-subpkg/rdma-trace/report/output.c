@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+
+#include "command.h"
+#include "message.h"
+#include "output.h"
+
+static bool has_events(char **paths, const struct trace_totals *totals)
+{
+	if (totals->events)
+		return true;
+	for (guint i = 0; i < totals->warnings->len; i++)
+		complain("%s", (char *)totals->warnings->pdata[i]);
+	complain("no events of rdma-core could be read from %s",
+		 paths[1] ? "these folders" : paths[0]);
+	advise("Record with `rdma-trace record -- COMMAND`; if that gives none, run `rdma-trace doctor`.");
+	return false;
+}
+
+bool load_traces(char **paths, struct model *model, struct trace_totals *totals)
+{
+	g_autoptr(GError) error = NULL;
+	bool done;
+
+	if (!paths[0]) {
+		usage_error("name the folder of a trace");
+		return false;
+	}
+	done = read_traces(paths, &(struct trace_consumer){ model_feed, model }, totals, &error);
+	model_finish(model);
+	if (!done) {
+		complain("%s", error->message);
+		return false;
+	}
+	if (model->forgotten)
+		g_ptr_array_add(totals->warnings,
+				g_strdup_printf("%" PRIu64
+						" requests were not followed to their end, because "
+						"too many were pending at once",
+						model->forgotten));
+	return has_events(paths, totals);
+}
+
+void print_line(const char *format, ...)
+{
+	g_autofree char *line = NULL, *safe = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	line = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	safe = text_for_terminal(line);
+	puts(safe);
+}
+
+void print_losses(const struct trace_totals *totals)
+{
+	if (totals->lost_events)
+		print_line("Warning: %" PRIu64 " events were lost, so what follows is incomplete.",
+			   totals->lost_events);
+	if (totals->lost_packets)
+		print_line("Warning: %" PRIu64
+			   " whole buffers of events were lost, so what follows is incomplete.",
+			   totals->lost_packets);
+	for (guint i = 0; i < totals->warnings->len; i++)
+		print_line("Warning: %s.", (char *)totals->warnings->pdata[i]);
+}
+
+void add_losses(struct json_object *object, const struct trace_totals *totals)
+{
+	put(object, "lost_events", json_object_new_uint64(totals->lost_events));
+	put(object, "lost_packets", json_object_new_uint64(totals->lost_packets));
+	put(object, "warnings", texts_json(totals->warnings));
+	put_count(object, "events", totals->events);
+}
+
+void put(struct json_object *object, const char *key, struct json_object *value)
+{
+	json_object_object_add(object, key, value);
+}
+
+void put_count(struct json_object *object, const char *key, int64_t count)
+{
+	put(object, key, count < 0 ? NULL : json_object_new_int64(count));
+}
+
+void put_text(struct json_object *object, const char *key, const char *text)
+{
+	put(object, key, text && *text ? text_for_json(text) : NULL);
+}
+
+void put_process(struct json_object *object, const struct process *process)
+{
+	put_text(object, "host", process->host->name);
+	put_count(object, "pid", process->pid);
+}
+
+struct json_object *hex_json(uint64_t value)
+{
+	g_autofree char *text = g_strdup_printf("0x%" PRIx64, value);
+
+	return json_object_new_string(text);
+}
+
+struct json_object *texts_json(const GPtrArray *texts)
+{
+	struct json_object *array = json_object_new_array();
+
+	for (guint i = 0; i < texts->len; i++)
+		json_object_array_add(array, text_for_json(texts->pdata[i]));
+	return array;
+}

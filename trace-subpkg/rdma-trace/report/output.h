@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What report, explain and export share: loading the model, and printing. */
+#ifndef RDMA_TRACE_REPORT_OUTPUT_H
+#define RDMA_TRACE_REPORT_OUTPUT_H
+
+#include <stdio.h>
+
+#include "model/model.h"
+#include "read/read.h"
+#include "text.h"
+
+/* Reads the traces into the model and finishes it. Complains and returns false on trouble. */
+bool load_traces(char **paths, struct model *model, struct trace_totals *totals);
+/* What was lost or could not be read, as lines on standard output or as keys. */
+void print_losses(const struct trace_totals *totals);
+void add_losses(struct json_object *object, const struct trace_totals *totals);
+
+/* printf for a terminal: the result is made safe, and a newline is added. */
+void print_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+void put(struct json_object *object, const char *key, struct json_object *value);
+/* null if it is negative. */
+void put_count(struct json_object *object, const char *key, int64_t count);
+/* null if it is empty. */
+void put_text(struct json_object *object, const char *key, const char *text);
+/* Adds "host" and "pid". */
+void put_process(struct json_object *object, const struct process *process);
+/* A string such as "0x3a1": JSON's numbers lose the low bits of large ones. */
+struct json_object *hex_json(uint64_t value);
+struct json_object *texts_json(const GPtrArray *texts);
+
+#endif

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* rdma-trace report. Entries are made and printed one at a time, since there may be very many. */
+#include <inttypes.h>
+
+#include "command.h"
+#include "figures.h"
+
+static gboolean as_json;
+
+struct report {
+	const struct model *model;
+	const struct trace_totals *totals;
+	/* For each process, a GPtrArray of its objects. */
+	GPtrArray *owned;
+	/* No entry of the JSON array that is open has been printed. */
+	bool first;
+};
+
+enum part {
+	PROCESSES = 1,
+	QPS = 2,
+	SHARED_QUEUES = 4
+};
+
+static void emit(struct report *report, struct json_object *entry,
+		 void (*print)(struct json_object *))
+{
+	if (as_json)
+		printf("%s\n    %s", report->first ? "" : ",",
+		       json_object_to_json_string_ext(entry,
+						      JSON_STYLE & ~JSON_C_TO_STRING_PRETTY));
+	else
+		print(entry);
+	report->first = false;
+	json_object_put(entry);
+}
+
+static void emit_parts(struct report *report, unsigned int parts)
+{
+	for (guint i = 0; i < report->model->processes->len; i++) {
+		const struct process *process = report->model->processes->pdata[i];
+		const GPtrArray *objects = report->owned->pdata[i];
+
+		/* A stand-in whose objects all found their owner. */
+		if (process->pid == RDMA_ABSENT && !objects->len && !process->calls->len &&
+		    !process->failures->len)
+			continue;
+		if (parts & PROCESSES)
+			emit(report, process_figures(report->totals, process, objects),
+			     print_process);
+		for (guint j = 0; j < objects->len; j++) {
+			const struct object *object = objects->pdata[j];
+
+			if (parts & QPS && object->kind == OBJECT_QP)
+				emit(report, qp_figures(AS(qp, object)), print_qp);
+			if (parts & SHARED_QUEUES &&
+			    (object->kind == OBJECT_SRQ || object->kind == OBJECT_WQ))
+				emit(report, shared_queue_figures(AS(shared_queue, object)),
+				     print_shared_queue);
+		}
+	}
+}
+
+static void print_array(struct report *report, const char *key, enum part part)
+{
+	printf("  \"%s\": [", key);
+	report->first = true;
+	emit_parts(report, part);
+	printf("%s]%s\n", report->first ? "" : "\n  ", part == SHARED_QUEUES ? "" : ",");
+}
+
+static void print_document(struct report *report, struct json_object *ports)
+{
+	struct json_object *head = json_object_new_object();
+
+	add_losses(head, report->totals);
+	put(head, "ports", json_object_get(ports));
+	puts("{");
+	json_object_object_foreach(head, key, value)
+		printf("  \"%s\": %s,\n", key,
+		       json_object_to_json_string_ext(value,
+						      JSON_STYLE & ~JSON_C_TO_STRING_PRETTY));
+	json_object_put(head);
+	print_array(report, "processes", PROCESSES);
+	print_array(report, "queue_pairs", QPS);
+	print_array(report, "shared_queues", SHARED_QUEUES);
+	puts("}");
+}
+
+void print_report(const struct model *model, const struct trace_totals *totals)
+{
+	g_autoptr(GPtrArray) owned =
+		g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+	g_autoptr(GPtrArray) objects = model_objects(model);
+	struct report report = { .model = model, .totals = totals, .owned = owned };
+	struct json_object *ports = port_figures(totals);
+
+	for (guint i = 0; i < model->processes->len; i++)
+		g_ptr_array_add(owned, g_ptr_array_new());
+	for (guint i = 0; i < objects->len; i++)
+		g_ptr_array_add(owned->pdata[AS(object, objects->pdata[i])->process->index],
+				objects->pdata[i]);
+
+	if (as_json) {
+		print_document(&report, ports);
+	} else {
+		print_losses(totals);
+		print_line("%" PRIu64 " events, %s lost", totals->events,
+			   totals->lost_events || totals->lost_packets ? "some" : "none");
+		emit_parts(&report, PROCESSES | QPS | SHARED_QUEUES);
+		print_ports(ports);
+	}
+	json_object_put(ports);
+}
+
+static int report(char **paths)
+{
+	struct model *model = model_new();
+	struct trace_totals totals = {};
+	bool loaded = load_traces(paths, model, &totals);
+
+	if (loaded)
+		print_report(model, &totals);
+	model_free(model);
+	trace_totals_clear(&totals);
+	return loaded ? 0 : EXIT_TROUBLE;
+}
+
+static const GOptionEntry options[] = {
+	{ "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL },
+	{},
+};
+
+COMMAND(report, .operands = "DIR...", .summary = "show what each process and QP did, and how fast",
+	.options = options, .run = report);
