@@ -86,7 +86,7 @@ class Guest(Machine):
         self.expose(self.shared)
 
 
-def _qemu(folder: Path, root: Path, number: int, memory: int,
+def _qemu(folder: Path, root: Path, number: int, hardware: list[str],
           link: Optional[socket.socket]) -> list[str]:
     def option(path: Path) -> str:
         return str(path).replace(",", ",,")
@@ -97,7 +97,7 @@ def _qemu(folder: Path, root: Path, number: int, memory: int,
         "-device", f"virtio-net-pci,netdev=link,romfile=,mac=52:54:00:00:00:{number:02x}"]
     return [
         "setpriv", "--pdeathsig", "KILL",
-        "qemu-system-x86_64", "-accel", "tcg", "-cpu", "max", "-smp", "2", "-m", str(memory),
+        "qemu-system-x86_64", "-accel", "tcg", "-cpu", "max", *hardware,
         "-nodefaults", "-display", "none", "-no-reboot", "-serial", "stdio", *network,
         "-kernel", str(files / "vmlinux"), "-initrd", str(files / "initramfs"),
         "-append", "console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests "
@@ -110,7 +110,7 @@ def _qemu(folder: Path, root: Path, number: int, memory: int,
 
 
 @contextlib.contextmanager
-def _power_on(root: Path, number: int, memory: int,
+def _power_on(root: Path, number: int, hardware: list[str],
               link: Optional[socket.socket]) -> Iterator[Guest]:
     with tempfile.TemporaryDirectory(prefix="trace-guest-") as name:
         guest = Guest(Path(name).resolve(), number)
@@ -119,7 +119,7 @@ def _power_on(root: Path, number: int, memory: int,
         (guest.shared / "path").write_text(str(guest.shared))
         os.mkfifo(guest.folder / "jobs.in")
         os.mkfifo(guest.folder / "jobs.out")
-        command = _qemu(guest.folder, root, number, memory, link)
+        command = _qemu(guest.folder, root, number, hardware, link)
         # Inherited, so that the pipe has a reader even before QEMU opens it.
         keeper = os.open(guest.folder / "jobs.in", os.O_RDWR)
         with open(guest.folder / "console", "w") as console:
@@ -137,9 +137,11 @@ def _power_on(root: Path, number: int, memory: int,
 
 @contextlib.contextmanager
 def _boot_all(links: Iterable[Optional[socket.socket]], root: Path = Path("/"),
-              memory: int = 2048) -> Iterator[list[Guest]]:
+              memory: int = 2048, cpus: int = 1) -> Iterator[list[Guest]]:
+    # On a busy machine, two emulated CPUs spend most of their time waiting for each other.
+    hardware = ["-m", str(memory), "-smp", str(cpus)]
     with contextlib.ExitStack() as stack:
-        guests = [(stack.enter_context(_power_on(root, number, memory, link)), link)
+        guests = [(stack.enter_context(_power_on(root, number, hardware, link)), link)
                   for number, link in enumerate(links, 1)]
         for guest, link in guests:
             guest.set_up(linked=link is not None)
@@ -148,7 +150,7 @@ def _boot_all(links: Iterable[Optional[socket.socket]], root: Path = Path("/"),
 
 @contextlib.contextmanager
 def boot(**options: Any) -> Iterator[Guest]:
-    """One guest. Options: root (a folder with iproute2 installed) and memory (MiB)."""
+    """One guest. Options: root (a folder with iproute2 installed), memory (MiB) and cpus."""
     with _boot_all([None], **options) as guests:
         yield guests[0]
 
