@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "sample.h"
+
+#define SLOTS_PER_COPY 32
+
+static guint hash_queue(gconstpointer key)
+{
+	const struct queue *queue = key;
+
+	return g_int64_hash(&queue->id) ^ (guint)queue->pid;
+}
+
+static gboolean same_queue(gconstpointer left, gconstpointer right)
+{
+	const struct queue *a = left, *b = right;
+
+	return a->pid == b->pid && a->id == b->id;
+}
+
+struct sample *sample_new(void)
+{
+	struct sample *sample = g_new0(struct sample, 1);
+
+	sample->taken_us = g_get_monotonic_time();
+	sample->queues = g_ptr_array_new_with_free_func(g_free);
+	sample->index = g_hash_table_new(hash_queue, same_queue);
+	return sample;
+}
+
+void sample_free(struct sample *sample)
+{
+	if (!sample)
+		return;
+	g_hash_table_unref(sample->index);
+	g_ptr_array_unref(sample->queues);
+	g_free(sample);
+}
+
+/* Through the kernel, so that a page that cannot be had is an error and no SIGBUS. */
+static bool copy(void *to, const void *from, size_t size)
+{
+	struct iovec local = { to, size }, remote = { (void *)from, size };
+
+	return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == (ssize_t)size;
+}
+
+static void add_slot(struct sample *sample, const struct counters_slot *slot, pid_t pid,
+		     const char *process)
+{
+	struct queue queue, *kept;
+
+	if (!queue_decode(&queue, slot))
+		return;
+	queue.pid = pid;
+	g_strlcpy(queue.process, process, sizeof(queue.process));
+	if (g_hash_table_contains(sample->index, &queue))
+		return;
+	kept = g_new(struct queue, 1);
+	*kept = queue;
+	g_ptr_array_add(sample->queues, kept);
+	g_hash_table_add(sample->index, kept);
+}
+
+void sample_add_segment(struct sample *sample, const void *memory, size_t size, pid_t pid,
+			const char *process)
+{
+	static struct counters_slot slots[SLOTS_PER_COPY];
+	struct counters_header header;
+	size_t used, first, count, i;
+
+	if (size < COUNTERS_SLOT_SIZE || !copy(&header, memory, sizeof(header)) ||
+	    memcmp(header.magic, COUNTERS_MAGIC, sizeof(header.magic)) != 0)
+		return;
+
+	used = MIN(MIN(header.used, COUNTERS_MAX_SLOTS), size / COUNTERS_SLOT_SIZE);
+	for (first = 1; first < used; first += count) {
+		count = MIN(used - first, SLOTS_PER_COPY);
+		if (!copy(slots, (const char *)memory + first * COUNTERS_SLOT_SIZE,
+			  count * COUNTERS_SLOT_SIZE))
+			return;
+		for (i = 0; i < count; i++)
+			add_slot(sample, &slots[i], pid, process);
+	}
+}
+
+void sample_compare(struct sample *sample, const struct sample *before)
+{
+	guint i;
+
+	sample->seconds = (double)MAX(sample->taken_us - before->taken_us, 1) / G_USEC_PER_SEC;
+	for (i = 0; i < sample->queues->len; i++) {
+		struct queue *queue = sample->queues->pdata[i];
+		const struct queue *earlier = g_hash_table_lookup(before->index, queue);
+
+		if (earlier)
+			queue_compare(queue, earlier, sample->seconds);
+	}
+}

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include "table.h"
+#include "text.h"
+
+struct cell {
+	char text[80];
+};
+
+static G_GNUC_PRINTF(1, 2) struct cell cell(const char *format, ...)
+{
+	struct cell result;
+	va_list args;
+
+	va_start(args, format);
+	g_vsnprintf(result.text, sizeof(result.text), format, args);
+	va_end(args);
+	return result;
+}
+
+/* At most five characters. */
+static struct cell scaled(double value, const char *const *units)
+{
+	if (value < 0)
+		return cell("-");
+	for (; value >= 999.5 && units[1]; units++)
+		value /= 1000;
+	return cell(value < 9.95 && value != (int)value ? "%.1f%s" : "%.0f%s", value, *units);
+}
+
+static struct cell amount(double value)
+{
+	return scaled(value, (const char *const[]){ "", "k", "M", "G", "T", "P", "E", NULL });
+}
+
+static struct cell latency(const struct queue *row, unsigned int percent)
+{
+	return scaled((double)queue_latency(row, percent),
+		      (const char *const[]){ "ns", "us", "ms", "s", NULL });
+}
+
+/* IBV_QPS_RTS is RTS. */
+static const char *short_name(const char *constant)
+{
+	return g_str_has_prefix(constant, "IBV_") ? strchr(constant + 4, '_') + 1 : constant;
+}
+
+static struct cell peer(const struct queue *qp)
+{
+	const char *gid = qp->peer_gid;
+
+	if (qp->peer_qp_num == UNKNOWN)
+		return cell("-");
+	if (g_str_has_prefix(gid, "::ffff:") && strchr(gid, '.'))
+		gid += strlen("::ffff:");
+	if (qp->peer_lid != UNKNOWN)
+		return cell("%d@lid%d", qp->peer_qp_num, qp->peer_lid);
+	return cell("%d@%s", qp->peer_qp_num, gid);
+}
+
+static struct cell status(const struct queue *row)
+{
+	if (row->stalled_seconds > 0)
+		return cell("STALLED %.0fs", row->stalled_seconds);
+	if (row->errors.status)
+		return cell("%s", short_name(status_name(row->errors.status)));
+	return cell("-");
+}
+
+/* Cut or padded by characters, which printf() cannot do. */
+static void append_name(GString *line, const char *name, long width)
+{
+	g_autofree char *safe = text_for_terminal(name);
+	long length = g_utf8_strlen(safe, -1);
+
+	g_string_append_len(line, safe, g_utf8_offset_to_pointer(safe, MIN(length, width)) - safe);
+	g_string_append_printf(line, "%*s", (int)(width + 1 - MIN(length, width)), "");
+}
+
+#define WHO_FORMAT "%7s %-12s "
+#define WHERE_FORMAT "%-8s %6s "
+#define TRAFFIC_FORMAT "%-13s %5s %5s %5s %5s %6s %5s %6s %6s %5s %6s %6s"
+#define TRAFFIC_HEADINGS \
+	"STATUS", "TX/s", "TXB/s", "RX/s", "RXB/s", "SQ", "RQ", "P50", "P99", "ERRS", "TX", "TXB"
+#define PEER_FORMAT "%-18s "
+#define QP_FORMAT " %-4s %s"
+#define CQ_FORMAT "%7s %11s %11s %5s %s"
+
+char *table_heading(enum view view)
+{
+	switch (view) {
+	case VIEW_QPS:
+		return g_strdup_printf(WHO_FORMAT WHERE_FORMAT PEER_FORMAT TRAFFIC_FORMAT QP_FORMAT,
+				       "PID", "COMMAND", "DEVICE", "QP", "PEER", TRAFFIC_HEADINGS,
+				       "TYPE", "STATE");
+	case VIEW_CQS:
+		return g_strdup_printf(WHO_FORMAT WHERE_FORMAT CQ_FORMAT, "PID", "COMMAND",
+				       "DEVICE", "CQ", "SIZE", "COMPLETIONS", "EMPTY POLLS", "ERRS",
+				       "STATUS");
+	default:
+		return g_strdup_printf(WHO_FORMAT "%6s " TRAFFIC_FORMAT, "PID", "COMMAND", "QPS",
+				       TRAFFIC_HEADINGS);
+	}
+}
+
+static void append_traffic(GString *line, const struct queue *row)
+{
+	bool at_least = row->outstanding_sends != UNKNOWN && !row->outstanding_is_exact;
+
+	g_string_append_printf(
+		line, TRAFFIC_FORMAT, status(row).text, amount(row->send_rate).text,
+		amount(row->send_byte_rate).text, amount(row->receive_rate).text,
+		amount(row->receive_byte_rate).text,
+		cell("%s%s", amount((double)row->outstanding_sends).text, at_least ? "+" : "").text,
+		amount((double)row->outstanding_receives).text, latency(row, 50).text,
+		latency(row, 99).text, amount((double)row->error_count).text,
+		amount((double)row->sent.requests).text, amount((double)row->sent.bytes).text);
+}
+
+char *table_line(enum view view, const struct queue *row)
+{
+	GString *line = g_string_new(NULL);
+
+	g_string_append_printf(line, "%7d ", row->pid);
+	append_name(line, row->process, 12);
+	if (view != VIEW_PROCESSES)
+		append_name(line, row->dev, 8);
+	g_string_append_printf(line, "%6u ", row->number);
+	if (view == VIEW_QPS)
+		g_string_append_printf(line, PEER_FORMAT, peer(row).text);
+
+	if (view == VIEW_CQS)
+		g_string_append_printf(line, CQ_FORMAT, cell("%u", row->size).text,
+				       amount((double)row->completions).text,
+				       amount((double)row->empty_polls).text,
+				       amount((double)row->error_count).text, status(row).text);
+	else
+		append_traffic(line, row);
+	if (view == VIEW_QPS)
+		g_string_append_printf(line, QP_FORMAT, short_name(qp_type_name(row->qp_type)),
+				       short_name(qp_state_name(row->state)));
+	return g_string_free(line, FALSE);
+}
+
+char *table_summary(const struct sample *sample)
+{
+	g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
+	guint qps = 0, stalled = 0, failed = 0, i;
+
+	for (i = 0; i < sample->queues->len; i++) {
+		const struct queue *queue = sample->queues->pdata[i];
+
+		g_hash_table_add(pids, GINT_TO_POINTER(queue->pid));
+		if (queue->kind != SLOT_QP)
+			continue;
+		qps++;
+		stalled += queue->stalled_seconds > 0;
+		failed += queue->error_count > 0;
+	}
+	return g_strdup_printf("Processes: %u   QPs: %u   stalled: %u   with errors: %u",
+			       g_hash_table_size(pids), qps, stalled, failed);
+}
