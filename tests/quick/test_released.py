@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""What was released keeps working. CONTRIBUTING.md says how to add to tests/released/."""
+import hashlib
+import json
+import os
+import re
+
+from lib.util import TOP, run
+
+RELEASED = TOP / "tests/released"
+
+
+def facts(build):
+    """A line for each thing that a script may rely on. A field's place is a probe's argument."""
+    lines = []
+    for event in json.loads(run(build.bin / "rdma-trace", "list", "--json").stdout)["events"]:
+        fields = " ".join(f"{field['name']}:{field['type']}" for field in event["fields"])
+        lines.append(f"{event['name']} {event['level']} {fields}")
+        # errno's numbers differ from one architecture to the next.
+        lines += [f"{field['name']} {label}={value}" for field in event["fields"]
+                  if field["name"] != "errno" for label, value in (field["labels"] or {}).items()]
+    return sorted(set(lines))
+
+
+def test_events_only_grow(build):
+    current = facts(build)
+    file = RELEASED / "events.txt"
+    released = file.read_text().splitlines()
+    broken = [old for old in released
+              if not any(f"{new} ".startswith(f"{old} ") for new in current)]
+    assert not broken, "an event may only gain fields at its end, and a field only labels"
+    if os.environ.get("TRACE_TEST_RELEASE"):
+        file.write_text("".join(f"{line}\n" for line in current))
+    assert file.read_text().splitlines() == current, "run this test with TRACE_TEST_RELEASE=1"
+
+
+def test_the_shims_abi_is_frozen():
+    header = (TOP / "libibverbs/trace_abi.h").read_text()
+    tokens = re.findall(r"\w+|\S", re.sub(r"/\*.*?\*/", "", header, flags=re.S))
+    digest = hashlib.sha256(" ".join(tokens).encode()).hexdigest()
+    assert digest == (RELEASED / "shim-abi-1.sha256").read_text().strip(), (
+        "shims and libraries of different releases meet: declare a new ABI beside this one")
