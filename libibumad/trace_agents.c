@@ -44,7 +44,7 @@ int umad_open_smi_port(const char *ca_name, int portnum)
 
 int umad_close_port(int portid)
 {
-	rdma_tracepoint(rdma_core_umad, close_port, getpid(), portid);
+	rdma_trace_fire(rdma_core_umad, close_port, getpid(), portid);
 	return umad_close_port_untraced(portid);
 }
 

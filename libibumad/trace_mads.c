@@ -92,7 +92,7 @@ static void fire_subscription(const struct mad *mad, bool sent)
 	if (memcmp(mad->inform.gid, no_gid, sizeof(no_gid)) != 0)
 		inet_ntop(AF_INET6, mad->inform.gid, watched, sizeof(watched));
 
-	rdma_tracepoint(rdma_core_umad, subscription, .pid = mad->e.pid, .fd = mad->e.fd,
+	rdma_trace_fire(rdma_core_umad, subscription, .pid = mad->e.pid, .fd = mad->e.fd,
 			.method = mad->e.method, .tid = mad->e.tid,
 			.status = response ? mad->e.status : RDMA_ABSENT,
 			.subscribe = mad->inform.subscribe,
@@ -150,14 +150,14 @@ int umad_recv(int portid, void *umad, int *length, int timeout_ms)
 	int agent;
 
 	if (WANTED(recv_enter) && timeout_ms < 0)
-		rdma_tracepoint(rdma_core_umad, recv_enter, getpid(), portid);
+		rdma_trace_fire(rdma_core_umad, recv_enter, getpid(), portid);
 
 	agent = umad_recv_untraced(portid, umad, length, timeout_ms);
 	if (agent >= 0) {
 		if (WANTED(recv) || WANTED(unanswered) || WANTED(subscription))
 			fire_received(portid, agent, umad, *length);
 	} else if (agent != -ETIMEDOUT && agent != -EAGAIN && agent != -ENOSPC) {
-		rdma_tracepoint(rdma_core_umad, recv_failed, getpid(), portid,
+		rdma_trace_fire(rdma_core_umad, recv_failed, getpid(), portid,
 				rdma_trace_errno_if(true));
 	}
 	return agent;

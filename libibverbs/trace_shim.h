@@ -45,24 +45,29 @@ static inline int64_t rdma_trace_now(void)
 	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-static inline bool rdma_trace_gate_open(const struct rdma_trace_site *site)
+/*
+ * LTTng does not say when a session starts, so behind an open gate a site has
+ * to ask. That is 2 instructions with the gate shut and 6 with it open, where
+ * the compiler would take 3 and 10.
+ */
+static inline __attribute__((always_inline)) bool
+rdma_trace_site_wanted(const struct rdma_trace_site *site)
 {
-#if defined(__x86_64__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
-	bool open;
+#if defined(__x86_64__) && defined(__LP64__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
+	uintptr_t scratch;
+	bool set;
 
-	/* The compiler would load and test a volatile: one instruction more. */
-	asm volatile("cmpl $0, %1" : "=@ccnz"(open) : "m"(site->gate.any));
-	return open;
+	asm volatile("cmpl $0, %1" : "=@ccnz"(set) : "m"(site->gate.any));
+	if (__builtin_expect(!set, 1))
+		return false;
+	asm volatile("mov %2, %1; mov (%1), %k1; or %3, %w1"
+		     : "=@ccnz"(set), "=&r"(scratch)
+		     : "m"(site->recording), "m"(site->gate.probes));
+	return __builtin_expect(set, 0);
 #else
-	return __atomic_load_n(&site->gate.any, __ATOMIC_RELAXED);
-#endif
-}
-
-/* LTTng does not say when a session starts, so a bound site has to ask. */
-static inline bool rdma_trace_site_wanted(const struct rdma_trace_site *site)
-{
-	return __builtin_expect(rdma_trace_gate_open(site), 0) &&
+	return __builtin_expect(__atomic_load_n(&site->gate.any, __ATOMIC_RELAXED), 0) &&
 	       (site->gate.probes || *__atomic_load_n(&site->recording, __ATOMIC_RELAXED));
+#endif
 }
 
 static inline void rdma_trace_write(const struct rdma_trace_site *site, const void *record)
@@ -75,17 +80,13 @@ static inline void rdma_trace_write(const struct rdma_trace_site *site, const vo
 
 #define rdma_trace_wanted(provider, event) rdma_trace_site_wanted(&provider##_##event##_semaphore)
 
-/* Upstream's call sites. */
-#if TRACE_HAS_SITES
-#define rdma_tracepoint(provider, event, ...)                                \
+/* Fires an event if it is wanted. The rest initialize its record. */
+#define rdma_trace_fire(provider, event, ...)                                \
 	do {                                                                 \
 		if (rdma_trace_wanted(provider, event))                      \
 			provider##_##event##_fire_copy(                      \
 				(struct provider##_##event){ __VA_ARGS__ }); \
 	} while (0)
-#else
-#define rdma_tracepoint(...)
-#endif
 
 /*
  * To wrap one of upstream's functions, its definition becomes NAME_untraced,

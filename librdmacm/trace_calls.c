@@ -75,7 +75,7 @@ int rdma_destroy_id(struct rdma_cm_id *id)
 {
 	struct rdma_core_cm_destroy_id e;
 
-	rdma_tracepoint(rdma_core_cm, destroy_id_enter, CM_ID(id));
+	rdma_trace_fire(rdma_core_cm, destroy_id_enter, CM_ID(id));
 	if (!WANTED(destroy_id))
 		return rdma_destroy_id_untraced(id);
 

@@ -71,12 +71,12 @@ int rdma_get_cm_event(struct rdma_event_channel *channel, struct rdma_cm_event *
 	int ret;
 
 	if (rdma_trace_wanted(rdma_core_cm, get_cm_event_enter) && rdma_trace_fd_blocks(fd))
-		rdma_tracepoint(rdma_core_cm, get_cm_event_enter, getpid(), fd);
+		rdma_trace_fire(rdma_core_cm, get_cm_event_enter, getpid(), fd);
 
 	ret = rdma_get_cm_event_untraced(channel, event);
 	if (ret) {
 		if (errno != EAGAIN)
-			rdma_tracepoint(rdma_core_cm, get_cm_event_failed, getpid(), fd, errno);
+			rdma_trace_fire(rdma_core_cm, get_cm_event_failed, getpid(), fd, errno);
 	} else if (rdma_trace_wanted(rdma_core_cm, get_cm_event) ||
 		   rdma_trace_wanted(rdma_core_cm, cm_error)) {
 		fire_event(*event);
@@ -87,7 +87,7 @@ int rdma_get_cm_event(struct rdma_event_channel *channel, struct rdma_cm_event *
 int rdma_ack_cm_event(struct rdma_cm_event *event)
 {
 	if (event)
-		rdma_tracepoint(rdma_core_cm, ack_cm_event, CM_ID(event->id), .event = event->event,
+		rdma_trace_fire(rdma_core_cm, ack_cm_event, CM_ID(event->id), .event = event->event,
 				.listen_id = (uintptr_t)event->listen_id);
 	return rdma_ack_cm_event_untraced(event);
 }

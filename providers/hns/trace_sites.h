@@ -6,7 +6,7 @@
 #include <infiniband/hnsdv.h>
 
 #define RDMA_CATALOGUE "providers/hns/events.h"
-#include <libibverbs/trace_expand.h>
+#include <libibverbs/trace_upstream.h>
 
 #if TRACE_HAS_LOADER && !defined(RDMA_TRACE_WRAPPERS)
 RDMA_TRACE_RENAME(hnsdv_create_qp);

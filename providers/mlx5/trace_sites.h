@@ -6,7 +6,7 @@
 #include <infiniband/mlx5dv.h>
 
 #define RDMA_CATALOGUE "providers/mlx5/events.h"
-#include <libibverbs/trace_expand.h>
+#include <libibverbs/trace_upstream.h>
 
 #if TRACE_HAS_LOADER && !defined(RDMA_TRACE_WRAPPERS)
 RDMA_TRACE_RENAME(mlx5dv_create_cq);

@@ -46,6 +46,14 @@ static inline void *object_find(const void *key, const struct object_type *type)
 	return object && object->type == type ? object : NULL;
 }
 
+/* The same for a wrapper's fast path, which must take the slow one if it gets NULL. */
+static inline void *object_peek(const void *key, const struct object_type *type)
+{
+	struct object *object = (struct object *)map_peek(&objects, (uintptr_t)key);
+
+	return __builtin_expect(object && object->type == type, 1) ? object : NULL;
+}
+
 /* Returns 0 for NULL, and RDMA_ABSENT for what was not seen being made. */
 int64_t object_id(const void *key);
 int64_t object_next_id(void);
@@ -63,5 +71,8 @@ void objects_reseed(void);
 /* Guards the table, and whatever a dump reads. Never on the data path. */
 void objects_lock(void);
 void objects_unlock(void);
+/* The same, over a fork. */
+void objects_before_fork(void);
+void objects_after_fork(void);
 
 #endif

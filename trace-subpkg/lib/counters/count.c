@@ -6,6 +6,8 @@
 
 #define store(place, value) __atomic_store_n(place, value, __ATOMIC_RELAXED)
 
+__thread char count_thread __attribute__((tls_model("initial-exec")));
+
 int count_claim_lane(uint64_t *owner, uint64_t self)
 {
 	uint64_t nobody = 0;

@@ -21,23 +21,34 @@ static inline uint64_t counter_read(const uint64_t *counter)
 #define counter_sum(lanes, member) \
 	(counter_read(&(lanes)[LANE_OWNED].member) + counter_read(&(lanes)[LANE_SHARED].member))
 
-static inline void counter_add(int lane, uint64_t *counter, uint64_t amount)
+#define COUNT_INLINE static inline __attribute__((always_inline))
+
+/* Where a 64-bit store is one instruction, no reader sees half of a plain add. */
+COUNT_INLINE void counter_add(int lane, uint64_t *counter, uint64_t amount)
 {
-	if (__builtin_expect(lane == LANE_OWNED, 1))
-		__atomic_store_n(counter, counter_read(counter) + amount, __ATOMIC_RELAXED);
-	else
+	if (lane == LANE_OWNED && sizeof(long) == sizeof(*counter)) {
+		*counter += amount;
+		/* Or neighbours are merged into a vector add, which is neither atomic nor faster. */
+		asm("" : "+m"(*counter));
+	} else {
 		__atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
+	}
+}
+
+/* Its address names the thread, for less than pthread_self() costs. */
+extern __thread char count_thread __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+COUNT_INLINE bool count_is_owner(const uint64_t *owner)
+{
+	return __builtin_expect(counter_read(owner) == (uintptr_t)&count_thread, 1);
 }
 
 int count_claim_lane(uint64_t *owner, uint64_t self);
 
 static inline int count_lane(uint64_t *owner)
 {
-	uint64_t self = (uintptr_t)pthread_self();
-
-	if (__builtin_expect(counter_read(owner) == self, 1))
-		return LANE_OWNED;
-	return count_claim_lane(owner, self);
+	return count_is_owner(owner) ? LANE_OWNED :
+				       count_claim_lane(owner, (uintptr_t)&count_thread);
 }
 
 void count_time_send(struct qp_counters *qp, uint64_t place);
@@ -49,8 +60,8 @@ void count_reset(struct qp_counters *qp);
  * A request is counted before it is posted, so that its completion never comes
  * first. If it is then refused, it is counted again with a sign of -1.
  */
-static inline void count_send(struct qp_counters *qp, int lane, unsigned int opcode,
-			      unsigned int flags, uint64_t bytes, int sign)
+COUNT_INLINE void count_send(struct qp_counters *qp, int lane, unsigned int opcode,
+			     unsigned int flags, uint64_t bytes, int sign)
 {
 	struct send_lane *send = &qp->send[lane];
 	uint64_t place;
@@ -60,7 +71,7 @@ static inline void count_send(struct qp_counters *qp, int lane, unsigned int opc
 	counter_add(lane, &send->by_opcode[opcode].requests, sign);
 	counter_add(lane, &send->by_opcode[opcode].bytes, sign * bytes);
 	counter_add(lane, &send->requests, sign);
-	if (!(flags & IBV_SEND_SIGNALED) && !qp->sq_sig_all)
+	if (!__builtin_expect(flags & IBV_SEND_SIGNALED, 1) && !qp->sq_sig_all)
 		return;
 
 	counter_add(lane, &send->signalled, sign);
@@ -83,15 +94,14 @@ static inline void count_receives(struct qp_counters *qp, int64_t requests)
 	counter_add(lane, &qp->posted_receives[lane], requests);
 }
 
-static inline void count_completion(struct qp_counters *qp, enum ibv_wc_opcode opcode,
-				    uint32_t byte_len)
+COUNT_INLINE void count_completion_in(struct qp_counters *qp, int lane, enum ibv_wc_opcode opcode,
+				      uint32_t byte_len)
 {
-	int lane = count_lane(&qp->completion_owner);
 	struct completion_lane *completed = &qp->completed[lane];
 	uint64_t timed;
 
-	if (opcode == IBV_WC_RECV || opcode == IBV_WC_RECV_RDMA_WITH_IMM ||
-	    opcode == IBV_WC_TM_RECV || opcode == IBV_WC_TM_NO_TAG) {
+	if (opcode >= IBV_WC_RECV && (opcode <= IBV_WC_RECV_RDMA_WITH_IMM ||
+				      opcode == IBV_WC_TM_RECV || opcode == IBV_WC_TM_NO_TAG)) {
 		counter_add(lane, &completed->receives, 1);
 		counter_add(lane, &completed->received_bytes, byte_len);
 		return;
@@ -103,10 +113,14 @@ static inline void count_completion(struct qp_counters *qp, enum ibv_wc_opcode o
 		count_timed_completion(qp);
 }
 
-static inline void count_poll(struct cq_counters *cq, unsigned int completions)
+static inline void count_completion(struct qp_counters *qp, enum ibv_wc_opcode opcode,
+				    uint32_t byte_len)
 {
-	int lane = count_lane(&cq->owner);
+	count_completion_in(qp, count_lane(&qp->completion_owner), opcode, byte_len);
+}
 
+COUNT_INLINE void count_poll(struct cq_counters *cq, int lane, unsigned int completions)
+{
 	if (completions)
 		counter_add(lane, &cq->polled[lane].completions, completions);
 	else

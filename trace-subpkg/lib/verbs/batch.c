@@ -10,7 +10,7 @@
 #define KEPT_ROOM 1024
 
 __thread struct batch *spare_batch __attribute__((tls_model("initial-exec")));
-static __thread bool thread_is_watched __attribute__((tls_model("initial-exec")));
+__thread bool thread_is_watched __attribute__((tls_model("initial-exec")));
 
 static pthread_once_t key_made = PTHREAD_ONCE_INIT;
 static pthread_key_t thread_exit_key;
@@ -61,6 +61,7 @@ static void empty(struct batch *batch)
 	batch->count = 0;
 	batch->sge_count = 0;
 	batch->incomplete = false;
+	batch->needs_care = false;
 }
 
 void batch_free(struct batch *batch)
@@ -77,7 +78,7 @@ void batch_free(struct batch *batch)
 	free(batch);
 }
 
-void batch_keep_or_free(struct batch *batch)
+void batch_put_away(struct batch *batch)
 {
 	if (spare_batch || batch->room > KEPT_ROOM || !(thread_is_watched || watch_thread())) {
 		batch_free(batch);
@@ -102,6 +103,9 @@ bool batch_grow(struct batch *batch)
 	size_t room = batch->room ? 2 * batch->room : FIRST_ROOM;
 	KEEP_ERRNO;
 
+	if (batch->incomplete)
+		return false;
+	batch->needs_care = true;
 	if (room > BATCH_MAX_REQUESTS || !RESIZE(batch->requests, room)) {
 		batch->incomplete = true;
 		fire_untraced("request");
@@ -125,11 +129,12 @@ bool batch_grow_sges(struct batch *batch, size_t more)
 	return true;
 }
 
-void batch_add_binding(struct request *request, const struct ibv_qp *qp, const struct ibv_mw *mw,
-		       uint32_t rkey, const struct ibv_mw_bind_info *info)
+void batch_add_binding(struct batch *batch, struct request *request, const struct ibv_qp *qp,
+		       const struct ibv_mw *mw, uint32_t rkey, const struct ibv_mw_bind_info *info)
 {
 	KEEP_ERRNO;
 
+	batch->needs_care = true;
 	request->e.rkey = rkey;
 	request->binding = malloc(sizeof(*request->binding));
 	if (!request->binding) {
@@ -138,21 +143,6 @@ void batch_add_binding(struct request *request, const struct ibv_qp *qp, const s
 	}
 	describe_binding(request->binding, qp, mw, request->e.wr_id, request->e.send_flags, info);
 	request->binding->rkey = rkey;
-}
-
-void batch_fire_sends(struct batch *batch, uint32_t count)
-{
-	struct request *request = batch->requests;
-	bool wanted = WANTED(post_send);
-
-	for (; count; count--, request++) {
-		if (wanted) {
-			batch_link_sges(batch, request);
-			rdma_core_verbs_post_send_fire(&request->e);
-		}
-		if (request->binding)
-			rdma_core_verbs_post_bind_mw_fire(request->binding);
-	}
 }
 
 void request_fire_refused(const struct request *request, int index, int size, int why)

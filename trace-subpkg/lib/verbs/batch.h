@@ -29,19 +29,23 @@ struct batch {
 	uint32_t sge_count, sge_room;
 	/* Memory ran out, so the requests after these are missing. */
 	bool incomplete;
+	/* It has bindings, or has grown, since it was last put away. */
+	bool needs_care;
 };
 
 /* Each thread keeps its last batch for the next call. */
 extern __thread struct batch *spare_batch __attribute__((tls_model("initial-exec")));
+/* Whether that will be freed when the thread ends. */
+extern __thread bool thread_is_watched __attribute__((tls_model("initial-exec")));
 
 /* These keep errno. */
 struct batch *batch_new(void);
 void batch_free(struct batch *batch);
-void batch_keep_or_free(struct batch *batch);
+void batch_put_away(struct batch *batch);
 bool batch_grow(struct batch *batch);
 bool batch_grow_sges(struct batch *batch, size_t more);
-void batch_add_binding(struct request *request, const struct ibv_qp *qp, const struct ibv_mw *mw,
-		       uint32_t rkey, const struct ibv_mw_bind_info *info);
+void batch_add_binding(struct batch *batch, struct request *request, const struct ibv_qp *qp,
+		       const struct ibv_mw *mw, uint32_t rkey, const struct ibv_mw_bind_info *info);
 
 /* Returns an empty batch, or NULL if there is no memory. */
 static inline struct batch *batch_take(void)
@@ -54,12 +58,29 @@ static inline struct batch *batch_take(void)
 	return batch;
 }
 
+/* Ends a batch. Another thread may have begun it. */
+static inline void batch_keep_or_free(struct batch *batch)
+{
+	if (unlikely(batch->needs_care || spare_batch || !thread_is_watched)) {
+		batch_put_away(batch);
+		return;
+	}
+	batch->count = 0;
+	batch->sge_count = 0;
+	spare_batch = batch;
+}
+
+static inline bool batch_has_room(const struct batch *batch)
+{
+	return likely(batch->count < batch->room);
+}
+
 /* Returns a request that the caller must fill in, or NULL. */
 static inline struct request *batch_add(struct batch *batch, const void *wr)
 {
 	struct request *request;
 
-	if (batch->incomplete || (batch->count == batch->room && !batch_grow(batch)))
+	if (!batch_has_room(batch) && !batch_grow(batch))
 		return NULL;
 	request = &batch->requests[batch->count++];
 	request->wr = wr;
@@ -68,16 +89,23 @@ static inline struct request *batch_add(struct batch *batch, const void *wr)
 	return request;
 }
 
+static inline bool batch_has_sge_room(const struct batch *batch, size_t count)
+{
+	return likely(count <= batch->sge_room - batch->sge_count);
+}
+
 static inline bool batch_reserve_sges(struct batch *batch, size_t count)
 {
-	return count <= batch->sge_room - batch->sge_count || batch_grow_sges(batch, count);
+	return batch_has_sge_room(batch, count) || batch_grow_sges(batch, count);
 }
 
 static inline void batch_add_sge(struct batch *batch, uint64_t addr, uint32_t length, uint32_t lkey)
 {
-	batch->addrs[batch->sge_count] = addr;
-	batch->lengths[batch->sge_count] = length;
-	batch->lkeys[batch->sge_count++] = lkey;
+	uint32_t i = batch->sge_count++;
+
+	batch->addrs[i] = addr;
+	batch->lengths[i] = length;
+	batch->lkeys[i] = lkey;
 }
 
 /* A provider refuses too many entries unread, so they may not all be there. */
@@ -137,7 +165,18 @@ static inline void request_init(struct request *request, int64_t qp, uint32_t qp
 }
 
 /* Fires post_send for the first count requests. */
-void batch_fire_sends(struct batch *batch, uint32_t count);
+static inline void batch_fire_sends(struct batch *batch, uint32_t count)
+{
+	for (struct request *request = batch->requests; count; count--, request++) {
+		if (WANTED(post_send)) {
+			batch_link_sges(batch, request);
+			rdma_core_verbs_post_send_fire(&request->e);
+		}
+		if (unlikely(request->binding))
+			rdma_core_verbs_post_bind_mw_fire(request->binding);
+	}
+}
+
 /* index and size are for the fields index and batch. */
 void request_fire_refused(const struct request *request, int index, int size, int why);
 

@@ -17,7 +17,7 @@ struct cq {
 	struct rdma_core_verbs_create_cq e;
 };
 
-extern const struct object_type cq_type;
+RDMA_TRACE_HIDDEN extern const struct object_type cq_type;
 
 static inline struct cq *cq_of(const void *cq)
 {

@@ -51,7 +51,8 @@ static void fire(const struct cq *cq, const struct ibv_wc *wc, uint64_t parts)
 	rdma_core_verbs_completion_fire(&e);
 }
 
-static inline void count(const struct cq *cq, const struct ibv_wc *wc, uint64_t parts)
+static __attribute__((noinline)) void count(const struct cq *cq, const struct ibv_wc *wc,
+					    uint64_t parts)
 {
 	struct counters_slot *qp;
 
@@ -73,15 +74,32 @@ static inline void count(const struct cq *cq, const struct ibv_wc *wc, uint64_t 
 	}
 }
 
-static inline bool is_recorded(void)
+/* Counts a success on a QP whose lane is ours, and returns false for anything else. */
+COUNT_INLINE bool count_quickly(const struct cq *cq, uint32_t qp_num, enum ibv_wc_opcode opcode,
+				uint32_t byte_len)
 {
-	return WANTED(completion) || WANTED(completion_failed);
+	const struct map *qps = &cq->object.device->qps;
+	struct counters_slot *qp;
+
+	if (__builtin_expect(!__atomic_load_n(&qps->table, __ATOMIC_RELAXED), 0))
+		return false;
+	qp = (void *)(map_peek(qps, (uintptr_t)qp_num + 1) & ~QP_TAKES_DATAGRAMS);
+	if (!qp || !count_is_owner(&qp->qp.completion_owner))
+		return false;
+	count_completion_in(&qp->qp, LANE_OWNED, opcode, byte_len);
+	return true;
 }
 
-static __attribute__((noinline)) int traced_poll_cq(struct ibv_cq *ibcq, int entries,
-						    struct ibv_wc *wc)
+COUNT_INLINE bool is_only_counted(const struct cq *cq)
 {
-	int polled = get_ops(ibcq->context)->poll_cq(ibcq, entries, wc);
+	return __builtin_expect(cq && cq->slot && count_is_owner(&cq->slot->cq.owner) &&
+					!EITHER_WANTED(completion),
+				1);
+}
+
+static __attribute__((noinline)) int polled_some(struct ibv_cq *ibcq, int polled,
+						 const struct ibv_wc *wc)
+{
 	const struct cq *cq = cq_of(ibcq);
 	int i;
 
@@ -90,14 +108,47 @@ static __attribute__((noinline)) int traced_poll_cq(struct ibv_cq *ibcq, int ent
 		return polled;
 	}
 	if (cq && cq->slot) {
-		count_poll(&cq->slot->cq, polled);
+		count_poll(&cq->slot->cq, count_lane(&cq->slot->cq.owner), polled);
 		for (i = 0; i < polled; i++)
 			count(cq, &wc[i], ALL_PARTS);
 	}
-	if (polled && is_recorded())
-		for (i = 0; i < polled; i++)
-			fire(cq, &wc[i], ALL_PARTS);
+	for (i = 0; i < polled; i++)
+		fire(cq, &wc[i], ALL_PARTS);
 	return polled;
+}
+
+static __attribute__((noinline)) int traced_poll_cq(struct ibv_cq *ibcq, int entries,
+						    struct ibv_wc *wc)
+{
+	int polled = get_ops(ibcq->context)->poll_cq(ibcq, entries, wc);
+
+	return polled ? polled_some(ibcq, polled, wc) : 0;
+}
+
+static __attribute__((noinline)) int count_all(const struct cq *cq, int polled,
+					       const struct ibv_wc *wc)
+{
+	for (const struct ibv_wc *end = wc + polled; wc != end; wc++)
+		if (unlikely(wc->status ||
+			     !count_quickly(cq, wc->qp_num, wc->opcode, wc->byte_len)))
+			count(cq, wc, ALL_PARTS);
+	return polled;
+}
+
+static int counting_poll_cq(struct ibv_cq *ibcq, int entries, struct ibv_wc *wc)
+{
+	int polled = get_ops(ibcq->context)->poll_cq(ibcq, entries, wc);
+	const struct cq *cq = object_peek(ibcq, &cq_type);
+
+	if (unlikely(!is_only_counted(cq) || polled < 0))
+		return polled_some(ibcq, polled, wc);
+	count_poll(&cq->slot->cq, LANE_OWNED, polled);
+	if (!polled)
+		return 0;
+	if (polled == 1 &&
+	    likely(!wc->status && count_quickly(cq, wc->qp_num, wc->opcode, wc->byte_len)))
+		return 1;
+	return count_all(cq, polled, wc);
 }
 
 static int poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc)
@@ -109,7 +160,7 @@ static int poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc)
 
 void wrap_poll(struct verbs_context *context)
 {
-	context->context.ops.poll_cq = poll_cq;
+	context->context.ops.poll_cq = counting ? counting_poll_cq : poll_cq;
 }
 
 /* Reads only what is valid for this completion, and only what is needed. */
@@ -137,7 +188,7 @@ static inline void read_completion(struct ibv_cq_ex *ibcq, struct ibv_wc *wc, ui
 		wc->invalidated_rkey = ibv_wc_read_invalidated_rkey(ibcq);
 }
 
-static inline int polled_one(struct ibv_cq_ex *ibcq, int ret, bool first)
+static __attribute__((noinline)) int polled_one(struct ibv_cq_ex *ibcq, int ret, bool first)
 {
 	const struct cq *cq = cq_of(ibcq);
 	struct ibv_wc wc = {};
@@ -149,21 +200,49 @@ static inline int polled_one(struct ibv_cq_ex *ibcq, int ret, bool first)
 		if (ret != ENOENT)
 			FIRE(poll_cq_failed, cq->object.id, ret);
 		else if (first && cq->slot)
-			count_poll(&cq->slot->cq, 0);
+			count_poll(&cq->slot->cq, count_lane(&cq->slot->cq.owner), 0);
 		return ret;
 	}
 
-	recorded = is_recorded();
+	recorded = EITHER_WANTED(completion);
 	if (!recorded && !cq->slot)
 		return ret;
 	read_completion(ibcq, &wc, cq->parts, recorded);
 	if (cq->slot) {
-		count_poll(&cq->slot->cq, 1);
+		count_poll(&cq->slot->cq, count_lane(&cq->slot->cq.owner), 1);
 		count(cq, &wc, cq->parts);
 	}
 	if (recorded)
 		fire(cq, &wc, cq->parts);
 	return ret;
+}
+
+COUNT_INLINE int after_poll(struct ibv_cq_ex *ibcq, int ret, bool first)
+{
+	const struct cq *cq;
+	enum ibv_wc_opcode opcode;
+	uint32_t byte_len = 0;
+
+	if (!counting)
+		return ret == ENOENT ? ret : polled_one(ibcq, ret, first);
+	cq = object_peek(ibcq, &cq_type);
+	if (!is_only_counted(cq))
+		return polled_one(ibcq, ret, first);
+	if (ret == ENOENT) {
+		if (first)
+			count_poll(&cq->slot->cq, LANE_OWNED, 0);
+		return ret;
+	}
+	if (ret || ibcq->status || !(cq->parts & IBV_WC_EX_WITH_QP_NUM))
+		return polled_one(ibcq, ret, first);
+
+	opcode = ibv_wc_read_opcode(ibcq);
+	if (opcode >= IBV_WC_RECV && (cq->parts & IBV_WC_EX_WITH_BYTE_LEN) && has_byte_len(opcode))
+		byte_len = ibv_wc_read_byte_len(ibcq);
+	if (!count_quickly(cq, ibv_wc_read_qp_num(ibcq), opcode, byte_len))
+		return polled_one(ibcq, 0, first);
+	count_poll(&cq->slot->cq, LANE_OWNED, 1);
+	return 0;
 }
 
 typedef int start_poll_fn(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr);
@@ -172,12 +251,12 @@ typedef int next_poll_fn(struct ibv_cq_ex *cq);
 static __attribute__((noinline)) int
 traced_start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr, start_poll_fn *real)
 {
-	return polled_one(cq, real(cq, attr), true);
+	return after_poll(cq, real(cq, attr), true);
 }
 
 static __attribute__((noinline)) int traced_next_poll(struct ibv_cq_ex *cq, next_poll_fn *real)
 {
-	return polled_one(cq, real(cq), false);
+	return after_poll(cq, real(cq), false);
 }
 
 static any_function real_starts[THUNKS], real_nexts[THUNKS];

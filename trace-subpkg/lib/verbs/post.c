@@ -27,7 +27,7 @@ static uint32_t accepted(const struct batch *batch, int ret, const void *bad, in
 	return batch->incomplete ? batch->count : 0;
 }
 
-static int64_t length_of(const struct ibv_send_wr *wr, int64_t max_sge)
+static inline int64_t length_of(const struct ibv_send_wr *wr, int64_t max_sge)
 {
 	int64_t length = 0;
 	int i;
@@ -39,10 +39,10 @@ static int64_t length_of(const struct ibv_send_wr *wr, int64_t max_sge)
 	return length;
 }
 
-static inline void count_sends(const struct qp *qp, const struct ibv_send_wr *wr, int sign)
+COUNT_INLINE void count_sends_in(const struct qp *qp, int lane, const struct ibv_send_wr *wr,
+				 int sign)
 {
 	struct qp_counters *counters = &qp->slot->qp;
-	int lane = count_lane(&counters->send_owner);
 	int left = BATCH_MAX_REQUESTS;
 
 	for (; wr && left; wr = wr->next, left--)
@@ -50,7 +50,13 @@ static inline void count_sends(const struct qp *qp, const struct ibv_send_wr *wr
 			   length_of(wr, qp->e.max_send_sge), sign);
 }
 
-static int chain_length(const struct ibv_recv_wr *wr)
+static __attribute__((noinline)) void count_sends(const struct qp *qp, const struct ibv_send_wr *wr,
+						  int sign)
+{
+	count_sends_in(qp, count_lane(&qp->slot->qp.send_owner), wr, sign);
+}
+
+static inline int chain_length(const struct ibv_recv_wr *wr)
 {
 	int length = 0;
 
@@ -90,7 +96,7 @@ static inline int counted_post_send(const struct qp *qp, struct ibv_qp *ibqp,
 	return ret;
 }
 
-static void set_destination(struct request *request, const struct ibv_qp *qp,
+static void set_destination(struct batch *batch, struct request *request, const struct ibv_qp *qp,
 			    const struct ibv_send_wr *wr)
 {
 	struct rdma_core_verbs_post_send *e = &request->e;
@@ -114,7 +120,7 @@ static void set_destination(struct request *request, const struct ibv_qp *qp,
 		e->rkey = wr->invalidate_rkey;
 		break;
 	case IBV_WR_BIND_MW:
-		batch_add_binding(request, qp, wr->bind_mw.mw, wr->bind_mw.rkey,
+		batch_add_binding(batch, request, qp, wr->bind_mw.mw, wr->bind_mw.rkey,
 				  &wr->bind_mw.bind_info);
 		break;
 	default:
@@ -141,7 +147,7 @@ static void copy_sends(struct batch *batch, const struct qp *qp, const struct ib
 		if (wr->opcode != IBV_WR_LOCAL_INV && wr->opcode != IBV_WR_BIND_MW)
 			batch_set_sges(batch, request, wr->sg_list, wr->num_sge,
 				       OR_ABSENT(qp, qp->e.max_send_sge));
-		set_destination(request, ibqp, wr);
+		set_destination(batch, request, ibqp, wr);
 	}
 }
 
@@ -174,9 +180,48 @@ static __attribute__((noinline)) int traced_post_send(struct ibv_qp *ibqp, struc
 	const struct qp *qp = qp_of(ibqp);
 	struct ibv_send_wr *bad;
 
-	if (WANTED(post_send) || WANTED(post_send_failed))
+	if (EITHER_WANTED(post_send))
 		return recorded_post_send(qp, ibqp, wr, bad_wr);
 	return counted_post_send(qp, ibqp, wr, bad_wr, &bad);
+}
+
+static __attribute__((noinline)) int counted_chain(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
+						   struct ibv_send_wr **bad_wr, const struct qp *qp)
+{
+	struct ibv_send_wr *bad;
+	int ret;
+
+	count_sends_in(qp, LANE_OWNED, wr, 1);
+	ret = POST(get_ops(ibqp->context)->post_send, ibqp, wr, bad_wr, &bad);
+	if (__builtin_expect(ret, 0))
+		count_sends(qp, bad ?: wr, -1);
+	return ret;
+}
+
+static __attribute__((cold, noinline)) int uncount_send(const struct qp *qp,
+							const struct ibv_send_wr *wr, int ret)
+{
+	count_sends(qp, wr, -1);
+	return ret;
+}
+
+static int counting_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
+			      struct ibv_send_wr **bad_wr)
+{
+	const struct qp *qp = object_peek(ibqp, &qp_type);
+	struct qp_counters *counters = counters_of(qp);
+	int ret;
+
+	if (unlikely(!counters || !count_is_owner(&counters->send_owner) ||
+		     EITHER_WANTED(post_send)))
+		return traced_post_send(ibqp, wr, bad_wr);
+	if (unlikely(!wr || wr->next || wr->num_sge != 1 || !wr->sg_list))
+		return counted_chain(ibqp, wr, bad_wr, qp);
+
+	/* Of a single request, there is no need to ask which was refused. */
+	count_send(counters, LANE_OWNED, wr->opcode, wr->send_flags, wr->sg_list->length, 1);
+	ret = get_ops(ibqp->context)->post_send(ibqp, wr, bad_wr);
+	return likely(!ret) ? 0 : uncount_send(qp, wr, ret);
 }
 
 static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
@@ -200,21 +245,22 @@ static struct batch *copy_receives(const struct ibv_recv_wr *wr, int64_t max_sge
 }
 
 /* Fires a batch of receives and ends it. The rest are the fields that name the queue. */
-#define FIRE_RECEIVES(event, batch, ret, bad, ...)                                               \
-	do {                                                                                     \
-		struct request *r = (batch)->requests;                                           \
-		int index;                                                                       \
-		uint32_t count = accepted(batch, ret, bad, &index);                              \
-                                                                                                 \
-		for (; count; count--, r++) {                                                    \
-			batch_link_sges(batch, r);                                               \
-			FIRE(event, __VA_ARGS__, r->e.wr_id, r->e.length, r->e.num_sge,          \
-			     r->e.sge_addr, r->e.sge_length, r->e.sge_lkey);                     \
-		}                                                                                \
-		if ((ret) && (batch)->count > (uint32_t)(r - (batch)->requests))                 \
-			FIRE(event##_failed, __VA_ARGS__, r->e.wr_id, r->e.length, r->e.num_sge, \
-			     index, error_of(ret));                                              \
-		batch_keep_or_free(batch);                                                       \
+#define FIRE_RECEIVES(event, batch, ret, bad, ...)                                                 \
+	do {                                                                                       \
+		struct request *r = (batch)->requests;                                             \
+		int index;                                                                         \
+		uint32_t count = accepted(batch, ret, bad, &index);                                \
+                                                                                                   \
+		for (; count; count--, r++) {                                                      \
+			batch_link_sges(batch, r);                                                 \
+			rdma_core_verbs_##event##_fire(&(struct rdma_core_verbs_##event){          \
+				__VA_ARGS__, r->e.wr_id, r->e.length, r->e.num_sge, r->e.sge_addr, \
+				r->e.sge_length, r->e.sge_lkey });                                 \
+		}                                                                                  \
+		if ((ret) && (batch)->count > (uint32_t)(r - (batch)->requests))                   \
+			FIRE(event##_failed, __VA_ARGS__, r->e.wr_id, r->e.length, r->e.num_sge,   \
+			     index, error_of(ret));                                                \
+		batch_keep_or_free(batch);                                                         \
 	} while (0)
 
 static __attribute__((noinline)) int traced_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr,
@@ -228,7 +274,7 @@ static __attribute__((noinline)) int traced_post_recv(struct ibv_qp *ibqp, struc
 	struct ibv_recv_wr *bad;
 	int ret;
 
-	if (WANTED(post_recv) || WANTED(post_recv_failed))
+	if (EITHER_WANTED(post_recv))
 		batch = copy_receives(wr, OR_ABSENT(qp, qp->e.max_recv_sge));
 	if (counters)
 		count_receives(counters, chain_length(wr));
@@ -238,6 +284,26 @@ static __attribute__((noinline)) int traced_post_recv(struct ibv_qp *ibqp, struc
 	if (batch)
 		FIRE_RECEIVES(post_recv, batch, ret, bad, id, qp_num);
 	return ret;
+}
+
+static __attribute__((cold, noinline)) int uncount_receive(struct qp_counters *counters, int ret)
+{
+	count_receives(counters, -1);
+	return ret;
+}
+
+static int counting_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr,
+			      struct ibv_recv_wr **bad_wr)
+{
+	struct qp_counters *counters = counters_of(object_peek(ibqp, &qp_type));
+	int ret;
+
+	if (unlikely(!counters || !count_is_owner(&counters->receive_owner) || !wr || wr->next ||
+		     EITHER_WANTED(post_recv)))
+		return traced_post_recv(ibqp, wr, bad_wr);
+	counter_add(LANE_OWNED, &counters->posted_receives[LANE_OWNED], 1);
+	ret = get_ops(ibqp->context)->post_recv(ibqp, wr, bad_wr);
+	return likely(!ret) ? 0 : uncount_receive(counters, ret);
 }
 
 static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
@@ -255,7 +321,7 @@ traced_post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv_rec
 	int64_t id = 0;
 	int ret;
 
-	if (WANTED(post_srq_recv) || WANTED(post_srq_recv_failed)) {
+	if (EITHER_WANTED(post_srq_recv)) {
 		id = object_id(srq);
 		batch = copy_receives(wr, srq_max_sge(srq));
 	}
@@ -275,8 +341,8 @@ static int post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv
 void wrap_post(struct verbs_context *context)
 {
 	/* The private table keeps the real ones, so an idle wrapper needs no look-up. */
-	context->context.ops.post_send = post_send;
-	context->context.ops.post_recv = post_recv;
+	context->context.ops.post_send = counting ? counting_post_send : post_send;
+	context->context.ops.post_recv = counting ? counting_post_recv : post_recv;
 	context->context.ops.post_srq_recv = post_srq_recv;
 }
 
@@ -293,7 +359,7 @@ static __attribute__((noinline)) int traced_post_wq_recv(struct ibv_wq *ibwq,
 	struct ibv_recv_wr *bad;
 	int ret;
 
-	if (WANTED(post_wq_recv) || WANTED(post_wq_recv_failed))
+	if (EITHER_WANTED(post_wq_recv))
 		batch = copy_receives(wr, OR_ABSENT(wq, wq->e.max_sge));
 	ret = POST(real, ibwq, wr, bad_wr, &bad);
 	if (batch)

@@ -32,7 +32,7 @@ struct qp {
 	struct group *groups;
 };
 
-extern const struct object_type qp_type;
+RDMA_TRACE_HIDDEN extern const struct object_type qp_type;
 
 static inline struct qp *qp_of(const void *qp)
 {

@@ -7,6 +7,7 @@
 #include "objects.h"
 
 struct watches watches;
+bool counting;
 
 static void set_watch(struct watch *watch, bool always, const struct rdma_trace_site *success,
 		      const struct rdma_trace_site *failure)
@@ -29,6 +30,7 @@ void verbs_bind(unsigned int mode, const struct module *module)
 	bool always = mode & (RDMA_TRACE_USDT | RDMA_TRACE_COUNTERS);
 
 	objects_lock();
+	counting |= !!(mode & RDMA_TRACE_COUNTERS);
 	bind_sites(rdma_trace_sites, module);
 	SET_WATCH(post_send);
 	SET_WATCH(post_recv);

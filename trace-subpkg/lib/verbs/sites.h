@@ -9,7 +9,7 @@
 #include <libibverbs/trace_expand.h>
 
 #define WANTED(event) rdma_trace_wanted(rdma_core_verbs, event)
-#define FIRE(event, ...) rdma_tracepoint(rdma_core_verbs, event, __VA_ARGS__)
+#define FIRE(event, ...) rdma_trace_fire(rdma_core_verbs, event, __VA_ARGS__)
 
 /*
  * A data path wrapper does nothing while both words that it watches are 0. They
@@ -27,6 +27,12 @@ struct watches {
 RDMA_TRACE_HIDDEN extern struct watches watches;
 
 #define IDLE(event) __builtin_expect(!(*watches.event.success | *watches.event.failure), 1)
+
+/* Whether an event or its failure would go anywhere. */
+#define EITHER_WANTED(event) (WANTED(event) || WANTED(event##_failed))
+
+/* In the mode counters. Then no wrapper is ever idle, and each starts with its fast path. */
+RDMA_TRACE_HIDDEN extern bool counting;
 
 void fire_untraced(const char *what);
 

@@ -34,11 +34,7 @@ static int wr_complete(struct ibv_qp_ex *ibqp);
 /* Only a QP that we know has these wrappers. */
 static inline struct qp *wrapped_qp(const struct ibv_qp_ex *ibqp)
 {
-	struct qp *qp = (struct qp *)map_get(&objects, (uintptr_t)ibqp);
-
-	if (!qp)
-		__builtin_unreachable();
-	return qp;
+	return (struct qp *)map_get_present(&objects, (uintptr_t)ibqp);
 }
 
 static __attribute__((cold, noinline)) void take_off(struct qp *qp, struct ibv_qp_ex *ibqp)
@@ -53,8 +49,8 @@ static __attribute__((cold, noinline)) void take_off(struct qp *qp, struct ibv_q
 }
 
 /* Returns the new request, or NULL if this batch is not traced. */
-static inline struct request *begin(struct qp *qp, struct ibv_qp_ex *ibqp, int opcode,
-				    int64_t remote_addr, int64_t rkey)
+static inline __attribute__((always_inline)) struct request *
+begin(struct qp *qp, struct ibv_qp_ex *ibqp, int opcode, int64_t remote_addr, int64_t rkey)
 {
 	struct request *request;
 
@@ -91,15 +87,34 @@ static inline struct request *awaiting_data(const struct qp *qp)
 	return request && !request->e.num_sge ? request : NULL;
 }
 
-/* Defines the wrapper of a call that begins a request. */
-#define BUILDER(op, opcode, remote_addr, rkey, parameters, ...) \
-	static void op parameters                               \
-	{                                                       \
-		struct qp *qp = wrapped_qp(ibqp);               \
-                                                                \
-		begin(qp, ibqp, opcode, remote_addr, rkey);     \
-		qp->real->op(__VA_ARGS__);                      \
+/*
+ * Defines a wrapper that does its work and then calls op. It comes in two
+ * copies: where quick holds, the work makes no call and needs no stack frame.
+ */
+#define WRAPPER(op, quick, work, parameters, ...)                                 \
+	static __attribute__((noinline)) void op##_slowly parameters              \
+	{                                                                         \
+		struct qp *qp = wrapped_qp(ibqp);                                 \
+                                                                                  \
+		work;                                                             \
+		qp->real->op(__VA_ARGS__);                                        \
+	}                                                                         \
+	static void op parameters                                                 \
+	{                                                                         \
+		struct qp *qp = (struct qp *)map_peek(&objects, (uintptr_t)ibqp); \
+                                                                                  \
+		if (unlikely(!qp || !qp->batch || !(quick))) {                    \
+			op##_slowly(__VA_ARGS__);                                 \
+			return;                                                   \
+		}                                                                 \
+		work;                                                             \
+		qp->real->op(__VA_ARGS__);                                        \
 	}
+
+/* For a call that begins a request. */
+#define BUILDER(op, opcode, remote_addr, rkey, ...)                                        \
+	WRAPPER(op, batch_has_room(qp->batch), begin(qp, ibqp, opcode, remote_addr, rkey), \
+		__VA_ARGS__)
 
 /* clang-format off */
 BUILDER(wr_atomic_cmp_swp, IBV_WR_ATOMIC_CMP_AND_SWP, addr, rkey,
@@ -154,7 +169,7 @@ static void wr_bind_mw(struct ibv_qp_ex *ibqp, struct ibv_mw *mw, uint32_t rkey,
 	struct request *request = begin(qp, ibqp, IBV_WR_BIND_MW, RDMA_ABSENT, rkey);
 
 	if (request && info)
-		batch_add_binding(request, &ibqp->qp_base, mw, rkey, info);
+		batch_add_binding(qp->batch, request, &ibqp->qp_base, mw, rkey, info);
 	qp->real->wr_bind_mw(ibqp, mw, rkey, info);
 }
 
@@ -164,7 +179,7 @@ static void wr_set_ud_addr(struct ibv_qp_ex *ibqp, struct ibv_ah *ah, uint32_t q
 	struct request *request = current(qp);
 
 	if (request) {
-		request->e.ah = object_id(ah);
+		request->e.ah = WANTED(post_send) ? object_id(ah) : RDMA_ABSENT;
 		request->e.remote_qpn = qpn;
 		request->e.remote_qkey = qkey;
 	}
@@ -181,29 +196,36 @@ static void wr_set_xrc_srqn(struct ibv_qp_ex *ibqp, uint32_t srqn)
 	qp->real->wr_set_xrc_srqn(ibqp, srqn);
 }
 
-static inline void set_sges(struct qp *qp, const struct ibv_sge *sges, size_t count)
+static inline __attribute__((always_inline)) void set_sge(struct qp *qp, uint32_t lkey,
+							  uint64_t addr, uint32_t length)
 {
+	struct request *request = awaiting_data(qp);
+
+	if (!request)
+		return;
+	request->e.num_sge = 1;
+	request->e.length = RDMA_ABSENT;
+	if (!batch_reserve_sges(qp->batch, 1))
+		return;
+	request->e.length = length;
+	request->first_sge = qp->batch->sge_count;
+	batch_add_sge(qp->batch, addr, length, lkey);
+}
+
+/* clang-format off */
+WRAPPER(wr_set_sge, batch_has_sge_room(qp->batch, 1), set_sge(qp, lkey, addr, length),
+	(struct ibv_qp_ex *ibqp, uint32_t lkey, uint64_t addr, uint32_t length),
+	ibqp, lkey, addr, length)
+/* clang-format on */
+
+static void wr_set_sge_list(struct ibv_qp_ex *ibqp, size_t count, const struct ibv_sge *sges)
+{
+	struct qp *qp = wrapped_qp(ibqp);
 	struct request *request = awaiting_data(qp);
 
 	if (request)
 		batch_set_sges(qp->batch, request, sges, count > INT_MAX ? INT_MAX : (int)count,
 			       qp->e.max_send_sge);
-}
-
-static void wr_set_sge(struct ibv_qp_ex *ibqp, uint32_t lkey, uint64_t addr, uint32_t length)
-{
-	struct ibv_sge sge = { .addr = addr, .length = length, .lkey = lkey };
-	struct qp *qp = wrapped_qp(ibqp);
-
-	set_sges(qp, &sge, 1);
-	qp->real->wr_set_sge(ibqp, lkey, addr, length);
-}
-
-static void wr_set_sge_list(struct ibv_qp_ex *ibqp, size_t count, const struct ibv_sge *sges)
-{
-	struct qp *qp = wrapped_qp(ibqp);
-
-	set_sges(qp, sges, count);
 	qp->real->wr_set_sge_list(ibqp, count, sges);
 }
 
@@ -265,9 +287,9 @@ static void wr_abort(struct ibv_qp_ex *ibqp)
 	qp->real->wr_abort(ibqp);
 }
 
-static inline void count_batch(struct qp_counters *counters, const struct batch *batch, int sign)
+COUNT_INLINE void count_batch_in(struct qp_counters *counters, int lane, const struct batch *batch,
+				 int sign)
 {
-	int lane = count_lane(&counters->send_owner);
 	uint32_t i;
 
 	for (i = 0; i < batch->count; i++) {
@@ -276,6 +298,12 @@ static inline void count_batch(struct qp_counters *counters, const struct batch 
 		count_send(counters, lane, e->opcode, e->send_flags, e->length > 0 ? e->length : 0,
 			   sign);
 	}
+}
+
+static __attribute__((noinline)) void count_batch(struct qp_counters *counters,
+						  const struct batch *batch, int sign)
+{
+	count_batch_in(counters, count_lane(&counters->send_owner), batch, sign);
 }
 
 static int wr_complete(struct ibv_qp_ex *ibqp)
@@ -289,7 +317,9 @@ static int wr_complete(struct ibv_qp_ex *ibqp)
 	if (!batch)
 		return real(ibqp);
 
-	if (counters)
+	if (counters && count_is_owner(&counters->send_owner))
+		count_batch_in(counters, LANE_OWNED, batch, 1);
+	else if (counters)
 		count_batch(counters, batch, 1);
 	ret = real(ibqp);
 	if (!ret) {
@@ -334,13 +364,14 @@ static __attribute__((noinline)) void traced_wr_start(struct ibv_qp_ex *ibqp,
 		batch_free(detach_batch(qp));
 		fire_untraced("request");
 	}
-	if (!qp->slot && !WANTED(post_send) && !WANTED(post_send_failed))
+	if (!qp->slot && !EITHER_WANTED(post_send))
 		return;
 
 	__atomic_store_n(&qp->batch, batch_take(), __ATOMIC_RELAXED);
 	if (ibqp->wr_abort != wr_abort)
 		put_on(qp, ibqp);
-	rewrap_wr_complete(qp, ibqp);
+	if (unlikely(__atomic_load_n(&ibqp->wr_complete, __ATOMIC_RELAXED) != wr_complete))
+		rewrap_wr_complete(qp, ibqp);
 }
 
 static any_function real_starts[THUNKS];

@@ -7,6 +7,8 @@
 
 #include <arpa/inet.h>
 
+#include <util/compiler.h>
+
 /* Upstream's private header: the one reason that releases must match. */
 #include <libibverbs/ibverbs.h>
 
