@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * bench-verbs DEVICE open
+ * bench-verbs DEVICE once		(each operation, unmeasured)
  * bench-verbs DEVICE count THREADS	(all but the first only exist)
  * bench-verbs DEVICE time THREADS	(each on a QP and a CQ of its own)
  * bench-verbs DEVICE load REQUESTS_PER_SECOND REQUESTS
@@ -66,6 +67,17 @@ static pthread_t start_thread(void *(*function)(void *), void *argument)
 	if (pthread_create(&thread, NULL, function, argument))
 		errx(1, "cannot start a thread");
 	return thread;
+}
+
+static void once(struct ibv_context *context)
+{
+	worker_open(workers, context);
+	for (const struct operation *op = operations; op < operations + OPERATIONS; op++) {
+		op->prepare(workers, 1);
+		while (!op->run(workers))
+			;
+		op->finish(workers, 1);
+	}
 }
 
 static void *idle(void *unused)
@@ -164,6 +176,8 @@ int main(int argc, char **argv)
 	threads_valid = threads >= 1 && threads <= MAX_THREADS;
 	if (is_command(argc, argv, "open", 0))
 		open_device(argv[1]);
+	else if (is_command(argc, argv, "once", 0))
+		once(open_device(argv[1]));
 	else if (is_command(argc, argv, "count", 1) && threads_valid)
 		count(open_device(argv[1]));
 	else if (is_command(argc, argv, "time", 1) && threads_valid)
@@ -171,7 +185,7 @@ int main(int argc, char **argv)
 	else if (is_command(argc, argv, "load", 2) && atof(argv[3]) > 0)
 		load(open_device(argv[1]), atof(argv[3]), atol(argv[4]));
 	else
-		errx(2, "usage: DEVICE open | count 1|2 | time 1|2 | load RATE REQUESTS");
+		errx(2, "usage: DEVICE open | once | count 1|2 | time 1|2 | load RATE REQUESTS");
 	printf("}\n");
 	return 0;
 }

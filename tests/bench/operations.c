@@ -8,12 +8,22 @@
 #pragma weak fake_execute
 #pragma weak fake_receive
 
+#ifdef WITH_BARE_TRACEPOINTS
+#define LTTNG_UST_TRACEPOINT_CREATE_PROBES
+#define LTTNG_UST_TRACEPOINT_DEFINE
+#include "bare_events.h"
+#define BARE(event, w) lttng_ust_tracepoint(bare, event, w)
+#else
+#define BARE(event, w)
+#endif
+
 #define MESSAGE_SIZE 64
 
 static bool post_send(struct worker *w)
 {
 	struct ibv_send_wr *bad;
 
+	BARE(post_send, w);
 	return !ibv_post_send(w->ep.qp, &w->send, &bad);
 }
 
@@ -21,6 +31,7 @@ static bool post_recv(struct worker *w)
 {
 	struct ibv_recv_wr *bad;
 
+	BARE(post_recv, w);
 	return !ibv_post_recv(w->ep.qp, &w->recv, &bad);
 }
 
@@ -38,11 +49,13 @@ static bool wr_calls(struct worker *w)
 	ibv_wr_set_sge(qp, w->sge.lkey, w->sge.addr, MESSAGE_SIZE);
 	if (w->ep.ah)
 		ibv_wr_set_ud_addr(qp, w->ep.ah, w->ep.qp->qp_num, ENDPOINT_QKEY);
+	BARE(post_send, w);
 	return !ibv_wr_complete(qp);
 }
 
 static bool poll_cq(struct worker *w)
 {
+	BARE(completion, w);
 	return ibv_poll_cq(w->ep.cq, 1, &w->wc) == 1;
 }
 
@@ -55,6 +68,7 @@ static bool start_poll(struct worker *w)
 {
 	if (ibv_start_poll(w->ep.cq_ex, &(struct ibv_poll_cq_attr){}))
 		return false;
+	BARE(completion, w);
 	ibv_end_poll(w->ep.cq_ex);
 	return true;
 }

@@ -30,11 +30,9 @@ static bool runs_on(const struct endpoint *ep, const char *provider)
 
 static enum ibv_qp_type qp_type(const struct endpoint *ep)
 {
-	if (ep->options.datagram)
-		return IBV_QPT_UD;
 	if (runs_on(ep, "efa"))
 		return ep->options.direct ? IBV_QPT_DRIVER : IBV_QPT_UD;
-	return IBV_QPT_RC;
+	return ep->options.datagram ? IBV_QPT_UD : IBV_QPT_RC;
 }
 
 struct ibv_device *endpoint_find_device(const char *name)

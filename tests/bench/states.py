@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""The builds and tracing states that are compared, and running bench-verbs in one."""
+import contextlib
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.stock import LIBRARIES, stock_build
+from lib.fake import DEVICES
+from lib.lttng import Daemon
+
+PROVIDER_EVENTS = "rdma_core_efa:*,rdma_core_hns:*,rdma_core_mlx5:*"
+
+
+@dataclass(frozen=True)
+class State:
+    name: str
+    upstream: str = ""  # its -DTRACING; empty for our build
+    subpackage: bool = False
+    mode: str = "auto"
+    daemon: bool = False
+    events: str = ""
+    program: str = "bench-verbs"
+
+
+STOCK = State("upstream, no tracing", upstream="None")
+UPSTREAM_USDT = State("upstream USDT", upstream="USDT")
+UPSTREAM_IDLE = State("upstream LTTng, idle", upstream="LTTNG", daemon=True)
+UPSTREAM_RECORDING = State("upstream LTTng, recording", upstream="LTTNG", daemon=True,
+                           events=PROVIDER_EVENTS)
+BARE = State("bare tracepoint, recording", upstream="None", daemon=True, events="bare:*",
+             program="bench-verbs-bare")
+ABSENT = State("subpackage absent")
+NO_DAEMON = State("installed, no daemon", subpackage=True)
+IDLE = State("LTTng loaded, idle", subpackage=True, daemon=True)
+COUNTERS = State("counters", subpackage=True, mode="counters")
+RECORDING_SITES = State("recording upstream's events", subpackage=True, daemon=True,
+                        events=PROVIDER_EVENTS)
+RECORDING_VERBS = State("recording `rdma_core_verbs`", subpackage=True, daemon=True,
+                        events="rdma_core_verbs:*")
+
+
+class Subject:
+    """A machine brought into a state."""
+
+    def __init__(self, machine, build, state):
+        self.machine = machine
+        self.build = build
+        self.state = state
+        if state.upstream:
+            self.lib = stock_build(build, state.upstream).lib
+        elif state.subpackage:
+            self.lib = build.lib
+        else:
+            self.lib = machine.mkdtemp("lib")
+            for name in LIBRARIES:
+                shutil.copy(build.lib / f"lib{name}.so.1", self.lib)
+
+    def run(self, device, *arguments):
+        state = self.state
+        result = json.loads(self.machine.run(
+            [self.build.bin / state.program, device, *arguments],
+            env={"LD_LIBRARY_PATH": self.lib, "RDMA_CORE_TRACE": state.mode,
+                 "LD_PRELOAD": self.build.lib / "libfake-rdma.so" if device in DEVICES else None}
+        ).stdout)
+        # A figure is worth something only if the process was in the state.
+        seen = (Path(result["libibverbs"]).parent, result["trace_library"], result["threads"] > 1)
+        assert seen == (self.lib, state.subpackage, state.daemon), f"{state.name}: {result}"
+        return result
+
+
+def count_events(machine, folder):
+    return int(machine.run(["babeltrace2", folder, "-c", "sink.utils.counter", "-p", "step=+0"])
+               .stdout.split()[0])
+
+
+@contextlib.contextmanager
+def recording(daemon, events):
+    """Into buffers that are overwritten, so that no consumer competes for the processors."""
+    folder = daemon.machine.mkdtemp("snapshot")
+    daemon.lttng(["create", "--snapshot", "--output", folder], ["enable-event", "-u", events],
+                 ["start"])
+    yield
+    daemon.lttng(["snapshot", "record"], ["destroy"])
+    assert count_events(daemon.machine, folder) > 1000, f"{events} was not recorded"
+
+
+@contextlib.contextmanager
+def enter(machine, build, state):
+    with contextlib.ExitStack() as stack:
+        if state.daemon:
+            daemon = stack.enter_context(Daemon(machine))
+        if state.events:
+            stack.enter_context(recording(daemon, state.events))
+        yield Subject(machine, build, state)
