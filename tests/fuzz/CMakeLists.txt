@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# NAME.c becomes bin/fuzz-NAME. An ordinary build makes it replay corpus/NAME/ as a unit test.
+option(TRACE_FUZZ "Link the fuzz targets with libFuzzer; needs clang" OFF)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/replay.c$")
+foreach(source IN LISTS sources)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(fuzz-${name} "${source}")
+  trace_own_target(fuzz-${name})
+  target_link_libraries(fuzz-${name} PRIVATE rdma-trace-core)
+  set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${BUILD_BIN}")
+  if (TRACE_FUZZ)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz-${name} PRIVATE replay.c)
+    file(GLOB corpus CONFIGURE_DEPENDS corpus/${name}/*)
+    add_test(NAME fuzz-${name} COMMAND fuzz-${name} ${corpus})
+  endif()
+endforeach()
+target_sources(fuzz-mode PRIVATE "${TRACE_DIR}/libibverbs/trace_mode.c")
