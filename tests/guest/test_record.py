@@ -30,7 +30,8 @@ def test_doctor_sees_the_device_and_its_permissions(guest):
 
     guest.run("chmod o-rw /dev/infiniband/uverbs0")
     try:
-        output = guest.run("rdma-trace doctor", user=True).stdout
+        # Without lttng-sessiond on the path it leaves out the slow trial.
+        output = guest.run("PATH=${PATH%%:*} rdma-trace doctor", user=True, check=False).stdout
     finally:
         guest.run("chmod o+rw /dev/infiniband/uverbs0")
     assert "uverbs0: Permission denied" in output

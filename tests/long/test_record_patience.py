@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-"""rdma-trace record with a daemon that hangs. Each test waits out a time-out of 30 s."""
+"""rdma-trace record with a daemon that hangs. Each test waits out a time-out of 60 s."""
 import os
 import signal
 
 from lib.record import Puppet, Record, leftovers, processes, sends
 from lib.util import wait_until
 
-SILENT = "the LTTng daemon has not answered for 30 s"
+SILENT = "the LTTng daemon has not answered for 60 s"
 
 
 def test_its_own_daemon_hangs_at_the_start(host):

@@ -39,13 +39,42 @@ def test_a_child_in_a_pid_namespace_is_recorded(host):
     assert record.notes["processes"][0]["pid"] == record.trace.one("completion").context["vpid"]
 
 
+FORKER = """
+import ctypes, os
+verbs = ctypes.CDLL("libibverbs.so.1")
+verbs.ibv_get_device_list.restype = ctypes.POINTER(ctypes.c_void_p)
+def open_device():
+    verbs.ibv_open_device(ctypes.c_void_p(verbs.ibv_get_device_list(None)[0]))
+open_device()
+if os.fork():
+    os.wait()
+else:
+    open_device()
+    print(os.getpid())
+"""
+
+
+def test_a_child_forked_after_lttng_was_loaded(host, devices):
+    record = Record(host, ["/usr/bin/python3", "-c", FORKER], env=devices).wait()
+    child = int(record.job.stdout)
+    assert f"process {child} was not traced: " in record.job.stderr and not record.trace.of(child)
+    assert "liblttng-ust-fork" in record.notes["untraced"][0]["reason"]
+
+    preload = f"LD_PRELOAD=liblttng-ust-fork.so.1 {devices['LD_PRELOAD']}"
+    record = Record(host, ["env", preload, "/usr/bin/python3", "-c", FORKER]).wait()
+    assert record.trace.of(int(record.job.stdout)).one("open_device")
+
+
 def test_a_child_that_outlives_the_command_is_named(host):
     puppet = Puppet(host)
     record = Record(host, ["sh", "-c", f'"$@" & until [ -s {puppet.answers} ]; do sleep 0.05; done',
-                           "sh", *puppet.command]).wait()
+                           "sh", *puppet.command], user=True).wait()
     assert "1 process outlived the command" in record.job.stderr
     assert record.notes["processes"][0]["running"] and record.trace.one("create_qp")
     puppet.do(*sends(1))
+
+    later = Record(host, ["true"], "--pid", puppet.pid, user=True).wait()
+    assert later.trace.one("live_qp") and not leftovers(host)
     puppet.close()
 
 

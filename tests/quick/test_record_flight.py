@@ -38,6 +38,14 @@ def test_a_program_that_exits_on_its_failure_still_leaves_its_objects(host):
     assert record.trace.one("create_qp") and record.trace.one("reg_mr")
 
 
+def test_objects_are_dumped_now_and_then_in_case_it_cannot_be_asked(host):
+    def dumped_within(seconds):
+        line = f"sleep {seconds} | timeout -s KILL {seconds - 1} fake-verbs mlx5_0"
+        return Record(host, line, "--flight").wait(137).trace.named("live_qp")
+
+    assert any(dumped_within(seconds) for seconds in (4, 20, 100))
+
+
 def test_flushes_and_other_programs_failures_write_nothing(host, host_lttng):
     puppet = Puppet(host)
     record = Record(host, puppet.command, "--flight")

@@ -90,3 +90,31 @@ def test_closed_standard_streams(host):
     result = host.run(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", "rdma-trace", "record", "-o", folder,
                        "sh", "-c", f"{fake_line()}; exit 5"], check=False)
     assert result.returncode == 5 and list(folder.rglob("metadata")) and not leftovers(host)
+
+
+def test_the_recorder_alone_is_killed(host):
+    puppet = Puppet(host)
+    record = Record(host, puppet.command)
+    puppet.do(*sends(1))
+    os.kill(*processes(host, "rdma-recorder"), signal.SIGKILL)
+    puppet.do(*sends(1, 2))
+    puppet.close()
+    assert record.wait().posted == [1, 2] and "did not end in order" in record.job.stderr
+    assert not leftovers(host)
+
+
+@pytest.mark.parametrize("options", [[], ["--flight"]])
+def test_the_next_recording_cleans_up_after_one_that_was_killed_whole(host, host_lttng, options):
+    puppet = Puppet(host)
+    record = Record(host, puppet.command, *options)
+    puppet.do(*sends(1))
+    recorder, = processes(host, "rdma-recorder")
+    os.kill(recorder, signal.SIGSTOP)
+    os.kill(-record.job.pid, signal.SIGKILL)
+    os.kill(recorder, signal.SIGKILL)
+    wait_until(lambda: not processes(host, "^rdma-"), "all of it to die")
+    assert "rdma-trace-" in host_lttng.lttng(["list"])
+
+    Record(host, ["true"]).wait()
+    assert "rdma-trace-" not in host_lttng.lttng(["list"], ["list-triggers"])
+    assert record.posted == ([] if options else [1])

@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 rdma_trace_add(attach.c daemon.c flight.c folder.c helper.c job.c link.c members.c notes.c plan.c
-  record.c recorder.c relay.c session.c summary.c rdma-trace-record.1)
+  record.c recorder.c relay.c session.c stale.c summary.c rdma-trace-record.1)
 target_sources(rdma-trace-core PRIVATE "${TRACE_DIR}/libibverbs/trace_mode.c")

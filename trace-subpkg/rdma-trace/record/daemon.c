@@ -14,6 +14,7 @@
 #include "folder.h"
 #include "front.h"
 #include "message.h"
+#include "stale.h"
 #include "system/process.h"
 
 /* Local to the host, short enough for a socket's path, and LTTng needs it anyway. */
@@ -164,7 +165,7 @@ static bool start_daemon(const char *folder, int log, struct fault *fault)
 			 g_strerror(errno));
 }
 
-bool daemon_enter(struct fault *fault)
+bool daemon_enter(const char *session, struct fault *fault)
 {
 	g_autofree char *folder = run_folder();
 	bool started;
@@ -174,12 +175,14 @@ bool daemon_enter(struct fault *fault)
 	if (!take_lock()) {
 		if (daemon_is_running())
 			return true;
-		mkdir(folder, getuid() ? 0700 : 0755);
+		g_mkdir_with_parents(folder, getuid() ? 0700 : 0755);
 		if (!take_lock())
 			return fault_set(fault, "Make that folder writable.",
 					 "cannot start an LTTng daemon in %s: %s", folder,
 					 g_strerror(errno));
 	}
+	stale_sweep(folder);
+	stale_claim(folder, session);
 	if (daemon_is_running())
 		return true;
 
@@ -216,11 +219,15 @@ static void stop_daemon(const struct process_status *daemon)
 
 void daemon_leave(void)
 {
-	g_autofree char *path = lock_path();
+	g_autofree char *folder = run_folder(), *path = lock_path();
 	struct process_status daemon;
 	int ours = 0, others = 0;
 
-	if (take_lock() && pread(lock, &daemon, sizeof(daemon), 0) == sizeof(daemon) &&
+	if (take_lock()) {
+		stale_disclaim();
+		stale_sweep(folder);
+	}
+	if (pread(lock, &daemon, sizeof(daemon), 0) == sizeof(daemon) &&
 	    process_still_runs(&daemon)) {
 		count_sessions(&ours, &others);
 		if (!ours && !others)

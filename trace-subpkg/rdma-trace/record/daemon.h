@@ -22,12 +22,12 @@
 bool daemon_choose_home(struct fault *fault);
 
 /* Finds or starts the daemon. Signals must be blocked. daemon_leave() always follows. */
-bool daemon_enter(struct fault *fault);
+bool daemon_enter(const char *session, struct fault *fault);
 /* To be called once the session exists. */
 void daemon_unlock(void);
 /* Ends a hung daemon if nobody else can be using it. Safe in a signal handler. */
 void daemon_kill_if_unshared(void);
-/* To be called once the session is gone. */
+/* To be called once the session is gone, or its recorder. */
 void daemon_leave(void);
 
 #endif

@@ -10,7 +10,7 @@
 #define UNTRACED "rdma_core_verbs:untraced"
 
 static struct lttng_notification_channel *channel;
-static GSList *triggers;
+static unsigned int trigger_count;
 static void (*failed)(pid_t own_pid);
 
 static struct lttng_condition *condition_for(const char *pattern, const char *filter)
@@ -50,14 +50,14 @@ static struct lttng_action *notify_action(void)
 
 static int add_trigger(const char *session, const char *pattern, const char *filter)
 {
-	g_autofree char *name = g_strdup_printf("%s-%u", session, g_slist_length(triggers));
+	g_autofree char *name = g_strdup_printf("%s-%u", session, trigger_count++);
 	struct lttng_condition *condition = condition_for(pattern, filter);
 	struct lttng_action *action = notify_action();
 	struct lttng_trigger *trigger = lttng_trigger_create(condition, action);
 	enum lttng_error_code code = lttng_register_trigger_with_name(trigger, name);
 	int status = lttng_notification_channel_subscribe(channel, condition);
 
-	triggers = g_slist_prepend(triggers, trigger);
+	lttng_trigger_destroy(trigger);
 	lttng_action_destroy(action);
 	lttng_condition_destroy(condition);
 	if (code != LTTNG_OK)
@@ -131,13 +131,17 @@ bool flight_watch(const struct plan *plan, void (*on_failure)(pid_t own_pid), st
 	return true;
 }
 
-static void remove_trigger(void *trigger)
+void flight_unwatch(const char *session)
 {
-	lttng_unregister_trigger(trigger);
-	lttng_trigger_destroy(trigger);
-}
+	struct lttng_triggers *triggers;
+	const struct lttng_trigger *trigger;
+	const char *name;
+	unsigned int i;
 
-void flight_unwatch(void)
-{
-	g_clear_slist(&triggers, remove_trigger);
+	if (lttng_list_triggers(&triggers) != LTTNG_OK)
+		return;
+	for (i = 0; (trigger = lttng_triggers_get_at_index(triggers, i)); i++)
+		if (!lttng_trigger_get_name(trigger, &name) && g_str_has_prefix(name, session))
+			lttng_unregister_trigger(trigger);
+	lttng_triggers_destroy(triggers);
 }

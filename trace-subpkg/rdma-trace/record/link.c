@@ -4,13 +4,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "daemon.h"
 #include "front.h"
 #include "helper.h"
 #include "link.h"
 #include "message.h"
 #include "recorder.h"
 
-#define PATIENCE_SECONDS 30
+#define PATIENCE_SECONDS 60
 
 static void take_line(struct link *link, const char *line)
 {
@@ -26,11 +27,12 @@ void link_read(struct link *link)
 {
 	char bytes[4096], *end;
 	ssize_t count = read(link->fd, bytes, sizeof(bytes));
+	int status;
 
 	if (count <= 0) {
 		close(link->fd);
 		link->fd = -1;
-		waitpid(link->recorder, NULL, 0);
+		link->killed = waitpid(link->recorder, &status, 0) > 0 && WIFSIGNALED(status);
 		return;
 	}
 	g_string_append_len(link->unread, bytes, count);
@@ -66,21 +68,34 @@ static bool read_patiently(struct link *link)
 	return true;
 }
 
-bool link_open(struct link *link, const struct plan *plan)
+static bool start_helper(struct link *link, void (*work)(const struct plan *plan),
+			 const struct plan *plan)
 {
 	link->recorder = helper_fork("rdma-recorder", &link->fd);
 	if (link->recorder < 0) {
-		complain("cannot record: cannot start a process: %s", g_strerror(errno));
+		complain("cannot start a process: %s", g_strerror(errno));
 		return false;
 	}
 	if (!link->recorder) {
-		recorder_run(plan);
+		work(plan);
 		_exit(0);
 	}
+	return true;
+}
+
+bool link_open(struct link *link, const struct plan *plan)
+{
+	if (!start_helper(link, recorder_run, plan))
+		return false;
 	link->unread = g_string_new(NULL);
 	while (!link->ready && read_patiently(link))
 		;
 	return link->ready;
+}
+
+static void clean_up(const struct plan *unused)
+{
+	daemon_leave();
 }
 
 void link_close(struct link *link, int status)
@@ -88,5 +103,8 @@ void link_close(struct link *link, int status)
 	send(link->fd, &status, sizeof(status), MSG_NOSIGNAL);
 	while (read_patiently(link))
 		;
+	if (link->killed && start_helper(link, clean_up, NULL))
+		while (read_patiently(link))
+			;
 	g_string_free(link->unread, TRUE);
 }

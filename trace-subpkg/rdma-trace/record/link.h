@@ -12,7 +12,7 @@ struct link {
 	/* -1 once the recorder has ended. */
 	int fd;
 	GString *unread;
-	bool ready;
+	bool ready, killed;
 	/* NULL unless the recorder got to the end. */
 	struct json_object *notes;
 };

@@ -81,7 +81,7 @@ static void on_failure(pid_t pid)
 		return;
 	cause = g_strdup_printf("a failure in process %d (%s)", pid, members_name(pid));
 	stop(cause);
-	flight_unwatch();
+	flight_unwatch(plan->name);
 	if (!plan->command[0])
 		ending = true;
 	else if (!ending)
@@ -129,7 +129,7 @@ static bool start(pid_t front, struct fault *fault)
 
 	if (plan->relay && !relay_connect(plan, fault))
 		return false;
-	if (!daemon_enter(fault) || !session_create(plan, fault))
+	if (!daemon_enter(plan->name, fault) || !session_create(plan, fault))
 		return false;
 	daemon_unlock();
 	front_keep_waiting();
@@ -138,6 +138,8 @@ static bool start(pid_t front, struct fault *fault)
 	if (!members_listen(plan->name, front, fault) ||
 	    (plan->flight && !flight_watch(plan, on_failure, fault)) || !attach(plan, fault))
 		return false;
+	if (getppid() != front)
+		return fault_set(fault, "Try again.", "it was interrupted");
 	ret = session_start();
 	if (ret)
 		return fault_set(fault, "Run `rdma-trace doctor`.", "LTTng did not start: %s",
@@ -235,7 +237,8 @@ void recorder_run(const struct plan *chosen)
 	else
 		fault_print(&fault, "cannot record");
 
-	flight_unwatch();
+	if (plan->flight)
+		flight_unwatch(plan->name);
 	session_destroy();
 	front_keep_waiting();
 	daemon_leave();
