@@ -14,6 +14,8 @@ static int loading, claimed, failed;
 /* The module that took its locks for the fork under way. */
 static const struct module *forking;
 static bool untraceable_child;
+/* A child that liblttng-ust-fork.so keeps traceable is still new to the recorder. */
+static int child_must_join;
 
 static void give_up(bool loud, const char *why)
 {
@@ -59,6 +61,8 @@ const struct module *lttng_load(bool loud)
 			      "Preload liblttng-ust-fork.so.1 to trace it");
 		return NULL;
 	}
+	if (__atomic_exchange_n(&child_must_join, 0, __ATOMIC_RELAXED))
+		recorder_join();
 	if (module || __atomic_load_n(&failed, __ATOMIC_RELAXED))
 		return module;
 
@@ -94,6 +98,7 @@ void lttng_after_fork_in_child(void)
 	else if (loading || loaded)
 		/* Another thread was loading it. */
 		untraceable_child = true;
+	child_must_join = forking && !untraceable_child;
 	/* Each child says for itself that it is not traced. */
 	failed = 0;
 }
