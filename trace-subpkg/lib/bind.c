@@ -4,13 +4,9 @@
  * is kept, so the host may unload its library at any time.
  */
 #include <link.h>
-#include <pthread.h>
 #include <string.h>
-#include <time.h>
 
 #include "library.h"
-
-static pthread_mutex_t walking = PTHREAD_MUTEX_INITIALIZER;
 
 struct binding {
 	const struct rdma_trace_hooks *hooks;
@@ -107,29 +103,5 @@ void bind_shims(const struct rdma_trace_hooks *hooks, const struct module *modul
 {
 	struct binding binding = { hooks, module };
 
-	pthread_mutex_lock(&walking);
 	dl_iterate_phdr(bind_object, &binding);
-	pthread_mutex_unlock(&walking);
-}
-
-/*
- * A child forked during a walk would inherit the dynamic linker's lock, and hang
- * in its first dlopen(). The wait is bounded, because the walk may be waiting
- * for a lock that the forking thread holds.
- */
-bool bind_before_fork(void)
-{
-	struct timespec deadline;
-
-	clock_gettime(CLOCK_REALTIME, &deadline);
-	deadline.tv_sec++;
-	return !pthread_mutex_timedlock(&walking, &deadline);
-}
-
-void bind_after_fork(bool locked, bool in_child)
-{
-	if (locked)
-		pthread_mutex_unlock(&walking);
-	else if (in_child)
-		pthread_mutex_init(&walking, NULL);
 }

@@ -27,9 +27,6 @@ void recorder_untraced(const char *why);
 /* bind.c. module may be NULL. */
 void bind_sites(struct rdma_trace_site *const *sites, const struct module *module);
 void bind_shims(const struct rdma_trace_hooks *hooks, const struct module *module);
-/* The second takes what the first returned. */
-bool bind_before_fork(void);
-void bind_after_fork(bool locked, bool in_child);
 
 /* verbs/ */
 extern const struct rdma_trace_hooks verbs_hooks;

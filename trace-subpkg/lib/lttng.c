@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Loads the LTTng module. As in the shim, no lock is held over dlopen(). */
+#include <link.h>
 #include <stdlib.h>
 
 #include <libibverbs/trace_beside.h>
@@ -26,15 +27,31 @@ static void give_up(bool loud, const char *why)
 	recorder_untraced(why);
 }
 
+static int is_a_module(struct dl_phdr_info *object, size_t size, void *unused)
+{
+	return strstr(object->dlpi_name, MODULE_PATH) != NULL;
+}
+
+static const char *find_obstacle(const char *path)
+{
+	if (!path)
+		return "out of memory";
+	/* With two modules, LTTng would record every event twice. */
+	if (dl_iterate_phdr(is_a_module, NULL) && !dlopen(path, RTLD_NOW | RTLD_NOLOAD))
+		return "another copy of " RDMA_TRACE_SONAME " in this process does so already";
+	return make_room_for_lttng();
+}
+
 static const struct module *open_module(bool loud)
 {
-	const char *obstacle = make_room_for_lttng();
-	char *path = obstacle ? NULL : rdma_trace_path_beside(MODULE_PATH);
+	char *path = rdma_trace_path_beside(MODULE_PATH);
+	const char *obstacle = find_obstacle(path);
 	const struct module *module;
 	void *library;
 
-	if (!path) {
-		give_up(loud, obstacle ?: "out of memory");
+	if (obstacle) {
+		free(path);
+		give_up(loud, obstacle);
 		return NULL;
 	}
 	recorder_join();

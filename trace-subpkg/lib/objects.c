@@ -9,6 +9,8 @@
 
 struct map objects;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* The process that is forking, while it holds the lock. */
+static pid_t forker;
 static int64_t id_base;
 static unsigned long ids_given;
 
@@ -20,6 +22,43 @@ void objects_lock(void)
 void objects_unlock(void)
 {
 	pthread_mutex_unlock(&lock);
+}
+
+void objects_before_fork(void)
+{
+	objects_lock();
+	__atomic_store_n(&forker, getpid(), __ATOMIC_RELAXED);
+}
+
+void objects_after_fork(void)
+{
+	__atomic_store_n(&forker, 0, __ATOMIC_RELAXED);
+	objects_unlock();
+}
+
+static bool lock_within_a_second(void)
+{
+	struct timespec deadline;
+
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_sec++;
+	return !pthread_mutex_timedlock(&lock, &deadline);
+}
+
+/*
+ * A host whose own fork handlers call LTTng's may be waiting for this dump, in
+ * the parent or in the child, while ours hold the lock.
+ */
+static bool lock_for_dump(void)
+{
+	pid_t holder = __atomic_load_n(&forker, __ATOMIC_RELAXED);
+
+	if (holder && holder != getpid())
+		return false;
+	while (!lock_within_a_second())
+		if (__atomic_load_n(&forker, __ATOMIC_RELAXED))
+			return false;
+	return true;
 }
 
 /* Ids count up from a random place, so that no two processes share one. */
@@ -117,7 +156,10 @@ void objects_dump(void)
 	const struct map_slot *slot;
 	enum object_rank rank;
 
-	objects_lock();
+	if (!lock_for_dump()) {
+		fire_untraced("object");
+		return;
+	}
 	for (rank = 0; rank < RANKS; rank++) {
 		map_for_each(&objects, slot)
 		{

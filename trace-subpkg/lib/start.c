@@ -4,41 +4,70 @@
 #include <pthread.h>
 #include <string.h>
 
+#include <libibverbs/trace_complain.h>
+
 #include "counters/slots.h"
 #include "library.h"
 #include "objects.h"
 
+/* As long as LTTng itself waits for a daemon that has stopped. */
+#define FORK_PATIENCE_MS 3000
+
 static pthread_once_t prepared = PTHREAD_ONCE_INIT;
 static bool survives_forks;
-/* Guarded by the objects' lock. */
-static bool walks_held;
+/* Threads that are at work in the dynamic linker. Guarded by the objects' lock. */
+static int linking;
+
+static void count_linking(int change)
+{
+	objects_lock();
+	linking += change;
+	objects_unlock();
+}
+
+/*
+ * A child would inherit their half-loaded LTTng and the dynamic linker's lock,
+ * and hang in exit() or dlopen(). The wait is bounded, because they may need a
+ * lock that the forking thread holds.
+ */
+static void lock_once_linked(void)
+{
+	int saved_errno = errno;
+	int cancel_state, waited;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	objects_before_fork();
+	for (waited = 0; linking && waited < FORK_PATIENCE_MS; waited++) {
+		objects_after_fork();
+		usleep(1000);
+		objects_before_fork();
+	}
+	pthread_setcancelstate(cancel_state, NULL);
+	errno = saved_errno;
+}
 
 /* In this order, because a state dump enters LTTng with the objects locked. */
 static void before_fork(void)
 {
-	bool held = bind_before_fork();
-
-	objects_lock();
-	walks_held = held;
+	lock_once_linked();
 	lttng_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
 	lttng_after_fork_in_parent();
-	bind_after_fork(walks_held, false);
-	objects_unlock();
+	objects_after_fork();
 }
 
 static void after_fork_in_child(void)
 {
 	int saved_errno = errno;
 
+	linking = 0;
 	lttng_after_fork_in_child();
 	objects_reseed();
 	slots_forget();
-	bind_after_fork(walks_held, true);
-	objects_unlock();
+	objects_after_fork();
 	errno = saved_errno;
 }
 
@@ -48,20 +77,12 @@ static void prepare(void)
 	survives_forks = !pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-static void start(unsigned int mode)
+static void connect_shims(unsigned int mode)
 {
 	const struct module *module = NULL;
-	bool automatic = mode == RDMA_TRACE_AUTO;
 
-	if (automatic && !lttng_daemon_is_running())
-		return;
-
-	pthread_once(&prepared, prepare);
-	if (!survives_forks)
-		return;
-
-	if (automatic || (mode & RDMA_TRACE_LTTNG))
-		module = lttng_load(!automatic);
+	if (mode & (RDMA_TRACE_AUTO | RDMA_TRACE_LTTNG))
+		module = lttng_load(mode != RDMA_TRACE_AUTO);
 	if (!module && !(mode & (RDMA_TRACE_USDT | RDMA_TRACE_COUNTERS)))
 		return;
 
@@ -70,6 +91,24 @@ static void start(unsigned int mode)
 	verbs_bind(mode, module);
 	/* Each time, because the host may have loaded another library since. */
 	bind_shims(&verbs_hooks, module);
+}
+
+static void start(unsigned int mode)
+{
+	static int complained;
+
+	if (mode == RDMA_TRACE_AUTO && !lttng_daemon_is_running())
+		return;
+
+	pthread_once(&prepared, prepare);
+	if (survives_forks) {
+		count_linking(1);
+		connect_shims(mode);
+		count_linking(-1);
+	} else if (mode != RDMA_TRACE_AUTO &&
+		   !__atomic_exchange_n(&complained, 1, __ATOMIC_RELAXED)) {
+		rdma_trace_complain("not tracing: out of memory");
+	}
 }
 
 __attribute__((visibility("default"))) const struct rdma_trace_api *

@@ -17,8 +17,8 @@
 
 #include "descriptors.h"
 
-/* The kernel's table grows to the highest number, and each fork copies it. */
-#define HIGHEST_FLOOR 7168
+/* ibsim's library takes every number from 1024 for its own, and crashes on ours. */
+#define HIGHEST_FLOOR 640
 /* LTTng has one for each CPU and channel. Any more are moved, but not watched. */
 #define MAX_WATCHED 4096
 

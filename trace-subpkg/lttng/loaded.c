@@ -3,7 +3,11 @@
 
 #include "loaded.h"
 
-enum { GO_ON, FOUND, NOT_FOUND };
+enum {
+	GO_ON,
+	FOUND,
+	NOT_FOUND
+};
 
 const elf_segment *find_segment(const struct dl_phdr_info *object, ElfW(Word) type,
 				const void *inside)

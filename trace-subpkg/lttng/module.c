@@ -27,8 +27,6 @@ static void (*dump_objects)(void);
 
 /* liblttng-ust-fork.so, or the host itself, registers each child. */
 static bool lttng_follows_forks;
-/* LTTng's locks must be taken once only, and a second copy of us may be here. */
-static bool takes_locks;
 
 static void on_statedump_end(void *data, void *session)
 {
@@ -38,7 +36,6 @@ static void on_statedump_end(void *data, void *session)
 static void start(void (*dump)(void))
 {
 	lttng_follows_forks = host_calls("lttng_ust_before_fork");
-	takes_locks = !lttng_follows_forks && !host_calls("lttng_ust_urcu_before_fork");
 	skip_destructors(false);
 
 	/*
@@ -54,13 +51,13 @@ static void start(void (*dump)(void))
 /* Without these, the child would wait for readers that it did not inherit. */
 static void before_fork(void)
 {
-	if (takes_locks)
+	if (!lttng_follows_forks)
 		lttng_ust_urcu_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
-	if (takes_locks)
+	if (!lttng_follows_forks)
 		lttng_ust_urcu_after_fork_parent();
 }
 
@@ -71,8 +68,7 @@ static bool after_fork_in_child(void)
 	if (lttng_follows_forks)
 		return true;
 
-	if (takes_locks)
-		lttng_ust_urcu_after_fork_child();
+	lttng_ust_urcu_after_fork_child();
 	descriptors_close_in_child();
 	/* It would record under its parent's pid, and never hear of a stop. */
 	for (event = events; *event; event++)
