@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""Hosts that tracers tend to break behave as on stock rdma-core, in every mode."""
+import errno
+import json
+import signal
+
+import pytest
+
+from lib.record import Record
+from safety.builds import LIBRARY, MODULE, install, stock
+from safety.modes import WITH_LTTNG, WITHOUT_LTTNG, Modes, as_root, lines_of, marks
+
+FORK_HELPER = "liblttng-ust-fork.so.1"
+
+
+@pytest.fixture
+def modes(host, build):
+    return Modes(host, build)
+
+
+@pytest.mark.parametrize("scenario, output", [
+    ("fork-storm", ""),
+    ("odd-children", ""),
+    ("fork-during-first-open", ""),
+    ("fork-during-later-opens", ""),
+    ("daemon-before", "the daemon's status is 0\n"),
+    ("daemon-after", "the daemon's status is 0\n"),
+    ("closefrom", "0 sockets were disturbed\n"),
+    ("descriptor-numbers", "the device has 0"),
+    ("chroot", ""),
+    pytest.param("drop-before", "", marks=as_root),
+    pytest.param("drop-after", "", marks=as_root),
+    ("unshare-before", "unshare: 0\n"),
+    ("main-leaves", "goodbye\n"),
+    ("main-leaves-first", "the last thread is done\ngoodbye\n"),
+    ("exit-while-posting", ""),
+    ("ignore-sigchld", ""),
+    ("watch-children", "0 signals, 0 forks\n"),
+    ("sigwait", "signal 15\n"),
+], ids=lambda value: "" if " " in value or "\n" in value else value)
+def test_as_on_stock(modes, scenario, output):
+    modes.run_all(["awkward", scenario])
+    assert modes.stock[1].startswith(output)
+    modes.expect(WITHOUT_LTTNG + WITH_LTTNG, modes.stock)
+    assert len(marks(modes.session.path)) == 1
+
+
+@pytest.mark.parametrize("scenario, limit", [
+    ("unshare-after", (0, f"unshare: {errno.EINVAL}\n", "")),
+    pytest.param("keep-capabilities", (128 + signal.SIGABRT, "", ""), marks=as_root),
+], ids=["unshare-after", "keep-capabilities"])
+def test_documented_limit_of_having_threads(modes, scenario, limit):
+    modes.run_all(["awkward", scenario])
+    modes.expect(WITHOUT_LTTNG, modes.stock)
+    modes.expect(WITH_LTTNG, limit)
+
+
+def test_repeated_dlopen(modes, host, devices):
+    modes.run_all(["env", f"LD_PRELOAD={devices['LD_PRELOAD']}", "reload", 20])
+    modes.expect(WITHOUT_LTTNG + WITH_LTTNG, modes.stock)
+    assert len(modes.session.trace.named("alloc_pd")) == 20
+
+
+def renamed_copy(host, build, *more):
+    """libibverbs and libmlx5 under other names, as a Python wheel would carry them."""
+    folder = install(host, build, "libibverbs.so.1", "libmlx5.so.1", *more)
+    for name in "libibverbs.so.1", "libmlx5.so.1":
+        data = (folder / name).read_bytes().replace(b"libibverbs.so.1\0", b"libibverbs.so.9\0")
+        (folder / name).unlink()
+        (folder / name.replace(".1", ".9")).write_bytes(
+            data.replace(b"libmlx5.so.1\0", b"libmlx5.so.9\0"))
+    return folder
+
+
+@pytest.mark.parametrize("second", ["stock", "base", "whole"])
+def test_two_copies_of_libibverbs(modes, host, build, second):
+    folder = renamed_copy(host, stock(build) if second == "stock" else build,
+                          *([LIBRARY, MODULE] if second == "whole" else []))
+    modes.run_all(["sh", "-c", f"LD_LIBRARY_PATH=$LD_LIBRARY_PATH:{folder} "
+                   "exec two-copies libmlx5.so.1 libmlx5.so.9"])
+    modes.expect([*WITHOUT_LTTNG[:3], "idle", "recording"], modes.stock)
+    status, _, complaint = modes.seen["lttng"]
+    assert status == modes.seen["usdt,counters"][0] == 0
+    assert ("another copy" in complaint) == (second == "whole")
+    # With no library of its own, a copy finds the first one's only if tracing was asked for.
+    assert modes.session.trace.named("reg_mr").column("length") == [1]
+
+
+@pytest.mark.parametrize("library", ["libown-lttng.so", "libown-lttng-forks.so", FORK_HELPER])
+def test_host_with_lttng_of_its_own(modes, host_lttng, library):
+    scenarios = ["fork-storm", "exit-while-posting", "daemon-after"]
+    with host_lttng.record("rdma_core_*,lttng_ust_tracef:*") as session:
+        for scenario in scenarios:
+            command = ["env", f"LD_PRELOAD={library}", "awkward", scenario, 2]
+            on_stock = modes.run(command, modes.stock_env)
+            assert modes.run(command, {}) == on_stock and on_stock[0] == 0
+    assert len(marks(session.path)) == len(scenarios)
+    assert bool(lines_of(session.path, "lttng_ust_tracef:event")) == (library != FORK_HELPER)
+
+
+@pytest.mark.parametrize("preload", ["", FORK_HELPER])
+def test_child_that_opens_a_device_is_traced_or_named(host, preload):
+    record = Record(host, ["env", f"LD_PRELOAD={preload}", "awkward", "children-open"]).wait()
+    early, late = (json.loads(line)["child"] for line in record.job.stdout.splitlines())
+    first, parent, *rest = marks(record.folder)
+    assert first == early and parent not in (early, late)
+    assert rest == ([late] if preload else [])
+    assert (f"process {late} was not traced" in record.job.stderr) == (not preload)
+
+
+@as_root
+@pytest.mark.parametrize("grant", ["chmod g+s", "setcap cap_ipc_lock+ep"])
+def test_privileged_program_is_left_alone(host, host_lttng, build, grant):
+    """unshare(CLONE_NEWUSER) works only while LTTng has started no thread."""
+    folder = host.mkdtemp("privileged")
+    host.run(["mount", "-t", "tmpfs", "-o", "suid", "tmpfs", folder])
+    try:
+        program = folder / "awkward"
+        host.run(["cp", build.bin / "awkward", program])
+        host.run([*grant.split(), program])
+        with host_lttng.record() as session:
+            result = host.run([program, "unshare-after"], user=True,
+                              env={"RDMA_CORE_TRACE": "lttng"})
+    finally:
+        host.run(["umount", folder])
+    assert (result.stdout, result.stderr, session.trace) == ("unshare: 0\n", "", [])

@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""Whatever goes wrong around a traced program, its results stay and it is not held up."""
+import itertools
+import os
+import signal
+
+import pytest
+
+from lib.lttng import Daemon
+from lib.record import Record, processes
+from lib.steps import Steps
+from safety.builds import LIBRARY, MODULE, install
+from safety.faults import fill, load, mount_small, start_and_stop
+from safety.modes import MARK, Modes, marks
+
+
+def test_daemon_killed_and_restarted(host):
+    with Daemon(host) as daemon:
+        daemon.lttng(["create"], ["enable-event", "-u", "rdma_core_*"], ["start"])
+        program = load(host, 2)
+        daemon.job.kill()
+    program.resume()
+    with Daemon(host) as daemon, daemon.record() as session:
+        daemon.wait_for_program(program.job.pid)
+        assert program.finish()["stderr"] == []
+    assert marks(session.path) == [program.job.pid]
+
+
+def test_daemon_stopped(host, host_lttng):
+    """A running program goes on, and a new one waits only for LTTng's time-out."""
+    with host_lttng.record() as session:
+        running = load(host, 2)
+        host_lttng.job.signal(signal.SIGSTOP, group=True)
+        try:
+            running.resume()
+            host.run(["awkward", "fork-storm"], env={"LTTNG_UST_REGISTER_TIMEOUT": None})
+            assert running.finish()["stderr"] == []
+        finally:
+            host_lttng.job.signal(signal.SIGCONT, group=True)
+    assert marks(session.path)[0] == running.job.pid
+
+
+def test_stopped_consumer_loses_events_and_the_report_says_so(host):
+    orders = host.mkdtemp("orders")
+    record = Record(host, f"awkward plain; echo ready; until [ -e {orders}/go ]; do sleep 0.1; "
+                    "done; awkward flood", "--buffer-size", "64K")
+    record.job.wait_for("ready")
+    [consumer] = processes(host, "lttng-consumerd")
+    os.kill(consumer, signal.SIGSTOP)
+    try:
+        (orders / "go").touch()
+        record.job.wait_for("done")
+    finally:
+        os.kill(consumer, signal.SIGCONT)
+    _, lost, _ = record.wait().summary
+    assert lost > 0
+    assert "lost" in host.run(["rdma-trace", "report", record.folder]).stdout
+
+
+def test_full_disk(host):
+    disk = mount_small(host, "256k")
+    result = host.run(["rdma-trace", "record", "-o", disk / "trace", "--", "awkward", "flood"])
+    assert result.stdout == "done\n" and "full" in result.stderr
+
+
+@pytest.mark.parametrize("left_over", ["true", "truncate -s 4096 /dev/shm/lttng-ust-wait-8"],
+                         ids=["no-file", "file-without-a-page"])
+def test_full_shm_keeps_lttng_out(host, left_over):
+    host.run(left_over)
+    fill(host, "/dev/shm")
+    result = host.run(["awkward", "fork-storm"], env={"RDMA_CORE_TRACE": "lttng"})
+    assert result.stderr == "rdma-core-trace: not tracing with LTTng: /dev/shm is full or " \
+                            "cannot be written\n"
+
+
+def test_shm_fills_before_the_buffers_are_made(host):
+    with Daemon(host) as daemon:
+        program = load(host, 2)
+        fill(host, "/dev/shm")
+        with daemon.record(start=False) as session:
+            host.run(["lttng", "start", session.name], check=False)
+            program.resume()
+            host.run(["awkward", "plain"])
+            assert program.finish()["stderr"] == []
+    assert marks(session.path) == []
+
+
+def test_few_descriptors(host, build, host_lttng):
+    modes = Modes(host, build)
+    with host_lttng.record():
+        for spare in 0, 1, 2, 3, 8, 31:
+            command = ["awkward", "few-descriptors", spare]
+            assert modes.run(command, {}) == modes.run(command, modes.stock_env)
+    assert "too few descriptors" in modes.run(command, {"RDMA_CORE_TRACE": "lttng"})[2]
+
+
+def test_no_descriptors_when_a_session_starts(host, host_lttng):
+    program = Steps(host, "no-descriptors-later", "awkward", pauses=1)
+    with host_lttng.record(start=False) as session:
+        host.run(["lttng", "start", session.name], check=False)
+        assert program.finish()["stderr"] == []
+
+
+@pytest.mark.parametrize("onwards", ["", "+"], ids=["one", "all-later"])
+def test_each_allocation_fails_in_turn(host, host_lttng, onwards):
+    """The trace is whole, or it says `untraced`, or standard error says why there is none."""
+    jobs = []
+    with host_lttng.record("rdma_core_verbs:*") as session:
+        for number in itertools.count(1):
+            jobs.append(host.start(["awkward", "allocate"], env={
+                "LD_PRELOAD": "libno-memory.so", "REFUSE": f"{number}{onwards}",
+                "RDMA_CORE_TRACE": "lttng,counters"}))
+            if "refused" not in jobs[-1].wait().stderr:
+                break
+    whole = session.trace.of(jobs.pop().pid)
+    assert len(jobs) > 15 and whole.named("post_send", wr_id=MARK) and not whole.named("untraced")
+    for number, job in enumerate(jobs, 1):
+        trace = session.trace.of(job.pid)
+        assert trace.counts() == whole.counts() or trace.named("untraced") or \
+            (not trace and "not tracing" in job.stderr), number
+
+
+def upgrade(folder, name, old=b"", new=b""):
+    """As dpkg and rpm do it: a new file, renamed into place."""
+    (folder / "new").write_bytes((folder / name).read_bytes().replace(old, new))
+    (folder / "new").rename(folder / name)
+
+
+@pytest.fixture
+def installed(host, build):
+    folder = install(host, build, "libibverbs.so.1", LIBRARY, MODULE)
+    host.env["LD_LIBRARY_PATH"] = f"{folder}:{build.lib}"
+    return folder
+
+
+@pytest.mark.parametrize("change", ["upgrade", "remove"])
+def test_subpackage_changes_under_a_traced_program(host, installed, host_lttng, change):
+    program = Steps(host, "open-again", "awkward", pauses=1)
+    for name in LIBRARY, MODULE:
+        if change == "upgrade":
+            upgrade(installed, name, b"65.0\0", b"99.9\0")
+        else:
+            (installed / name).unlink()
+    with host_lttng.record() as session:
+        assert program.finish()["stderr"] == []
+    assert marks(session.path) == [program.job.pid]
+
+
+@pytest.mark.parametrize("release, traced", [(b"65.0\0", 1), (b"99.9\0", 0)], ids=["same", "next"])
+def test_upgrade_before_the_module_is_loaded(host, installed, release, traced):
+    program = Steps(host, "open-again", "awkward", pauses=1)
+    for name in LIBRARY, MODULE:
+        upgrade(installed, name, b"65.0\0", release)
+    with Daemon(host) as daemon, daemon.record() as session:
+        assert program.finish()["stderr"] == []
+    assert len(marks(session.path)) == traced
+
+
+def test_started_and_stopped_under_load(host, host_lttng):
+    start_and_stop(host, host_lttng, 20)

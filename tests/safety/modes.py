@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""Running `awkward` (tests/safety/awkward.c) on stock rdma-core and in each of our modes."""
+import os
+import re
+
+import pytest
+
+from lib.lttng import Daemon
+from lib.util import run, shell_line
+from safety.builds import install, stock
+
+WITHOUT_LTTNG = ["absent", "off", "auto", "usdt,counters"]
+WITH_LTTNG = ["lttng", "idle", "recording"]
+MARK = 4242
+# Far beyond a slow run, and soon enough for a hang.
+PATIENCE = 120
+# Makes the daemon speak to the host. It may find the connection broken, and say so.
+SPEAK = "lttng --no-sessiond regenerate statedump 2>&1; true"
+
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root has other users to become")
+
+
+def lines_of(folder, event):
+    """One kind of event as babeltrace2 prints it: lib.ctf is too slow for these traces."""
+    if not any(folder.rglob("metadata")):
+        return []
+    return [line for line in run("babeltrace2", folder).stdout.splitlines()
+            if f" {event}: " in line]
+
+
+def marks(folder):
+    """The pid of each mark() in a trace."""
+    return [int(re.search(r"vpid = (\d+)", line)[1])
+            for line in lines_of(folder, "rdma_core_verbs:post_send")
+            if re.search(rf"wr_id = ({MARK}|0x{MARK:X})\b", line)]
+
+
+class Modes:
+    """`stock` is what a command does on unpatched rdma-core, and `seen` the same by mode."""
+
+    def __init__(self, host, build):
+        self.host = host
+        self.stock_env = {"LD_LIBRARY_PATH": f"{stock(build).lib}:{build.lib}"}
+        self.absent_env = {
+            "LD_LIBRARY_PATH": f"{install(host, build, 'libibverbs.so.1')}:{build.lib}"}
+
+    def run(self, command, env, **options):
+        # Without its files, LTTng forks to make them.
+        line = f"rm -f /dev/shm/lttng-ust-wait-*-*; exec {shell_line(command)}"
+        result = self.host.run(line, env=env, check=False, timeout=PATIENCE, **options)
+        # Only some of stock's providers are built.
+        errors = re.sub(r".*couldn't load driver '.*/stock/.*\n", "", result.stderr)
+        return result.returncode, result.stdout, errors
+
+    def run_all(self, command):
+        self.stock = self.run(command, self.stock_env)
+        assert self.stock[0] == 0, self.stock
+        self.seen = {"absent": self.run(command, self.absent_env)}
+        for mode in "auto", "usdt,counters", "lttng":
+            self.seen[mode] = self.run(command, {"RDMA_CORE_TRACE": mode})
+        with Daemon(self.host) as daemon:
+            self.seen["off"] = self.run(command, {"RDMA_CORE_TRACE": "off"})
+            self.seen["idle"] = self.run(command, {})
+            with daemon.record() as self.session:
+                self.seen["recording"] = self.run(command, {"MEANWHILE": SPEAK})
+
+    def expect(self, modes, outcome):
+        others = {mode: self.seen[mode] for mode in modes if self.seen[mode] != outcome}
+        assert not others, f"{others} and not {outcome}"
