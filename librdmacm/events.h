@@ -69,7 +69,7 @@ RDMA_CALL(rdma_core_cm, create_event_channel,
 	(F_CM_CHANNEL), ())
 
 RDMA_CALL(rdma_core_cm, create_id,
-	"A CM id was created, by the program or for a connection request.",
+	"A CM id was created. That of a connection request first shows in `get_cm_event`.",
 	(F_CM_PID F_CM_CHANNEL F_ENUM(port_space, ps, "its port space")),
 	(F_HEX(uint64_t, id, "its address, which names it until `destroy_id`")), ())
 
