@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * Both ends of three connection attempts, on one event channel: accepted,
- * rejected, and to a port where nobody listens. Then each call once in vain.
+ * rejected, and to a port where nobody listens. Then calls that fail.
  */
 #include <rdma/rdma_cma.h>
 
@@ -110,14 +110,17 @@ static void rejected(void)
 	destroy(expect(RDMA_CM_EVENT_REJECTED));
 }
 
-static void refused(void)
+static void refused(struct rdma_cm_id *listener)
 {
+	struct rdma_conn_param param = { .qp_num = 99 };
 	struct sockaddr nonsense = { .sa_family = AF_UNIX };
 	struct rdma_cm_id *id = new_id();
 
 	must(rdma_bind_addr(id, address(PORT)));
 	must(rdma_resolve_addr(id, NULL, &nonsense, TIMEOUT_MS));
-	must(rdma_resolve_route(id, TIMEOUT_MS));
+	must(rdma_resolve_route(listener, TIMEOUT_MS));
+	must(rdma_connect(listener, &param));
+	must(rdma_accept(listener, &param));
 	must(rdma_reject(id, NULL, 0));
 	must(rdma_disconnect(id));
 	destroy(id);
@@ -134,7 +137,7 @@ int main(void)
 	must(!rdma_listen(listener, 9));
 	accepted();
 	rejected();
-	refused();
+	refused(listener);
 	destroy(listener);
 	return 0;
 }

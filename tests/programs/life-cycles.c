@@ -87,7 +87,7 @@ int main(void)
 	mr = MAKE(reg_mr, ibv_reg_mr(pd, buffer, sizeof(buffer), ALL_ACCESS));
 	mw = MAKE(alloc_mw, ibv_alloc_mw(pd, IBV_MW_TYPE_2));
 	channel = MAKE(create_comp_channel, ibv_create_comp_channel(context));
-	cq = MAKE(create_cq, ibv_create_cq(context, 20, NULL, channel, 1));
+	cq = MAKE(create_cq, ibv_create_cq(context, 20, NULL, channel, 0));
 	DO(resize_cq, ibv_resize_cq(cq, 100));
 	srq = MAKE(create_srq, ibv_create_srq(pd, &srq_init));
 	DO(modify_srq, ibv_modify_srq(srq, &srq_attr, IBV_SRQ_LIMIT));

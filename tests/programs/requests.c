@@ -88,10 +88,10 @@ static void post_refused_chains(void)
 	drain(2);
 }
 
-static void begin_write(struct ibv_qp_ex *qp, uint64_t wr_id)
+static void begin_write(struct ibv_qp_ex *qp, uint64_t wr_id, unsigned int flags)
 {
 	qp->wr_id = wr_id;
-	qp->wr_flags = IBV_SEND_SIGNALED;
+	qp->wr_flags = IBV_SEND_SIGNALED | flags;
 	ibv_wr_rdma_write(qp, loop.mr->rkey, remote());
 }
 
@@ -128,16 +128,17 @@ static void post_extended(void)
 
 	connect_rc(&qp->qp_base, qp->qp_base.qp_num);
 	ibv_wr_start(qp);
-	begin_write(qp, 21);
+	begin_write(qp, 21, 0);
 	ibv_wr_set_sge_list(qp, 1, sges);
 	ibv_wr_abort(qp);
 
 	ibv_wr_start(qp);
-	begin_write(qp, 22);
+	begin_write(qp, 22, 0);
 	ibv_wr_set_sge_list(qp, 2, sges);
-	begin_write(qp, 23);
+	begin_write(qp, 23, IBV_SEND_INLINE);
 	ibv_wr_set_inline_data(qp, loop.buffer, 7);
 	qp->wr_id = 24;
+	qp->wr_flags = IBV_SEND_SIGNALED;
 	ibv_wr_rdma_read(qp, loop.mr->rkey, remote());
 	ibv_wr_set_sge(qp, loop.mr->lkey, (uintptr_t)loop.buffer, 9);
 	must(!ibv_wr_complete(qp));
@@ -145,7 +146,7 @@ static void post_extended(void)
 
 	ibv_wr_start(qp);
 	for (int i = 0; i < 8 * QUEUE_DEPTH; i++) {
-		begin_write(qp, 30 + i);
+		begin_write(qp, 30 + i, 0);
 		ibv_wr_set_sge_list(qp, 1, sges);
 	}
 	must(ibv_wr_complete(qp) == ENOSPC);
