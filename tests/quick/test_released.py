@@ -5,7 +5,10 @@ import json
 import os
 import re
 
+from lib.record import Puppet, Record, failed_send, fake_line, sends
+from lib.top import COUNTERS, sample
 from lib.util import TOP, run
+from quick.test_released_json import check_keys
 
 RELEASED = TOP / "tests/released"
 
@@ -40,3 +43,20 @@ def test_the_shims_abi_is_frozen():
     digest = hashlib.sha256(" ".join(tokens).encode()).hexdigest()
     assert digest == (RELEASED / "shim-abi-1.sha256").read_text().strip(), (
         "shims and libraries of different releases meet: declare a new ABI beside this one")
+
+
+def test_the_keys_of_top(host):
+    puppet = Puppet(host)
+    host.start(puppet.command, env=COUNTERS)
+    puppet.do(*sends(1), *failed_send(2, 10))
+    check_keys("top", sample(host, puppet.pid))
+    puppet.close()
+
+
+def test_the_keys_of_list_doctor_and_record(host):
+    listed = json.loads(host.run("rdma-trace list --json").stdout)
+    field = {**listed["events"][0]["fields"][0], "labels": None}
+    check_keys("list", {**listed, "field": field})
+    check_keys("doctor", json.loads(host.run("rdma-trace doctor --json", check=False).stdout))
+    # Whether there are ports depends on the machine.
+    check_keys("record", {**Record(host, fake_line()).wait().notes, "ports": []})
