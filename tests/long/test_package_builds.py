@@ -12,7 +12,7 @@ from package.sets import (BUILD_ENV, TRACE_PACKAGES, built_once, deb_field, debs
                           mkpackages, rpmbuild, rpms, rpms_in)
 
 OFFLINE = ["unshare", "--net", "--map-current-user"]
-# pyverbs takes two thirds of a build, and has no shim.
+# pyverbs takes half of a build, and has no shim.
 NO_PYVERBS = "-DNO_PYVERBS=1"
 
 
@@ -22,13 +22,13 @@ def rebuilt_debs(folder):
     with tempfile.TemporaryDirectory() as work:
         run(*OFFLINE, "dpkg-source", "--extract", dsc, "tree", cwd=work)
         run(*OFFLINE, "dpkg-buildpackage", "--no-sign", "--build=binary", cwd=f"{work}/tree",
-            env={**BUILD_ENV, "TZ": "Asia/Tokyo"})
+            env={**BUILD_ENV, "TZ": "Asia/Tokyo", "EXTRA_CMAKE_FLAGS": NO_PYVERBS})
         shutil.copytree(work, folder, ignore=shutil.ignore_patterns("tree"))
 
 
 @built_once
 def rebuilt_rpms(folder):
-    rpmbuild(folder, "--rebuild", *rpms().glob("*.src.rpm"), prefix=OFFLINE)
+    rpmbuild(folder, "--without", "pyverbs", "--rebuild", *rpms().glob("*.src.rpm"), prefix=OFFLINE)
 
 
 @built_once
@@ -51,7 +51,7 @@ def has_shim(unpack, package):
     (lambda: debs_in(debs("bookworm")), lambda: debs_in(rebuilt_debs())),
     (lambda: rpms_in(rpms()), lambda: rpms_in(rebuilt_rpms()))], ids=["deb", "rpm"])
 def test_offline_rebuild_gives_the_same_trace_packages(first, second):
-    assert set(first()) == set(second())
+    assert set(first()) == {*second(), "python3-pyverbs"}
     for name in TRACE_PACKAGES:
         assert filecmp.cmp(first()[name], second()[name], shallow=False), name
 

@@ -5,7 +5,8 @@ import re
 from lib.build import upstream
 from lib.util import run
 from package.roots import base_root
-from package.sets import (BUILD_ENV, built_once, debs, rpms, stock_rpms, unpack_upstream)
+from package.sets import (BUILD_ENV, TRACE_PACKAGES, built_once, debs, rpms, stock_rpms,
+                          unpack_upstream)
 
 
 @built_once
@@ -35,12 +36,19 @@ def rpmlint(folder):
     return findings(result.stdout + result.stderr, r"^([\w-]+)\.\S+ [EW]: (\S+)")
 
 
+def news(ours, stock):
+    """A trace package has no stock twin: it may share a finding with any stock package."""
+    tags = {tag for _, tag in stock}
+    return {(package, tag) for package, tag in ours - stock
+            if not (package in TRACE_PACKAGES and tag in tags)}
+
+
 def test_lintian_finds_nothing_new():
-    assert lintian(debs("bookworm")) - lintian(stock_debs()) == set()
+    assert not news(lintian(debs("bookworm")), lintian(stock_debs()))
 
 
 def test_rpmlint_finds_nothing_new():
-    assert rpmlint(rpms()) - rpmlint(stock_rpms()) == set()
+    assert not news(rpmlint(rpms()), rpmlint(stock_rpms()))
 
 
 def test_autopkgtest_passes():

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """Throwaway Debian roots. Their mounts and processes last only as long as one command."""
-import functools
 import os
 import tempfile
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from lib.util import SYSTEM_PATH, TOP, run, shell_line
-from package.sets import scratch
+from package.sets import built_once, scratch
 
 # Where docs/installing.md puts the set.
 OUTDIR = "srv/rdma-core-trace"
@@ -22,9 +21,10 @@ def documented(words):
 
 
 class Root:
-    def __init__(self):
-        self.path = Path(tempfile.mkdtemp(prefix="root-", dir=scratch()))
-        self.path.chmod(0o755)
+    """Leaving a `with` deletes it."""
+
+    def __init__(self, path):
+        self.path = path
 
     def run(self, command, check=True):
         """Run a shell line, or a list of words."""
@@ -32,8 +32,8 @@ class Root:
                    "sh", "-ec", shell_line(command), check=check,
                    env={"PATH": SYSTEM_PATH, "HOME": "/root", "DEBIAN_FRONTEND": "noninteractive"})
 
-    def copy(self):
-        other = Root()
+    def copy(self, path=None):
+        other = Root(path or Path(tempfile.mkdtemp(prefix="root-", dir=scratch())))
         run("cp", "-a", f"{self.path}/.", other.path)
         return other
 
@@ -62,18 +62,20 @@ class Root:
             ("/var/cache/", "/var/log/", "/var/lib/apt/", "/var/lib/dnf/", "/root/.rpmdb/"))}
 
 
-@functools.cache
+@built_once
+def bootstrapped(folder, suite):
+    run(TOP / "tools/install-deps", "roots")
+    mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").stdout
+    run("mmdebstrap", "--variant=apt", "--include=iproute2", "--skip=cleanup/apt/lists",
+        "--dpkgopt=force-unsafe-io", suite, folder, f"deb {mirror.split()[0]} {suite} main")
+    (folder / "etc/apt/apt.conf.d/tests").write_text(
+        'APT::Get::Assume-Yes "true";\nAcquire::Languages "none";\n')
+    (folder / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
+    (folder / "usr/sbin/policy-rc.d").chmod(0o755)
+
+
 def base_root(suite):
     """To be copied, never changed. It can boot as the guest, and apt asks no questions."""
     if os.geteuid():
         pytest.skip("throwaway roots need root")
-    run(TOP / "tools/install-deps", "roots")
-    mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").stdout
-    root = Root()
-    run("mmdebstrap", "--variant=apt", "--include=iproute2", "--skip=cleanup/apt/lists",
-        "--dpkgopt=force-unsafe-io", suite, root.path, f"deb {mirror.split()[0]} {suite} main")
-    (root.path / "etc/apt/apt.conf.d/yes").write_text(
-        'APT::Get::Assume-Yes "true";\nAPT::Keep-Downloaded-Packages "false";\n')
-    (root.path / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
-    (root.path / "usr/sbin/policy-rc.d").chmod(0o755)
-    return root
+    return Root(bootstrapped(suite))

@@ -4,15 +4,15 @@
 rpm and dnf then check every dependency as they would on the real thing, and the programs run.
 """
 from lib.util import run
-from package.roots import base_root
-from package.sets import rpmbuild, stock_rpms
+from package.roots import Root, base_root
+from package.sets import built_once, rpmbuild, stock_rpms
 
 REPOSITORY = "srv/distribution"
 DEBS = ["dnf", "libnl-route-3-200", "libpci3", "lttng-tools", "libbabeltrace2-0", "liblttng-ust1",
         "libjson-c5", "libncursesw6", "libnl-3-200", "libsystemd0", "libudev1"]
 SYSTEM = ["/bin/bash", "/bin/sh", "/sbin/ldconfig", "/usr/bin/env", "/usr/bin/perl",
-          "/usr/bin/pkg-config", "/usr/bin/python3", "pciutils", "rtld(GNU_HASH)", "systemd-units",
-          "pkgconfig(libnl-3.0)", "pkgconfig(libnl-route-3.0)", "python(abi) = 3.11"]
+          "/usr/bin/pkg-config", "pciutils", "perl(Getopt::Std)", "perl(strict)", "rtld(GNU_HASH)",
+          "systemd-units"]
 
 
 def declare(folder, name, provides):
@@ -23,17 +23,21 @@ def declare(folder, name, provides):
     rpmbuild(folder, "-bb", spec)
 
 
-def make_root():
-    """The root has nothing of rdma-core yet, and dnf sees the stock rpms."""
-    root = base_root("bookworm").copy()
+@built_once
+def root_with_dnf(folder):
+    root = base_root("bookworm").copy(folder)
     root.install(*DEBS)
     root.run("cd /tmp; apt-get download perftest; dpkg-deb --fsys-tarfile perftest_*.deb | "
              "tar -xC / ./usr/bin; rm perftest_*.deb")
     (root.path / "etc/ld.so.conf.d/lib64.conf").write_text("/usr/lib64\n")
 
+
+def make_root():
+    """The root has nothing of rdma-core yet, and dnf sees the stock rpms."""
+    root = Root(root_with_dnf()).copy()
     root.add(stock_rpms(), REPOSITORY)
     folder = root.path / REPOSITORY
-    libraries = root.path.glob("usr/lib/*-linux-gnu/lib*.so.*")
+    libraries = root.path.glob("usr/lib/*-linux-gnu/l*.so.*")
     provides = set(run("/usr/lib/rpm/elfdeps", "--provides", *libraries).stdout.split())
     tracing = {word for word in provides if "lttng" in word or "babeltrace" in word}
     ust = {word for word in tracing if "lttng-ust" in word}

@@ -82,7 +82,7 @@ def rpms(folder):
 
 @built_once
 def stock_rpms(folder):
-    """Upstream's spec as it is stands in for a distribution. pyverbs would triple the time."""
+    """Upstream's spec as it is stands in for a distribution. pyverbs would double the time."""
     tree = unpack_upstream(folder / "SOURCES")
     run("tar", "-czf", f"{tree}.tar.gz", "-C", tree.parent, tree.name)
     rpmbuild(folder, "--without", "pyverbs", "-ba", tree / "redhat/rdma-core.spec")
