@@ -7,7 +7,8 @@
  * bench-verbs DEVICE load REQUESTS_PER_SECOND REQUESTS
  *
  * Prints one JSON object: the results, and what opening the device did to the
- * process. Preload libfake-rdma.so for the memory-backed devices.
+ * process. `time` then prints another for each byte of standard input, so that
+ * processes can take turns. Preload libfake-rdma.so for the memory-backed devices.
  */
 #include <dirent.h>
 #include <dlfcn.h>
@@ -28,6 +29,7 @@ static struct worker workers[MAX_THREADS];
 static double times[MAX_THREADS][OPERATIONS];
 static int threads;
 static unsigned int arrivals;
+static pthread_barrier_t barrier;
 
 static int count_entries(const char *path)
 {
@@ -60,13 +62,12 @@ static struct ibv_context *open_device(const char *name)
 	return context;
 }
 
-static pthread_t start_thread(void *(*function)(void *), void *argument)
+static void start_thread(void *(*function)(void *), void *argument)
 {
 	pthread_t thread;
 
 	if (pthread_create(&thread, NULL, function, argument))
 		errx(1, "cannot start a thread");
-	return thread;
 }
 
 static void once(struct ibv_context *context)
@@ -117,36 +118,49 @@ static void meet(unsigned int meeting)
 		;
 }
 
-static void *time_all(void *argument)
+static void time_round(int thread)
 {
-	struct worker *w = argument;
+	static __thread unsigned int meetings;
 
-	if (threads > 1)
-		pin_to_nth_cpu(w - workers);
+	pthread_barrier_wait(&barrier);
 	for (int i = 0; i < OPERATIONS; i++) {
-		meet(i + 1);
-		times[w - workers][i] = time_operation(&operations[i], w);
+		meet(++meetings);
+		times[thread][i] = time_operation(&operations[i], &workers[thread]);
 	}
+	pthread_barrier_wait(&barrier);
+}
+
+static void *second_thread(void *argument)
+{
+	struct ibv_context *context = argument;
+
+	/* A context's QPs share a doorbell there, which is slow as memory. */
+	if (!strcmp(context->device->name, "hns_0"))
+		context = ibv_open_device(context->device);
+	worker_open(&workers[1], context);
+	pin_to_nth_cpu(1);
+	for (;;)
+		time_round(1);
 	return NULL;
 }
 
-static void time_threads(struct ibv_context *context)
+static void time_rounds(struct ibv_context *context)
 {
-	pthread_t ids[MAX_THREADS];
-	int n = threads;
-
-	for (int t = 0; t < n; t++) {
-		/* A context's QPs share a doorbell there, which is slow as memory. */
-		if (t && !strcmp(context->device->name, "hns_0"))
-			context = ibv_open_device(context->device);
-		worker_open(&workers[t], context);
+	pthread_barrier_init(&barrier, NULL, threads);
+	worker_open(&workers[0], context);
+	if (threads > 1)
+		start_thread(second_thread, context);
+	pin_to_nth_cpu(0);
+	for (;;) {
+		printf("}\n");
+		fflush(stdout);
+		if (getchar() == EOF)
+			exit(0);
+		time_round(0);
+		for (int i = 0; i < OPERATIONS; i++)
+			printf("%s\"%s\": %.2f", i ? ", " : "{", operations[i].name,
+			       (times[0][i] + times[1][i]) / threads);
 	}
-	for (int t = 0; t < n; t++)
-		ids[t] = start_thread(time_all, &workers[t]);
-	for (int t = 0; t < n; t++)
-		pthread_join(ids[t], NULL);
-	for (int i = 0; i < OPERATIONS; i++)
-		printf(", \"%s\": %.2f", operations[i].name, (times[0][i] + times[1][i]) / n);
 }
 
 static void load(struct ibv_context *context, double rate, long requests)
@@ -181,7 +195,7 @@ int main(int argc, char **argv)
 	else if (is_command(argc, argv, "count", 1) && threads_valid)
 		count(open_device(argv[1]));
 	else if (is_command(argc, argv, "time", 1) && threads_valid)
-		time_threads(open_device(argv[1]));
+		time_rounds(open_device(argv[1]));
 	else if (is_command(argc, argv, "load", 2) && atof(argv[3]) > 0)
 		load(open_device(argv[1]), atof(argv[3]), atol(argv[4]));
 	else

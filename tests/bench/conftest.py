@@ -2,12 +2,20 @@
 import pytest
 
 
+@pytest.fixture(scope="session")
+def figures(build):
+    """After a whole run, this file is the section Figures of docs/performance.md."""
+    with open(build.path / "figures.md", "w") as file:
+        yield file
+
+
 @pytest.fixture
-def table(capsys):
-    """Prints a table in the form that docs/performance.md has."""
+def table(figures, capsys):
     def show(title, head, rows):
         lines = [f"| {' | '.join(map(str, row))} |" for row in [head, *rows]]
         lines.insert(1, "|---" + "|--:" * (len(head) - 1) + "|")
+        text = "\n".join(["", f"### {title}", "", *lines])
+        print(text, file=figures, flush=True)
         with capsys.disabled():
-            print("", "", title, "", *lines, sep="\n")
+            print("", text, sep="\n")
     return show

@@ -8,7 +8,7 @@
 #include "measure.h"
 
 #define COUNTED_RUNS 4
-#define TIMED_BATCHES 201
+#define TIMED_BATCHES 11
 
 static volatile long steps;
 

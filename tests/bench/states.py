@@ -2,6 +2,7 @@
 """The builds and tracing states that are compared, and running bench-verbs in one."""
 import contextlib
 import json
+import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,17 +58,40 @@ class Subject:
             for name in LIBRARIES:
                 shutil.copy(build.lib / f"lib{name}.so.1", self.lib)
 
-    def run(self, device, *arguments):
-        state = self.state
-        result = json.loads(self.machine.run(
-            [self.build.bin / state.program, device, *arguments],
-            env={"LD_LIBRARY_PATH": self.lib, "RDMA_CORE_TRACE": state.mode,
-                 "LD_PRELOAD": self.build.lib / "libfake-rdma.so" if device in DEVICES else None}
-        ).stdout)
-        # A figure is worth something only if the process was in the state.
+    def _start(self, device, command):
+        fake = self.build.lib / "libfake-rdma.so" if device in DEVICES else None
+        return self.machine.start(command, env={
+            "LD_LIBRARY_PATH": self.lib, "RDMA_CORE_TRACE": self.state.mode, "LD_PRELOAD": fake})
+
+    def _checked(self, line):
+        """A figure is worth something only if the process was in the state."""
+        result, state = json.loads(line), self.state
         seen = (Path(result["libibverbs"]).parent, result["trace_library"], result["threads"] > 1)
         assert seen == (self.lib, state.subpackage, state.daemon), f"{state.name}: {result}"
         return result
+
+    def run(self, device, *arguments):
+        job = self._start(device, [self.state.program, device, *arguments])
+        return self._checked(job.wait().stdout)
+
+    @contextlib.contextmanager
+    def timer(self, device, threads):
+        """A waiting process, as a function that has it time each operation once."""
+        folder = self.machine.mkdtemp("timer")
+        os.mkfifo(folder / "in")
+        os.mkfifo(folder / "out")
+        job = self._start(device, f"exec {self.state.program} {device} time {threads} "
+                                  f"<{folder}/in >{folder}/out")
+        with open(folder / "in", "wb", buffering=0) as orders, open(folder / "out") as answers:
+            def answer():
+                return answers.readline() or job.wait()
+
+            def one_round():
+                orders.write(b".")
+                return json.loads(answer())
+
+            self._checked(answer())
+            yield one_round
 
 
 def count_events(machine, folder):

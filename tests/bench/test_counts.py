@@ -11,7 +11,7 @@ STATES = [UPSTREAM_IDLE, UPSTREAM_USDT, ABSENT, NO_DAEMON, IDLE]
 def compare(table, machine, build, devices):
     results = counts.count(machine, build, devices, STATES)
     for device in devices:
-        table("Instructions", [device, *counts.OPERATIONS],
+        table(f"Instructions on {device}", ["", *counts.OPERATIONS],
               [[state.name, *(format(found[device][name], "" if state == STOCK else "+")
                               for name in counts.OPERATIONS)]
                for state, found in results.items()])

@@ -104,6 +104,26 @@ def test_a_refused_request(record, device, post, posted, refused):
         refused]
 
 
+@each_device
+def test_single_requests_that_are_refused(record, device):
+    run, trace = record(device, f"modify_qp state={fake.RESET}", request(1, 8), "post_send",
+                        "post_recv wr_id=2 sge=9")
+    for event, wr_id, length in [("post_send", 1, 8), ("post_recv", 2, 9)]:
+        trace.one(f"{event}_failed", qp_num=run.qp_num, wr_id=wr_id, length=length, num_sge=1,
+                  index=0, errno=run.answers[wr_id])
+        assert not trace.named(event)
+
+
+@each_device
+def test_single_requests(record, device):
+    run, trace = record(device, request(1, 8), "post_send", request(2, 7, flags=SIGNALED | INLINE),
+                        "post_send", "post_recv wr_id=3 sge=9")
+    posted = [*trace.named("post_send"), *trace.named("post_recv")]
+    assert rows(posted, "wr_id", "length", "sge_addr", "sge_length", "sge_lkey") == [
+        (1, 8, [run.addr], [8], [run.lkey]), (2, 7, [run.addr], [7], []),
+        (3, 9, [run.addr], [9], [run.lkey])]
+
+
 def test_mlx5_rewrites_wr_complete(record):
     """It refuses batches from RESET until RTS, by changing the pointer that we wrap."""
     def batch_in(state, wr_id):
