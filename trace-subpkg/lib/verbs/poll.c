@@ -8,20 +8,21 @@
 /* The parts of a struct ibv_wc that an extended CQ may have been made without. */
 #define ALL_PARTS ((uint64_t)-1)
 
-static bool has_byte_len(enum ibv_wc_opcode opcode)
+static inline bool has_byte_len(enum ibv_wc_opcode opcode)
 {
 	return opcode == IBV_WC_RECV || opcode == IBV_WC_RECV_RDMA_WITH_IMM ||
 	       opcode == IBV_WC_RDMA_READ || opcode == IBV_WC_COMP_SWAP ||
 	       opcode == IBV_WC_FETCH_ADD || opcode == IBV_WC_TM_RECV || opcode == IBV_WC_TM_NO_TAG;
 }
 
-static bool is_datagram(const struct cq *cq, const struct ibv_wc *wc, uint64_t parts)
+static inline bool is_datagram(const struct cq *cq, const struct ibv_wc *wc, uint64_t parts)
 {
 	return cq && (wc->opcode & IBV_WC_RECV) && (parts & IBV_WC_EX_WITH_QP_NUM) &&
 	       (qp_by_number(cq->object.device, wc->qp_num) & QP_TAKES_DATAGRAMS);
 }
 
-static void fire(const struct cq *cq, const struct ibv_wc *wc, uint64_t parts)
+static inline __attribute__((always_inline)) void fire(const struct cq *cq, const struct ibv_wc *wc,
+						       uint64_t parts)
 {
 	int32_t qp_num = OR_ABSENT(parts & IBV_WC_EX_WITH_QP_NUM, wc->qp_num);
 	int64_t id = OR_ABSENT(cq, cq->object.id);

@@ -27,6 +27,12 @@ static uint32_t accepted(const struct batch *batch, int ret, const void *bad, in
 	return batch->incomplete ? batch->count : 0;
 }
 
+/* Where there is none, programs leave the list unset. */
+static inline bool has_data(const struct ibv_send_wr *wr)
+{
+	return wr->opcode != IBV_WR_LOCAL_INV && wr->opcode != IBV_WR_BIND_MW;
+}
+
 static inline int64_t length_of(const struct ibv_send_wr *wr, int64_t max_sge)
 {
 	int64_t length = 0;
@@ -47,7 +53,7 @@ COUNT_INLINE void count_sends_in(const struct qp *qp, int lane, const struct ibv
 
 	for (; wr && left; wr = wr->next, left--)
 		count_send(counters, lane, wr->opcode, wr->send_flags,
-			   length_of(wr, qp->e.max_send_sge), sign);
+			   has_data(wr) ? length_of(wr, qp->e.max_send_sge) : 0, sign);
 }
 
 static __attribute__((noinline)) void count_sends(const struct qp *qp, const struct ibv_send_wr *wr,
@@ -96,8 +102,10 @@ static inline int counted_post_send(const struct qp *qp, struct ibv_qp *ibqp,
 	return ret;
 }
 
-static void set_destination(struct batch *batch, struct request *request, const struct ibv_qp *qp,
-			    const struct ibv_send_wr *wr)
+static inline __attribute__((always_inline)) void set_destination(struct batch *batch,
+								  struct request *request,
+								  const struct ibv_qp *qp,
+								  const struct ibv_send_wr *wr)
 {
 	struct rdma_core_verbs_post_send *e = &request->e;
 
@@ -143,8 +151,7 @@ static void copy_sends(struct batch *batch, const struct qp *qp, const struct ib
 	for (; wr && (request = batch_add(batch, wr)); wr = wr->next) {
 		request_init(request, OR_ABSENT(qp, qp->object.id), ibqp->qp_num, wr->wr_id,
 			     wr->opcode, wr->send_flags);
-		/* These have no data, and programs leave the list unset. */
-		if (wr->opcode != IBV_WR_LOCAL_INV && wr->opcode != IBV_WR_BIND_MW)
+		if (has_data(wr))
 			batch_set_sges(batch, request, wr->sg_list, wr->num_sge,
 				       OR_ABSENT(qp, qp->e.max_send_sge));
 		set_destination(batch, request, ibqp, wr);
@@ -174,15 +181,48 @@ static __attribute__((noinline)) int recorded_post_send(const struct qp *qp, str
 	return ret;
 }
 
+static inline bool has_one_entry(const void *next, const struct ibv_sge *sges, int num_sge)
+{
+	return likely(!next && sges && num_sge == 1);
+}
+
+/* The commonest call needs no batch: a copy fits on the stack. */
+static __attribute__((noinline)) int recorded_single_send(const struct qp *qp, struct ibv_qp *ibqp,
+							  struct ibv_send_wr *wr,
+							  struct ibv_send_wr **bad_wr)
+{
+	struct ibv_sge sge = *wr->sg_list;
+	struct ibv_send_wr *bad;
+	struct request request;
+	int ret;
+
+	request_init(&request, qp->object.id, ibqp->qp_num, wr->wr_id, wr->opcode, wr->send_flags);
+	set_destination(NULL, &request, ibqp, wr);
+	request.e.length = sge.length;
+	request.e.num_sge = 1;
+	request.e.sge_addr = &sge.addr;
+	request.e.sge_length = &sge.length;
+	request.e.sge_lkey = wr->send_flags & IBV_SEND_INLINE ? NULL : &sge.lkey;
+
+	ret = counted_post_send(qp, ibqp, wr, bad_wr, &bad);
+	if (likely(!ret))
+		rdma_core_verbs_post_send_fire(&request.e);
+	else
+		request_fire_refused(&request, OR_ABSENT(bad == wr, 0), RDMA_ABSENT, error_of(ret));
+	return ret;
+}
+
 static __attribute__((noinline)) int traced_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
 						      struct ibv_send_wr **bad_wr)
 {
 	const struct qp *qp = qp_of(ibqp);
 	struct ibv_send_wr *bad;
 
-	if (EITHER_WANTED(post_send))
-		return recorded_post_send(qp, ibqp, wr, bad_wr);
-	return counted_post_send(qp, ibqp, wr, bad_wr, &bad);
+	if (!EITHER_WANTED(post_send))
+		return counted_post_send(qp, ibqp, wr, bad_wr, &bad);
+	if (qp && wr && has_data(wr) && has_one_entry(wr->next, wr->sg_list, wr->num_sge))
+		return recorded_single_send(qp, ibqp, wr, bad_wr);
+	return recorded_post_send(qp, ibqp, wr, bad_wr);
 }
 
 static __attribute__((noinline)) int counted_chain(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
@@ -215,7 +255,7 @@ static int counting_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
 	if (unlikely(!counters || !count_is_owner(&counters->send_owner) ||
 		     EITHER_WANTED(post_send)))
 		return traced_post_send(ibqp, wr, bad_wr);
-	if (unlikely(!wr || wr->next || wr->num_sge != 1 || !wr->sg_list))
+	if (unlikely(!wr || !has_data(wr) || !has_one_entry(wr->next, wr->sg_list, wr->num_sge)))
 		return counted_chain(ibqp, wr, bad_wr, qp);
 
 	/* Of a single request, there is no need to ask which was refused. */
@@ -306,11 +346,35 @@ static int counting_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr,
 	return likely(!ret) ? 0 : uncount_receive(counters, ret);
 }
 
+/* With no counters, and a short way for the commonest call. */
+static __attribute__((noinline)) int recorded_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr,
+							struct ibv_recv_wr **bad_wr)
+{
+	const struct qp *qp = object_peek(ibqp, &qp_type);
+	struct rdma_core_verbs_post_recv e;
+	struct ibv_recv_wr *bad;
+	struct ibv_sge sge;
+	int ret;
+
+	if (!qp || !wr || !has_one_entry(wr->next, wr->sg_list, wr->num_sge))
+		return traced_post_recv(ibqp, wr, bad_wr);
+	sge = *wr->sg_list;
+	e = (typeof(e)){ qp->object.id, ibqp->qp_num, wr->wr_id, sge.length, 1,
+			 &sge.addr,	&sge.length,  &sge.lkey };
+	ret = POST(get_ops(ibqp->context)->post_recv, ibqp, wr, bad_wr, &bad);
+	if (likely(!ret))
+		rdma_core_verbs_post_recv_fire(&e);
+	else
+		FIRE(post_recv_failed, e.qp, e.qp_num, e.wr_id, e.length, 1,
+		     OR_ABSENT(bad == wr, 0), error_of(ret));
+	return ret;
+}
+
 static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
 	if (IDLE(post_recv))
 		return get_ops(qp->context)->post_recv(qp, wr, bad_wr);
-	return traced_post_recv(qp, wr, bad_wr);
+	return recorded_post_recv(qp, wr, bad_wr);
 }
 
 static __attribute__((noinline)) int

@@ -27,7 +27,7 @@ struct wr_ops {
 #define MEMBER(op) typeof(((struct ibv_qp_ex *)0)->op) op;
 	FOR_EACH_WR_OP(MEMBER)
 	const struct wr_ops *next;
-};
+} COUNTERS_LINE; /* Every thread reads it, so no thread's own data may share its lines. */
 
 static int wr_complete(struct ibv_qp_ex *ibqp);
 
@@ -397,7 +397,7 @@ static const struct wr_ops *shared_ops(const struct ibv_qp_ex *ibqp)
 	for (ops = all; ops; ops = ops->next)
 		if (!memcmp(ops, &wanted, offsetof(struct wr_ops, next)))
 			return ops;
-	added = malloc(sizeof(*added));
+	added = aligned_alloc(_Alignof(struct wr_ops), sizeof(*added));
 	if (!added)
 		return NULL;
 	*added = wanted;
