@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* cm_misuse NAME ADDRESS: connects to itself through librdmacm, with one mistake. */
 #include <arpa/inet.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
 #include <rdma/rdma_cma.h>
 
+#include "common/cases.h"
 #include "common/rc.h"
 
-#define PORT 18601
-
+static uint16_t port = 18601;
 static struct rdma_event_channel *channel;
 static struct sockaddr_in address = { .sin_family = AF_INET };
 
@@ -68,29 +69,36 @@ static struct rdma_cm_id *request_to_listener(void)
 	return request_connection().id;
 }
 
-int main(int argc, char **argv)
+static void *destroy(void *id)
+{
+	rdma_destroy_id(id);
+	return NULL;
+}
+
+static int run_case(char **words)
 {
 	struct rdma_cm_event *event;
 	struct rdma_cm_id *id;
+	pthread_t thread;
 
-	if (argc != 3 || !inet_pton(AF_INET, argv[2], &address.sin_addr))
+	if (!words[0] || !words[1] || !inet_pton(AF_INET, words[1], &address.sin_addr))
 		errx(2, "usage: cm_misuse NAME ADDRESS");
-	address.sin_port = htons(PORT);
+	address.sin_port = htons(port++);
 	channel = must(rdma_create_event_channel());
-	if (!strcmp(argv[1], "no_listener")) {
+	if (!strcmp(words[0], "no_listener")) {
 		request_connection();
-	} else if (!strcmp(argv[1], "rejected")) {
+	} else if (!strcmp(words[0], "rejected")) {
 		must(!rdma_reject(request_to_listener(), "no", 3));
 		next_event();
-	} else if (!strcmp(argv[1], "no_route")) {
-		resolving();
-		next_event();
-	} else if (!strcmp(argv[1], "unacked_event")) {
+	} else if (!strcmp(words[0], "no_route")) {
+		if (!rdma_resolve_addr(new_id(), NULL, (struct sockaddr *)&address, 10000))
+			next_event();
+	} else if (!strcmp(words[0], "unacked_event")) {
 		id = resolving();
 		must(!rdma_get_cm_event(channel, &event));
-		alarm(1);
-		rdma_destroy_id(id);
-	} else if (!strcmp(argv[1], "late_listener")) {
+		must(!pthread_create(&thread, NULL, destroy, id));
+		sleep(1);
+	} else if (!strcmp(words[0], "late_listener")) {
 		request_connection();
 		id = request_to_listener();
 		add_qp(id);
@@ -98,7 +106,12 @@ int main(int argc, char **argv)
 		must(next_event().event == RDMA_CM_EVENT_ESTABLISHED);
 		return next_event().event != RDMA_CM_EVENT_ESTABLISHED;
 	} else {
-		errx(2, "there is no case %s", argv[1]);
+		errx(2, "there is no case %s", words[0]);
 	}
 	return 1;
+}
+
+int main(int argc, char **argv)
+{
+	return run_cases(argv + 1, true, run_case);
 }

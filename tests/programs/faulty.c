@@ -16,11 +16,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/cases.h"
 #include "common/side.h"
 
 #define TCP_PORT 18600
 
 static struct side client, server;
+/* The client's and the server's; -1 if that end is another process. */
+static int sockets[2] = { -1, -1 };
 static bool failed;
 
 static void complain(const char *what, const char *why)
@@ -143,12 +146,6 @@ static void pull_the_rug(struct side *side)
 	case MOVE_TO_ERROR:
 		move_to_error(side);
 		break;
-	case CLOSE_DEVICE:
-		must(!ibv_close_device(side->context));
-		side->context = NULL;
-		break;
-	case EXIT:
-		exit(0);
 	case CRASH:
 		raise(SIGKILL);
 	}
@@ -169,6 +166,7 @@ static void *run(void *data)
 {
 	struct side *side = data;
 
+	side_meet(side);
 	side_open(side);
 	must(side_meet(side));
 	side_connect(side);
@@ -190,9 +188,10 @@ static void *run(void *data)
 		move_to_error(side);
 	if (side->knobs.async)
 		read_async_events(side);
-	if (side->context && side->knobs.poll)
+	if (side->knobs.poll)
 		drain(side);
 	side_close(side);
+	side_meet(side);
 	return NULL;
 }
 
@@ -212,41 +211,43 @@ static int tcp_socket(const char *address)
 	return fd;
 }
 
-static void run_both(bool forked)
+static int run_case(char **words)
 {
 	pthread_t thread;
-	int sockets[2];
 
-	must(!socketpair(AF_UNIX, SOCK_STREAM, 0, sockets));
-	client.socket = sockets[0];
-	server.socket = sockets[1];
-	if (!forked) {
+	client = (struct side){ .socket = sockets[0] };
+	server = (struct side){ .socket = sockets[1] };
+	failed = false;
+	read_knobs(words, &client.knobs, &server.knobs);
+	if (client.socket < 0 || server.socket < 0) {
+		run(client.socket < 0 ? &server : &client);
+	} else {
 		must(!pthread_create(&thread, NULL, run, &server));
 		run(&client);
 		pthread_join(thread, NULL);
-	} else if (fork()) {
-		close(server.socket);
-		run(&client);
-		wait(NULL);
-	} else {
-		close(client.socket);
-		run(&server);
 	}
+	return failed;
 }
 
 int main(int argc, char **argv)
 {
+	int status;
+
 	if (argc < 2)
 		errx(2, "usage: faulty threads|processes|listen|ADDRESS [NAME=VALUE...]");
-	read_knobs(argv + 2, &client.knobs, &server.knobs);
-	if (!strcmp(argv[1], "threads") || !strcmp(argv[1], "processes")) {
-		run_both(!strcmp(argv[1], "processes"));
-	} else if (!strcmp(argv[1], "listen")) {
-		server.socket = tcp_socket(NULL);
-		run(&server);
-	} else {
-		client.socket = tcp_socket(argv[1]);
-		run(&client);
+	if (!strcmp(argv[1], "threads") || !strcmp(argv[1], "processes"))
+		must(!socketpair(AF_UNIX, SOCK_STREAM, 0, sockets));
+	else if (!strcmp(argv[1], "listen"))
+		sockets[1] = tcp_socket(NULL);
+	else
+		sockets[0] = tcp_socket(argv[1]);
+	if (!strcmp(argv[1], "processes")) {
+		int *other = &sockets[fork() > 0];
+
+		close(*other);
+		*other = -1;
 	}
-	return failed;
+	status = run_cases(argv + 2, sockets[0] >= 0, run_case);
+	wait(NULL);
+	return status;
 }

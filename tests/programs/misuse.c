@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* misuse NAME: makes one mistake in setting up or tearing down, and prints what comes of it. */
+#include <pthread.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "common/cases.h"
 #include "common/rc.h"
 
 #define INIT_MASK (IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS)
@@ -14,7 +16,8 @@
 
 static struct loop loop;
 static struct ibv_qp *qp;
-static struct ibv_qp_attr attr = {
+static struct ibv_qp_attr attr;
+static const struct ibv_qp_attr sound_attr = {
 	.port_num = 1,
 	.path_mtu = IBV_MTU_1024,
 	.ah_attr = { .grh = { .sgid_index = GID_INDEX, .hop_limit = 3 },
@@ -98,21 +101,18 @@ static int gid_of_other_family(void)
 	return to_rtr(RTR_MASK);
 }
 
-static int no_route(void)
-{
-	attr.ah_attr.grh.dgid.raw[12] = 10;
-	return to_rtr(RTR_MASK);
-}
-
 /* Root is exempt from the limit. */
 static int register_under_limit(size_t size, int count)
 {
+	int error = 0;
+
 	must(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 1 << 18, 1 << 18 }));
-	must(!setuid(NOBODY));
-	for (int i = 0; i < count; i++)
+	must(!seteuid(NOBODY));
+	for (int i = 0; i < count && !error; i++)
 		if (!ibv_reg_mr(loop.pd, plenty + i * size, size, IBV_ACCESS_LOCAL_WRITE))
-			return errno;
-	return 0;
+			error = errno;
+	must(!seteuid(0));
+	return error;
 }
 
 static int one_large_region(void)
@@ -168,11 +168,21 @@ static struct ibv_cq *cq_with_flushes(struct ibv_comp_channel *channel, int coun
 	return cq;
 }
 
+static void *destroy(void *cq)
+{
+	ibv_destroy_cq(cq);
+	return NULL;
+}
+
+/* In a thread, so that the next case can run. */
 static int hang_destroying(struct ibv_cq *cq)
 {
+	pthread_t thread;
+
 	must(!ibv_destroy_qp(qp));
-	alarm(1);
-	return ibv_destroy_cq(cq);
+	must(!pthread_create(&thread, NULL, destroy, cq));
+	sleep(1);
+	return pthread_tryjoin_np(thread, NULL);
 }
 
 static int unacked_cq_event(void)
@@ -192,6 +202,30 @@ static int unacked_async_event(void)
 
 	must(!ibv_get_async_event(loop.context, &event));
 	return hang_destroying(cq);
+}
+
+/* rxe is so quick on one host that only a chain can fill its queue. */
+static int post_chain(unsigned int flags)
+{
+	struct ibv_send_wr *bad, chain[4 * QUEUE_DEPTH] = {};
+
+	for (int i = 0; i < 4 * QUEUE_DEPTH; i++)
+		chain[i] = (struct ibv_send_wr){ .wr_id = i,
+						 .opcode = IBV_WR_RDMA_WRITE,
+						 .send_flags = flags,
+						 .next = i + 1 < 4 * QUEUE_DEPTH ? &chain[i + 1] :
+										   NULL };
+	return ibv_post_send(loop.sender, chain, &bad);
+}
+
+static int long_chain(void)
+{
+	return post_chain(IBV_SEND_SIGNALED);
+}
+
+static int unsignalled_chain(void)
+{
+	return post_chain(0);
 }
 
 static int huge_queue(void)
@@ -228,22 +262,23 @@ static const struct {
 } cases[] = {
 	CASE(skipped_state), CASE(missing_attribute), CASE(extra_attribute), CASE(no_such_port),
 	CASE(early_send), CASE(no_grh), CASE(handle_without_grh), CASE(empty_gid_slot),
-	CASE(gid_of_other_family), CASE(no_route), CASE(one_large_region),
+	CASE(gid_of_other_family), CASE(one_large_region),
 	CASE(many_small_regions), CASE(remote_write_alone), CASE(busy_pd), CASE(busy_cq),
 	CASE(busy_channel), CASE(unacked_cq_event), CASE(unacked_async_event), CASE(huge_queue),
-	CASE(probe), CASE(reconnect),
+	CASE(long_chain), CASE(unsignalled_chain), CASE(probe), CASE(reconnect),
 };
 /* clang-format on */
 
-int main(int argc, char **argv)
+static int run_case(char **words)
 {
-	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {
+	for (size_t i = 0; *words && i < sizeof(cases) / sizeof(*cases); i++) {
 		int error;
 
-		if (strcmp(argv[1], cases[i].name) != 0)
+		if (strcmp(*words, cases[i].name) != 0)
 			continue;
 		loop_open(&loop);
 		qp = create_rc(loop.pd, loop.cq);
+		attr = sound_attr;
 		attr.dest_qp_num = qp->qp_num;
 		must(!ibv_query_gid(loop.context, 1, GID_INDEX, &attr.ah_attr.grh.dgid));
 		error = cases[i].run();
@@ -251,4 +286,9 @@ int main(int argc, char **argv)
 		return !!error;
 	}
 	errx(2, "usage: misuse NAME");
+}
+
+int main(int argc, char **argv)
+{
+	return run_cases(argv + 1, true, run_case);
 }

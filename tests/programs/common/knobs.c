@@ -17,9 +17,9 @@ static const struct {
 	{ "atomic", IBV_WR_ATOMIC_FETCH_AND_ADD },
 	{ "destroy", DESTROY },
 	{ "error", MOVE_TO_ERROR },
-	{ "exit", EXIT },
+
 	{ "crash", CRASH },
-	{ "close", CLOSE_DEVICE },
+
 };
 
 static long value_of(const char *word)

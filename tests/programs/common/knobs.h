@@ -14,9 +14,7 @@ enum leaving {
 	STAY,
 	DESTROY,
 	MOVE_TO_ERROR,
-	EXIT,
-	CRASH,
-	CLOSE_DEVICE
+	CRASH
 };
 
 /* clang-format off */

@@ -122,8 +122,6 @@ void side_connect(struct side *side)
 
 void side_close(struct side *side)
 {
-	if (!side->context)
-		return;
 	must(!side->qp || !ibv_destroy_qp(side->qp));
 	must(!side->ah || !ibv_destroy_ah(side->ah));
 	must(!side->mw || !ibv_dealloc_mw(side->mw));

@@ -35,14 +35,11 @@ static int mtu_bytes(int32_t mtu)
 	return mtu >= IBV_MTU_256 && mtu <= IBV_MTU_4096 ? 128 << mtu : 0;
 }
 
-/* Messages that fit in one packet of either size get through. */
+/* Messages that fit in one packet of either size get through. Old rxe lets larger sends pass too. */
 static bool matters(const struct trouble *t, int smaller)
 {
 	const struct connection *sender = t->sender;
 
-	if (!t->completion &&
-	    !(sender->awaited && time_waited(t->q, sender, sender->awaited) > SECOND / 2))
-		return false;
 	if (!sender->largest_send)
 		return t->completion;
 	/* An earlier message may have put the ends' packet numbers out of step. */
@@ -56,7 +53,9 @@ static struct finding *check_port_mtu(struct trouble *t, const struct connection
 	int path = mtu_bytes(attributes(t->sender)->path_mtu);
 	int active = mtu_bytes(event_number(port, "active_mtu"));
 
-	if (!active || path <= active || !matters(t, active))
+	if (!active || path <= active || !matters(t, active) ||
+	    (!t->completion && !(t->sender->awaited &&
+				 time_waited(t->q, t->sender, t->sender->awaited) >= LONG_WAIT)))
 		return NULL;
 	return cite(
 		add_finding(
@@ -88,7 +87,7 @@ struct finding *check_mtu(struct trouble *t)
 				twin && twin->cause == MTU_MISMATCH ? peer->ready : sender->ready,
 				say(q,
 				    "QP %u has a path MTU of %d bytes, but its peer, %s, has %d, so "
-				    "messages over %d bytes fail",
+				    "messages over %d bytes arrive in packets of the wrong size",
 				    sender->qp->number, ours, qp_name(q, peer, sender), theirs,
 				    MIN(ours, theirs)),
 				"Give both ends the same path_mtu, no larger than either port's active_mtu."),

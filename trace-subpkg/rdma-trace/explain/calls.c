@@ -95,6 +95,7 @@ static void judge_process(struct inquiry *q, const struct process *process)
 	for (guint i = 0; i < process->failures->len; i++) {
 		const GPtrArray *events =
 			g_array_index(process->failures, struct failed_calls, i).events;
+		bool explained = false;
 
 		for (guint j = 0; j < events->len; j++) {
 			const struct event *failed = events->pdata[j];
@@ -110,7 +111,8 @@ static void judge_process(struct inquiry *q, const struct process *process)
 				finding = judge_call(q, failed);
 			if (finding && !finding->symptom)
 				finding->symptom = failed_call(q, failed);
-			if (!finding && !is_routine(failed) && was_fatal(q, failed) &&
+			explained |= finding != NULL;
+			if (!explained && !is_routine(failed) && was_fatal(q, failed) &&
 			    !known_before(last_straw, failed))
 				last_straw = failed;
 		}

@@ -108,6 +108,14 @@ struct finding *check_cm_call(struct inquiry *q, const struct event *failed)
 {
 	int error = event_number(failed, "errno");
 
+	/* Without an event channel, the call itself reports a rejection. */
+	if (event_is(failed, EV_CM(connect_failed)) && error == ECONNREFUSED &&
+	    was_fatal(q, failed) &&
+	    !process_failures(event_process(q->model, failed), EV_CM(cm_error)))
+		return add_finding(
+			q, CM_REJECTED, failed,
+			say(q, "the connection to %s was rejected", event_text(failed, "dst_addr")),
+			"Check that the server listens there; if it does, record it too.");
 	if (!was_fatal(q, failed) || !event_is(failed, EV_CM(resolve_addr_failed)) ||
 	    (error != ENODEV && error != ENETUNREACH && error != EHOSTUNREACH))
 		return NULL;

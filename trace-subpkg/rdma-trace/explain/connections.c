@@ -74,7 +74,7 @@ static struct finding *check_suspects(struct trouble *t, bool local, bool remote
 
 static struct finding *check_silence(struct trouble *t)
 {
-	return check_addresses(t) ?: check_psn(t) ?: check_peer_present(t);
+	return check_addresses(t) ?: check_psn(t) ?: check_peer_cq(t) ?: check_peer_present(t);
 }
 
 static struct finding *check_failed_send(struct trouble *t)
@@ -177,6 +177,10 @@ static void judge_quiet(struct trouble *t)
 
 	if (!sender->first_send || sender->failed[RECV].completion || peer_failed_first(sender))
 		return;
+	/* It flushed requests that it had hardly waited for: an orderly shutdown. */
+	if (sender->ended && sender->first_flush && sender->awaited &&
+	    time_waited(t->q, sender, sender->awaited) < LONG_WAIT)
+		return;
 	take_suspects(t, sender->unfinished[SEND]);
 	if (sender->qp->type == IBV_QPT_UC)
 		finding = check_unreliable(t);
@@ -186,10 +190,10 @@ static void judge_quiet(struct trouble *t)
 				  check_receives_suffice(t)	?:
 								  check_mtu(t);
 	else
-		finding = check_psn(t);
+		finding = check_psn(t) ?: check_mtu(t);
 	if (!finding)
 		return;
-	g_hash_table_add(t->q->stuck, t->sender);
+	g_hash_table_insert(t->q->stuck, t->sender, finding);
 	cite(finding, sender->awaited ?: sender->first_send);
 	if (sender->awaited && !finding->symptom)
 		finding->symptom = say(t->q, "wr_id %" PRIu64 " never completed",

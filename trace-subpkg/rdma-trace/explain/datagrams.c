@@ -77,7 +77,7 @@ static struct finding *check_target(struct inquiry *q, const struct connection *
 		add_finding(
 			q, RECEIVER_NOT_READY, post,
 			say(q,
-			    "QP %u sent %s to %s, which never posted a receive, so they were dropped",
+			    "QP %u sent %s to %s, which never posted a receive, so each was dropped",
 			    sender->qp->number, counted(q, destination->count, "datagram"),
 			    qp_name(q, target, sender)),
 			"Post receives before the peer may send: a datagram is not sent again."),
@@ -131,6 +131,23 @@ static struct finding *check_size(struct inquiry *q, const struct connection *se
 		    port);
 }
 
+static struct finding *check_handle(struct inquiry *q, const struct connection *sender,
+				    const struct destination *destination)
+{
+	int64_t ours = event_number(sender->qp->object.made, "pd"),
+		its = event_number(destination->path, "pd");
+
+	if (!sender->failed[SEND].completion || ours <= 0 || its <= 0 || same_pd(q, ours, its))
+		return NULL;
+	return cite(
+		add_finding(q, WRONG_PD, destination->first,
+			    say(q,
+				"QP %u sends with an address handle of another protection domain",
+				sender->qp->number),
+			    "Create the address handle in the QP's protection domain."),
+		sender->qp->object.made);
+}
+
 struct finding *check_datagrams(struct inquiry *q, const struct connection *sender)
 {
 	struct finding *finding = NULL;
@@ -144,7 +161,8 @@ struct finding *check_datagrams(struct inquiry *q, const struct connection *send
 		const struct destination *destination = value;
 		const struct connection *target = target_of(q, sender, destination);
 
-		finding = check_size(q, sender, destination);
+		finding =
+			check_handle(q, sender, destination) ?: check_size(q, sender, destination);
 		if (!finding && target && got_nothing(target))
 			finding = check_target(q, sender, destination, target);
 		if (!finding && !target &&

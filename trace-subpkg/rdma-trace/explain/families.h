@@ -7,6 +7,13 @@
 
 #include "words.h"
 
+/*
+ * A program may leave its last request unpolled, and a recording may end in any
+ * call. So a hang must last to count: briefly if its cause is sure, else long.
+ */
+#define SHORT_WAIT (100 * MILLISECOND)
+#define LONG_WAIT (900 * MILLISECOND)
+
 /* Sends of one connection that failed or never completed. */
 struct trouble {
 	struct inquiry *q;
@@ -42,6 +49,8 @@ int64_t likely_time(const struct connection *ours, const struct connection *peer
 
 /* memory.c */
 void index_grants(struct inquiry *q);
+/* A parent domain counts as the one that it stands for. */
+bool same_pd(const struct inquiry *q, int64_t a, int64_t b);
 struct finding *check_local_memory(struct trouble *t, const struct connection *connection,
 				   const struct request *request);
 struct finding *check_remote_memory(struct trouble *t, const struct request *request);
@@ -80,6 +89,7 @@ struct finding *check_state_for_post(struct inquiry *q, const struct qp *qp,
 				     const struct event *failed);
 
 /* queues.c */
+struct finding *check_peer_cq(struct trouble *t);
 void judge_queues(struct inquiry *q);
 
 /* teardown.c */

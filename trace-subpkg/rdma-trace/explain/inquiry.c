@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <inttypes.h>
+#include <string.h>
 
 #include "families.h"
 
@@ -43,7 +43,9 @@ const char *say(struct inquiry *q, const char *format, ...)
 
 static const char *sentence(struct inquiry *q, const char *text)
 {
-	return say(q, "%c%s.", g_ascii_toupper(*text), text + 1);
+	bool identifier = text[strcspn(text, " _")] == '_';
+
+	return say(q, "%c%s.", identifier ? *text : g_ascii_toupper(*text), text + 1);
 }
 
 void add_note(struct inquiry *q, const char *text)
@@ -97,7 +99,7 @@ struct finding *add_finding(struct inquiry *q, enum cause cause, const struct ev
 		.fix = fix,
 		.evidence = g_ptr_array_new(),
 	};
-	g_ptr_array_add(q->findings, finding);
+	g_ptr_array_add(q->all, finding);
 	g_hash_table_insert(q->by_culprit, (void *)culprit, finding);
 	return cite(finding, culprit);
 }
@@ -134,21 +136,19 @@ static void note_root(struct inquiry *q, GHashTable *roots, struct finding *find
 static void put_in_order(struct inquiry *q)
 {
 	g_autoptr(GHashTable) roots = g_hash_table_new(NULL, NULL);
-	g_autoptr(GPtrArray) all = q->findings;
 	unsigned int count[CAUSES] = {};
 
-	q->findings = g_ptr_array_new_with_free_func(free_finding);
-	g_ptr_array_sort(all, root_first);
-	for (guint i = 0; i < all->len; i++) {
-		struct finding *finding = all->pdata[i];
+	g_ptr_array_sort(q->all, root_first);
+	for (guint i = 0; i < q->all->len; i++)
+		if (!AS(finding, q->all->pdata[i])->follows)
+			note_root(q, roots, q->all->pdata[i]);
+	for (guint i = 0; i < q->all->len; i++) {
+		struct finding *finding = q->all->pdata[i];
 		struct finding *root = g_hash_table_lookup(roots, finding->follows);
 
 		if (root && !known_before(finding->culprit, root->culprit)) {
 			cite(root, finding->culprit);
-			free_finding(finding);
-		} else if (++count[finding->cause] > SHOWN_PER_CAUSE) {
-			free_finding(finding);
-		} else {
+		} else if (++count[finding->cause] <= SHOWN_PER_CAUSE) {
 			note_root(q, roots, finding);
 			g_ptr_array_add(q->findings, finding);
 		}
@@ -183,6 +183,7 @@ struct inquiry *inquire(struct model *model)
 	*q = (struct inquiry){
 		.model = model,
 		.objects = model_objects(model),
+		.all = g_ptr_array_new_with_free_func(free_finding),
 		.findings = g_ptr_array_new(),
 		.notes = g_ptr_array_new(),
 		.by_culprit = g_hash_table_new(NULL, NULL),
@@ -208,6 +209,7 @@ struct inquiry *inquire(struct model *model)
 void inquiry_free(struct inquiry *q)
 {
 	g_ptr_array_unref(q->objects);
+	g_ptr_array_unref(q->all);
 	g_ptr_array_unref(q->findings);
 	g_ptr_array_unref(q->notes);
 	g_hash_table_unref(q->by_culprit);

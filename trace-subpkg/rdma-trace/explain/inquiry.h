@@ -57,10 +57,12 @@ struct finding {
 
 struct inquiry {
 	struct model *model;
-	GPtrArray *objects, *findings, *notes;
+	GPtrArray *objects, *notes;
+	/* Every finding, and those of them to show. */
+	GPtrArray *all, *findings;
 	/* By the culprit; and a QP's id to the finding about its refused modify_qp. */
 	GHashTable *by_culprit, *refused_qps;
-	/* The connections whose requests hang, for a reason that was found. */
+	/* A connection whose requests hang, to the finding that says why. */
 	GHashTable *stuck;
 	/* A memory key to a GPtrArray of the grants that have it. */
 	GHashTable *grants;

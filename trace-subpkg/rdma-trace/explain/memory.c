@@ -135,6 +135,11 @@ static int64_t base_pd(const struct model *model, int64_t id)
 	return base > 0 ? base : id;
 }
 
+bool same_pd(const struct inquiry *q, int64_t a, int64_t b)
+{
+	return base_pd(q->model, a) == base_pd(q->model, b);
+}
+
 static struct finding *check_pd(const struct access *a, const struct grant *grant)
 {
 	struct inquiry *q = a->t->q;
@@ -142,7 +147,7 @@ static struct finding *check_pd(const struct access *a, const struct grant *gran
 
 	if (pd <= 0 || grant->pd <= 0)
 		return NULL;
-	if (base_pd(q->model, pd) == base_pd(q->model, grant->pd)) {
+	if (same_pd(q, pd, grant->pd)) {
 		rule_out(a->t, "a wrong protection domain");
 		return NULL;
 	}
@@ -225,8 +230,10 @@ static struct finding *check_range(const struct access *a, const struct grant *g
 static struct finding *check_ended(const struct access *a, const struct grant *grant)
 {
 	const struct event *failure = a->t->completion, *end = grant->ended;
-	const struct connection *seen_by =
-		failure == a->holder->failed[RECV].completion ? a->holder : a->poster;
+	const struct connection *seen_by = failure == a->holder->failed[RECV].completion ?
+						   a->holder :
+					   a->t->sender ?:
+							  a->poster;
 
 	if (end && failure && earliest_time(seen_by, a->holder, end) <= failure->time &&
 	    !known_before(a->holder->qp->object.freed, end))

@@ -4,8 +4,8 @@
 
 #include "families.h"
 
-/* rxe numbers its QPs in sequence, so a peer's on the same device is no further off. */
-#define NEARBY_NUMBERS 64
+/* rxe numbers its QPs in sequence, so a peer's on the same device is rarely further off. */
+#define NEARBY_NUMBERS 8
 
 #define GID_FIX                                                                                  \
 	"Choose at each end a GID index of the same type and address family, on a network that " \
@@ -68,7 +68,7 @@ static struct finding *wrong_address(struct inquiry *q, const struct connection 
 				say(q, "QP %u sends to %s, but its peer, %s, is at %s",
 				    from->qp->number, *destination ? destination : "no address",
 				    qp_name(q, to, from), own_address(q, to)),
-				*attributes(to)->sgid ?
+				*attributes(from)->sgid ?
 					GID_FIX :
 					"Set ah_attr.dlid to the LID of the peer's port."),
 		    to->ready);
@@ -163,15 +163,19 @@ static bool seem_meant_for_each_other(struct inquiry *q, const struct connection
 {
 	const struct rdma_core_verbs_modify_qp *a = attributes(sender), *b = attributes(other);
 	bool crossed = same_psn(a->sq_psn, b->rq_psn) && same_psn(a->rq_psn, b->sq_psn);
+	bool spare = !other->ready && other->qp->object.process == sender->qp->object.process;
+	bool likely = spare || uses_memory_of(q, sender, other);
 
-	if (other == sender || other->peer || other->acknowledged || other->received ||
+	if (other == sender)
+		return a->dest_qp_num == sender->qp->number && likely;
+	if (other->peer || other->acknowledged || other->received ||
 	    other->qp->type != sender->qp->type || !lives_overlap(q->model, sender, other))
 		return false;
 	if (a->dest_qp_num == other->qp->number && b->dest_qp_num == sender->qp->number)
 		return true;
 	if (!path_leads_to(q->model, sender->attributes, other))
-		return a->dest_qp_num == other->qp->number && uses_memory_of(q, sender, other);
-	if (uses_memory_of(q, sender, other))
+		return a->dest_qp_num == other->qp->number && likely;
+	if (likely)
 		return true;
 	return other->ready && crossed && path_leads_to(q->model, other->attributes, sender) &&
 	       (other->qp->object.process != sender->qp->object.process || a->sq_psn != a->rq_psn ||

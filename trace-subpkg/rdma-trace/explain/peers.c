@@ -2,10 +2,6 @@
 /* peer-qp-missing where the right QP was named: it was not ready, or it was gone. */
 #include "families.h"
 
-/* A program may leave its last request unpolled, so a hang must last to count. */
-#define LONG_WAIT (900 * MILLISECOND)
-#define SHORT_WAIT (100 * MILLISECOND)
-
 #define READY_FIX "Have the peer move its QP to RTR, and say so, before anything is sent to it."
 #define GONE_FIX                                                                        \
 	"Find out why the peer ended. If it was done, have the two ends agree on that " \

@@ -42,7 +42,7 @@ static struct finding *send_queue_full(struct inquiry *q, const struct qp *qp)
 		"Poll for completions before posting more, keeping count of the requests in "
 		"flight, or create the QP with a larger max_send_wr.";
 	int64_t batch = event_number(refusal->event, "batch");
-	struct finding *finding;
+	struct finding *finding, *hang = g_hash_table_lookup(q->stuck, qp->connection);
 
 	if (queue->capacity && batch > queue->capacity) {
 		why = say(q, ": one batch had %" PRId64, batch);
@@ -61,9 +61,12 @@ static struct finding *send_queue_full(struct inquiry *q, const struct qp *qp)
 		say(q, "QP %u's send queue%s was full when wr_id %" PRIu64 " was posted%s",
 		    qp->number, size, event_number(refusal->event, "wr_id"), why),
 		fix);
-	/* Requests that hang fill any queue. */
-	if (qp->connection->unfinished[SEND] || qp->connection->failed[SEND].completion)
+	/* Requests that hang fill any queue; but a program that did not wait met only this. */
+	if (qp->connection->failed[SEND].completion ||
+	    (hang && time_waited(q, qp->connection, refusal->event) >= LONG_WAIT))
 		finding->rank = RANK_SEQUEL;
+	else if (hang)
+		hang->rank = RANK_SEQUEL;
 	return cite(finding, qp->object.made, refusal->oldest);
 }
 
@@ -101,6 +104,9 @@ static void judge_refusal(struct inquiry *q, const struct queue *queue)
 struct demand {
 	/* Completions that must have been made; those passed over by later ones. */
 	uint64_t due, skipped;
+	/* Receives are among those not polled. */
+	bool receives_missing;
+	/* Its requests may not have completed at all. */
 	bool troubled;
 };
 
@@ -115,6 +121,10 @@ static void add_demand(struct inquiry *q, struct demand *demand, const struct qp
 		demand->due += direction == SEND ? c->signalled :
 			       c->peer		 ? MAX(c->peer->delivered, c->received) :
 						   c->received;
+		demand->receives_missing |=
+			direction == RECV && c->peer && c->peer->delivered > c->received;
+		demand->troubled |= direction == SEND && c->signalled && qp->type == IBV_QPT_RC &&
+				    !c->peer && !c->acknowledged;
 		demand->troubled |= c->failed[SEND].completion || c->failed[RECV].completion ||
 				    g_hash_table_contains(q->stuck, c);
 	}
@@ -129,35 +139,66 @@ static bool must_have_overrun(const struct cq *cq, const struct demand *demand)
 	    !source_has_all(cq->object.source, EV(completion)) || demand->due <= cq->polled ||
 	    demand->due <= capacity)
 		return false;
-	return demand->due - cq->polled > capacity || demand->skipped ||
-	       (cq->polled && (cq->polled == capacity || cq->burst == capacity));
+	return demand->due - cq->polled > capacity || demand->skipped || cq->burst == capacity ||
+	       (cq->polled == capacity && (cq->overfull || demand->receives_missing));
 }
 
-static void judge_cq(struct inquiry *q, const struct cq *cq, const struct demand *demand)
+static struct finding *overrun(struct inquiry *q, const struct cq *cq, const char *detail)
 {
 	const struct event *error = cq->object.error;
-	const char *size = "", *counts = "";
-	struct finding *finding;
-
-	if (!error && !must_have_overrun(cq, demand))
-		return;
-	if (cq->capacity > 0)
-		size = say(q, " with room for %" PRId64, cq->capacity);
-	if (demand->due > cq->polled && source_has_all(cq->object.source, EV(completion)))
-		counts = say(q, ": %s due, and only %" PRIu64 " polled",
-			     say(q, "%s were", counted(q, demand->due, "completion")), cq->polled);
-	finding = add_finding(
+	struct finding *finding = add_finding(
 		q, CQ_OVERRUN,
 		error		     ?:
 			cq->overfull ?:
 				       cq->object.made,
-		say(q, "a completion queue%s %s%s", size,
-		    error ? "overflowed" : "must have overflowed", counts),
+		say(q, "a completion queue%s %s%s",
+		    cq->capacity > 0 ? say(q, " with room for %" PRId64, cq->capacity) : "",
+		    error ? "overflowed" : "must have overflowed", detail),
 		"Make the CQ as large as all the queues that feed it, or poll it before more "
 		"requests are in flight than it holds.");
-	cite(finding, cq->object.made, cq->overfull);
+
 	if (error)
 		finding->symptom = label_of(q, error, "event_type");
+	return cite(finding, cq->object.made, cq->overfull);
+}
+
+/* A QP whose CQ overflows falls silent, and the sender sees only that. */
+struct finding *check_peer_cq(struct trouble *t)
+{
+	const struct connection *sender = t->sender, *peer = sender->peer;
+	const struct cq *cq = peer ? peer->qp->cq[RECV] : NULL;
+	uint64_t capacity = cq ? MAX(cq->capacity, 0) : 0;
+	const struct event *end;
+
+	if (!capacity || (!t->completion && !sender->awaited) || sender->messages <= capacity)
+		return NULL;
+	end = peer->ended ?: object_end(t->q->model, &peer->qp->object);
+	if (!cq->object.error &&
+	    (!source_has_all(cq->object.source, EV(completion)) || !created_in_trace(&cq->object) ||
+	     (!peer->qp->srq && peer->receives <= MAX(peer->received, capacity)) ||
+	     (t->count && known_before(end, t->suspects->post)) ||
+	     (!t->completion && time_waited(t->q, sender, sender->awaited) < SHORT_WAIT) ||
+	     (cq->polled != capacity && cq->burst != capacity &&
+	      sender->delivered < peer->received + capacity)))
+		return NULL;
+	return overrun(
+		t->q, cq,
+		say(t->q,
+		    ": QP %u stopped answering while %s sent it %s, of which it polled %" PRIu64,
+		    peer->qp->number, qp_name(t->q, sender, peer),
+		    counted(t->q, sender->messages, "message"), peer->received));
+}
+
+static void judge_cq(struct inquiry *q, const struct cq *cq, const struct demand *demand)
+{
+	const char *counts = "";
+
+	if (!cq->object.error && !must_have_overrun(cq, demand))
+		return;
+	if (demand->due > cq->polled && source_has_all(cq->object.source, EV(completion)))
+		counts = say(q, ": %s were due, and only %" PRIu64 " polled",
+			     counted(q, demand->due, "completion"), cq->polled);
+	overrun(q, cq, counts);
 }
 
 void judge_queues(struct inquiry *q)

@@ -3,8 +3,6 @@
 #include "families.h"
 
 #define GRH_BYTES 40
-/* A program may end with a message on its way that nobody waits for. */
-#define SHORT_WAIT (100 * MILLISECOND)
 
 #define POST_FIX \
 	"Post receives before the peer may send, and post one again for each that completes."
@@ -32,7 +30,7 @@ static const char *shortage(struct inquiry *q, const struct connection *receiver
 		return "had no receive posted";
 	if (!receives_posted(receiver))
 		return say(q, "never posted a receive%s", where);
-	return say(q, "had no receive left for it, having posted %" PRIu64 "%s in all",
+	return say(q, "had no receive ready for it, and posted %" PRIu64 "%s in all",
 		   receives_posted(receiver), where);
 }
 

@@ -5,8 +5,6 @@
 #include "families.h"
 
 #define HOLDERS_NAMED 4
-/* A recording may end in the middle of any call. */
-#define LONG_WAIT SECOND
 
 static bool lived_through(const struct event *begun, const struct event *ended,
 			  const struct event *moment)
@@ -94,6 +92,7 @@ static void judge_destroy(struct inquiry *q, const struct object *object)
 	int64_t cq_events = event_number(entry, "unacked_cq_events");
 	int64_t async_events = event_number(entry, "unacked_async_events");
 	const char *name = object_name(q, object);
+	const char *hangs = object->freed ? "was held up" : "hangs";
 	struct finding *finding;
 
 	if (cq_events > 0)
@@ -101,8 +100,8 @@ static void judge_destroy(struct inquiry *q, const struct object *object)
 			add_finding(
 				q, UNACKED_EVENTS, entry,
 				say(q,
-				    "destroying %s hangs, because %s got from it %s never acknowledged",
-				    name, counted(q, cq_events, "completion event"),
+				    "destroying %s %s, because %s got from it %s not acknowledged",
+				    name, hangs, counted(q, cq_events, "completion event"),
 				    cq_events == 1 ? "was" : "were"),
 				"Call ibv_ack_cq_events for every event that ibv_get_cq_event returned, before ibv_destroy_cq."),
 			object->kind == OBJECT_CQ ? AS(cq, object)->last_event : NULL);
@@ -110,13 +109,13 @@ static void judge_destroy(struct inquiry *q, const struct object *object)
 		finding = cite(
 			add_finding(
 				q, UNACKED_EVENTS, entry,
-				say(q,
-				    "destroying %s hangs, because %s about it %s never acknowledged",
-				    name, counted(q, async_events, "asynchronous event"),
+				say(q, "destroying %s %s, because %s about it %s not acknowledged",
+				    name, hangs, counted(q, async_events, "asynchronous event"),
 				    async_events == 1 ? "was" : "were"),
 				"Call ibv_ack_async_event for every event that ibv_get_async_event returned."),
 			object->error);
-	else if (entry->source->end - entry->time >= LONG_WAIT && !entry->source->lacks_setup)
+	else if (!object_end(q->model, object) && entry->source->end - entry->time >= LONG_WAIT &&
+		 !entry->source->lacks_setup)
 		finding = add_finding(
 			q, UNEXPLAINED, entry,
 			say(q,
@@ -125,7 +124,7 @@ static void judge_destroy(struct inquiry *q, const struct object *object)
 			"See whether the process was killed in the call; if it hangs there, take its stack with gdb.");
 	else
 		return;
-	cite(finding, object->made);
+	cite(finding, object->made, object->freed);
 }
 
 static void judge_cm_id(void *key, void *value, void *inquiry)
@@ -149,7 +148,7 @@ void judge_hangs(struct inquiry *q)
 	for (guint i = 0; i < q->objects->len; i++) {
 		const struct object *object = q->objects->pdata[i];
 
-		if (object->destroying && !object_end(q->model, object))
+		if (object->destroying)
 			judge_destroy(q, object);
 	}
 	g_hash_table_foreach(q->model->cm_ids, judge_cm_id, q);

@@ -94,6 +94,7 @@ const struct event *object_end(const struct model *model, const struct object *o
 struct object *event_subject(const struct model *model, const struct event *event);
 /* Never NULL: what cannot be placed goes to a process without a pid. */
 struct process *event_process(struct model *model, const struct event *event);
+uint64_t process_failures(const struct process *process, enum event_id id);
 /* The port or gid event with these numbers; a negative index asks for the port. */
 const struct event *device_port(const struct device *device, int64_t port, int64_t gid_index);
 /* The last event of this type that a CM id of the process got for an address, or NULL. */

@@ -257,7 +257,8 @@ static void take_step(struct model *model, const struct event *event)
 			describe(model, object, event);
 		return;
 	}
-	event_replace(&object->destroying, step == DESTROYING ? event : NULL);
+	if (step != FREED || event->time - event_begun(event) < SECOND / 2)
+		event_replace(&object->destroying, step == DESTROYING ? event : NULL);
 	if (step == FREED && !object->freed) {
 		object->freed = event_keep(event);
 		release(model, object, object->freed);

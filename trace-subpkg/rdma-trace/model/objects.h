@@ -41,7 +41,7 @@ struct object {
 	int64_t parent;
 	/* Its creation or its entry in a state dump; NULL if only its use was seen. */
 	const struct event *made;
-	/* A call to destroy it that has not returned, and one that succeeded. */
+	/* A call to destroy it that has not returned, or was slow; and one that succeeded. */
 	const struct event *destroying, *freed;
 	/* The first asynchronous error about it. */
 	const struct event *error;

@@ -63,6 +63,14 @@ void process_note_failure(struct process *process, const struct event *event)
 	g_ptr_array_add(failed->events, (void *)event_keep(event));
 }
 
+uint64_t process_failures(const struct process *process, enum event_id id)
+{
+	for (guint i = 0; i < process->failures->len; i++)
+		if (g_array_index(process->failures, struct failed_calls, i).type->id == id)
+			return g_array_index(process->failures, struct failed_calls, i).count;
+	return 0;
+}
+
 /* What a program that is cleaning up after a failure would not do. */
 static bool is_progress(const struct event *event)
 {

@@ -74,7 +74,8 @@ static void clear_refusal(struct queue *queue)
 const struct event *queue_post(struct model *model, struct queue *queue, struct request *request)
 {
 	const struct source *source = request->post->source;
-	bool overfull = source->incomplete && queue->capacity && queue->depth >= queue->capacity;
+	/* rxe holds up to twice as many as it says. */
+	bool overfull = source->incomplete && queue->capacity && queue->depth / 2 > queue->capacity;
 
 	/* The device took this one, so the oldest is done and its completion was lost. */
 	if (queue->depth && (overfull || model->pending >= MAX_PENDING_IN_ALL)) {

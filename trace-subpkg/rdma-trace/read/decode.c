@@ -142,6 +142,12 @@ static uint64_t number(const bt_field *value, const struct step *step)
 				 bt_field_integer_unsigned_get_value(value);
 }
 
+/* libbabeltrace2 2.0 leaves an earlier event's text in a string that is empty. */
+static const char *text(const bt_field *value)
+{
+	return bt_field_string_get_length(value) ? bt_field_string_get_value(value) : "";
+}
+
 static void *list(const bt_field *array, const struct step *step, int64_t count, GByteArray *room)
 {
 	unsigned int size = step->field->size;
@@ -185,7 +191,7 @@ struct event *decode(struct decoder *decoder, const bt_event *from)
 		void *place = field_place(event, step->field);
 
 		if (step->field->kind == FIELD_STR)
-			*(const char **)place = bt_field_string_get_value(value);
+			*(const char **)place = text(value);
 		else if (!field_is_list(step->field))
 			store_number(place, step->field->size, number(value, step));
 		else if (room < decoder->lists + MAX_LISTS)
@@ -204,6 +210,6 @@ const char *decode_message(const struct decoder *decoder, const bt_event *from)
 {
 	if (bt_event_borrow_class_const(from) != decoder->tracef)
 		return NULL;
-	return bt_field_string_get_value(bt_field_structure_borrow_member_field_by_index_const(
+	return text(bt_field_structure_borrow_member_field_by_index_const(
 		bt_event_borrow_payload_field_const(from), decoder->message.member));
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <dirent.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -41,9 +42,9 @@ static int by_name(const void *a, const void *b)
 /* Sorted, so that the output does not depend on the file system. */
 static GPtrArray *list_folder(const char *path, GError **error)
 {
-	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+	DIR *dir = opendir(path);
 	GPtrArray *names;
-	const char *name;
+	const struct dirent *entry;
 
 	if (!dir) {
 		g_set_error(error, READ_ERROR, READ_ERROR_FAILED, "cannot read the folder %s: %s",
@@ -51,8 +52,10 @@ static GPtrArray *list_folder(const char *path, GError **error)
 		return NULL;
 	}
 	names = g_ptr_array_new_with_free_func(g_free);
-	while ((name = g_dir_read_name(dir)))
-		g_ptr_array_add(names, g_strdup(name));
+	while ((entry = readdir(dir)))
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			g_ptr_array_add(names, g_strdup(entry->d_name));
+	closedir(dir);
 	g_ptr_array_sort(names, by_name);
 	return names;
 }
@@ -104,23 +107,27 @@ static char *mended_copy(struct trace_set *set, const char *folder, GPtrArray *f
 	return done ? g_strdup(copy) : NULL;
 }
 
-static struct ctf_trace *trace_with_uuid(struct trace_set *set, const uint8_t *uuid,
-					 const char *folder)
+static struct ctf_trace *new_trace(struct trace_set *set, const char *folder)
 {
-	g_autoptr(GBytes) key = g_bytes_new(uuid, 16);
-	struct ctf_trace *trace = g_hash_table_lookup(set->by_uuid, key);
+	struct ctf_trace *trace = g_new0(struct ctf_trace, 1);
 
-	if (trace)
-		return trace;
-	trace = g_new0(struct ctf_trace, 1);
 	trace->path = g_strdup(folder);
 	trace->folders = g_ptr_array_new_with_free_func(g_free);
 	for (size_t i = 0; i < G_N_ELEMENTS(trace->first_packets); i++)
 		trace->first_packets[i] =
 			g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-	g_hash_table_insert(set->by_uuid, g_bytes_ref(key), trace);
 	g_ptr_array_add(set->traces, trace);
 	return trace;
+}
+
+static struct ctf_trace *trace_with_uuid(struct trace_set *set, const uint8_t *uuid,
+					 const char *folder)
+{
+	g_autoptr(GBytes) key = g_bytes_new(uuid, 16);
+
+	if (!g_hash_table_contains(set->by_uuid, key))
+		g_hash_table_insert(set->by_uuid, g_bytes_ref(key), new_trace(set, folder));
+	return g_hash_table_lookup(set->by_uuid, key);
 }
 
 bool holds_only_requests(const char *stream_path)
@@ -192,11 +199,19 @@ static bool add_trace(struct trace_set *set, const char *folder, GPtrArray *name
 
 	if (!g_file_get_contents(path, &metadata, &size, error))
 		return false;
+	if (metadata_is_cut(metadata, size) || !mentions(metadata, size, "clock {")) {
+		g_ptr_array_add(
+			set->totals->warnings,
+			g_strdup_printf("%s is truncated or damaged, so its trace was left out",
+					path));
+		return true;
+	}
 	/* A kernel trace beside ours is not worth decoding. */
-	if (!mentions(metadata, size, "rdma_core_") && !mentions(metadata, size, "ust_tracef")) {
-		if (!mentions(metadata, size, "stream {"))
-			g_ptr_array_add(set->totals->warnings,
-					g_strdup_printf("%s is truncated or damaged", path));
+	if (!mentions(metadata, size, "rdma_core_") && !mentions(metadata, size, "ust_tracef"))
+		return true;
+	/* babeltrace2 lays out its packets otherwise, so a trace that it wrote goes unchecked. */
+	if (!mentions(metadata, size, "event_header_compact")) {
+		g_ptr_array_add(new_trace(set, folder)->folders, g_strdup(folder));
 		return true;
 	}
 

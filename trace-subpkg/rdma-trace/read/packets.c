@@ -24,6 +24,14 @@ struct packet_header {
 	uint64_t rest[2];
 };
 
+#define METADATA_MAGIC 0x75d11d57
+
+struct metadata_header {
+	uint32_t magic;
+	uint8_t uuid[16];
+	uint32_t checksum, content_size, packet_size;
+};
+
 /* An index is big-endian: this, then an entry for each packet. */
 struct index_header {
 	uint32_t magic, major, minor, entry_size;
@@ -132,4 +140,27 @@ bool stream_mend(const char *path, const struct stream_survey *survey, const cha
 		close(to);
 	close(from);
 	return done;
+}
+
+bool metadata_is_cut(const char *metadata, size_t size)
+{
+	struct metadata_header header;
+	size_t offset = 0;
+
+	while (offset + sizeof(header) <= size) {
+		memcpy(&header, metadata + offset, sizeof(header));
+		if (header.magic == GUINT32_SWAP_LE_BE(METADATA_MAGIC)) {
+			header.content_size = GUINT32_SWAP_LE_BE(header.content_size);
+			header.packet_size = GUINT32_SWAP_LE_BE(header.packet_size);
+		} else if (header.magic != METADATA_MAGIC) {
+			/* Plain text has no packets. */
+			return offset;
+		}
+		if (header.content_size / 8 > size - offset ||
+		    header.content_size > header.packet_size ||
+		    header.content_size / 8 < sizeof(header))
+			return true;
+		offset += header.packet_size / 8;
+	}
+	return offset < size;
 }

@@ -25,5 +25,7 @@ struct stream_survey {
 bool stream_survey(const char *path, struct stream_survey *survey, GError **error);
 bool stream_mend(const char *path, const struct stream_survey *survey, const char *copy,
 		 GError **error);
+/* libbabeltrace2 2.0 never returns from metadata that ends inside a packet. */
+bool metadata_is_cut(const char *metadata, size_t size);
 
 #endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Writes events straight into a model, as a trace of two hosts would. */
+#ifndef TESTS_MODEL_SCRIPT_H
+#define TESTS_MODEL_SCRIPT_H
+
+#include "model/model.h"
+
+/* End N has QP 17 + N, on host N % 2, and these ids. */
+enum {
+	CONTEXT_ID = 1,
+	PD_ID,
+	MR_ID,
+	CQ_ID,
+	SRQ_ID,
+	QP_ID,
+	IDS_PER_END = 8
+};
+#define ID(end, which) ((end)*IDS_PER_END + (which))
+
+struct script {
+	struct model *model;
+	struct host hosts[2];
+	struct source sources[2];
+	int64_t now;
+};
+
+struct setting {
+	const char *name;
+	int64_t number;
+	const char *text;
+};
+
+void script_begin(struct script *script);
+/* EMIT(script, end, EV(post_send), N(wr_id, 1), T(dev, "rxe0")); one microsecond passes first. */
+#define EMIT(script, end, id, ...) \
+	script_emit(script, end, id, (struct setting[]){ __VA_ARGS__, {} })
+#define N(field, value)                   \
+	{                                 \
+#field, .number = (value) \
+	}
+#define T(field, value)                 \
+	{                               \
+#field, .text = (value) \
+	}
+void script_emit(struct script *script, int end, enum event_id id, const struct setting *settings);
+/* Makes an end's objects, and connects its QP to that of end ^ 1. */
+void script_open(struct script *script, int end, bool signals_all, bool shared);
+
+#endif
