@@ -255,7 +255,8 @@ static int counting_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
 	if (unlikely(!counters || !count_is_owner(&counters->send_owner) ||
 		     EITHER_WANTED(post_send)))
 		return traced_post_send(ibqp, wr, bad_wr);
-	if (unlikely(!wr || !has_data(wr) || !has_one_entry(wr->next, wr->sg_list, wr->num_sge)))
+	if (unlikely(!wr || wr->opcode > IBV_WR_ATOMIC_FETCH_AND_ADD ||
+		     !has_one_entry(wr->next, wr->sg_list, wr->num_sge)))
 		return counted_chain(ibqp, wr, bad_wr, qp);
 
 	/* Of a single request, there is no need to ask which was refused. */
