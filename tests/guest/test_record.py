@@ -4,7 +4,7 @@ import json
 
 from lib import ctf
 from lib.record import Record, leftovers
-from lib.util import wait_until
+from lib.util import run, wait_until
 
 ITERATIONS = 5
 PINGPONG = ["ibv_rc_pingpong", "-g", "1", "-e", "-n", str(ITERATIONS)]
@@ -37,7 +37,7 @@ def test_doctor_sees_the_device_and_its_permissions(guest):
     assert "uverbs0: Permission denied" in output
 
 
-def test_ranks_on_two_hosts_stream_to_one_relay(guest_pair):
+def test_ranks_on_two_hosts_stream_to_one_relay(build, guest_pair):
     first, second = guest_pair
     collected = first.mkdtemp("relay")
     relay = first.start(["lttng-relayd", "--output", collected])
@@ -66,3 +66,10 @@ def test_ranks_on_two_hosts_stream_to_one_relay(guest_pair):
         assert len(trace.named("rdma_core_verbs:post_send")) == ITERATIONS
         notes = json.loads(trace[-1]["msg"].removeprefix("rdma-trace.json "))
         assert notes["ports"][0]["end"]["sent_pkts"] > notes["ports"][0]["start"]["sent_pkts"]
+
+    report = json.loads(run(build.bin / "rdma-trace", "report", "--json", collected).stdout)
+    ends = {(qp["host"], qp["pid"]): (qp["peer"]["host"], qp["peer"]["pid"])
+            for qp in report["queue_pairs"]}
+    assert len(ends) == 4
+    assert all(ends[peer] == end and peer[0] != end[0] for end, peer in ends.items())
+    assert run(build.bin / "rdma-trace", "explain", collected, check=False).returncode == 0

@@ -18,15 +18,15 @@ int open_a_device(const char *libibverbs)
 {
 	void *library = dlopen(libibverbs, RTLD_NOW);
 	struct ibv_device **devices = library ? VERB(library, ibv_get_device_list)(NULL) : NULL;
-	struct ibv_context *context;
-
-	if (!devices || !devices[0])
-		return EXIT_NO_DEVICE;
+	int status = devices && devices[0] ? 0 : EXIT_NO_DEVICE;
 	/* If it fails, that is an event too. */
-	context = VERB(library, ibv_open_device)(devices[0]);
+	struct ibv_context *context = status ? NULL : VERB(library, ibv_open_device)(devices[0]);
+
 	if (context)
 		VERB(library, ibv_close_device)(context);
-	return 0;
+	if (devices)
+		VERB(library, ibv_free_device_list)(devices);
+	return status;
 }
 
 static bool try_recording(const char *libibverbs, const char *folder, struct fault *fault)

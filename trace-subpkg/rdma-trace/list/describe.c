@@ -6,9 +6,9 @@
 /* clang-format off */
 #define RDMA_ENUM(...)
 #define RDMA_RECORD(...)
-#define RDMA_FIELD(kind, type, member, extra, doc) doc,
+#define RDMA_FIELD(kind, type, member, extra, doc) (doc),
 #define RDMA_SITE(provider, event, record, level, doc, ...) \
-	[EVENT_##provider##_##event] = (const char *const[]){ doc, __VA_ARGS__ },
+	[EVENT_##provider##_##event] = (const char *const[]){ (doc), __VA_ARGS__ },
 /* clang-format on */
 
 /* For each event, its own and then its fields'. */

@@ -100,7 +100,7 @@ void daemon_unlock(void)
 		unshared = 0;
 }
 
-void daemon_kill_if_unshared(void)
+void daemon_kill_if_unshared(int number)
 {
 	/* It leads a process group, with its consumer. */
 	if (unshared)

@@ -25,8 +25,8 @@ bool daemon_choose_home(struct fault *fault);
 bool daemon_enter(const char *session, struct fault *fault);
 /* To be called once the session exists. */
 void daemon_unlock(void);
-/* Ends a hung daemon if nobody else can be using it. Safe in a signal handler. */
-void daemon_kill_if_unshared(void);
+/* A signal handler: ends a hung daemon if nobody else can be using it. */
+void daemon_kill_if_unshared(int number);
 /* To be called once the session is gone, or its recorder. */
 void daemon_leave(void);
 

@@ -131,6 +131,15 @@ bool flight_watch(const struct plan *plan, void (*on_failure)(pid_t own_pid), st
 	return true;
 }
 
+/* The thread that reads the programs' failures also answers this. */
+void flight_catch_up(void)
+{
+	struct lttng_triggers *triggers = NULL;
+
+	lttng_list_triggers(&triggers);
+	lttng_triggers_destroy(triggers);
+}
+
 void flight_unwatch(const char *session)
 {
 	struct lttng_triggers *triggers;

@@ -7,6 +7,8 @@
 
 /* on_failure runs in GLib's main loop, for a failure in any process that the daemon sees. */
 bool flight_watch(const struct plan *plan, void (*on_failure)(pid_t own_pid), struct fault *fault);
+/* Returns once the daemon has had a turn at the failures so far. They still come a little later. */
+void flight_catch_up(void);
 /* Removes the triggers of the recording with this name. */
 void flight_unwatch(const char *session);
 

@@ -90,6 +90,8 @@ bool link_open(struct link *link, const struct plan *plan)
 	link->unread = g_string_new(NULL);
 	while (!link->ready && read_patiently(link))
 		;
+	if (!link->ready)
+		g_string_free(link->unread, TRUE);
 	return link->ready;
 }
 

@@ -104,11 +104,6 @@ static gboolean on_sigterm(void *unused)
 	return G_SOURCE_REMOVE;
 }
 
-static void on_impatience(int number)
-{
-	daemon_kill_if_unshared();
-}
-
 static gboolean check_members(void *unused)
 {
 	if (!members_check() && !plan->command[0])
@@ -202,6 +197,7 @@ static void record(void)
 	if (!plan->targets->len)
 		serve_for(STRAGGLER_MS, all_have_ended);
 	if (plan->flight) {
+		flight_catch_up();
 		serve_for(LAST_FAILURE_MS, has_stopped);
 		flight_cause = cause_of_ending();
 	}
@@ -228,7 +224,7 @@ void recorder_run(const struct plan *chosen)
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	signal(SIGCHLD, SIG_DFL);
-	signal(SIGNAL_IMPATIENT, on_impatience);
+	signal(SIGNAL_IMPATIENT, daemon_kill_if_unshared);
 	signal_unblock(SIGNAL_IMPATIENT);
 
 	started = start(front, &fault);
