@@ -16,7 +16,7 @@ def runs(booted_guest):
                         for kind in ("cq", "srq", "id")}
             for program in programs.values():
                 booted_guest.run(f"until grep -q futex /proc/{program.job.pid}/wchan; "
-                                 "do sleep 0.1; done")
+                                 "do sleep 0.5; done")
         for program in programs.values():
             program.finish()
     return {kind: (early.trace.of(program.job.pid), whole.trace.of(program.job.pid))

@@ -104,7 +104,7 @@ def test_rping(guest, daemon):
     rping = ["/usr/bin/rping", "-a", guest.address, "-C", 7, "-v"]
     with record_healthy(daemon) as session:
         server = guest.start([*rping, "-s"])
-        guest.run("until rdma resource show cm_id | grep -q LISTEN; do sleep 0.1; done")
+        guest.run("until rdma resource show cm_id | grep -q LISTEN; do sleep 0.5; done")
         client = guest.start([*rping, "-c"])
         pings = client.wait().stdout.count("ping data")
         server.wait()

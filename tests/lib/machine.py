@@ -132,7 +132,7 @@ class Machine:
     def wait_listening(self, port: int) -> None:
         """Wait until a TCP port is open, without using up the server's one connection."""
         self.run(f"until grep -q ':{port:04X} 0*:0000 0A' /proc/net/tcp /proc/net/tcp6; "
-                 "do sleep 0.1; done")
+                 "do sleep 0.5; done")
 
     def run_pair(self, command: list[Any], port: int = 18515,
                  **options: Any) -> tuple[str, Job, Job]:
