@@ -188,8 +188,8 @@ def test_the_servers_clock_may_be_anything(traces, tmp_path, cause, line, hours)
     client, server = traces[line]
     moved = shutil.copytree(server, tmp_path / "server")
     edit_metadata(moved, r'hostname = ".*"', 'hostname = "far"')
-    edit_metadata(moved, r"offset = (\d+);",
-                  lambda found: f"offset = {int(found[1]) + hours * 3600 * 10**9};")
+    edit_metadata(moved, r"offset_s = (\d+);",
+                  lambda found: f"offset_s = {int(found[1]) + hours * 3600};")
     assert causes(client, moved) == [cause]
 
 

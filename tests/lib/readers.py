@@ -76,6 +76,13 @@ def excerpt(trace: Path, begin: str, end: str) -> Path:
     return folder
 
 
+def split(output: str, traces: list[Path]) -> list[list[Path]]:
+    """A run's traces for each of its cases."""
+    marks = re.findall(r"^mark (.*)", output, re.M)
+    return [[excerpt(trace, begin, end) for trace in traces]
+            for begin, end in zip(marks, marks[1:])] or [traces]
+
+
 def record_cases(daemon: Daemon, cases: list[tuple[str, str]]) -> dict[tuple[str, str], list[Path]]:
     """Each case is a command and its words for tests/programs/common/cases.h.
 
@@ -86,12 +93,10 @@ def record_cases(daemon: Daemon, cases: list[tuple[str, str]]) -> dict[tuple[str
         groups.setdefault(command, []).append(words)
     lines = [f"{command} {' , '.join(group)}" for command, group in groups.items()]
     traces = {}
-    for (command, group), (output, whole) in zip(groups.items(), record_each(daemon, lines)):
-        marks = re.findall(r"^mark (.*)", output, re.M)
-        assert len(group) == 1 or len(marks) == len(group) + 1, output
-        for number, words in enumerate(group):
-            traces[command, words] = [excerpt(trace, *marks[number:number + 2]) if marks else trace
-                                      for trace in whole]
+    for (command, group), result in zip(groups.items(), record_each(daemon, lines)):
+        parts = split(*result)
+        assert len(parts) == len(group), result
+        traces.update({(command, words): part for words, part in zip(group, parts)})
     return traces
 
 

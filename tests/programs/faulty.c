@@ -247,7 +247,7 @@ int main(int argc, char **argv)
 		close(*other);
 		*other = -1;
 	}
-	status = run_cases(argv + 2, sockets[0] >= 0, run_case);
+	status = run_cases(argv + 2, sockets[0] >= 0 || !strcmp(argv[1], "listen"), run_case);
 	wait(NULL);
 	return status;
 }

@@ -20,7 +20,7 @@ const struct event *largest_datagram_to(struct inquiry *q, const struct connecti
 {
 	const struct event *largest = NULL;
 
-	for (guint i = 0; i < q->model->qps->len; i++) {
+	for (guint i = 0, count = qps_to_search(q); i < count; i++) {
 		const struct connection *sender = AS(qp, q->model->qps->pdata[i])->connection;
 		GHashTableIter iterator;
 		void *value;
@@ -84,19 +84,24 @@ static struct finding *check_target(struct inquiry *q, const struct connection *
 		target->ready);
 }
 
+/* Where the search was not made, assume that it is. */
+static bool is_addressed(struct inquiry *q, const struct connection *receiver)
+{
+	return largest_datagram_to(q, receiver) || !qps_to_search(q);
+}
+
 /* Nobody has that address and number, while a QP that has one of them waits in vain. */
 static struct finding *check_stranger(struct inquiry *q, const struct connection *sender,
 				      const struct destination *destination)
 {
 	int32_t number = VERBS(destination->first, post_send)->remote_qpn;
 
-	for (guint i = 0; !sender->received && i < q->model->qps->len; i++) {
+	for (guint i = 0, count = sender->received ? 0 : qps_to_search(q); i < count; i++) {
 		const struct connection *other = AS(qp, q->model->qps->pdata[i])->connection;
 		bool there = path_leads_to(q->model, destination->path, other);
 
 		if (other == sender || !got_nothing(other) || !other->receives ||
-		    (!there && other->qp->number != (uint32_t)number) ||
-		    largest_datagram_to(q, other))
+		    (!there && other->qp->number != (uint32_t)number) || is_addressed(q, other))
 			continue;
 		return cite(
 			add_finding(

@@ -6,6 +6,7 @@
 /* When a fabric fails, every QP does. */
 #define SHOWN_PER_CAUSE 20
 #define EVIDENCE_KEPT 12
+#define SEARCH_STEPS 2000000
 
 const char *const cause_names[CAUSES] = {
 	[PEER_QP_MISSING] = "peer-qp-missing",
@@ -46,6 +47,14 @@ static const char *sentence(struct inquiry *q, const char *text)
 	bool identifier = text[strcspn(text, " _")] == '_';
 
 	return say(q, "%c%s.", identifier ? *text : g_ascii_toupper(*text), text + 1);
+}
+
+guint qps_to_search(struct inquiry *q)
+{
+	if (q->searched > SEARCH_STEPS)
+		return 0;
+	q->searched += q->model->qps->len;
+	return q->model->qps->len;
 }
 
 void add_note(struct inquiry *q, const char *text)

@@ -67,6 +67,7 @@ struct inquiry {
 	/* A memory key to a GPtrArray of the grants that have it. */
 	GHashTable *grants;
 	GStringChunk *strings;
+	uint64_t searched;
 	bool several_processes, several_hosts;
 };
 
@@ -76,6 +77,8 @@ void inquiry_free(struct inquiry *q);
 
 /* A string that lives as long as the inquiry. */
 const char *say(struct inquiry *q, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* How many QPs a search through all of them may visit: all, or none once many have been made. */
+guint qps_to_search(struct inquiry *q);
 /* Something worth knowing that is no failure. */
 void add_note(struct inquiry *q, const char *text);
 /* summary starts in lower case and has no full stop. */

@@ -205,7 +205,7 @@ static struct finding *check_stranger(struct trouble *t)
 	const struct connection *sender = t->sender;
 	struct inquiry *q = t->q;
 
-	for (guint i = 0; i < q->model->qps->len; i++) {
+	for (guint i = 0, count = qps_to_search(q); i < count; i++) {
 		const struct connection *other = AS(qp, q->model->qps->pdata[i])->connection;
 
 		if (seem_meant_for_each_other(q, sender, other))

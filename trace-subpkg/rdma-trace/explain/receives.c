@@ -73,13 +73,13 @@ struct finding *receiver_not_ready(struct trouble *t)
 	return cite(finding, late ? late->post : NULL);
 }
 
-static uint64_t messages_to(const struct inquiry *q, const struct connection *receiver)
+static uint64_t messages_to(struct inquiry *q, const struct connection *receiver)
 {
 	uint64_t messages = 0;
 
 	if (!receiver->qp->srq)
 		return receiver->peer->messages;
-	for (guint i = 0; i < q->model->qps->len; i++) {
+	for (guint i = 0, count = qps_to_search(q); i < count; i++) {
 		const struct qp *qp = q->model->qps->pdata[i];
 
 		if (qp->srq == receiver->qp->srq && qp->connection->peer)

@@ -40,44 +40,64 @@ static const char *label(enum event_id id, const char *field, int64_t value)
 	return field_label(event_type_field(event_type(id), field), value) ?: "unknown";
 }
 
-/* Only numbers and the catalogue's labels go into a slice, so nothing needs escaping. */
+/* Like stpcpy(). With printf, writing took longer than reading. */
+static char *put_number(char *at, uint64_t number, int least_digits)
+{
+	char digits[20], *first = digits + sizeof(digits);
+
+	for (; number || least_digits > 0; number /= 10, least_digits--)
+		*--first = '0' + number % 10;
+	return mempcpy(at, first, digits + sizeof(digits) - first);
+}
+
+/* All of a slice's beginning or end but the closing brace. */
+static char *put_edge(char *at, const struct timeline *timeline, const struct object *owner,
+		      const char *phase, int64_t time)
+{
+	/* Viewers keep times in doubles, too coarse for nanoseconds since 1970. */
+	uint64_t ns = MAX(time - timeline->model->first_time, 0);
+
+	if (owner->kind == OBJECT_QP)
+		at = put_number(stpcpy(at, "{\"name\":\"QP "), AS(qp, owner)->number, 1);
+	else
+		at += sprintf(at, "{\"name\":\"%s 0x%" PRIx64,
+			      owner->kind == OBJECT_SRQ ? "SRQ" : "WQ", owner->id);
+	at = stpcpy(stpcpy(at, "\",\"cat\":\"rdma\",\"ph\":"), phase);
+	at = put_number(stpcpy(at, ",\"pid\":"), track_pid(owner->process), 1);
+	at = put_number(stpcpy(at, ",\"tid\":"), track_pid(owner->process), 1);
+	at = put_number(stpcpy(at, ",\"id\":"), timeline->slices, 1);
+	at = put_number(stpcpy(at, ",\"ts\":"), ns / 1000, 1);
+	return put_number(stpcpy(at, "."), ns % 1000, 3);
+}
+
+/* Only numbers and the catalogue's labels go into a slice: it is short, and needs no escapes. */
 static void write_slice(void *context, const struct queue *queue, const struct request *request,
 			const struct event *completion)
 {
-	const char *operation =
-		queue->direction == RECV ? "RECV" : label(EV(post_send), "opcode", request->opcode);
 	const struct event *post = request->post;
 	const struct object *owner = queue->owner;
 	struct timeline *timeline = context;
-	int64_t begin = post->time, end = MAX(completion ? completion->time : begin, begin);
-	char head[192], track[48];
+	int64_t end = completion ? completion->time : post->time;
+	char text[1024], *at;
 
 	if (!completion && post->source->recorded[EV(completion)])
-		end = MAX(owner->freed ? owner->freed->time : post->source->end, begin);
-	if (owner->kind == OBJECT_QP)
-		snprintf(track, sizeof(track), "QP %u", AS(qp, owner)->number);
-	else
-		snprintf(track, sizeof(track), "%s 0x%" PRIx64,
-			 owner->kind == OBJECT_SRQ ? "SRQ" : "WQ", owner->id);
-	snprintf(head, sizeof(head),
-		 "{\"name\":\"%s\",\"cat\":\"rdma\",\"pid\":%" PRId64 ",\"tid\":%" PRId64
-		 ",\"id\":%" PRIu64 ",\"ph\":",
-		 track, track_pid(owner->process), track_pid(owner->process), timeline->slices + 1);
-	/* Viewers keep times in doubles, too coarse for nanoseconds since 1970. */
-	begin = MAX(begin - timeline->model->first_time, 0);
-	end = MAX(end - timeline->model->first_time, 0);
-
+		end = owner->freed ? owner->freed->time : post->source->end;
 	begin_entry(timeline);
-	fprintf(timeline->out,
-		"%s\"b\",\"ts\":%" PRId64 ".%03d,\"args\":{\"operation\":\"%s\",\"wr_id\":%" PRIu64
-		",\"signalled\":%s,\"status\":\"%s\"",
-		head, begin / 1000, (int)(begin % 1000), operation, request->wr_id,
-		request->signalled ? "true" : "false",
-		completion ? label(EV(completion), "status", status_of(completion)) : "not seen");
+	at = put_edge(text, timeline, owner, "\"b\"", post->time);
+	at = stpcpy(at, ",\"args\":{\"operation\":\"");
+	at = stpcpy(at, queue->direction == RECV ? "RECV" :
+						   label(EV(post_send), "opcode", request->opcode));
+	at = stpcpy(at, "\",\"status\":\"");
+	at = stpcpy(at, completion ? label(EV(completion), "status", status_of(completion)) :
+				     "not seen");
+	at = put_number(stpcpy(at, "\",\"wr_id\":"), request->wr_id, 1);
 	if (request->length >= 0)
-		fprintf(timeline->out, ",\"length\":%" PRId64, request->length);
-	fprintf(timeline->out, "}},\n%s\"e\",\"ts\":%" PRId64 ".%03d}", head, end / 1000,
-		(int)(end % 1000));
+		at = put_number(stpcpy(at, ",\"length\":"), request->length, 1);
+	at = stpcpy(at,
+		    request->signalled ? ",\"signalled\":true}},\n" : ",\"signalled\":false}},\n");
+	at = put_edge(at, timeline, owner, "\"e\"", MAX(end, post->time));
+	*at++ = '}';
+	fwrite(text, 1, at - text, timeline->out);
 }
 
 static void name_processes(struct timeline *timeline)
@@ -130,6 +150,7 @@ static bool close_output(FILE *out, bool done)
 
 static int export(char **paths)
 {
+	static char buffer[1 << 16];
 	struct timeline timeline = {};
 	struct trace_totals totals = {};
 	bool done;
@@ -139,6 +160,7 @@ static int export(char **paths)
 	timeline.out = open_output();
 	if (!timeline.out)
 		return EXIT_TROUBLE;
+	setvbuf(timeline.out, buffer, _IOFBF, sizeof(buffer));
 	timeline.model = model_new();
 	timeline.model->on_request = write_slice;
 	timeline.model->on_request_context = &timeline;

@@ -145,7 +145,10 @@ static uint64_t number(const bt_field *value, const struct step *step)
 /* libbabeltrace2 2.0 leaves an earlier event's text in a string that is empty. */
 static const char *text(const bt_field *value)
 {
-	return bt_field_string_get_length(value) ? bt_field_string_get_value(value) : "";
+	const char *found = bt_field_string_get_value(value);
+
+	return bt_field_string_get_length(value) && strcmp(found, RDMA_ABSENT_TEXT) != 0 ? found :
+											   "";
 }
 
 static void *list(const bt_field *array, const struct step *step, int64_t count, GByteArray *room)
