@@ -34,6 +34,8 @@
 
 /* A number that was not supplied. A string that was not is empty. */
 #define RDMA_ABSENT (-1)
+/* For an empty string in a trace, where babeltrace2 2.0 would show stale text. */
+#define RDMA_ABSENT_TEXT "-"
 
 /* LTTng's numbers. Upstream's events keep its default, DEBUG_LINE. */
 enum rdma_trace_level {

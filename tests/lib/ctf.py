@@ -6,6 +6,7 @@ from typing import Any
 
 import bt2
 
+ABSENT_TEXT = "-"
 LEVELS = {value: name for name, value in vars(bt2.EventClassLogLevel).items() if name.isupper()}
 
 
@@ -40,7 +41,9 @@ def _plain(field: Any) -> Any:
         return _plain(field.selected_option)
     if isinstance(field, bt2._RealFieldConst):
         return float(field)
-    return str(field) if isinstance(field, bt2._StringFieldConst) else int(field)
+    if isinstance(field, bt2._StringFieldConst):
+        return "" if field == ABSENT_TEXT else str(field)
+    return int(field)
 
 
 class Event(dict[str, Any]):

@@ -49,3 +49,13 @@ def test_dlclose_of_libibverbs(host, host_lttng, devices):
     with host_lttng.record() as session:
         host.run(["reload", 20], env=devices)
     assert len(session.trace.named("alloc_pd")) == 20
+
+
+def test_babeltrace_shows_an_absent_string_as_absent(host, host_lttng):
+    """It would show an empty one with an earlier event's text."""
+    with host_lttng.record("rdma_core_verbs:modify_qp") as session:
+        host.run("for i in $(seq 20); do echo 'modify_qp state=0'; echo 'modify_qp state=1';"
+                 " echo 'modify_qp state=2'; done | fake-verbs hns_0")
+    lines = host.run(["babeltrace2", session.path]).stdout.splitlines()
+    absent = [' dgid = "-"' in line for line in lines]
+    assert absent == [" is_global = 1" not in line for line in lines] and len(set(absent)) == 2

@@ -20,7 +20,8 @@
 	LTTNG_UST_TRACEPOINT_LOGLEVEL(provider, event, level)
 
 #define RDMA_FIELD(kind, type, member, extra, doc) FIELD_##kind(type, member, extra)
-#define FIELD_STR(type, member, extra) lttng_ust_field_string(member, e->member)
+#define FIELD_STR(type, member, extra) \
+	lttng_ust_field_string(member, *e->member ? e->member : RDMA_ABSENT_TEXT)
 #define FIELD_INT(type, member, extra) lttng_ust_field_integer(type, member, e->member)
 #define FIELD_HEX(type, member, extra) lttng_ust_field_integer_hex(type, member, e->member)
 #define FIELD_OPT FIELD_INT

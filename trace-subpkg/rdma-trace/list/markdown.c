@@ -18,7 +18,7 @@ static const char introduction[] =
 	"| `DEBUG` | one per work request, completion or packet |\n"
 	"| `DEBUG_LINE` | the same, inside a provider; upstream's events keep this level |\n\n"
 	"An *optional* number is -1 when nothing supplied it, an enumeration is then `ABSENT`, and a\n"
-	"string is empty. A value with no label stays a number.\n\n"
+	"string is `-`. A value with no label stays a number.\n\n"
 	"Each event is also a USDT probe. Its first 11 fields are its arguments, and the next\n"
 	"argument points to a record that holds field N, counted from 0, at byte 8 * N. So\n"
 	"`arg11+96` is `*(int32 *)(arg11 + 96)` for a field of type int32 or enum. Strings and lists\n"
