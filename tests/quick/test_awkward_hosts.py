@@ -8,9 +8,11 @@ import pytest
 
 from lib.record import Record
 from safety.builds import LIBRARY, MODULE, install, stock
-from safety.modes import WITH_LTTNG, WITHOUT_LTTNG, Modes, as_root, lines_of, marks
+from safety.modes import RECONNECT, WITH_LTTNG, WITHOUT_LTTNG, Modes, as_root, lines_of, marks
 
 FORK_HELPER = "liblttng-ust-fork.so.1"
+# The wr_id with which a child posts on its parent's QP.
+SENT_BY_CHILDREN = 7
 
 
 @pytest.fixture
@@ -25,7 +27,6 @@ def modes(host, build):
     ("fork-during-later-opens", ""),
     ("daemon-before", "the daemon's status is 0\n"),
     ("daemon-after", "the daemon's status is 0\n"),
-    ("closefrom", "0 sockets were disturbed\n"),
     ("descriptor-numbers", "the device has 0"),
     ("chroot", ""),
     pytest.param("drop-before", "", marks=as_root),
@@ -42,7 +43,27 @@ def test_as_on_stock(modes, scenario, output):
     modes.run_all(["awkward", scenario])
     assert modes.stock[1].startswith(output)
     modes.expect(WITHOUT_LTTNG + WITH_LTTNG, modes.stock)
+    assert len(marks(modes.session.path, SENT_BY_CHILDREN)) == 1
+
+
+def test_closefrom(modes):
+    modes.run_all(["awkward", "closefrom"], RECONNECT)
+    modes.expect(WITHOUT_LTTNG + WITH_LTTNG, (0, "0 sockets were disturbed\n", ""))
     assert len(marks(modes.session.path)) == 1
+
+
+@pytest.mark.parametrize("scenario", ["closefrom", "descriptor-numbers"])
+def test_scenario_does_notice_a_plain_lttng(modes, host_lttng, scenario):
+    with host_lttng.record():
+        shielded, plain = (modes.run(["env", f"LD_PRELOAD={library}", "awkward", scenario], {})
+                           for library in ("", "libown-lttng.so"))
+    assert plain[1] != shielded[1]
+
+
+def test_documented_limit_of_closefrom(modes):
+    modes.run_all(["awkward", "closefrom", 700])
+    modes.expect([*WITHOUT_LTTNG, "lttng"], modes.stock)
+    assert modes.seen["recording"][1] != modes.stock[1]
 
 
 @pytest.mark.parametrize("scenario, limit", [
@@ -82,7 +103,6 @@ def test_two_copies_of_libibverbs(modes, host, build, second):
     status, _, complaint = modes.seen["lttng"]
     assert status == modes.seen["usdt,counters"][0] == 0
     assert ("another copy" in complaint) == (second == "whole")
-    # With no library of its own, a copy finds the first one's only if tracing was asked for.
     assert modes.session.trace.named("reg_mr").column("length") == [1]
 
 

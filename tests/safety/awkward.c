@@ -145,6 +145,8 @@ int main(int argc, char **argv)
 	must(argc > 1);
 	argument = argc > 2 ? atoi(argv[2]) : 0;
 	setlinebuf(stdout);
+	/* It is meant for this program, and not for those that it runs. */
+	unsetenv("LD_PRELOAD");
 	for (size_t i = 0; i < sizeof(tables) / sizeof(tables[0]); i++)
 		for (const struct scenario *scenario = tables[i]; scenario->name; scenario++)
 			if (!strcmp(scenario->name, argv[1])) {

@@ -16,6 +16,9 @@ MARK = 4242
 PATIENCE = 120
 # Makes the daemon speak to the host. It may find the connection broken, and say so.
 SPEAK = "lttng --no-sessiond regenerate statedump 2>&1; true"
+# The same, and waits for the host to connect anew.
+RECONNECT = (f"{SPEAK}; while kill -0 $PPID && "
+             '! lttng --no-sessiond list -u 2>&1 | grep "PID: $PPID "; do sleep 0.1; done')
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root has other users to become")
 
@@ -28,11 +31,12 @@ def lines_of(folder, event):
             if f" {event}: " in line]
 
 
-def marks(folder):
-    """The pid of each mark() in a trace."""
+def marks(folder, *others):
+    """The pid of each mark() in a trace, and of each send with one of the other wr_ids."""
+    wr_ids = "|".join(f"{wr_id}|0x{wr_id:X}" for wr_id in (MARK, *others))
     return [int(re.search(r"vpid = (\d+)", line)[1])
             for line in lines_of(folder, "rdma_core_verbs:post_send")
-            if re.search(rf"wr_id = ({MARK}|0x{MARK:X})\b", line)]
+            if re.search(rf"wr_id = ({wr_ids})\b", line)]
 
 
 class Modes:
@@ -52,7 +56,7 @@ class Modes:
         errors = re.sub(r".*couldn't load driver '.*/stock/.*\n", "", result.stderr)
         return result.returncode, result.stdout, errors
 
-    def run_all(self, command):
+    def run_all(self, command, meanwhile=SPEAK):
         self.stock = self.run(command, self.stock_env)
         assert self.stock[0] == 0, self.stock
         self.seen = {"absent": self.run(command, self.absent_env)}
@@ -62,7 +66,7 @@ class Modes:
             self.seen["off"] = self.run(command, {"RDMA_CORE_TRACE": "off"})
             self.seen["idle"] = self.run(command, {})
             with daemon.record() as self.session:
-                self.seen["recording"] = self.run(command, {"MEANWHILE": SPEAK})
+                self.seen["recording"] = self.run(command, {"MEANWHILE": meanwhile})
 
     def expect(self, modes, outcome):
         others = {mode: self.seen[mode] for mode in modes if self.seen[mode] != outcome}

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,21 +17,31 @@
 
 #define NOBODY 65534
 #define SOCKETS 64
+#define MAX_SOCKETS 1000
 
 static pthread_t main_thread;
+
+static ino_t inode_of(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) ? 0 : status.st_ino;
+}
 
 /* Sockets take any byte that is sent astray, and show any stray close or shutdown. */
 static void close_all(void)
 {
-	struct pollfd sockets[SOCKETS];
-	int pair[2];
+	int count = argument ?: SOCKETS, disturbed = 0;
+	int sockets[MAX_SOCKETS];
+	ino_t inodes[MAX_SOCKETS];
 
+	must(count < MAX_SOCKETS);
 	open_main();
 	closefrom(3);
-	for (int i = 0; i < SOCKETS; i += 2) {
-		must(!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair));
-		sockets[i] = (struct pollfd){ .fd = pair[0], .events = POLLIN };
-		sockets[i + 1] = (struct pollfd){ .fd = pair[1], .events = POLLIN };
+	for (int i = 0; i < count; i++) {
+		if (i % 2 == 0)
+			must(!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, &sockets[i]));
+		inodes[i] = inode_of(sockets[i]);
 	}
 	mark();
 	/* Enough to fill a sub-buffer, upon which LTTng wakes its consumer. */
@@ -39,7 +50,10 @@ static void close_all(void)
 	meanwhile();
 	open_main();
 	exchange(&main_endpoint, 1);
-	printf("%d sockets were disturbed\n", poll(sockets, SOCKETS, 0));
+	for (int i = 0; i < count; i++)
+		disturbed += inode_of(sockets[i]) != inodes[i] ||
+			     poll(&(struct pollfd){ .fd = sockets[i], .events = POLLIN }, 1, 0);
+	printf("%d sockets were disturbed\n", disturbed);
 }
 
 static void descriptor_numbers(void)
