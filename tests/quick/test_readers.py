@@ -14,10 +14,11 @@ from lib.build import shared_build
 from lib.fake import REM_ACCESS_ERR, SIGNALED, WRITE, Run, request
 from lib.lttng import Daemon
 from lib.readers import edit_metadata, explain, findings, rdma_trace, report
-from lib.record import Puppet, failed_send, fake_line, sends
+from lib.record import Puppet, Record, failed_send, fake_line, sends
 
 READERS = ["report", "explain", "export"]
 REQUESTS = 20000
+LOC_PROT_ERR = 4
 LOAD = "LD_PRELOAD=libfake-rdma.so taskset 1 bench-verbs mlx5_0 load 100000000"
 
 
@@ -182,6 +183,17 @@ def test_a_recording_that_starts_late_knows_the_objects(host, host_lttng):
     assert (qp["pid"], qp["type"], qp["complete"]) == (puppet.pid, "IBV_QPT_RC", False)
     assert (qp["send"]["completions"], qp["send"]["latency"]["count"]) == (5, 4)
     assert findings(session.path) == []
+
+
+def test_a_flight_recording_explains_its_failure(host):
+    """The buffer has long since wrapped, and holds only the last requests."""
+    script = host.mkdtemp() / "script"
+    script.write_text("\n".join([*sends(5000), request(9, 1 << 28), "post_send",
+                                 f"execute status={LOC_PROT_ERR}", "poll_cq", ""]))
+    record = Record(host, f"fake-verbs mlx5_0 <{script} >/dev/null", "--flight", "-b", "64k")
+    found = explain(record.wait().folder)
+    assert "holds only the last part" in found["warnings"][0]
+    assert [finding["cause"] for finding in found["findings"]] == ["local-range"]
 
 
 def test_export_has_a_slice_for_each_request(host, host_lttng, tmp_path):

@@ -135,7 +135,7 @@ static bool must_have_overrun(const struct cq *cq, const struct demand *demand)
 {
 	uint64_t capacity = cq->capacity;
 
-	if (cq->capacity <= 0 || demand->troubled ||
+	if (cq->capacity <= 0 || !cq->object.made || demand->troubled ||
 	    !source_has_all(cq->object.source, EV(completion)) || demand->due <= cq->polled ||
 	    demand->due <= capacity)
 		return false;

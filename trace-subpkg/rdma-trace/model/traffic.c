@@ -103,9 +103,9 @@ static void post_send(struct model *model, const struct event *event)
 	} else if (e->opcode != IBV_WR_BIND_MW) {
 		event_keep_first(&qp->connection->first_send, event);
 		keep_largest(&qp->connection->largest_send, event);
+		if (e->ah > 0)
+			note_datagram(model, qp->connection, event);
 	}
-	if (e->ah > 0)
-		note_datagram(model, qp->connection, event);
 	post_to_send_queue(model, qp, &request, e->send_flags);
 }
 
