@@ -7,8 +7,8 @@ import pytest
 from lib.guest import boot
 from lib.util import TOP, run
 from package import in_guest
-from package.roots import OUTDIR, base_root, documented
-from package.sets import TRACE_PACKAGES, deb_field, deb_files, debs, debs_in
+from package.roots import OUTDIR, Root, base_root, documented
+from package.sets import TRACE_PACKAGES, built_once, deb_field, deb_files, debs, debs_in
 
 
 def unversioned(path):
@@ -18,6 +18,17 @@ def unversioned(path):
 
 def sorts_before(one, other):
     return run("dpkg", "--compare-versions", one, "lt", other, check=False).returncode == 0
+
+
+def stock_names(suite):
+    """The suite's own packages of rdma-core."""
+    listing = base_root(suite).run("apt list '?source-package(^rdma-core$)'").stdout
+    return set(re.findall(r"^(\S+)/", listing, re.MULTILINE))
+
+
+@built_once
+def stock_root(folder, suite):
+    base_root(suite).copy(folder).install(*stock_names(suite), "perftest")
 
 
 class DebSuite:
@@ -33,15 +44,11 @@ class DebSuite:
 
     @pytest.fixture(scope="class")
     def names(self):
-        """The suite's own packages of rdma-core."""
-        listing = base_root(self.suite).run("apt list '?source-package(^rdma-core$)'").stdout
-        return set(re.findall(r"^(\S+)/", listing, re.MULTILINE))
+        return stock_names(self.suite)
 
     @pytest.fixture(scope="class")
     def stock(self, names):
-        with base_root(self.suite).copy() as root:
-            root.install(*names, "perftest")
-            yield root
+        return Root(stock_root(self.suite))
 
     @pytest.fixture(scope="class")
     def upgraded(self, stock):

@@ -44,7 +44,7 @@ class Root:
         run("rm", "-rf", "--one-file-system", self.path)
 
     def add(self, folder, where=OUTDIR):
-        run("cp", "-rT", folder, self.path / where)
+        run("cp", "-rLT", folder, self.path / where)
 
     def install(self, *packages):
         self.run(["apt-get", "install", "--no-install-recommends", *packages])
@@ -66,8 +66,9 @@ class Root:
 def bootstrapped(folder, suite):
     run(TOP / "tools/install-deps", "roots")
     mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").stdout
-    run("mmdebstrap", "--variant=apt", "--include=iproute2", "--skip=cleanup/apt/lists",
-        "--dpkgopt=force-unsafe-io", suite, folder, f"deb {mirror.split()[0]} {suite} main")
+    run("unshare", "--mount", "mmdebstrap", "--variant=apt", "--include=iproute2",
+        "--skip=cleanup/apt/lists", "--dpkgopt=force-unsafe-io", suite, folder,
+        f"deb {mirror.split()[0]} {suite} main")
     (folder / "etc/apt/apt.conf.d/tests").write_text(
         'APT::Get::Assume-Yes "true";\nAcquire::Languages "none";\n')
     (folder / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")

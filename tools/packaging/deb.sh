@@ -57,15 +57,17 @@ debianize() {
 # The hooks' words arrive through the environment, so the shell never splits them.
 # shellcheck disable=SC2016
 build_in_root() {
-	local inside=/build/${tree##*/}
+	local inside=/build/${tree##*/} private=()
 
+	# As root, an interrupted mmdebstrap would leave its mounts behind.
+	[[ $EUID -ne 0 ]] || private=(unshare --mount)
 	apt_sources deb >"$work/sources.list"
 	mkdir "$work/build"
 	mv "$tree" "$work"/rdma-core_* "$work/build"
 	step "Building in a $suite root" env -i "PATH=$PATH" "TMPDIR=${TMPDIR:-/tmp}" \
 		"DEB_BUILD_OPTIONS=${DEB_BUILD_OPTIONS-}" "EXTRA_CMAKE_FLAGS=${EXTRA_CMAKE_FLAGS-}" \
 		"PROFILES=$(profiles)" "BUILD=cd $inside && ${*@Q}" \
-		mmdebstrap --verbose --variant=buildd --format=null \
+		"${private[@]}" mmdebstrap --verbose --variant=buildd --format=null \
 		--customize-hook="copy-in $work/build /" \
 		--customize-hook='chroot "$1" apt-get -qy -o "APT::Build-Profiles=$PROFILES" build-dep '"$inside" \
 		--customize-hook='chroot "$1" env -u TMPDIR bash -c "$BUILD"' \
