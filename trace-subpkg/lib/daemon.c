@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -28,7 +29,8 @@ static bool is_bound(const struct sockaddr_un *address)
 	return bound;
 }
 
-static bool listens_in(const char *folder, const char *subfolder)
+/* The folder's name ends before any of the characters in ends. */
+static bool listens_in(const char *folder, const char *ends, const char *subfolder)
 {
 	/* The number is LTTng's protocol: 8 up to 2.14, and 11 from 2.15. */
 	static const int protocols[] = { 8, 11 };
@@ -37,7 +39,8 @@ static bool listens_in(const char *folder, const char *subfolder)
 
 	for (i = 0; folder && i < sizeof(protocols) / sizeof(protocols[0]); i++) {
 		int length = snprintf(address.sun_path, sizeof(address.sun_path),
-				      "%s%s/lttng-ust-sock-%d", folder, subfolder, protocols[i]);
+				      "%.*s%s/lttng-ust-sock-%d", (int)strcspn(folder, ends),
+				      folder, subfolder, protocols[i]);
 
 		if (length < (int)sizeof(address.sun_path) && is_bound(&address))
 			return true;
@@ -47,7 +50,7 @@ static bool listens_in(const char *folder, const char *subfolder)
 
 bool lttng_daemon_is_running(void)
 {
-	return listens_in("/var/run/lttng", "") ||
-	       listens_in(getenv("LTTNG_HOME") ?: getenv("HOME"), "/.lttng") ||
-	       listens_in(getenv("LTTNG_UST_APP_PATH"), "");
+	return listens_in("/var/run/lttng", "", "") ||
+	       listens_in(getenv("LTTNG_HOME") ?: getenv("HOME"), "", "/.lttng") ||
+	       listens_in(getenv("LTTNG_UST_APP_PATH"), ":", "");
 }

@@ -7,6 +7,9 @@
 #include "objects.h"
 #include "verbs/sites.h"
 
+/* There only in a host that was built with LeakSanitizer. */
+void __lsan_register_root_region(const void *begin, size_t size) __attribute__((weak));
+
 struct map objects;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* The process that is forking, while it holds the lock. */
@@ -109,12 +112,24 @@ static void release(struct object *object)
 	free(object);
 }
 
+/* It does not look in mapped memory, and would fail the host for our objects. */
+static void show_table_to_leak_checker(void)
+{
+	static uintptr_t shown;
+
+	if (!__lsan_register_root_region || objects.table == shown)
+		return;
+	shown = objects.table;
+	__lsan_register_root_region(map_slots(shown), map_size(shown) * sizeof(struct map_slot));
+}
+
 bool object_add(struct object *object, const void *key)
 {
 	bool added;
 
 	objects_lock();
 	added = map_put(&objects, (uintptr_t)key, (uintptr_t)object);
+	show_table_to_leak_checker();
 	if (!added)
 		release(object);
 	objects_unlock();

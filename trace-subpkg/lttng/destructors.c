@@ -27,7 +27,7 @@ static void clear_entry(const struct dl_phdr_info *object, elf_entry *entry)
 		return;
 	if (protected && mprotect((void *)page, size, PROT_READ | PROT_WRITE))
 		return;
-	entry->d_un.d_val = 0;
+	__atomic_store_n(&entry->d_un.d_val, 0, __ATOMIC_RELAXED);
 	if (protected)
 		mprotect((void *)page, size, PROT_READ);
 }
@@ -36,7 +36,7 @@ static int skip_in_object(struct dl_phdr_info *object, size_t size, void *of_ltt
 {
 	elf_entry *entry = find_dynamic_entry(object, DT_FINI_ARRAYSZ);
 
-	if (entry && entry->d_un.d_val &&
+	if (entry && __atomic_load_n(&entry->d_un.d_val, __ATOMIC_RELAXED) &&
 	    (is_this_module(object) || (*(bool *)of_lttng_too && is_lttng(object))))
 		clear_entry(object, entry);
 	return 0;
