@@ -24,7 +24,7 @@
 #define RDMA_SITE(provider, event, record, ...) \
 	RDMA_TRACE_HIDDEN extern struct rdma_trace_site provider##_##event##_semaphore; \
 	RDMA_TRACE_HIDDEN void provider##_##event##_fire(const struct provider##_##record *e); \
-	static __attribute__((cold, noinline, unused)) void \
+	static RDMA_TRACE_OUT_OF_LINE void \
 	provider##_##event##_fire_copy(struct provider##_##record e) \
 	{ \
 		provider##_##event##_fire(&e); \

@@ -10,6 +10,13 @@
 
 #include "trace_abi.h"
 
+/* Unoptimized, gcc keeps an unused function unless it is inline. */
+#ifdef __OPTIMIZE__
+#define RDMA_TRACE_OUT_OF_LINE __attribute__((cold, noinline, unused))
+#else
+#define RDMA_TRACE_OUT_OF_LINE inline __attribute__((unused))
+#endif
+
 /* Lets the trace library, if there is one, decide whether to trace. */
 #if TRACE_HAS_LOADER
 RDMA_TRACE_HIDDEN void rdma_trace_start(bool quiet);

@@ -30,7 +30,8 @@ void verbs_bind(unsigned int mode, const struct module *module)
 	bool always = mode & (RDMA_TRACE_USDT | RDMA_TRACE_COUNTERS);
 
 	objects_lock();
-	counting |= !!(mode & RDMA_TRACE_COUNTERS);
+	if (!counting && (mode & RDMA_TRACE_COUNTERS))
+		counting = true;
 	bind_sites(rdma_trace_sites, module);
 	SET_WATCH(post_send);
 	SET_WATCH(post_recv);
