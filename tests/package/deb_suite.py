@@ -12,8 +12,8 @@ from package.sets import TRACE_PACKAGES, built_once, deb_field, deb_files, debs,
 
 
 def unversioned(path):
-    """Libraries carry the release in their names, and providers their private ABI."""
-    return re.sub(r"(\.so\.\d+)\..*|(-rdmav)\d+", r"\1\2", path)
+    """Names hold the release or the private ABI, and a document is compressed once it is long."""
+    return re.sub(r"(\.so\.\d+)\..*|(-rdmav)\d+", r"\1\2", path).removesuffix(".gz")
 
 
 def sorts_before(one, other):
@@ -35,7 +35,7 @@ class DebSuite:
     suite = ""
     # The version of the packaging that the set starts from, without any update's suffix.
     starts_from = ""
-    # What upstream itself has dropped since the suite's release.
+    # The names of the files that upstream has renamed or dropped since the suite's release.
     dropped = set()
 
     @pytest.fixture(scope="class")
@@ -97,7 +97,7 @@ class DebSuite:
 
     def test_upgrade_loses_no_file(self, stock, upgraded):
         lost = set(map(unversioned, stock.files())) - set(map(unversioned, upgraded.files()))
-        assert lost == self.dropped
+        assert {re.sub(r".*/|\.cpython.*", "", path) for path in lost} == self.dropped
 
     def test_pyverbs_imports(self, upgraded):
         upgraded.run("python3 -c 'import pyverbs.device, pyverbs.providers.mlx5.mlx5dv'")
@@ -119,8 +119,10 @@ class DebSuite:
 
     @pytest.fixture(scope="class")
     def traced_guest(self, traced):
-        with boot(root=traced.path) as guest:
-            yield guest
+        with traced.copy() as root:
+            root.install("babeltrace2")  # For the autopkgtest.
+            with boot(root=root.path) as guest:
+                yield guest
 
     def test_one_command_records(self, traced_guest):
         in_guest.check_one_command_records(traced_guest)

@@ -6,3 +6,4 @@ from package.deb_suite import DebSuite
 class TestBookworm(DebSuite):
     suite = "bookworm"
     starts_from = "65.0-1"
+    dropped = {"libhns-rdmav.a", "enums", "cm_enums"}

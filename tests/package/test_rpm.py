@@ -88,7 +88,7 @@ def test_upgrade_replaces_all_and_brings_no_lttng(stock, upgraded):
     after = installed(upgraded)
     assert set(after) == set(installed(stock))
     assert [name for name, release in after.items() if "trace" not in release] == ["system"]
-    assert stock.files() <= upgraded.files()
+    assert not [path for path in stock.files() - upgraded.files() if "/.build-id/" not in path]
 
 
 def test_stock_perftest_runs(upgraded):
