@@ -55,7 +55,8 @@ def no_reports(host, leaks=False):
     log = f"log_path={logs}/report"
     host.env.update(ASAN_OPTIONS=f"{log}:detect_leaks={int(leaks)}", G_SLICE="always-malloc",
                     UBSAN_OPTIONS=f"{log}:print_stacktrace=1",
-                    TSAN_OPTIONS=f"{log}:suppressions={TOP}/tests/safety/tsan.txt")
+                    TSAN_OPTIONS=f"{log}:ignore_noninstrumented_modules=1:"
+                                 f"suppressions={TOP}/tests/safety/tsan.txt")
     try:
         yield
     finally:
