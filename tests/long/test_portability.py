@@ -8,7 +8,7 @@ from lib.util import TOP, run
 
 UNITS = {"count": "trace-subpkg/lib/counters/count.c", "map": "trace-subpkg/lib/map.c",
          "mode": "libibverbs/trace_mode.c"}
-ON_TRIXIE = "unit sessions provider_events record record_flight report counters".split()
+ON_TRIXIE = "unit sessions provider_events record readers counters awkward_hosts".split()
 
 
 def mirror():
