@@ -31,7 +31,7 @@ FAULTS = {
     "gid-unreachable": {
         f"{ONE} gid_skew=5": r"sends to ::ffff:192\.0\.2\.6, but its peer",
         f"{ONE} {HANG} both.gid_skew=5": r"is at ::ffff:192\.0\.2\.1",
-        "misuse  empty_gid_slot": "GID index 9, where the port of rxe0 has no GID",
+        "misuse empty_gid_slot": "GID index 9, where the port of rxe0 has no GID",
         "misuse gid_of_other_family": "link-local IPv6 address fe80:.* cannot reach the IPv4",
         "cm_misuse no_route 10.1.2.3": r"has a route to 10\.1\.2\.3",
     },
@@ -156,7 +156,7 @@ PAIRS = [(cause, line) for cause, line, _ in CASES if line.startswith(TWO)]
 @pytest.fixture(scope="module")
 def traces(booted_guest):
     with Daemon(booted_guest) as daemon:
-        cases = {line: re.match(r"(faulty +\w+|\w+ ?) (.*)", line).groups()
+        cases = {line: re.match(r"(faulty +\w+|\w+) (.*)", line).groups()
                  for line in [*(line for _, line, _ in CASES), *CHAINS, *HEALTHY]}
         recorded = record_cases(daemon, list(cases.values()))
     return {line: recorded[case] for line, case in cases.items()}

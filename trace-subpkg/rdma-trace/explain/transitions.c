@@ -16,8 +16,8 @@ static const struct rule {
 	enum ibv_qp_state from, to;
 	struct masks rc, uc, ud;
 } rules[] = {
-	{ IBV_QPS_RESET, IBV_QPS_INIT, .rc = { PLACE | IBV_QP_ACCESS_FLAGS },
-	  .uc = { PLACE | IBV_QP_ACCESS_FLAGS }, .ud = { PLACE | IBV_QP_QKEY } },
+	{ IBV_QPS_RESET, IBV_QPS_INIT, .rc = { PLACE | IBV_QP_ACCESS_FLAGS, 0 },
+	  .uc = { PLACE | IBV_QP_ACCESS_FLAGS, 0 }, .ud = { PLACE | IBV_QP_QKEY, 0 } },
 	{ IBV_QPS_INIT, IBV_QPS_INIT, .rc = { 0, PLACE | IBV_QP_ACCESS_FLAGS },
 	  .uc = { 0, PLACE | IBV_QP_ACCESS_FLAGS }, .ud = { 0, PLACE | IBV_QP_QKEY } },
 	{ IBV_QPS_INIT, IBV_QPS_RTR,

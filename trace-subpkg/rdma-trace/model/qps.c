@@ -198,12 +198,10 @@ void qp_describe(struct model *model, struct qp *qp, const struct event *event)
 
 static void merge_attributes(struct connection *connection, const struct event *event)
 {
-	bool has_path = VERBS(event, modify_qp)->is_global == 1;
 	struct event *old = connection->attributes;
 
 	for (const struct field *field = event->type->fields; field->name; field++) {
-		/* In a trace that babeltrace2 2.0 has rewritten, an empty GID is an old one. */
-		if (field_is_absent(event, field) || (field->kind == FIELD_STR && !has_path))
+		if (field_is_absent(event, field))
 			continue;
 		if (field->kind == FIELD_STR)
 			*(const char **)field_place(old, field) =
