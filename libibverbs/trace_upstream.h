@@ -34,7 +34,7 @@
 #define RDMA_RECORD(...)
 #define RDMA_FIELD(kind, type, member, extra, doc) (type, member)
 #define RDMA_SITE(provider, event, record, level, doc, fields) \
-	static __attribute__((cold, noinline, unused)) void \
+	static RDMA_TRACE_OUT_OF_LINE void \
 	provider##_##event##_fire_fields(RDMA_LIST(RDMA_PARAMETER, fields)) \
 	{ \
 		provider##_##event##_fire( \
