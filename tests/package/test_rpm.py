@@ -120,7 +120,8 @@ def test_removal_leaves_nothing(upgraded, traced):
 
 def test_one_command_goes_back(stock, traced):
     with traced.copy() as root:
-        root.run(documented("distro-sync"))
+        # Without the names from its inner command, it would change every package.
+        assert "not found" not in root.run(documented("distro-sync")).stderr
         after = installed(root)
         assert installed(stock).items() <= after.items()
         assert not TRACE_PACKAGES & set(after)
