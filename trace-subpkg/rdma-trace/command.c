@@ -46,7 +46,7 @@ int command_run(const struct command *command, char **argv)
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) operands = NULL;
 	const GOptionEntry rest[] = {
-		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands }, {}
+		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL, NULL }, {}
 	};
 	int argc = g_strv_length(argv);
 
