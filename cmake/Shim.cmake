@@ -2,7 +2,11 @@
 # Links the shim into upstream's libraries.
 if (TRACE_HAS_SITES)
   check_include_file(sys/sdt.h HAVE_SYS_SDT_H)
-  if (NOT HAVE_SYS_SDT_H)
+  # The header serves every architecture, but Debian 12 files it under the build machine's.
+  file(GLOB trace_sdt_headers /usr/include/*-linux-*/sys/sdt.h /usr/include/*-linux-*/sys/sdt-config.h)
+  if (NOT HAVE_SYS_SDT_H AND CMAKE_CROSSCOMPILING AND trace_sdt_headers)
+    file(COPY ${trace_sdt_headers} DESTINATION "${BUILD_INCLUDE}/sys")
+  elseif (NOT HAVE_SYS_SDT_H)
     unset(HAVE_SYS_SDT_H CACHE)
     message(FATAL_ERROR "USDT probes need sys/sdt.h. Install systemtap-sdt-dev (Debian) "
       "or systemtap-sdt-devel (Fedora), or pass -DTRACING=None.")

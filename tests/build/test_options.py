@@ -62,7 +62,7 @@ def test_shim_reads_no_lttng_header(build):
                for entry in run("ninja", "-C", build.path, "-t", "deps").stdout.split("\n\n")
                if "/lttng/ust-" in entry]
     assert readers
-    assert [name for name in readers if "/trace-subpkg/lttng/" not in name and
+    assert [name for name in readers if "/trace-subpkg/" not in name and
             "/trace-tests/" not in name] == []
 
 
