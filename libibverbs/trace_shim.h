@@ -105,7 +105,7 @@ static inline void rdma_trace_write(const struct rdma_trace_site *site, const vo
 #define RDMA_TRACE_RENAME(name)                                  \
 	_Pragma("GCC diagnostic push");                          \
 	_Pragma("GCC diagnostic ignored \"-Wredundant-decls\""); \
-	extern typeof(name) name asm(#name "_untraced");         \
+	extern typeof(name)(name) asm(#name "_untraced");        \
 	_Pragma("GCC diagnostic pop")
 
 #endif

@@ -142,7 +142,7 @@ void object_remove(struct object *object, const void *key)
 {
 	objects_lock();
 	/* The host's object is freed, so another may have its address by now. */
-	if (map_get(&objects, (uintptr_t)key) == (uintptr_t)object)
+	if (object_id(key) == object->id)
 		map_remove(&objects, (uintptr_t)key);
 	release(object);
 	objects_unlock();

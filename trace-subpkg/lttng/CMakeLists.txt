@@ -19,12 +19,11 @@ function(lttng_provider NAME CATALOGUE)
   target_compile_definitions(lttng-${NAME} PRIVATE
     LTTNG_UST_TRACEPOINT_PROVIDER=rdma_core_${NAME} RDMA_CATALOGUE="${CATALOGUE}")
   # Those macros declare everything twice, and tracking their variables takes minutes.
-  target_compile_options(lttng-${NAME} PRIVATE -Wno-redundant-decls ${NO_VAR_TRACKING_FLAGS})
+  target_compile_options(lttng-${NAME} PRIVATE -Wno-redundant-decls -g1)
   set_target_properties(lttng-${NAME} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(rdma-core-trace-lttng PRIVATE lttng-${NAME})
 endfunction()
 
-string(STRIP "${NO_VAR_TRACKING_FLAGS}" NO_VAR_TRACKING_FLAGS)
 lttng_provider(cm librdmacm/events.h)
 lttng_provider(efa providers/efa/events.h)
 if (TRACE_UPSTREAM_MAJOR GREATER_EQUAL 65)

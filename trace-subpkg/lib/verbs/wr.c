@@ -24,7 +24,7 @@
 
 /* Shared by the QPs that have the same functions, and never freed. */
 struct wr_ops {
-#define MEMBER(op) typeof(((struct ibv_qp_ex *)0)->op) op;
+#define MEMBER(op) typeof(((struct ibv_qp_ex *)0)->op)(op);
 	FOR_EACH_WR_OP(MEMBER)
 	const struct wr_ops *next;
 } COUNTERS_LINE; /* Every thread reads it, so no thread's own data may share its lines. */

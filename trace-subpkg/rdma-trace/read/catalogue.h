@@ -65,8 +65,8 @@ struct field {
 
 struct event_type {
 	enum event_id id;
-	const char *provider, *name, *full_name;
 	enum rdma_trace_level level;
+	const char *provider, *name, *full_name;
 	size_t record_size;
 	/* Ends with {}. */
 	const struct field *fields;

@@ -269,7 +269,7 @@ static void sift_down(struct stream **heap, size_t count)
 
 void merge_streams(struct merge *merge)
 {
-	g_autofree struct stream **heap = g_new(struct stream *, merge->streams->len + 1);
+	struct stream **heap = g_new(struct stream *, merge->streams->len + 1);
 	size_t count = 0;
 
 	/* Each begins with a message that has no time, so this is a heap already. */
@@ -288,4 +288,5 @@ void merge_streams(struct merge *merge)
 			heap[0] = heap[--count];
 		sift_down(heap, count);
 	}
+	g_free(heap);
 }

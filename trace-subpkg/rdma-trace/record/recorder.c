@@ -224,6 +224,7 @@ void recorder_run(const struct plan *chosen)
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	signal(SIGCHLD, SIG_DFL);
+	/* NOLINTNEXTLINE(bugprone-signal-handler): it only calls kill(). */
 	signal(SIGNAL_IMPATIENT, daemon_kill_if_unshared);
 	signal_unblock(SIGNAL_IMPATIENT);
 
