@@ -59,8 +59,8 @@ static void add_type(struct event_type type, struct field *fields)
 	typedef struct provider##_##record record_type; \
 	static struct field fields[] = { __VA_ARGS__ {} }; \
 	G_STATIC_ASSERT(sizeof(record_type) <= MAX_RECORD_SIZE); \
-	add_type((struct event_type){ EVENT_##provider##_##event, #provider, #event, \
-				      #provider ":" #event, level, .record_size = sizeof(record_type) }, \
+	add_type((struct event_type){ EVENT_##provider##_##event, level, #provider, #event, \
+				      #provider ":" #event, .record_size = sizeof(record_type) }, \
 		 fields); \
 }
 /* clang-format on */
