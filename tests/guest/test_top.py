@@ -26,7 +26,7 @@ def test_totals_equal_perftests_own(guest):
 
 
 def test_a_stuck_process_shows_in_the_live_view(guest):
-    command = "ib_write_bw -F -x 1 -s 2048 -n 100000000".split()
+    command = "ib_write_bw -F -x 1 -s 2048 -Q 1 -n 100000000".split()
     guest.start(command)
     guest.wait_listening(18515)
     client = guest.start([*command, "127.0.0.1"], env=COUNTERS)
