@@ -20,9 +20,10 @@ def test_records_the_distributions_program(tmp_path):
     assert [path for path in stage.rglob("*") if not path.is_dir()] == []
 
     [libibverbs] = prefix.rglob("libibverbs.so.1")
-    with boot() as guest, Daemon(guest) as daemon, daemon.record() as session:
-        guest.run_pair("/usr/bin/ibv_rc_pingpong -g 1 -n 10".split(),
-                       env={"LD_LIBRARY_PATH": libibverbs.parent})
+    with boot() as guest:
+        with Daemon(guest) as daemon, daemon.record() as session:
+            guest.run_pair("/usr/bin/ibv_rc_pingpong -g 1 -n 10".split(),
+                           env={"LD_LIBRARY_PATH": libibverbs.parent})
         assert "post_send" in guest.run([prefix / "bin/rdma-trace", "list"]).stdout
-    for provider in ("rxe", "verbs"):
-        assert len(session.trace.named(f"rdma_core_{provider}:post_send")) == 20
+        for provider in ("rxe", "verbs"):
+            assert len(session.trace.named(f"rdma_core_{provider}:post_send")) == 20
