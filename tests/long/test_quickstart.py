@@ -11,7 +11,7 @@ from lib.util import TOP, run
 
 
 def assert_shows_both_runs(output):
-    assert "rdma_core_verbs:post_send" in output
+    assert "rdma_core_rxe:post_send" in output
     assert "$ rdma-trace report healthy" in output
     assert "receive-too-small" in output.partition("$ rdma-trace explain broken")[2]
 
