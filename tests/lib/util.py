@@ -42,6 +42,12 @@ def run(*command: Any, check: bool = True, **options: Any) -> "subprocess.Comple
     return checked(result) if check else result
 
 
+def debian_mirror() -> str:
+    """The one that this machine's apt uses."""
+    return run("apt-get", "indextargets", "--format", "$(REPO_URI)",
+               "Label: Debian").stdout.split()[0]
+
+
 def wait_until(condition: Callable[[], T], what: str, timeout: float = TIMEOUT) -> T:
     """Return the first true value of condition()."""
     deadline = time.monotonic() + timeout

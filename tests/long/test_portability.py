@@ -4,16 +4,11 @@ import os
 
 import pytest
 
-from lib.util import TOP, run
+from lib.util import TOP, debian_mirror, run
 
 UNITS = {"count": "trace-subpkg/lib/counters/count.c", "map": "trace-subpkg/lib/map.c",
          "mode": "libibverbs/trace_mode.c"}
 ON_TRIXIE = "unit sessions provider_events record readers counters awkward_hosts".split()
-
-
-def mirror():
-    return run("apt-get", "indextargets", "--format", "$(REPO_URI)",
-               "Label: Debian").stdout.split()[0]
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +16,7 @@ def arm64_root(tmp_path_factory):
     """Unpacked and never entered, so the kernel need not know the format."""
     root = tmp_path_factory.mktemp("arm64")
     run("mmdebstrap", "--variant=extract", "--architectures=arm64", "--skip=check/qemu",
-        "--include=libcmocka-dev", "bookworm", root, f"deb {mirror()} bookworm main")
+        "--include=libcmocka-dev", "bookworm", root, f"deb {debian_mirror()} bookworm main")
     return root
 
 
@@ -46,7 +41,7 @@ def test_against_trixies_libraries(tmp_path):
         "mmdebstrap", "--variant=apt", "--format=null",
         '--customize-hook=git -c "safe.directory=*" clone "$TOP" "$1/clone"',
         f'--customize-hook=chroot "$1" env -i HOME=/root sh -c "cd /clone && tests/run {files}"'
-        ' >"$OUT" 2>&1', "trixie", "/dev/null", f"deb {mirror()} trixie main",
+        ' >"$OUT" 2>&1', "trixie", "/dev/null", f"deb {debian_mirror()} trixie main",
         env={**os.environ, "TOP": str(TOP), "OUT": str(tmp_path / "output")}, check=False)
     output = (tmp_path / "output").read_text()
     print(output.splitlines()[-1])

@@ -7,7 +7,7 @@ import pytest
 
 from build.mirror import make_mirror
 from build.support import copy_project
-from lib.util import TOP, run
+from lib.util import TOP, debian_mirror, run
 
 
 def assert_shows_both_runs(output):
@@ -26,12 +26,10 @@ def test_falls_back_to_the_older_release(tmp_path, monkeypatch):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="making a root folder takes root")
 def test_fresh_clone_in_a_clean_root(tmp_path):
-    mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)",
-                 "Label: Debian").stdout.split()[0]
     # mmdebstrap mounts /proc, /sys and /dev for the hooks, and removes the root itself.
     run("mmdebstrap", "--variant=apt", "--format=null",
         '--customize-hook=git -c "safe.directory=*" clone "$TOP" "$1/root/clone"',
         '--customize-hook=chroot "$1" env -i HOME=/root /root/clone/quickstart >"$OUT"',
-        "bookworm", "/dev/null", mirror,
+        "bookworm", "/dev/null", debian_mirror(),
         env={**os.environ, "TOP": str(TOP), "OUT": str(tmp_path / "output")})
     assert_shows_both_runs((tmp_path / "output").read_text())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lib.util import SYSTEM_PATH, TOP, run, shell_line
+from lib.util import SYSTEM_PATH, TOP, debian_mirror, run, shell_line
 from package.sets import built_once, scratch
 
 # Where docs/installing.md puts the set.
@@ -65,10 +65,10 @@ class Root:
 @built_once
 def bootstrapped(folder, suite):
     run(TOP / "tools/install-deps", "roots")
-    mirror = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").stdout
+    mirror = debian_mirror()
     run("unshare", "--mount", "mmdebstrap", "--variant=apt", "--include=iproute2",
         "--skip=cleanup/apt/lists", "--dpkgopt=force-unsafe-io", suite, folder,
-        f"deb {mirror.split()[0]} {suite} main")
+        f"deb {mirror} {suite} main")
     (folder / "etc/apt/apt.conf.d/tests").write_text(
         'APT::Get::Assume-Yes "true";\nAcquire::Languages "none";\n')
     (folder / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
