@@ -49,6 +49,4 @@ set_target_properties(rdma-core-trace PROPERTIES
 # Nothing links to it, so it has no development link.
 install(TARGETS rdma-core-trace LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}" NAMELINK_SKIP)
 
-if (EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/man/CMakeLists.txt")
-  add_subdirectory(man)
-endif()
+add_subdirectory(man)
