@@ -101,6 +101,13 @@ def test_cut_metadata_spoils_only_its_own_trace(trace, tmp_path, size):
     assert both["events"] == report(trace)["events"] and "spoilt" in both["warnings"][0]
 
 
+def test_ctf_2_is_named_as_the_cause(trace):
+    next(trace.rglob("metadata")).write_text('\x1e{"type": "preamble", "version": 2}\n')
+    result = rdma_trace("report", trace)
+    assert result.returncode == 2 and "is CTF 2" in result.stderr
+    assert "--trace-format=ctf-1.8" in result.stderr
+
+
 def test_a_stray_file_does_no_harm(trace):
     (busiest(trace).parent / "notes.txt").write_text("the run that failed\n" * 20)
     assert report(trace)["warnings"] == [] and sender(trace)["send"]["posted"] == REQUESTS

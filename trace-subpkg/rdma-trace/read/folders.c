@@ -191,19 +191,30 @@ static bool mentions(const char *metadata, size_t size, const char *word)
 	return memmem(metadata, size, word, strlen(word));
 }
 
+static const char *flaw_of(const char *metadata, size_t size)
+{
+	bool has_clock = mentions(metadata, size, "clock {");
+
+	if (!has_clock && mentions(metadata, size, "\"preamble\""))
+		return "is CTF 2, so its trace was left out. Record with `rdma-trace record`, or "
+		       "`lttng create --trace-format=ctf-1.8`";
+	if (!has_clock || metadata_is_cut(metadata, size))
+		return "is truncated or damaged, so its trace was left out";
+	return NULL;
+}
+
 static bool add_trace(struct trace_set *set, const char *folder, GPtrArray *names, GError **error)
 {
 	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(free_stream_file);
 	g_autofree char *path = g_build_filename(folder, "metadata", NULL), *metadata = NULL;
+	const char *flaw;
 	size_t size;
 
 	if (!g_file_get_contents(path, &metadata, &size, error))
 		return false;
-	if (metadata_is_cut(metadata, size) || !mentions(metadata, size, "clock {")) {
-		g_ptr_array_add(
-			set->totals->warnings,
-			g_strdup_printf("%s is truncated or damaged, so its trace was left out",
-					path));
+	flaw = flaw_of(metadata, size);
+	if (flaw) {
+		g_ptr_array_add(set->totals->warnings, g_strdup_printf("%s %s", path, flaw));
 		return true;
 	}
 	/* A kernel trace beside ours is not worth decoding. */

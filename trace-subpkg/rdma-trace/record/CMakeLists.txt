@@ -2,3 +2,7 @@
 rdma_trace_add(attach.c daemon.c flight.c folder.c helper.c job.c link.c members.c notes.c plan.c
   record.c recorder.c relay.c session.c stale.c summary.c rdma-trace-record.1)
 target_sources(rdma-trace-core PRIVATE "${TRACE_DIR}/libibverbs/trace_mode.c")
+# The readers know only CTF 1.8.
+if (TRACE_LTTNG_CTL_VERSION VERSION_GREATER_EQUAL 2.15)
+  target_compile_definitions(rdma-trace-core PRIVATE LTTNG_PREFERS_CTF_2)
+endif()

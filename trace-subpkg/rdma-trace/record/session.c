@@ -36,6 +36,9 @@ static int create(const struct plan *plan)
 	free(folder);
 	if (!descriptor)
 		return -LTTNG_ERR_INVALID;
+#ifdef LTTNG_PREFERS_CTF_2
+	lttng_session_descriptor_set_trace_format(descriptor, LTTNG_TRACE_FORMAT_CTF_1_8);
+#endif
 	code = lttng_create_session_ext(descriptor);
 	lttng_session_descriptor_destroy(descriptor);
 	if (code != LTTNG_OK)
