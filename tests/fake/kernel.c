@@ -264,6 +264,10 @@ static int dispatch(uint32_t command, struct fake_command *cmd)
 	case EXTENDED(CREATE_FLOW):
 		((struct ib_uverbs_create_flow_resp *)cmd->out)->flow_handle = new_handle(cmd);
 		return 0;
+	case IB_USER_VERBS_CMD_ALLOC_MW:
+		((struct ib_uverbs_alloc_mw_resp *)cmd->out)->mw_handle = new_handle(cmd);
+		return 0;
+	case IB_USER_VERBS_CMD_ATTACH_MCAST:
 	case EXTENDED(MODIFY_CQ):
 	case EXTENDED(MODIFY_WQ):
 		return 0;
@@ -291,6 +295,7 @@ static int dispatch(uint32_t command, struct fake_command *cmd)
 	case IB_USER_VERBS_CMD_DEALLOC_PD:
 	case IB_USER_VERBS_CMD_CLOSE_XRCD:
 	case IB_USER_VERBS_CMD_DEREG_MR:
+	case IB_USER_VERBS_CMD_DEALLOC_MW:
 	case IB_USER_VERBS_CMD_DESTROY_AH:
 		return destroy(*(const uint32_t *)cmd->in);
 	case IB_USER_VERBS_CMD_DESTROY_CQ:

@@ -114,6 +114,7 @@ def test_each_allocation_fails_in_turn(host, host_lttng, onwards):
                 break
     whole = session.trace.of(jobs.pop().pid)
     assert len(jobs) > 15 and whole.named("post_send", wr_id=MARK) and not whole.named("untraced")
+    assert whole.named("gid") and whole.named("attach_mcast") and whole.named("post_bind_mw")
     for number, job in enumerate(jobs, 1):
         trace = session.trace.of(job.pid)
         assert trace.counts() == whole.counts() or trace.named("untraced") or \

@@ -102,11 +102,27 @@ static void open_together(void)
 	mark();
 }
 
+/* The binding is only posted: the fake adapter cannot execute one. */
+static void join_and_bind(struct ibv_context *context)
+{
+	struct ibv_send_wr *bad, wr = { .opcode = IBV_WR_BIND_MW };
+	struct endpoint ep;
+
+	endpoint_open(&ep, context, &(struct endpoint_options){ .depth = 16 });
+	must(!ibv_attach_mcast(ep.qp, &(union ibv_gid){ .raw = { 0xff } }, 0xc001));
+	wr.bind_mw.mw = must(ibv_alloc_mw(ep.pd, IBV_MW_TYPE_2));
+	wr.bind_mw.bind_info.mr = ep.mr;
+	must(!ibv_post_send(ep.qp, &wr, &bad));
+	must(!ibv_dealloc_mw(wr.bind_mw.mw));
+	endpoint_close(&ep);
+}
+
 /* Goes through the places where tracing allocates. */
 static void allocate(void)
 {
 	open_main();
 	life_cycle(main_endpoint.context, true);
+	join_and_bind(main_endpoint.context);
 	mark();
 	endpoint_close(&main_endpoint);
 	must(!ibv_close_device(main_endpoint.context));

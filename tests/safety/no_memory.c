@@ -22,6 +22,7 @@
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t nmemb, size_t size);
 void *__libc_realloc(void *ptr, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
 int __asprintf_chk(char **ptr, int flag, const char *fmt, ...);
 
 static bool refuse(void)
@@ -65,6 +66,16 @@ void *calloc(size_t nmemb, size_t size)
 void *realloc(void *ptr, size_t size)
 {
 	return REFUSED ? NULL : __libc_realloc(ptr, size);
+}
+
+void *aligned_alloc(size_t alignment, size_t size)
+{
+	return REFUSED ? NULL : __libc_memalign(alignment, size);
+}
+
+void *shmat(int shmid, const void *shmaddr, int shmflg)
+{
+	return (void *)(REFUSED ? -1 : syscall(SYS_shmat, shmid, shmaddr, shmflg));
 }
 
 int shmget(key_t key, size_t size, int shmflg)
