@@ -11,6 +11,7 @@ from lib.readers import edit_metadata, explain, findings, record_cases, report
 ONE, TWO = "faulty threads", "faulty processes"
 # A second space gives a case a run of its own.
 ALONE = "faulty  processes"
+POSTED_WINDOW = "server.window=64 server.window_type=2"
 # rxe tries for ever with this, so that no error is polled.
 HANG = "retry=7 rnr_retry=7 wait_ms=1000"
 
@@ -85,6 +86,7 @@ FAULTS = {
         f"{TWO} warm_up=1 server.deregister=1": "rkey .* deregistered before the request",
         f"{ONE} deregister=1": "lkey .* deregistered before the request",
         f"{ONE} server.window=64 server.deregister=1": "the window with rkey .* freed",
+        f"{ONE} {POSTED_WINDOW} server.invalidate=1": "the window with rkey .* invalidated",
         f"{ONE} rkey_skew=0x10000": "which no live region or window",
     },
     "access-flags": {
@@ -93,6 +95,7 @@ FAULTS = {
         f"{ONE} op=read access=0": "needs IBV_ACCESS_LOCAL_WRITE",
         f"{ONE} op=atomic length=8 server.qp_access=6": "REMOTE_ATOMIC, which the qp_access_flags",
         f"{ONE} op=read server.window=64": "needs IBV_ACCESS_REMOTE_READ on the window",
+        f"{ONE} op=read {POSTED_WINDOW} server.extended=1": "REMOTE_READ on the window",
         "misuse remote_write_alone": "without IBV_ACCESS_LOCAL_WRITE",
     },
     "wrong-pd": {
@@ -119,6 +122,7 @@ FAULTS = {
     "resource-busy": {
         "misuse busy_pd": r"protection domain .* in use by the memory region with lkey .*, QP \d+",
         "misuse busy_cq": r"completion queue .* in use by QP \d+, QP \d+ and QP \d+",
+        f"{ONE} {POSTED_WINDOW} server.leave=destroy": r"QP \d+ .* in use by .* window",
         "misuse busy_channel": "completion channel .* in use by a completion queue",
     },
     "cm-rejected": {
@@ -144,6 +148,7 @@ HEALTHY = [
     f"{ONE} depth=2 count=30 try_again=1",
     f"{ONE} server.mtu=1 length=256",
     f"{ONE} both.type=uc op=send psn_skew=3",
+    f"{ONE} {POSTED_WINDOW}",
     "misuse probe",
     "misuse reconnect",
     "cm_misuse late_listener 192.0.2.1",
@@ -201,6 +206,13 @@ def test_without_the_peer_it_claims_no_cause(traces, line):
     else:
         assert finding["cause"] == "unexplained" and "was not traced" in finding["summary"]
         assert "Record the peer too" in finding["fix"]
+
+
+def test_an_unseen_binding_is_no_stale_key(traces, tmp_path):
+    [whole] = traces[f"{ONE} op=read {POSTED_WINDOW} server.extended=1"]
+    partial = shutil.copytree(whole, tmp_path / "partial")
+    edit_metadata(partial, "rdma_core_verbs:post_bind_mw", "another_program:some_event")
+    assert causes(partial) == ["unexplained"]
 
 
 def test_the_evidence_is_the_post_the_region_and_the_completion(traces):

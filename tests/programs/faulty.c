@@ -131,6 +131,8 @@ static void move_to_error(struct side *side)
 
 static void pull_the_rug(struct side *side)
 {
+	if (side->knobs.invalidate)
+		side_invalidate_window(side);
 	if (side->knobs.deregister && side->mw) {
 		must(!ibv_dealloc_mw(side->mw));
 		side->mw = NULL;
@@ -140,8 +142,10 @@ static void pull_the_rug(struct side *side)
 	}
 	switch (side->knobs.leave) {
 	case DESTROY:
-		must(!ibv_destroy_qp(side->qp));
-		side->qp = NULL;
+		if (ibv_destroy_qp(side->qp))
+			complain("destroy", strerror(errno));
+		else
+			side->qp = NULL;
 		break;
 	case MOVE_TO_ERROR:
 		move_to_error(side);

@@ -26,7 +26,8 @@ enum leaving {
 	/* Queues. */ \
 	X(depth, 64) X(cqe, 256) X(srq, 0) X(extended, 0) X(receives, 16) X(receive_length, 2048) \
 	/* Memory. */ \
-	X(access, ALL_ACCESS) X(other_pd, 0) X(deregister, 0) X(window, 0) \
+	X(access, ALL_ACCESS) X(other_pd, 0) X(deregister, 0) \
+	X(window, 0) X(window_type, IBV_MW_TYPE_1) X(invalidate, 0) \
 	/* Requests: `warm_up` sound ones, then `count` of which the last has the offsets and skews. */ \
 	X(op, IBV_WR_RDMA_WRITE) X(warm_up, 0) X(count, 1) X(length, 64) X(wr_id, 1) X(id_step, 1) \
 	X(signal_every, 1) X(offset, 0) X(remote_offset, 0) X(lkey_skew, 0) X(rkey_skew, 0) \

@@ -24,7 +24,7 @@ static void create_queues(struct side *side)
 		init.srq = side->srq = must(ibv_create_srq(side->pd, &shared));
 	if (knobs->extended) {
 		init.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
-		init.send_ops_flags = IBV_QP_EX_WITH_RDMA_WRITE;
+		init.send_ops_flags = IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_BIND_MW;
 	}
 	side->qp = must(ibv_create_qp_ex(side->context, &init));
 }
@@ -59,6 +59,21 @@ bool side_meet(struct side *side)
 		       sizeof(side->peer);
 }
 
+static int post_binding(struct side *side, const struct ibv_mw_bind_info *info)
+{
+	struct ibv_send_wr *bad, wr = { .opcode = IBV_WR_BIND_MW,
+					.send_flags = IBV_SEND_SIGNALED,
+					.bind_mw = { side->mw, side->own.rkey, *info } };
+	struct ibv_qp_ex *qp = ibv_qp_to_qp_ex(side->qp);
+
+	if (!side->knobs.extended)
+		return ibv_post_send(side->qp, &wr, &bad);
+	ibv_wr_start(qp);
+	qp->wr_flags = wr.send_flags;
+	ibv_wr_bind_mw(qp, side->mw, side->own.rkey, info);
+	return ibv_wr_complete(qp);
+}
+
 static void bind_window(struct side *side)
 {
 	struct ibv_mw_bind bind = {
@@ -67,10 +82,25 @@ static void bind_window(struct side *side)
 			       IBV_ACCESS_REMOTE_WRITE },
 	};
 
-	side->mw = must(ibv_alloc_mw(side->pd, IBV_MW_TYPE_1));
-	must(!ibv_bind_mw(side->qp, side->mw, &bind));
+	side->mw = must(ibv_alloc_mw(side->pd, side->knobs.window_type));
+	if (side->mw->type == IBV_MW_TYPE_1) {
+		must(!ibv_bind_mw(side->qp, side->mw, &bind));
+		side->own.rkey = side->mw->rkey;
+	} else {
+		side->own.rkey = ibv_inc_rkey(side->mw->rkey);
+		must(!post_binding(side, &bind.bind_info));
+	}
 	must(next_completion(side->cq).status == IBV_WC_SUCCESS);
-	side->own.rkey = side->mw->rkey;
+}
+
+void side_invalidate_window(struct side *side)
+{
+	struct ibv_send_wr *bad, wr = { .opcode = IBV_WR_LOCAL_INV,
+					.send_flags = IBV_SEND_SIGNALED,
+					.invalidate_rkey = side->own.rkey };
+
+	must(!ibv_post_send(side->qp, &wr, &bad));
+	must(next_completion(side->cq).status == IBV_WC_SUCCESS);
 }
 
 void side_connect(struct side *side)
@@ -122,9 +152,9 @@ void side_connect(struct side *side)
 
 void side_close(struct side *side)
 {
+	must(!side->mw || !ibv_dealloc_mw(side->mw));
 	must(!side->qp || !ibv_destroy_qp(side->qp));
 	must(!side->ah || !ibv_destroy_ah(side->ah));
-	must(!side->mw || !ibv_dealloc_mw(side->mw));
 	must(!side->srq || !ibv_destroy_srq(side->srq));
 	must(!side->mr || !ibv_dereg_mr(side->mr));
 	must(!ibv_destroy_cq(side->cq));

@@ -33,6 +33,7 @@ void side_open(struct side *side);
 /* Swaps cards with the peer. Returns false if that has gone. */
 bool side_meet(struct side *side);
 void side_connect(struct side *side);
+void side_invalidate_window(struct side *side);
 void side_close(struct side *side);
 
 #endif

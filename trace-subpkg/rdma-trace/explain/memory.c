@@ -245,6 +245,20 @@ static struct finding *check_ended(const struct access *a, const struct grant *g
 	return NULL;
 }
 
+/* A state dump lacks the key that a request gave to a type 2 window. */
+static bool may_have_unseen_binding(const struct inquiry *q, const struct object *qp)
+{
+	for (guint i = 0; i < q->objects->len; i++) {
+		const struct object *mw = q->objects->pdata[i];
+
+		if (mw->kind == OBJECT_MW && mw->process == qp->process &&
+		    event_number(mw->made, "type") == IBV_MW_TYPE_2 &&
+		    (!created_in_trace(mw) || !source_has_all(mw->source, EV(post_bind_mw))))
+			return true;
+	}
+	return false;
+}
+
 static struct finding *check_unknown_key(const struct access *a)
 {
 	const struct grant *other = find_grant(a, a->holder, !a->remote);
@@ -259,6 +273,8 @@ static struct finding *check_unknown_key(const struct access *a)
 	if (!qp->made || !source_has_all(qp->source, EV(reg_mr)) ||
 	    (!created_in_trace(AS(object, object_device(q->model, qp)) ?: qp) &&
 	     !qp->source->recorded[EV(live_mr)]))
+		return NULL;
+	if (a->remote && may_have_unseen_binding(q, qp))
 		return NULL;
 
 	if (other)

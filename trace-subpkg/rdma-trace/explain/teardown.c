@@ -21,6 +21,13 @@ static bool names_id(const struct event *event, int64_t id)
 	return false;
 }
 
+/* Only a type 2 window, which is bound by a request, is tied to the QP too. */
+static bool binds(const struct event *binding, int64_t id)
+{
+	return event_number(binding, "mr") == id ||
+	       (event_is(binding, EV(post_bind_mw)) && event_number(binding, "qp") == id);
+}
+
 /* The event by which holder depended on the object at that moment, or NULL. */
 static const struct event *hold_on(const struct object *holder, int64_t id,
 				   const struct event *moment)
@@ -33,8 +40,7 @@ static const struct event *hold_on(const struct object *holder, int64_t id,
 	     item; item = item->next) {
 		const struct grant *grant = item->data;
 
-		if (lived_through(grant->begun, grant->ended, moment) &&
-		    event_number(grant->begun, "mr") == id)
+		if (lived_through(grant->begun, grant->ended, moment) && binds(grant->begun, id))
 			return grant->begun;
 	}
 	return NULL;
@@ -80,8 +86,8 @@ struct finding *check_busy(struct inquiry *q, const struct event *failed)
 		q, RESOURCE_BUSY, failed,
 		say(q, "%s cannot be freed, because it is still in use by %s",
 		    object ? object_name(q, object) : "an object", holders),
-		"Free things in the reverse order of their making: leave multicast groups, then QPs, "
-		"address handles and windows, then SRQs and regions, then CQs, and last completion "
+		"Free things in the reverse order of their making: multicast groups and windows, "
+		"then QPs and address handles, then SRQs and regions, then CQs, and last completion "
 		"channels and the protection domain.");
 	return cite_events(finding, (const struct event **)holds->pdata, holds->len);
 }
