@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """Our tests on another processor, and against newer LTTng and babeltrace2."""
-import os
-
 import pytest
 
+from lib.build import upstream
 from lib.util import TOP, debian_mirror, run
+from long.fresh import needs_root, run_in_fresh_clone
 
 UNITS = {"count": "trace-subpkg/lib/counters/count.c", "map": "trace-subpkg/lib/map.c",
          "mode": "libibverbs/trace_mode.c"}
-ON_TRIXIE = "unit sessions provider_events record readers counters awkward_hosts".split()
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +19,7 @@ def arm64_root(tmp_path_factory):
     return root
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="making a root folder takes root")
+@needs_root
 @pytest.mark.parametrize("unit", UNITS)
 def test_units_on_aarch64(build, arm64_root, tmp_path, unit):
     assert set(UNITS) == {path.stem[5:] for path in (TOP / "tests/unit").glob("test_*.c")}
@@ -33,16 +32,9 @@ def test_units_on_aarch64(build, arm64_root, tmp_path, unit):
     assert "[  PASSED  ]" in result.stderr
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="making a root folder takes root")
-def test_against_trixies_libraries(tmp_path):
-    files = " ".join(f"tests/quick/test_{name}.py" for name in ON_TRIXIE)
-    # mmdebstrap mounts /proc, /sys and /dev for the hooks, and removes the root itself.
-    result = run(
-        "mmdebstrap", "--variant=apt", "--format=null",
-        '--customize-hook=git -c "safe.directory=*" clone "$TOP" "$1/clone"',
-        f'--customize-hook=chroot "$1" env -i HOME=/root sh -c "cd /clone && tests/run {files}"'
-        ' >"$OUT" 2>&1', "trixie", "/dev/null", f"deb {debian_mirror()} trixie main",
-        env={**os.environ, "TOP": str(TOP), "OUT": str(tmp_path / "output")}, check=False)
-    output = (tmp_path / "output").read_text()
-    print(output.splitlines()[-1])
-    assert result.returncode == 0 and " passed, 0 failed" in output, output[-8000:]
+@needs_root
+def test_against_trixies_libraries(capsys):
+    summary = run_in_fresh_clone("trixie", "tests/run quick", [upstream()]).splitlines()[-1]
+    with capsys.disabled():
+        print(f"\non trixie: {summary}")
+    assert summary.endswith(" passed, 0 failed, 0 skipped")

@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """./quickstart, as a newcomer meets it."""
-import os
 import re
-
-import pytest
 
 from build.mirror import make_mirror
 from build.support import copy_project
-from lib.util import TOP, debian_mirror, run
+from lib.util import TOP, run
+from long.fresh import needs_root, run_in_fresh_clone
 
 
 def assert_shows_both_runs(output):
@@ -24,12 +22,6 @@ def test_falls_back_to_the_older_release(tmp_path, monkeypatch):
     assert_shows_both_runs(output)
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="making a root folder takes root")
-def test_fresh_clone_in_a_clean_root(tmp_path):
-    # mmdebstrap mounts /proc, /sys and /dev for the hooks, and removes the root itself.
-    run("mmdebstrap", "--variant=apt", "--format=null",
-        '--customize-hook=git -c "safe.directory=*" clone "$TOP" "$1/root/clone"',
-        '--customize-hook=chroot "$1" env -i HOME=/root /root/clone/quickstart >"$OUT"',
-        "bookworm", "/dev/null", debian_mirror(),
-        env={**os.environ, "TOP": str(TOP), "OUT": str(tmp_path / "output")})
-    assert_shows_both_runs((tmp_path / "output").read_text())
+@needs_root
+def test_fresh_clone_in_a_clean_root():
+    assert_shows_both_runs(run_in_fresh_clone("bookworm", "./quickstart"))
