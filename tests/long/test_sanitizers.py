@@ -5,6 +5,7 @@ The trace library, the module, rdma-trace, the unit tests and libibverbs with it
 instrumented. The providers, the test programs and LTTng are not.
 """
 import contextlib
+import re
 
 import pytest
 
@@ -17,6 +18,7 @@ from safety.builds import targets_of
 from safety.modes import marks
 
 BOTH = {"RDMA_CORE_TRACE": "lttng,counters"}
+TSAN_OPTIONS = "ignore_noninstrumented_modules=1"
 RESTARTS = "for _ in $(seq 20); do lttng stop --no-wait && lttng start; done"
 
 
@@ -55,8 +57,7 @@ def no_reports(host, leaks=False):
     log = f"log_path={logs}/report"
     host.env.update(ASAN_OPTIONS=f"{log}:detect_leaks={int(leaks)}", G_SLICE="always-malloc",
                     UBSAN_OPTIONS=f"{log}:print_stacktrace=1",
-                    TSAN_OPTIONS=f"{log}:ignore_noninstrumented_modules=1:"
-                                 f"suppressions={TOP}/tests/safety/tsan.txt")
+                    TSAN_OPTIONS=f"{log}:{TSAN_OPTIONS}:suppressions={TOP}/tests/safety/tsan.txt")
     try:
         yield
     finally:
@@ -93,6 +94,13 @@ def test_threads_open_their_first_devices_together(host, tsan):
         for _ in range(5):
             host.run([*tsan.prefix, "awkward", "open-together"], env=BOTH)
     assert len(marks(session.path)) == 5
+
+
+def test_tsan_does_see_races(host, tsan):
+    """Without its suppressions it finds upstream's."""
+    result = host.run([*tsan.prefix, "awkward", "churn", 100], check=False,
+                      env={**BOTH, "TSAN_OPTIONS": TSAN_OPTIONS})
+    assert re.search(r"SUMMARY: ThreadSanitizer: data race .* in ibv_do(nt)?fork", result.stderr)
 
 
 def test_awkward_hosts(host, asan):

@@ -58,7 +58,8 @@ static void *make_and_destroy(void *unused)
 		struct ibv_context *own = open_mlx5();
 
 		life_cycle(own, i & 1);
-		life_cycle(main_endpoint.context, i & 1);
+		/* No SRQ: mlx5 itself races when two threads destroy them on one context. */
+		life_cycle(main_endpoint.context, false);
 		must(!ibv_close_device(own));
 	}
 	return NULL;
