@@ -140,6 +140,11 @@ class DebSuite:
     def test_purge_leaves_nothing(self, upgraded, traced):
         with traced.copy() as root:
             root.run(documented("apt purge"))
+            # apt keeps a dependency that another package suggests, as systemd does libdw.
+            kept = set(root.debs()) - set(upgraded.debs())
+            suggested = upgraded.run("dpkg-query -W -f '${Suggests} '").stdout
+            assert kept <= set(re.findall(r"[\w+.-]+", suggested)) - TRACE_PACKAGES
+            root.run(["apt-get", "purge", *kept])
             assert root.debs() == upgraded.debs()
             assert root.files() == upgraded.files()
 
