@@ -20,7 +20,7 @@ def run_in_fresh_clone(suite, line, cached=()):
     with tempfile.NamedTemporaryFile("r") as output:
         # mmdebstrap mounts /proc, /sys and /dev for the hooks, and removes the root itself.
         result = run(
-            "mmdebstrap", "--variant=apt", "--format=null",
+            "mmdebstrap", "--variant=apt", "--include=mount", "--format=null",
             '--customize-hook=git -c "safe.directory=*" clone "$TOP" "$1/clone"',
             f'--customize-hook=mkdir -p "$1{cache}"',
             *(f'--customize-hook=cp "{path}" "$1{cache}"' for path in cached),
