@@ -122,7 +122,6 @@ FAULTS = {
     "resource-busy": {
         "misuse busy_pd": r"protection domain .* in use by the memory region with lkey .*, QP \d+",
         "misuse busy_cq": r"completion queue .* in use by QP \d+, QP \d+ and QP \d+",
-        f"{ONE} {POSTED_WINDOW} server.leave=destroy": r"QP \d+ .* in use by .* window",
         "misuse busy_channel": "completion channel .* in use by a completion queue",
     },
     "cm-rejected": {

@@ -142,10 +142,8 @@ static void pull_the_rug(struct side *side)
 	}
 	switch (side->knobs.leave) {
 	case DESTROY:
-		if (ibv_destroy_qp(side->qp))
-			complain("destroy", strerror(errno));
-		else
-			side->qp = NULL;
+		must(!ibv_destroy_qp(side->qp));
+		side->qp = NULL;
 		break;
 	case MOVE_TO_ERROR:
 		move_to_error(side);

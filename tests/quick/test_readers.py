@@ -108,6 +108,12 @@ def test_ctf_2_is_named_as_the_cause(trace):
     assert "--trace-format=ctf-1.8" in result.stderr
 
 
+def test_a_bound_window_holds_its_qp(host):
+    """Not on Soft-RoCE, which refuses such a destroy in only some kernels."""
+    [finding] = findings(Record(host, "awkward allocate").wait().folder)
+    assert re.match(r"resource-busy: QP \d+ .* in use by a memory window", finding)
+
+
 def test_a_stray_file_does_no_harm(trace):
     (busiest(trace).parent / "notes.txt").write_text("the run that failed\n" * 20)
     assert report(trace)["warnings"] == [] and sender(trace)["send"]["posted"] == REQUESTS

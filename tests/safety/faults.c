@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "awkward.h"
+#include "tests/fake/fake.h"
 
 #define DESCRIPTOR_LIMIT 256
 #define CHURNERS 3
@@ -114,6 +115,8 @@ static void join_and_bind(struct ibv_context *context)
 	wr.bind_mw.mw = must(ibv_alloc_mw(ep.pd, IBV_MW_TYPE_2));
 	wr.bind_mw.bind_info.mr = ep.mr;
 	must(!ibv_post_send(ep.qp, &wr, &bad));
+	fake_refuse_next(EBUSY);
+	must(ibv_destroy_qp(ep.qp) == EBUSY);
 	must(!ibv_dealloc_mw(wr.bind_mw.mw));
 	endpoint_close(&ep);
 }
