@@ -23,6 +23,19 @@ if (NOT CMAKE_INSTALL_PREFIX MATCHES "^/usr(/local)?/?$")
     CACHE STRING "Location for architecture specific python libraries")
 endif()
 
+# Upstream does not compile if the path of ibacm's socket is too long for sockaddr_un.
+set(CMAKE_INSTALL_RUNDIR "var/run" CACHE PATH "Location for sockets and pid files")
+if (IN_PLACE)
+  set(prefix "${PROJECT_BINARY_DIR}/rdma-core")
+else()
+  set(prefix "${CMAKE_INSTALL_PREFIX}")
+endif()
+string(LENGTH "${prefix}/${CMAKE_INSTALL_RUNDIR}/ibacm-unix.sock" length)
+if (length GREATER 107 AND NOT IS_ABSOLUTE "${CMAKE_INSTALL_RUNDIR}")
+  message(STATUS "A socket's path under ${prefix} would be too long: ibacm will use /run")
+  set(CMAKE_INSTALL_RUNDIR /run)
+endif()
+
 enable_testing()
 add_subdirectory("${upstream_dir}" rdma-core)
 

@@ -57,6 +57,21 @@ def test_without_lttng(configure, tmp_path, monkeypatch):
         assert "liblttng-ust-dev" in refusal(configure.build, **options)
 
 
+@pytest.mark.parametrize("length, moved", [(83, False), (84, True)])
+def test_long_prefix(configure, length, moved):
+    prefix = "/opt/".ljust(length, "x")
+    configure(IN_PLACE=0, CMAKE_INSTALL_PREFIX=prefix)
+    configure.build.make("rdmacm", "ib_acme")
+    header = (configure.build.include / "config.h").read_text()
+    assert f'"{"/run" if moved else prefix + "/var/run"}/ibacm.sock"' in header
+
+
+def test_deep_build_folder(tmp_path):
+    build = Build(tmp_path / ("x" * 100))
+    assert "ibacm will use /run" in words(build.configure())
+    build.make("rdmacm", "ib_acme")
+
+
 def test_shim_reads_no_lttng_header(build):
     readers = [entry.partition(":")[0]
                for entry in run("ninja", "-C", build.path, "-t", "deps").stdout.split("\n\n")
