@@ -8,9 +8,10 @@ import pytest
 from lib.util import TOP, debian_mirror, run
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="making a root folder takes root")
-# Not chroot, inside which the kernel refuses to make a user namespace.
-ENTER = """mount --rbind "$1" "$1" && cd "$1" && pivot_root . mnt && umount -l /mnt &&
-    cd /clone && exec env -i HOME=/root sh -c "$LINE"
+# Not chroot, inside which the kernel refuses to make a user namespace. Making one also
+# writes to /proc, which mmdebstrap mounts read-only.
+ENTER = """mount --rbind "$1" "$1" && cd "$1" && mount -t proc proc proc &&
+    pivot_root . mnt && umount -l /mnt && cd /clone && exec env -i HOME=/root sh -c "$LINE"
 """
 
 
