@@ -9,6 +9,11 @@ set(TRACE_DIR "${PROJECT_SOURCE_DIR}")
 if (PROJECT_SOURCE_DIR STREQUAL PROJECT_BINARY_DIR)
   message(FATAL_ERROR "Build in a folder of its own: cmake -S . -B build")
 endif()
+# Upstream passes its version scripts to the linker by an unquoted -Wl option.
+if (PROJECT_BINARY_DIR MATCHES "[ ,]")
+  message(FATAL_ERROR "rdma-core cannot be built in '${PROJECT_BINARY_DIR}': "
+    "choose a folder whose path has no space or comma.")
+endif()
 
 include(cmake/Options.cmake)
 include(cmake/Upstream.cmake)

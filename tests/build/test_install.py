@@ -9,13 +9,14 @@ from lib.util import TOP, run
 
 
 def test_records_the_distributions_program(tmp_path):
-    clone, prefix, stage = tmp_path / "clone", tmp_path / "prefix", tmp_path / "stage"
+    clone, prefix, stage = tmp_path / "a clone", tmp_path / "prefix", tmp_path / "stage"
     run("git", "-c", "safe.directory=*", "clone", TOP.as_uri(), clone)
-    build = Build(clone / "build", clone)
+    build = Build(tmp_path / "build", clone)
     build.configure(IN_PLACE=None, CMAKE_INSTALL_PREFIX=prefix)
     build.make()
     run("env", f"DESTDIR={stage}", "cmake", "--install", build.path)
     shutil.rmtree(clone)
+    shutil.rmtree(build.path)
     (stage / prefix.relative_to("/")).rename(prefix)
     assert [path for path in stage.rglob("*") if not path.is_dir()] == []
 

@@ -72,6 +72,11 @@ def test_deep_build_folder(tmp_path):
     build.make("rdmacm", "ib_acme")
 
 
+@pytest.mark.parametrize("name", ["my build", "a,b"])
+def test_build_folder_that_upstream_cannot_use(tmp_path, name):
+    assert "no space or comma" in refusal(Build(tmp_path / name))
+
+
 def test_shim_reads_no_lttng_header(build):
     readers = [entry.partition(":")[0]
                for entry in run("ninja", "-C", build.path, "-t", "deps").stdout.split("\n\n")

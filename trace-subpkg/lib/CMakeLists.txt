@@ -40,7 +40,10 @@ add_dependencies(rdma-core-trace kern-abi)
 target_link_libraries(rdma-core-trace PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 # The host's function tables point here for as long as it lives.
 target_link_options(rdma-core-trace PRIVATE -Wl,-z,nodelete)
-rdma_set_library_map(rdma-core-trace librdma-core-trace.map)
+# Upstream's rdma_set_library_map() splits a path at its spaces.
+set(map "${CMAKE_CURRENT_SOURCE_DIR}/librdma-core-trace.map")
+target_link_options(rdma-core-trace PRIVATE "-Wl,--version-script,${map}")
+set_property(TARGET rdma-core-trace APPEND PROPERTY LINK_DEPENDS "${map}")
 set_target_properties(rdma-core-trace PROPERTIES
   C_VISIBILITY_PRESET hidden
   SOVERSION 1
