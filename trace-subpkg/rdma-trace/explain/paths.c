@@ -157,6 +157,12 @@ static bool uses_memory_of(struct inquiry *q, const struct connection *sender,
 	return false;
 }
 
+/* Unsigned, because a damaged trace may hold any number. */
+static uint64_t missed_by(const struct connection *from, const struct connection *to)
+{
+	return (uint64_t)attributes(from)->dest_qp_num - to->qp->number;
+}
+
 /* Both ends may be wrong in the same way, so that neither names the other. */
 static bool seem_meant_for_each_other(struct inquiry *q, const struct connection *sender,
 				      const struct connection *other)
@@ -179,7 +185,7 @@ static bool seem_meant_for_each_other(struct inquiry *q, const struct connection
 		return true;
 	return other->ready && crossed && path_leads_to(q->model, other->attributes, sender) &&
 	       (other->qp->object.process != sender->qp->object.process || a->sq_psn != a->rq_psn ||
-		a->dest_qp_num - other->qp->number == b->dest_qp_num - sender->qp->number);
+		missed_by(sender, other) == missed_by(other, sender));
 }
 
 static bool is_far_from_all(struct inquiry *q, const struct connection *sender)
@@ -191,9 +197,10 @@ static bool is_far_from_all(struct inquiry *q, const struct connection *sender)
 	if (!device || !strstr(event_text(device->object.made, "provider"), "rxe") ||
 	    !path_leads_to(q->model, sender->attributes, sender))
 		return false;
-	/* Those below 16 are never given to a program. */
-	for (int64_t near = MAX(number - NEARBY_NUMBERS, 0);
-	     number >= 16 && near < number + NEARBY_NUMBERS; near++)
+	/* No program is given such a number. */
+	if (number < 16 || number > UINT32_MAX)
+		return true;
+	for (int64_t near = MAX(number - NEARBY_NUMBERS, 0); near < number + NEARBY_NUMBERS; near++)
 		if (g_hash_table_contains(station->connections, GUINT_TO_POINTER(near)))
 			return false;
 	return true;
