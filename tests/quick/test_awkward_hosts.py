@@ -108,7 +108,10 @@ def test_two_copies_of_libibverbs(modes, host, build, second):
 
 @pytest.mark.parametrize("library", ["libown-lttng.so", "libown-lttng-forks.so", FORK_HELPER])
 def test_host_with_lttng_of_its_own(modes, host_lttng, library):
-    scenarios = ["fork-storm", "exit-while-posting", "daemon-after"]
+    scenarios = ["exit-while-posting"]
+    # An LTTng that is not told of forks hangs some children in exit(), on stock too.
+    if library != "libown-lttng.so":
+        scenarios += ["fork-storm", "daemon-after"]
     with host_lttng.record("rdma_core_*,lttng_ust_tracef:*") as session:
         for scenario in scenarios:
             command = ["env", f"LD_PRELOAD={library}", "awkward", scenario, 2]
@@ -126,6 +129,16 @@ def test_child_that_opens_a_device_is_traced_or_named(host, preload):
     assert first == early and parent not in (early, late)
     assert rest == ([late] if preload else [])
     assert (f"process {late} was not traced" in record.job.stderr) == (not preload)
+
+
+def test_children_keep_clear_of_the_lttng_that_they_inherit(host):
+    command = ["env", "LD_PRELOAD=libown-lttng.so", "awkward", "children-open", "1"]
+    record = Record(host, command).wait()
+    children = [json.loads(line)["child"] for line in record.job.stdout.splitlines()]
+    [parent] = marks(record.folder)
+    assert len(children) == 2 and parent not in children
+    for child in children:
+        assert f"process {child} was not traced: this process was forked" in record.job.stderr
 
 
 @as_root

@@ -121,6 +121,9 @@ static void child_opens(void)
 {
 	open_and_mark();
 	printf("{\"child\": %d}\n", getpid());
+	/* In exit(), a host's own LTTng can hang with no help from us. */
+	if (argument)
+		_exit(0);
 }
 
 static void children_open(void)

@@ -2,6 +2,7 @@
 add_library(rdma-core-trace SHARED
   bind.c
   daemon.c
+  inherited.c
   lttng.c
   map.c
   objects.c

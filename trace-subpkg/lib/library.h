@@ -17,6 +17,9 @@ void lttng_before_fork(void);
 void lttng_after_fork_in_parent(void);
 void lttng_after_fork_in_child(void);
 
+/* inherited.c. False where /proc cannot tell. */
+bool lttng_is_inherited(void);
+
 /* room.c. Returns why LTTng must not be loaded, or NULL. */
 const char *make_room_for_lttng(void);
 

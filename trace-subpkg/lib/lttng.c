@@ -9,6 +9,9 @@
 #include "library.h"
 #include "objects.h"
 
+static const char forked[] = "this process was forked after LTTng was loaded. "
+			     "Preload liblttng-ust-fork.so.1 to trace it";
+
 static const struct module *loaded;
 static int loading, claimed, failed;
 
@@ -39,6 +42,9 @@ static const char *find_obstacle(const char *path)
 	/* With two modules, LTTng would record every event twice. */
 	if (dl_iterate_phdr(is_a_module, NULL) && !dlopen(path, RTLD_NOW | RTLD_NOLOAD))
 		return "another copy of " RDMA_TRACE_SONAME " in this process does so already";
+	/* With a module there, another thread has just brought LTTng in. */
+	if (lttng_is_inherited() && !dl_iterate_phdr(is_a_module, NULL))
+		return forked;
 	return make_room_for_lttng();
 }
 
@@ -74,8 +80,7 @@ const struct module *lttng_load(bool loud)
 	const struct module *module = __atomic_load_n(&loaded, __ATOMIC_ACQUIRE);
 
 	if (untraceable_child) {
-		give_up(loud, "this process was forked after LTTng was loaded. "
-			      "Preload liblttng-ust-fork.so.1 to trace it");
+		give_up(loud, forked);
 		return NULL;
 	}
 	if (__atomic_exchange_n(&child_must_join, 0, __ATOMIC_RELAXED))
