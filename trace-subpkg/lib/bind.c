@@ -10,29 +10,27 @@
 
 struct binding {
 	const struct rdma_trace_hooks *hooks;
-	const struct module *module;
+	const struct backend *backend;
 };
 
-static void bind_site(struct rdma_trace_site *site, const struct module *module)
+static void bind_site(struct rdma_trace_site *site, const struct backend *backend)
 {
-	const struct module_event *const *event = module->events;
+	const struct backend_event *event = backend_find(backend, site->name);
 
-	while (*event && strcmp((*event)->name, site->name) != 0)
-		event++;
 	/* A record only ever grows at its end, so a longer one is readable. */
-	if (!*event || (*event)->record_size > site->record_size)
+	if (!event || event->record_size > site->record_size)
 		return;
 
-	__atomic_store_n(&site->write, (*event)->write, __ATOMIC_RELEASE);
-	__atomic_store_n(&site->recording, (*event)->recording, __ATOMIC_RELAXED);
+	__atomic_store_n(&site->write, event->write, __ATOMIC_RELEASE);
+	__atomic_store_n(&site->recording, event->recording, __ATOMIC_RELAXED);
 	__atomic_store_n(&site->gate.bound, 1, __ATOMIC_RELEASE);
 }
 
-void bind_sites(struct rdma_trace_site *const *sites, const struct module *module)
+void bind_sites(struct rdma_trace_site *const *sites, const struct backend *backend)
 {
-	for (; module && sites && *sites; sites++)
+	for (; backend && sites && *sites; sites++)
 		if (!__atomic_load_n(&(*sites)->gate.bound, __ATOMIC_ACQUIRE))
-			bind_site(*sites, module);
+			bind_site(*sites, backend);
 }
 
 static void bind_shim(struct rdma_trace_shim *shim, const struct binding *binding)
@@ -42,7 +40,7 @@ static void bind_shim(struct rdma_trace_shim *shim, const struct binding *bindin
 	if (!__atomic_load_n(&shim->ready, __ATOMIC_ACQUIRE) ||
 	    strcmp(shim->upstream, RDMA_TRACE_UPSTREAM) != 0)
 		return;
-	bind_sites(shim->sites, binding->module);
+	bind_sites(shim->sites, binding->backend);
 	/* A shim stays with the first copy of this library, which knows its objects. */
 	__atomic_compare_exchange_n(&shim->hooks, &none, binding->hooks, false, __ATOMIC_RELEASE,
 				    __ATOMIC_RELAXED);
@@ -99,9 +97,9 @@ static int bind_object(struct dl_phdr_info *object, size_t size, void *binding)
 	return 0;
 }
 
-void bind_shims(const struct rdma_trace_hooks *hooks, const struct module *module)
+void bind_shims(const struct rdma_trace_hooks *hooks, const struct backend *backend)
 {
-	struct binding binding = { hooks, module };
+	struct binding binding = { hooks, backend };
 
 	dl_iterate_phdr(bind_object, &binding);
 }

@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Starting up: which mode is wanted, and connecting the shims to LTTng. */
+/* Starting up: which mode is wanted, and connecting the shims to a back end. */
 #ifndef RDMA_TRACE_LIBRARY_H
 #define RDMA_TRACE_LIBRARY_H
 
 #include <stdbool.h>
 
+#include <trace_config.h>
+
 #include <libibverbs/trace_abi.h>
-#include <trace-subpkg/lttng/module.h>
+#include <trace-subpkg/backend.h>
 
 /* daemon.c */
 bool lttng_daemon_is_running(void);
 
 /* lttng.c. Returns NULL if LTTng cannot be loaded, and if loud says why. */
-const struct module *lttng_load(bool loud);
+const struct backend *lttng_load(bool loud);
 void lttng_before_fork(void);
 void lttng_after_fork_in_parent(void);
 void lttng_after_fork_in_child(void);
@@ -27,12 +29,12 @@ const char *make_room_for_lttng(void);
 void recorder_join(void);
 void recorder_untraced(const char *why);
 
-/* bind.c. module may be NULL. */
-void bind_sites(struct rdma_trace_site *const *sites, const struct module *module);
-void bind_shims(const struct rdma_trace_hooks *hooks, const struct module *module);
+/* bind.c. backend may be NULL. */
+void bind_sites(struct rdma_trace_site *const *sites, const struct backend *backend);
+void bind_shims(const struct rdma_trace_hooks *hooks, const struct backend *backend);
 
 /* verbs/ */
 extern const struct rdma_trace_hooks verbs_hooks;
-void verbs_bind(unsigned int mode, const struct module *module);
+void verbs_bind(unsigned int mode, const struct backend *backend);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <libibverbs/trace_beside.h>
 #include <libibverbs/trace_complain.h>
+#include <trace-subpkg/lttng/module.h>
 
 #include "library.h"
 #include "objects.h"
@@ -12,11 +13,11 @@
 static const char forked[] = "this process was forked after LTTng was loaded. "
 			     "Preload liblttng-ust-fork.so.1 to trace it";
 
-static const struct module *loaded;
+static const struct backend *loaded;
 static int loading, claimed, failed;
 
 /* The module that took its locks for the fork under way. */
-static const struct module *forking;
+static const struct backend *forking;
 static bool untraceable_child;
 /* A child that liblttng-ust-fork.so keeps traceable is still new to the recorder. */
 static int child_must_join;
@@ -48,11 +49,11 @@ static const char *find_obstacle(const char *path)
 	return make_room_for_lttng();
 }
 
-static const struct module *open_module(bool loud)
+static const struct backend *open_module(bool loud)
 {
 	char *path = rdma_trace_path_beside(MODULE_PATH);
 	const char *obstacle = find_obstacle(path);
-	const struct module *module;
+	const struct backend *module;
 	void *library;
 
 	if (obstacle) {
@@ -75,9 +76,9 @@ static const struct module *open_module(bool loud)
 	return module;
 }
 
-const struct module *lttng_load(bool loud)
+const struct backend *lttng_load(bool loud)
 {
-	const struct module *module = __atomic_load_n(&loaded, __ATOMIC_ACQUIRE);
+	const struct backend *module = __atomic_load_n(&loaded, __ATOMIC_ACQUIRE);
 
 	if (untraceable_child) {
 		give_up(loud, forked);

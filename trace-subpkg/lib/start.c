@@ -79,18 +79,18 @@ static void prepare(void)
 
 static void connect_shims(unsigned int mode)
 {
-	const struct module *module = NULL;
+	const struct backend *backend = NULL;
 
 	if (mode & (RDMA_TRACE_AUTO | RDMA_TRACE_LTTNG))
-		module = lttng_load(mode != RDMA_TRACE_AUTO);
-	if (!module && !(mode & (RDMA_TRACE_USDT | RDMA_TRACE_COUNTERS)))
+		backend = lttng_load(mode != RDMA_TRACE_AUTO);
+	if (!backend && !(mode & (RDMA_TRACE_USDT | RDMA_TRACE_COUNTERS)))
 		return;
 
 	if (mode & RDMA_TRACE_COUNTERS)
 		slots_enable();
-	verbs_bind(mode, module);
+	verbs_bind(mode, backend);
 	/* Each time, because the host may have loaded another library since. */
-	bind_shims(&verbs_hooks, module);
+	bind_shims(&verbs_hooks, backend);
 }
 
 static void start(unsigned int mode)

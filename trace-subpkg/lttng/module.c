@@ -13,12 +13,12 @@
 #define RDMA_ENUM(...)
 #define RDMA_RECORD(...)
 
-#define RDMA_SITE(provider, event, ...) extern const struct module_event provider##_##event##_entry;
+#define RDMA_SITE(provider, event, ...) extern const struct backend_event provider##_##event##_entry;
 #include <trace-subpkg/events/all.h>
 #undef RDMA_SITE
 
 #define RDMA_SITE(provider, event, ...) &provider##_##event##_entry,
-static const struct module_event *const events[] = {
+static const struct backend_event *const events[] = {
 #include <trace-subpkg/events/all.h>
 	NULL
 };
@@ -63,7 +63,7 @@ static void after_fork_in_parent(void)
 
 static bool after_fork_in_child(void)
 {
-	const struct module_event *const *event;
+	const struct backend_event *const *event;
 
 	if (lttng_follows_forks)
 		return true;
@@ -76,7 +76,7 @@ static bool after_fork_in_child(void)
 	return false;
 }
 
-const struct module rdma_core_trace_module = {
+const struct backend rdma_core_trace_module = {
 	.version = MODULE_VERSION,
 	.events = events,
 	.start = start,

@@ -33,7 +33,7 @@ static inline int *errno_address(void)
 			*error = saved; \
 		} \
 	} \
-	const struct module_event provider##_##event##_entry = { \
+	const struct backend_event provider##_##event##_entry = { \
 		.name = #provider ":" #event, \
 		.record_size = sizeof(struct provider##_##record), \
 		.recording = &lttng_ust_tracepoint_##provider##___##event.state, \

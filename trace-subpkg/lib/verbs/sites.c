@@ -25,14 +25,14 @@ static void set_watch(struct watch *watch, bool always, const struct rdma_trace_
 	set_watch(&watches.event, always, &rdma_core_verbs_##event##_semaphore, \
 		  &rdma_core_verbs_##event##_failed_semaphore)
 
-void verbs_bind(unsigned int mode, const struct module *module)
+void verbs_bind(unsigned int mode, const struct backend *backend)
 {
 	bool always = mode & (RDMA_TRACE_USDT | RDMA_TRACE_COUNTERS);
 
 	objects_lock();
 	if (!counting && (mode & RDMA_TRACE_COUNTERS))
 		counting = true;
-	bind_sites(rdma_trace_sites, module);
+	bind_sites(rdma_trace_sites, backend);
 	SET_WATCH(post_send);
 	SET_WATCH(post_recv);
 	SET_WATCH(post_srq_recv);
