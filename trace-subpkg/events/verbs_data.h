@@ -69,5 +69,5 @@ RDMA_EVENT(rdma_core_verbs, completion_failed, WARNING,
 	F_HEX(uint32_t, vendor_err, "the device's own status"))
 
 RDMA_EVENT(rdma_core_verbs, poll_cq_failed, WARNING,
-	"Polling itself failed. It needs `completion` or `completion_failed` enabled.",
+	"Polling itself failed.",
 	F_CQ F_INT(int32_t, result, "what the call returned"))

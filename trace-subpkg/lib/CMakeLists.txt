@@ -23,12 +23,13 @@ add_library(rdma-core-trace SHARED
   verbs/pd.c
   verbs/path.c
   verbs/poll.c
-  verbs/post.c
+  verbs/private.c
   verbs/qp.c
   verbs/qp_attr.c
+  verbs/receive.c
+  verbs/send.c
   verbs/sites.c
   verbs/srq.c
-  verbs/thunks.c
   verbs/wq.c
   verbs/wr.c
   )

@@ -73,7 +73,7 @@ static struct ibv_flow *create_flow(struct ibv_qp *qp, struct ibv_flow_attr *att
 		.port_num = attr->port,	    .flags = attr->flags,
 	};
 	int64_t begun = rdma_trace_now();
-	struct ibv_flow *flow = device->real.create_flow(qp, attr);
+	struct ibv_flow *flow = device->tables.ibv_create_flow(qp, attr);
 	KEEP_ERRNO;
 
 	if (flow)
@@ -88,7 +88,7 @@ static int destroy_flow(struct ibv_flow *flow)
 {
 	struct device *device = device_of(flow->context);
 
-	return DESTROY(destroy_flow, flow, &flow_type, device->real.destroy_flow(flow),
+	return DESTROY(destroy_flow, flow, &flow_type, device->tables.ibv_destroy_flow(flow),
 		       .dev = device->name, .flow = object_id(flow));
 }
 
@@ -167,12 +167,12 @@ static int detach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t li
 	return change_group(qp, gid, lid, false);
 }
 
-void wrap_address(struct verbs_context *context)
+void wrap_address(struct verbs_context *context, struct control_verbs *ours)
 {
 	context->ibv_create_flow = create_flow;
 	context->ibv_destroy_flow = destroy_flow;
-	context->priv->ops.create_ah = create_ah;
-	context->priv->ops.destroy_ah = destroy_ah;
-	context->priv->ops.attach_mcast = attach_mcast;
-	context->priv->ops.detach_mcast = detach_mcast;
+	ours->create_ah = create_ah;
+	ours->destroy_ah = destroy_ah;
+	ours->attach_mcast = attach_mcast;
+	ours->detach_mcast = detach_mcast;
 }

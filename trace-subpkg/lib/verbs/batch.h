@@ -164,6 +164,12 @@ static inline void request_init(struct request *request, int64_t qp, uint32_t qp
 	request->e.remote_qkey = RDMA_ABSENT;
 }
 
+/* Whether any of the events of a send request would go anywhere. */
+static inline bool sends_are_wanted(void)
+{
+	return EITHER_WANTED(post_send) || WANTED(post_bind_mw);
+}
+
 /* Fires post_send for the first count requests. */
 static inline void batch_fire_sends(struct batch *batch, uint32_t count)
 {

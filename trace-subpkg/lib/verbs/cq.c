@@ -124,7 +124,7 @@ void hook_created_cq(int64_t begun, const char *verb, struct ibv_context *contex
 static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
 {
 	int64_t begun = rdma_trace_now();
-	struct ibv_cq_ex *cq = device_of(context)->real.create_cq_ex(context, attr);
+	struct ibv_cq_ex *cq = device_of(context)->tables.create_cq_ex(context, attr);
 
 	hook_created_cq(begun, "ibv_create_cq_ex", context, attr, cq);
 	return cq;
@@ -164,7 +164,7 @@ static int modify_cq(struct ibv_cq *cq, struct ibv_modify_cq_attr *attr)
 		.cq_period = OR_ABSENT(moderate, attr->moderate.cq_period),
 	};
 
-	return TIMED(modify_cq, &e, device->real.modify_cq(cq, attr));
+	return TIMED(modify_cq, &e, device->tables.modify_cq(cq, attr));
 }
 
 static int64_t unacked_cq_events(const struct cq *cq, const struct ibv_cq *ibcq)
@@ -187,13 +187,11 @@ static int destroy_cq(struct ibv_cq *ibcq)
 		       .dev = device->name, .cq = object_id(ibcq));
 }
 
-void wrap_cq(struct verbs_context *context)
+void wrap_cq(struct verbs_context *context, struct control_verbs *ours)
 {
-	/* libibverbs checks the attributes before it calls the provider. */
-	device_of(&context->context)->real.create_cq_ex = context->create_cq_ex;
 	context->create_cq_ex = create_cq_ex;
 	context->modify_cq = modify_cq;
-	context->priv->ops.create_cq = create_cq;
-	context->priv->ops.resize_cq = resize_cq;
-	context->priv->ops.destroy_cq = destroy_cq;
+	ours->create_cq = create_cq;
+	ours->resize_cq = resize_cq;
+	ours->destroy_cq = destroy_cq;
 }

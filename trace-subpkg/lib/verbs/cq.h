@@ -14,6 +14,8 @@ struct cq {
 	uint32_t events;
 	/* The IBV_WC_EX_WITH_* parts that can be read after ibv_start_poll(). */
 	uint64_t parts;
+	int (*real_start_poll)(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr);
+	int (*real_next_poll)(struct ibv_cq_ex *cq);
 	struct rdma_core_verbs_create_cq e;
 };
 

@@ -92,7 +92,7 @@ static void add_port(struct device *device, struct ibv_context *context, uint8_t
 	struct ibv_port_attr port = {};
 	uint32_t speed;
 
-	if (device->real.query_port(context, port_num, &port))
+	if (device->tables.query_port(context, port_num, &port, sizeof(port)))
 		return;
 	speed = port.active_speed_ex ?: port.active_speed;
 	*e = (typeof(*e)){
@@ -135,11 +135,11 @@ static unsigned int describe(struct device *device, struct ibv_context *context)
 	struct rdma_core_verbs_open_device *e = &device->e;
 	struct ibv_device_attr_ex attr = {};
 	const struct ibv_device_attr *limits = &attr.orig_attr;
-	bool known = !device->real.query_device_ex(context, NULL, &attr, sizeof(attr));
+	bool known = !device->tables.query_device_ex(context, NULL, &attr, sizeof(attr));
 
 	snprintf(device->name, sizeof(device->name), "%s", context->device->name);
 	snprintf(device->provider, sizeof(device->provider), "%s",
-		 verbs_get_device(context->device)->ops->name);
+		 private_provider_name(context->device));
 	snprintf(device->procname, sizeof(device->procname), "%s", e->procname);
 	e->dev = device->name;
 	e->procname = device->procname;
@@ -170,20 +170,23 @@ static void free_context(struct ibv_context *context)
 	}
 }
 
-static void wrap(struct verbs_context *context)
+static void wrap(struct device *device, struct verbs_context *context)
 {
-	context->priv->ops.free_context = free_context;
-	wrap_address(context);
-	wrap_cq(context);
-	wrap_mr(context);
+	struct control_verbs ours = { .free_context = free_context };
+
+	wrap_address(context, &ours);
+	wrap_cq(context, &ours);
+	wrap_mr(context, &ours);
 	wrap_mw(context);
 	wrap_notify(context);
-	wrap_pd(context);
+	wrap_pd(context, &ours);
 	wrap_poll(context);
-	wrap_post(context);
-	wrap_qp(context);
-	wrap_srq(context);
+	wrap_receive(context);
+	wrap_send(context);
+	wrap_qp(context, &ours);
+	wrap_srq(context, &ours);
 	wrap_wq(context);
+	private_wrap(&context->context, &ours, &device->real);
 }
 
 void hook_opened_device(int64_t begun, const char *verb, const struct rdma_trace_verbs *verbs,
@@ -211,12 +214,12 @@ void hook_opened_device(int64_t begun, const char *verb, const struct rdma_trace
 		return;
 
 	device->e = e;
-	device->real = *get_ops(context);
-	if (verbs_get_device(context->device)->sysfs)
+	device->tables = *verbs_get_ctx(context);
+	if (private_has_kernel_driver(context->device))
 		device->verbs = verbs;
 	ports = describe(device, context);
 	rdma_core_verbs_open_device_fire(&device->e);
 	add_ports(device, context, ports);
 	if (object_add(&device->object, context))
-		wrap(verbs_get_ctx(context));
+		wrap(device, verbs_get_ctx(context));
 }

@@ -85,7 +85,7 @@ static struct ibv_mr *reg_dm_mr(struct ibv_pd *pd, struct ibv_dm *dm, uint64_t o
 
 	set_range(&e, offset, length, 0, access);
 	return registered(begun, pd, false, &e,
-			  device_of(pd->context)->real.reg_dm_mr(pd, dm, offset, length, access));
+			  device_of(pd->context)->tables.reg_dm_mr(pd, dm, offset, length, access));
 }
 
 static struct ibv_mr *alloc_null_mr(struct ibv_pd *pd)
@@ -93,7 +93,7 @@ static struct ibv_mr *alloc_null_mr(struct ibv_pd *pd)
 	struct rdma_core_verbs_reg_mr e = new_event("ibv_alloc_null_mr", pd);
 	int64_t begun = rdma_trace_now();
 
-	return registered(begun, pd, false, &e, device_of(pd->context)->real.alloc_null_mr(pd));
+	return registered(begun, pd, false, &e, device_of(pd->context)->tables.alloc_null_mr(pd));
 }
 
 static struct ibv_mr *import_mr(struct ibv_pd *pd, uint32_t handle)
@@ -170,13 +170,11 @@ void hook_reregistered_mr(int64_t begun, struct ibv_mr *ibmr, int flags, struct 
 	.dev = (device)->name, .mr = object_id(region), .lkey = (region)->lkey, \
 	.rkey = (region)->rkey
 
-static int dereg_mr(struct verbs_mr *vmr)
+static int dereg_mr(struct ibv_mr *mr)
 {
-	struct ibv_mr *mr = &vmr->ibv_mr;
 	struct device *device = device_of(mr->context);
 
-	return DESTROY(dereg_mr, mr, &mr_type, device->real.dereg_mr(vmr),
-		       DEREG_FIELDS(device, mr));
+	return DESTROY(dereg_mr, mr, &mr_type, device->real.dereg_mr(mr), DEREG_FIELDS(device, mr));
 }
 
 static void unimport_mr(struct ibv_mr *mr)
@@ -187,14 +185,14 @@ static void unimport_mr(struct ibv_mr *mr)
 		DEREG_FIELDS(device, mr));
 }
 
-void wrap_mr(struct verbs_context *context)
+void wrap_mr(struct verbs_context *context, struct control_verbs *ours)
 {
 	context->reg_dm_mr = reg_dm_mr;
 	context->alloc_null_mr = alloc_null_mr;
-	context->priv->ops.import_mr = import_mr;
+	ours->import_mr = import_mr;
 #if RDMA_TRACE_UPSTREAM_MAJOR >= 65
-	context->priv->ops.reg_mr_ex = reg_mr_ex;
+	ours->reg_mr_ex = reg_mr_ex;
 #endif
-	context->priv->ops.dereg_mr = dereg_mr;
-	context->priv->ops.unimport_mr = unimport_mr;
+	ours->dereg_mr = dereg_mr;
+	ours->unimport_mr = unimport_mr;
 }

@@ -29,7 +29,7 @@ static struct ibv_mw *alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type)
 					      .pd = object_id(pd),
 					      .type = type };
 	int64_t begun = rdma_trace_now();
-	struct ibv_mw *mw = device->real.alloc_mw(pd, type);
+	struct ibv_mw *mw = device->tables.context.ops.alloc_mw(pd, type);
 	KEEP_ERRNO;
 
 	if (mw) {
@@ -81,7 +81,7 @@ static int bind_mw(struct ibv_qp *qp, struct ibv_mw *ibmw, struct ibv_mw_bind *b
 	describe_binding(&e, qp, ibmw, bind->wr_id, bind->send_flags, &bind->bind_info);
 	count_binding(counters, e.send_flags, 1);
 	begun = rdma_trace_now();
-	ret = get_ops(ibmw->context)->bind_mw(qp, ibmw, bind);
+	ret = real_ops(ibmw->context)->bind_mw(qp, ibmw, bind);
 	e.rkey = ibmw->rkey;
 	DONE(bind_mw, &e, begun, error_of(ret));
 	if (ret) {
@@ -98,8 +98,8 @@ static int dealloc_mw(struct ibv_mw *mw)
 {
 	struct device *device = device_of(mw->context);
 
-	return DESTROY(dealloc_mw, mw, &mw_type, device->real.dealloc_mw(mw), .dev = device->name,
-		       .mw = object_id(mw));
+	return DESTROY(dealloc_mw, mw, &mw_type, device->tables.context.ops.dealloc_mw(mw),
+		       .dev = device->name, .mw = object_id(mw));
 }
 
 void wrap_mw(struct verbs_context *context)

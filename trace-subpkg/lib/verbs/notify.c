@@ -3,10 +3,13 @@
 #include "cq.h"
 #include "hooks.h"
 
-static __attribute__((noinline)) int traced_req_notify_cq(struct ibv_cq *cq, int solicited_only)
+typedef int req_notify_fn(struct ibv_cq *cq, int solicited_only);
+
+static __attribute__((noinline)) int traced_req_notify_cq(struct ibv_cq *cq, int solicited_only,
+							  req_notify_fn *real)
 {
 	int64_t id = object_id(cq);
-	int ret = get_ops(cq->context)->req_notify_cq(cq, solicited_only);
+	int ret = real(cq, solicited_only);
 
 	if (ret)
 		FIRE(req_notify_cq_failed, id, solicited_only, error_of(ret));
@@ -15,16 +18,23 @@ static __attribute__((noinline)) int traced_req_notify_cq(struct ibv_cq *cq, int
 	return ret;
 }
 
+static req_notify_fn *usual_req_notify_cq;
+
 static int req_notify_cq(struct ibv_cq *cq, int solicited_only)
 {
 	if (IDLE(req_notify_cq))
-		return get_ops(cq->context)->req_notify_cq(cq, solicited_only);
-	return traced_req_notify_cq(cq, solicited_only);
+		return usual_req_notify_cq(cq, solicited_only);
+	return traced_req_notify_cq(cq, solicited_only, usual_req_notify_cq);
+}
+
+static int any_req_notify_cq(struct ibv_cq *cq, int solicited_only)
+{
+	return traced_req_notify_cq(cq, solicited_only, real_ops(cq->context)->req_notify_cq);
 }
 
 void wrap_notify(struct verbs_context *context)
 {
-	context->context.ops.req_notify_cq = req_notify_cq;
+	WRAP_DATA_PATH(context->context.ops.req_notify_cq, req_notify_cq);
 }
 
 int hook_get_cq_event(int (*real)(struct ibv_comp_channel *, struct ibv_cq **, void **),

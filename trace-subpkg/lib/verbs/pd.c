@@ -44,7 +44,7 @@ static struct ibv_pd *alloc_parent_domain(struct ibv_context *context,
 	int64_t begun = rdma_trace_now();
 
 	return created_pd(device, begun, "ibv_alloc_parent_domain", attr->pd,
-			  device->real.alloc_parent_domain(context, attr));
+			  device->tables.alloc_parent_domain(context, attr));
 }
 
 static int dealloc_pd(struct ibv_pd *pd)
@@ -72,7 +72,7 @@ static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_i
 		.oflags = OR_ABSENT(attr->comp_mask & IBV_XRCD_INIT_ATTR_OFLAGS, attr->oflags),
 	};
 	int64_t begun = rdma_trace_now();
-	struct ibv_xrcd *xrcd = device->real.open_xrcd(context, attr);
+	struct ibv_xrcd *xrcd = device->tables.open_xrcd(context, attr);
 	KEEP_ERRNO;
 
 	if (xrcd)
@@ -87,16 +87,16 @@ static int close_xrcd(struct ibv_xrcd *xrcd)
 {
 	struct device *device = device_of(xrcd->context);
 
-	return DESTROY(close_xrcd, xrcd, &xrcd_type, device->real.close_xrcd(xrcd),
+	return DESTROY(close_xrcd, xrcd, &xrcd_type, device->tables.close_xrcd(xrcd),
 		       .dev = device->name, .xrcd = object_id(xrcd));
 }
 
-void wrap_pd(struct verbs_context *context)
+void wrap_pd(struct verbs_context *context, struct control_verbs *ours)
 {
-	context->priv->ops.alloc_pd = alloc_pd;
-	context->priv->ops.import_pd = import_pd;
-	context->priv->ops.dealloc_pd = dealloc_pd;
-	context->priv->ops.unimport_pd = unimport_pd;
+	ours->alloc_pd = alloc_pd;
+	ours->import_pd = import_pd;
+	ours->dealloc_pd = dealloc_pd;
+	ours->unimport_pd = unimport_pd;
 	context->alloc_parent_domain = alloc_parent_domain;
 	context->open_xrcd = open_xrcd;
 	context->close_xrcd = close_xrcd;

@@ -3,7 +3,10 @@
 #include "counters/count.h"
 #include "cq.h"
 #include "qp.h"
-#include "thunks.h"
+
+typedef int poll_cq_fn(struct ibv_cq *cq, int entries, struct ibv_wc *wc);
+typedef int start_poll_fn(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr);
+typedef int next_poll_fn(struct ibv_cq_ex *cq);
 
 /* The parts of a struct ibv_wc that an extended CQ may have been made without. */
 #define ALL_PARTS ((uint64_t)-1)
@@ -91,13 +94,13 @@ COUNT_INLINE bool count_quickly(const struct cq *cq, uint32_t qp_num, enum ibv_w
 	return true;
 }
 
-COUNT_INLINE bool is_only_counted(const struct cq *cq)
+/* Whether the fast path can serve a CQ: it is known, and this thread owns any counters. */
+COUNT_INLINE bool is_ours(const struct cq *cq)
 {
-	return __builtin_expect(cq && cq->slot && count_is_owner(&cq->slot->cq.owner) &&
-					!EITHER_WANTED(completion),
-				1);
+	return likely(cq && (!cq->slot || count_is_owner(&cq->slot->cq.owner)));
 }
 
+/* Serves any result. */
 static __attribute__((noinline)) int polled_some(struct ibv_cq *ibcq, int polled,
 						 const struct ibv_wc *wc)
 {
@@ -119,49 +122,41 @@ static __attribute__((noinline)) int polled_some(struct ibv_cq *ibcq, int polled
 }
 
 static __attribute__((noinline)) int traced_poll_cq(struct ibv_cq *ibcq, int entries,
-						    struct ibv_wc *wc)
+						    struct ibv_wc *wc, poll_cq_fn *real)
 {
-	int polled = get_ops(ibcq->context)->poll_cq(ibcq, entries, wc);
+	int polled = real(ibcq, entries, wc);
+	const struct cq *cq = object_peek(ibcq, &cq_type);
 
-	return polled ? polled_some(ibcq, polled, wc) : 0;
-}
-
-static __attribute__((noinline)) int count_all(const struct cq *cq, int polled,
-					       const struct ibv_wc *wc)
-{
-	for (const struct ibv_wc *end = wc + polled; wc != end; wc++)
-		if (unlikely(wc->status ||
-			     !count_quickly(cq, wc->qp_num, wc->opcode, wc->byte_len)))
+	if (unlikely(!is_ours(cq) || polled < 0))
+		return polled_some(ibcq, polled, wc);
+	if (cq->slot)
+		count_poll(&cq->slot->cq, LANE_OWNED, polled);
+	for (const struct ibv_wc *end = wc + polled; wc != end; wc++) {
+		if (cq->slot && unlikely(wc->status ||
+					 !count_quickly(cq, wc->qp_num, wc->opcode, wc->byte_len)))
 			count(cq, wc, ALL_PARTS);
+		fire(cq, wc, ALL_PARTS);
+	}
 	return polled;
 }
 
-static int counting_poll_cq(struct ibv_cq *ibcq, int entries, struct ibv_wc *wc)
-{
-	int polled = get_ops(ibcq->context)->poll_cq(ibcq, entries, wc);
-	const struct cq *cq = object_peek(ibcq, &cq_type);
-
-	if (unlikely(!is_only_counted(cq) || polled < 0))
-		return polled_some(ibcq, polled, wc);
-	count_poll(&cq->slot->cq, LANE_OWNED, polled);
-	if (!polled)
-		return 0;
-	if (polled == 1 &&
-	    likely(!wc->status && count_quickly(cq, wc->qp_num, wc->opcode, wc->byte_len)))
-		return 1;
-	return count_all(cq, polled, wc);
-}
+static poll_cq_fn *usual_poll_cq;
 
 static int poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc)
 {
-	if (IDLE(completion))
-		return get_ops(cq->context)->poll_cq(cq, entries, wc);
-	return traced_poll_cq(cq, entries, wc);
+	if (ALL_IDLE(completion))
+		return usual_poll_cq(cq, entries, wc);
+	return traced_poll_cq(cq, entries, wc, usual_poll_cq);
+}
+
+static int any_poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc)
+{
+	return traced_poll_cq(cq, entries, wc, real_ops(cq->context)->poll_cq);
 }
 
 void wrap_poll(struct verbs_context *context)
 {
-	context->context.ops.poll_cq = counting ? counting_poll_cq : poll_cq;
+	WRAP_DATA_PATH(context->context.ops.poll_cq, poll_cq);
 }
 
 /* Reads only what is valid for this completion, and only what is needed. */
@@ -220,21 +215,17 @@ static __attribute__((noinline)) int polled_one(struct ibv_cq_ex *ibcq, int ret,
 
 COUNT_INLINE int after_poll(struct ibv_cq_ex *ibcq, int ret, bool first)
 {
-	const struct cq *cq;
+	const struct cq *cq = object_peek(ibcq, &cq_type);
 	enum ibv_wc_opcode opcode;
 	uint32_t byte_len = 0;
 
-	if (!counting)
-		return ret == ENOENT ? ret : polled_one(ibcq, ret, first);
-	cq = object_peek(ibcq, &cq_type);
-	if (!is_only_counted(cq))
-		return polled_one(ibcq, ret, first);
-	if (ret == ENOENT) {
-		if (first)
+	if (is_ours(cq) && ret == ENOENT) {
+		if (first && cq->slot)
 			count_poll(&cq->slot->cq, LANE_OWNED, 0);
 		return ret;
 	}
-	if (ret || ibcq->status || !(cq->parts & IBV_WC_EX_WITH_QP_NUM))
+	if (!is_ours(cq) || !cq->slot || ret || ibcq->status ||
+	    !(cq->parts & IBV_WC_EX_WITH_QP_NUM) || WANTED(completion))
 		return polled_one(ibcq, ret, first);
 
 	opcode = ibv_wc_read_opcode(ibcq);
@@ -245,9 +236,6 @@ COUNT_INLINE int after_poll(struct ibv_cq_ex *ibcq, int ret, bool first)
 	count_poll(&cq->slot->cq, LANE_OWNED, 1);
 	return 0;
 }
-
-typedef int start_poll_fn(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr);
-typedef int next_poll_fn(struct ibv_cq_ex *cq);
 
 static __attribute__((noinline)) int
 traced_start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr, start_poll_fn *real)
@@ -260,22 +248,32 @@ static __attribute__((noinline)) int traced_next_poll(struct ibv_cq_ex *cq, next
 	return after_poll(cq, real(cq), false);
 }
 
-static any_function real_starts[THUNKS], real_nexts[THUNKS];
+static start_poll_fn *usual_start_poll;
+static next_poll_fn *usual_next_poll;
 
-#define POLL_THUNKS(i)                                                                 \
-	static int start_poll_##i(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr) \
-	{                                                                              \
-		if (IDLE(completion))                                                  \
-			return ((start_poll_fn *)real_starts[i])(cq, attr);            \
-		return traced_start_poll(cq, attr, (start_poll_fn *)real_starts[i]);   \
-	}                                                                              \
-	static int next_poll_##i(struct ibv_cq_ex *cq)                                 \
-	{                                                                              \
-		if (IDLE(completion))                                                  \
-			return ((next_poll_fn *)real_nexts[i])(cq);                    \
-		return traced_next_poll(cq, (next_poll_fn *)real_nexts[i]);            \
-	}
-FOR_EACH_THUNK(POLL_THUNKS)
+static int start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr)
+{
+	if (ALL_IDLE(completion))
+		return usual_start_poll(cq, attr);
+	return traced_start_poll(cq, attr, usual_start_poll);
+}
+
+static int any_start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr)
+{
+	return traced_start_poll(cq, attr, cq_of(cq)->real_start_poll);
+}
+
+static int next_poll(struct ibv_cq_ex *cq)
+{
+	if (ALL_IDLE(completion))
+		return usual_next_poll(cq);
+	return traced_next_poll(cq, usual_next_poll);
+}
+
+static int any_next_poll(struct ibv_cq_ex *cq)
+{
+	return traced_next_poll(cq, cq_of(cq)->real_next_poll);
+}
 
 /* What the program asked for, less what the provider has no function for. */
 static uint64_t readable_parts(const struct ibv_cq_ex *ibcq, uint64_t asked)
@@ -288,15 +286,13 @@ static uint64_t readable_parts(const struct ibv_cq_ex *ibcq, uint64_t asked)
 
 void wrap_extended_poll(struct ibv_cq_ex *ibcq)
 {
-#define START_NAME(i) (any_function) start_poll_##i,
-#define NEXT_NAME(i) (any_function) next_poll_##i,
-	static const any_function starts[] = { FOR_EACH_THUNK(START_NAME) };
-	static const any_function nexts[] = { FOR_EACH_THUNK(NEXT_NAME) };
 	struct cq *cq = cq_of(ibcq);
 
 	if (!ibcq->read_opcode || !ibcq->read_vendor_err || !ibcq->read_wc_flags)
 		return;
 	cq->parts = readable_parts(ibcq, cq->e.wc_flags);
-	PUT_THUNK(ibcq->start_poll, real_starts, starts);
-	PUT_THUNK(ibcq->next_poll, real_nexts, nexts);
+	cq->real_start_poll = ibcq->start_poll;
+	cq->real_next_poll = ibcq->next_poll;
+	WRAP_DATA_PATH(ibcq->start_poll, start_poll);
+	WRAP_DATA_PATH(ibcq->next_poll, next_poll);
 }

@@ -93,10 +93,8 @@ static void keep_qp(struct device *device, struct ibv_qp *ibqp,
 	objects_lock();
 	start_counting(qp, attr);
 	list_by_number(qp);
-	/* Only then is it sure to be a struct verbs_qp. */
-	if (e->send_ops_flags != RDMA_ABSENT &&
-	    (((struct verbs_qp *)ibqp)->comp_mask & VERBS_QP_EX))
-		wrap_wr(qp, &((struct verbs_qp *)ibqp)->qp_ex);
+	if (e->send_ops_flags != RDMA_ABSENT && private_qp_ex(ibqp))
+		wrap_wr(qp, private_qp_ex(ibqp));
 	objects_unlock();
 }
 
@@ -175,7 +173,7 @@ static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr
 static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
 {
 	int64_t begun = rdma_trace_now();
-	struct ibv_qp *qp = device_of(context)->real.create_qp_ex(context, attr);
+	struct ibv_qp *qp = device_of(context)->tables.create_qp_ex(context, attr);
 
 	hook_created_qp(begun, "ibv_create_qp_ex", context, attr, qp);
 	return qp;
@@ -191,7 +189,7 @@ static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_at
 		.xrcd = ID_IF(attr->comp_mask & IBV_QP_OPEN_ATTR_XRCD, attr->xrcd),
 	};
 	int64_t begun = rdma_trace_now();
-	struct ibv_qp *qp = device->real.open_qp(context, attr);
+	struct ibv_qp *qp = device->tables.open_qp(context, attr);
 
 	created_qp(device, begun, &e, NULL, qp);
 	return qp;
@@ -242,11 +240,11 @@ static int destroy_qp(struct ibv_qp *ibqp)
 	return ret;
 }
 
-void wrap_qp(struct verbs_context *context)
+void wrap_qp(struct verbs_context *context, struct control_verbs *ours)
 {
 	context->create_qp_ex = create_qp_ex;
 	context->open_qp = open_qp;
-	context->priv->ops.create_qp = create_qp;
-	context->priv->ops.modify_qp = modify_qp;
-	context->priv->ops.destroy_qp = destroy_qp;
+	ours->create_qp = create_qp;
+	ours->modify_qp = modify_qp;
+	ours->destroy_qp = destroy_qp;
 }

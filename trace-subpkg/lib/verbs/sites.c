@@ -7,10 +7,9 @@
 #include "objects.h"
 
 struct watches watches;
-bool counting;
 
 static void set_watch(struct watch *watch, bool always, const struct rdma_trace_site *success,
-		      const struct rdma_trace_site *failure)
+		      const struct rdma_trace_site *failure, const struct rdma_trace_site *other)
 {
 	static const int one = 1;
 
@@ -19,26 +18,25 @@ static void set_watch(struct watch *watch, bool always, const struct rdma_trace_
 		return;
 	watch->success = always ? &one : success->recording;
 	watch->failure = failure->recording;
+	watch->other = other ? other->recording : NULL;
 }
 
-#define SET_WATCH(event)                                                        \
-	set_watch(&watches.event, always, &rdma_core_verbs_##event##_semaphore, \
-		  &rdma_core_verbs_##event##_failed_semaphore)
+#define SITE(event) (&rdma_core_verbs_##event##_semaphore)
+#define SET_WATCH(event, other) \
+	set_watch(&watches.event, always, SITE(event), SITE(event##_failed), other)
 
 void verbs_bind(unsigned int mode, const struct backend *backend)
 {
 	bool always = mode & (RDMA_TRACE_USDT | RDMA_TRACE_COUNTERS);
 
 	objects_lock();
-	if (!counting && (mode & RDMA_TRACE_COUNTERS))
-		counting = true;
 	bind_sites(rdma_trace_sites, backend);
-	SET_WATCH(post_send);
-	SET_WATCH(post_recv);
-	SET_WATCH(post_srq_recv);
-	SET_WATCH(post_wq_recv);
-	SET_WATCH(completion);
-	SET_WATCH(req_notify_cq);
+	SET_WATCH(post_send, SITE(post_bind_mw));
+	SET_WATCH(post_recv, NULL);
+	SET_WATCH(post_srq_recv, NULL);
+	SET_WATCH(post_wq_recv, NULL);
+	SET_WATCH(completion, SITE(poll_cq_failed));
+	SET_WATCH(req_notify_cq, NULL);
 	objects_unlock();
 }
 

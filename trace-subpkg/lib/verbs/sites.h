@@ -12,12 +12,13 @@
 #define FIRE(event, ...) rdma_trace_fire(rdma_core_verbs, event, __VA_ARGS__)
 
 /*
- * A data path wrapper does nothing while both words that it watches are 0. They
- * are LTTng's own switches for its two events or, in the modes usdt and
- * counters, a constant 1. That is cheaper than testing two gates.
+ * A data path wrapper does nothing while all the words that it watches are 0.
+ * They are the back end's switches for every event that the wrapper can fire
+ * or, in the modes usdt and counters, a constant 1. That is cheaper than testing
+ * the gates.
  */
 struct watch {
-	const int *success, *failure;
+	const int *success, *failure, *other;
 };
 
 struct watches {
@@ -26,13 +27,22 @@ struct watches {
 
 RDMA_TRACE_HIDDEN extern struct watches watches;
 
-#define IDLE(event) __builtin_expect(!(*watches.event.success | *watches.event.failure), 1)
+static inline __attribute__((always_inline)) bool is_idle(int switches)
+{
+	if (__builtin_expect(!switches, 1))
+		return true;
+	/* Or gcc loads the real function ahead of the test, which costs an idle call one more. */
+	asm volatile("" : : : "memory");
+	return false;
+}
+
+#define IDLE(event) is_idle(*watches.event.success | *watches.event.failure)
+/* For the wrappers that have a third event. */
+#define ALL_IDLE(event) \
+	is_idle(*watches.event.success | *watches.event.failure | *watches.event.other)
 
 /* Whether an event or its failure would go anywhere. */
 #define EITHER_WANTED(event) (WANTED(event) || WANTED(event##_failed))
-
-/* In the mode counters. Then no wrapper is ever idle, and each starts with its fast path. */
-RDMA_TRACE_HIDDEN extern bool counting;
 
 void fire_untraced(const char *what);
 

@@ -32,7 +32,7 @@ static struct ibv_srq *created_srq(struct device *device, int64_t begun, const c
 	if (srq) {
 		e.srq = object_next_id();
 		e.srq_num = OR_ABSENT(e.srq_type == IBV_SRQT_XRC &&
-					      !device->real.get_srq_num(srq, &number),
+					      !device->tables.get_srq_num(srq, &number),
 				      number);
 	}
 	DONE(create_srq, &e, begun, why);
@@ -61,7 +61,7 @@ static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq
 	int64_t begun = rdma_trace_now();
 
 	return created_srq(device, begun, "ibv_create_srq_ex", attr,
-			   device->real.create_srq_ex(context, attr));
+			   device->tables.create_srq_ex(context, attr));
 }
 
 static int modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask)
@@ -94,10 +94,10 @@ static int destroy_srq(struct ibv_srq *srq)
 		       .dev = device->name, .srq = object_id(srq));
 }
 
-void wrap_srq(struct verbs_context *context)
+void wrap_srq(struct verbs_context *context, struct control_verbs *ours)
 {
 	context->create_srq_ex = create_srq_ex;
-	context->priv->ops.create_srq = create_srq;
-	context->priv->ops.modify_srq = modify_srq;
-	context->priv->ops.destroy_srq = destroy_srq;
+	ours->create_srq = create_srq;
+	ours->modify_srq = modify_srq;
+	ours->destroy_srq = destroy_srq;
 }

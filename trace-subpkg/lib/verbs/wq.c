@@ -37,13 +37,14 @@ void hook_created_wq(int64_t begun, const char *verb, struct ibv_context *contex
 	if (!wq)
 		return;
 	KEEP(wq, device, wq, e.wq, e);
-	wrap_wq_post(wq);
+	if (wq_of(wq))
+		wrap_wq_post(wq_of(wq), wq);
 }
 
 static struct ibv_wq *create_wq(struct ibv_context *context, struct ibv_wq_init_attr *attr)
 {
 	int64_t begun = rdma_trace_now();
-	struct ibv_wq *wq = device_of(context)->real.create_wq(context, attr);
+	struct ibv_wq *wq = device_of(context)->tables.create_wq(context, attr);
 
 	hook_created_wq(begun, "ibv_create_wq", context, attr, wq);
 	return wq;
@@ -61,7 +62,7 @@ static int modify_wq(struct ibv_wq *wq, struct ibv_wq_attr *attr)
 		.flags_mask = OR_ABSENT(flags, attr->flags_mask),
 	};
 
-	return TIMED(modify_wq, &e, device->real.modify_wq(wq, attr));
+	return TIMED(modify_wq, &e, device->tables.modify_wq(wq, attr));
 }
 
 static int destroy_wq(struct ibv_wq *wq)
@@ -70,7 +71,7 @@ static int destroy_wq(struct ibv_wq *wq)
 
 	FIRE(destroy_wq_enter, device->name, object_id(wq),
 	     unacked_async_events(object_find(wq, &wq_type), &wq->events_completed));
-	return DESTROY(destroy_wq, wq, &wq_type, device->real.destroy_wq(wq), .dev = device->name,
+	return DESTROY(destroy_wq, wq, &wq_type, device->tables.destroy_wq(wq), .dev = device->name,
 		       .wq = object_id(wq));
 }
 

@@ -7,11 +7,17 @@
 struct wq {
 	struct object object;
 	struct rdma_core_verbs_create_wq e;
+	int (*real_post)(struct ibv_wq *wq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 };
 
 extern const struct object_type wq_type;
 
-/* post.c */
-void wrap_wq_post(struct ibv_wq *wq);
+static inline struct wq *wq_of(const struct ibv_wq *wq)
+{
+	return object_find(wq, &wq_type);
+}
+
+/* receive.c */
+void wrap_wq_post(struct wq *wq, struct ibv_wq *ibwq);
 
 #endif

@@ -11,7 +11,6 @@
 #include "batch.h"
 #include "counters/count.h"
 #include "qp.h"
-#include "thunks.h"
 
 /* clang-format off */
 #define FOR_EACH_WR_OP(X) \
@@ -26,6 +25,7 @@
 struct wr_ops {
 #define MEMBER(op) typeof(((struct ibv_qp_ex *)0)->op)(op);
 	FOR_EACH_WR_OP(MEMBER)
+	MEMBER(wr_start)
 	const struct wr_ops *next;
 } COUNTERS_LINE; /* Every thread reads it, so no thread's own data may share its lines. */
 
@@ -353,18 +353,18 @@ static __attribute__((cold, noinline)) void put_on(struct qp *qp, struct ibv_qp_
 	FOR_EACH_WR_OP(INSTALL)
 }
 
-static __attribute__((noinline)) void traced_wr_start(struct ibv_qp_ex *ibqp,
-						      void (*real)(struct ibv_qp_ex *))
+/* It has to look the QP up in any case, so it also serves any provider. */
+static __attribute__((noinline)) void any_wr_start(struct ibv_qp_ex *ibqp)
 {
 	struct qp *qp = wrapped_qp(ibqp);
 
-	real(ibqp);
+	qp->real->wr_start(ibqp);
 	/* Left by a batch whose end we missed. */
 	if (qp->batch) {
 		batch_free(detach_batch(qp));
 		fire_untraced("request");
 	}
-	if (!qp->slot && !EITHER_WANTED(post_send))
+	if (!qp->slot && !sends_are_wanted())
 		return;
 
 	__atomic_store_n(&qp->batch, batch_take(), __ATOMIC_RELAXED);
@@ -374,23 +374,21 @@ static __attribute__((noinline)) void traced_wr_start(struct ibv_qp_ex *ibqp,
 		rewrap_wr_complete(qp, ibqp);
 }
 
-static any_function real_starts[THUNKS];
+static void (*usual_wr_start)(struct ibv_qp_ex *ibqp);
 
-#define START_THUNK(i)                                                                       \
-	static void wr_start_##i(struct ibv_qp_ex *ibqp)                                     \
-	{                                                                                    \
-		if (IDLE(post_send))                                                         \
-			((void (*)(struct ibv_qp_ex *))real_starts[i])(ibqp);                \
-		else                                                                         \
-			traced_wr_start(ibqp, (void (*)(struct ibv_qp_ex *))real_starts[i]); \
-	}
-FOR_EACH_THUNK(START_THUNK)
+static void wr_start(struct ibv_qp_ex *ibqp)
+{
+	if (ALL_IDLE(post_send))
+		usual_wr_start(ibqp);
+	else
+		any_wr_start(ibqp);
+}
 
 static const struct wr_ops *shared_ops(const struct ibv_qp_ex *ibqp)
 {
 	static const struct wr_ops *all;
 #define COPY(op) .op = ibqp->op,
-	struct wr_ops wanted = { FOR_EACH_WR_OP(COPY).next = all };
+	struct wr_ops wanted = { FOR_EACH_WR_OP(COPY) COPY(wr_start).next = all };
 	const struct wr_ops *ops;
 	struct wr_ops *added;
 
@@ -408,14 +406,11 @@ static const struct wr_ops *shared_ops(const struct ibv_qp_ex *ibqp)
 /* With the objects locked. */
 void wrap_wr(struct qp *qp, struct ibv_qp_ex *ibqp)
 {
-#define START_THUNK_NAME(i) (any_function) wr_start_##i,
-	static const any_function thunks[] = { FOR_EACH_THUNK(START_THUNK_NAME) };
-
 	if (!ibqp->wr_complete || !ibqp->wr_abort)
 		return;
 	qp->real = shared_ops(ibqp);
 	if (qp->real)
-		PUT_THUNK(ibqp->wr_start, real_starts, thunks);
+		WRAP_DATA_PATH(ibqp->wr_start, wr_start);
 	else
 		fire_untraced("object");
 }

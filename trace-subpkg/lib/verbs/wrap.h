@@ -3,17 +3,15 @@
 #ifndef RDMA_TRACE_WRAP_H
 #define RDMA_TRACE_WRAP_H
 
-#include <config.h>
-
 #include <arpa/inet.h>
-
-#include <util/compiler.h>
-
-/* Upstream's private header: the one reason that releases must match. */
-#include <libibverbs/ibverbs.h>
+#include <string.h>
 
 #include "objects.h"
+#include "real.h"
 #include "sites.h"
+
+#define likely(x) __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
 
 struct gid_entry {
 	struct rdma_core_verbs_gid e;
@@ -26,7 +24,9 @@ struct device {
 	struct object object;
 	struct rdma_core_verbs_open_device e;
 	char name[IBV_SYSFS_NAME_MAX], provider[32], procname[16];
-	struct verbs_context_ops real;
+	/* What the context had before the wrappers went on. */
+	struct control_verbs real;
+	struct verbs_context tables;
 	/* NULL if the device has no kernel driver to ask. */
 	const struct rdma_trace_verbs *verbs;
 	struct rdma_core_verbs_port *ports;
@@ -47,19 +47,26 @@ static inline struct device *device_of(const struct ibv_context *context)
 	return object_find(context, &device_type);
 }
 
+/* For a data path wrapper. */
+static inline const struct ibv_context_ops *real_ops(const struct ibv_context *context)
+{
+	return &device_of(context)->tables.context.ops;
+}
+
 #define IN_CONTEXT(device) .dev = (device)->name, .context = (device)->object.id
 
-/* Each puts its file's wrappers on a context. */
-void wrap_address(struct verbs_context *context);
-void wrap_cq(struct verbs_context *context);
-void wrap_mr(struct verbs_context *context);
+/* Each puts its file's wrappers in a context's public tables, or else in ours. */
+void wrap_address(struct verbs_context *context, struct control_verbs *ours);
+void wrap_cq(struct verbs_context *context, struct control_verbs *ours);
+void wrap_mr(struct verbs_context *context, struct control_verbs *ours);
 void wrap_mw(struct verbs_context *context);
 void wrap_notify(struct verbs_context *context);
-void wrap_pd(struct verbs_context *context);
+void wrap_pd(struct verbs_context *context, struct control_verbs *ours);
 void wrap_poll(struct verbs_context *context);
-void wrap_post(struct verbs_context *context);
-void wrap_qp(struct verbs_context *context);
-void wrap_srq(struct verbs_context *context);
+void wrap_receive(struct verbs_context *context);
+void wrap_send(struct verbs_context *context);
+void wrap_qp(struct verbs_context *context, struct control_verbs *ours);
+void wrap_srq(struct verbs_context *context, struct control_verbs *ours);
 void wrap_wq(struct verbs_context *context);
 
 static inline void restore_errno(const int *saved)
