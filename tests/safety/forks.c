@@ -11,6 +11,7 @@
 #include "awkward.h"
 
 #define STORM 20
+#define HANDLER_FORKS 150
 
 static int opened, signals, forks;
 
@@ -197,12 +198,73 @@ static void watch_children(void)
 	printf("%d signals, %d forks\n", signals, forks);
 }
 
+static volatile sig_atomic_t handler_forks, is_child;
+
+/* With the argument 1, every other child goes back into the verb that the signal interrupted. */
+static void fork_in_handler(int number)
+{
+	int saved_errno = errno, status;
+	pid_t child = fork();
+
+	if (!child) {
+		if (!(handler_forks & argument & 1))
+			_exit(0);
+		is_child = true;
+	} else if (child < 0 || waitpid(child, &status, 0) != child || status) {
+		abort();
+	}
+	handler_forks++;
+	errno = saved_errno;
+}
+
+static void use_control_verbs(void)
+{
+	struct ibv_ah_attr path = { .dlid = 1, .port_num = 1 };
+	struct ibv_pd *pd = must(ibv_alloc_pd(main_endpoint.context));
+
+	must(!ibv_dereg_mr(must(ibv_reg_mr(pd, &path, sizeof(path), 0))));
+	must(!ibv_destroy_ah(must(ibv_create_ah(pd, &path))));
+	must(!ibv_dealloc_pd(pd));
+}
+
+static void fork_from_handlers(void (*work)(void))
+{
+	open_main();
+	signal(SIGALRM, fork_in_handler);
+	for (int fork = 0; fork < HANDLER_FORKS; fork++) {
+		ualarm(20 + fork % 50, 0);
+		while (handler_forks == fork)
+			work();
+		if (is_child)
+			_exit(0);
+	}
+	mark();
+}
+
+static void fork_in_control_verb(void)
+{
+	fork_from_handlers(use_control_verbs);
+}
+
+/* The devices' queues are private memory, so a child can go on with its copy. */
+static void post_and_poll(void)
+{
+	exchange(&main_endpoint, 1);
+}
+
+static void fork_in_data_path(void)
+{
+	fork_from_handlers(post_and_poll);
+}
+
 const struct scenario fork_scenarios[] = {
 	{ "plain", open_and_mark },
 	{ "fork-storm", fork_storm },
 	{ "odd-children", odd_children },
 	{ "fork-during-first-open", fork_during_first_open },
 	{ "fork-during-later-opens", fork_during_later_opens },
+	{ "fork-in-control-verb", fork_in_control_verb },
+	{ "fork-in-data-path", fork_in_data_path },
 	{ "children-open", children_open },
 	{ "daemon-before", daemon_before },
 	{ "daemon-after", daemon_after },

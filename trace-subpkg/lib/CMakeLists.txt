@@ -3,11 +3,13 @@ add_library(rdma-core-trace SHARED
   bind.c
   daemon.c
   inherited.c
+  lock.c
   lttng.c
   map.c
   objects.c
   recorder.c
   room.c
+  signals.c
   start.c
   counters/count.c
   counters/slots.c

@@ -9,6 +9,7 @@
 
 #include "library.h"
 #include "objects.h"
+#include "signals.h"
 
 static const char forked[] = "this process was forked after LTTng was loaded. "
 			     "Preload liblttng-ust-fork.so.1 to trace it";
@@ -93,6 +94,7 @@ const struct backend *lttng_load(bool loud)
 	module = open_module(loud);
 	if (module && !__atomic_exchange_n(&claimed, 1, __ATOMIC_RELAXED)) {
 		module->start(objects_dump);
+		__atomic_store_n(&tracing_has_threads, true, __ATOMIC_RELAXED);
 		__atomic_store_n(&loaded, module, __ATOMIC_RELEASE);
 	}
 	__atomic_sub_fetch(&loading, 1, __ATOMIC_SEQ_CST);

@@ -1,67 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <unistd.h>
 
+#include <libibverbs/trace_note.h>
+
 #include "objects.h"
-#include "verbs/sites.h"
 
 /* There only in a host that was built with LeakSanitizer. */
 void __lsan_register_root_region(const void *begin, size_t size) __attribute__((weak));
 
-struct map objects;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/* The process that is forking, while it holds the lock. */
-static pid_t forker;
+/* clang-format off */
+asm(".pushsection .note." LIVE_NOTE_NAME ", \"a\", %note\n"
+    ".balign 4\n"
+    ".long 2f - 1f, 4, " RDMA_TRACE_TEXT(LIVE_VERSION) "\n"
+    "1: .asciz \"" LIVE_NOTE_NAME "\"\n"
+    "2: .balign 4\n"
+    ".long live - .\n"
+    ".popsection");
+/* clang-format on */
+__attribute__((used)) struct live_root live;
+
+/* Of the kinds that have had an object. */
+static const struct object_type *types[OBJECT_KINDS];
 static int64_t id_base;
 static unsigned long ids_given;
 
-void objects_lock(void)
+/* Makes a sequence odd. The barrier keeps the changes after it, as an outside reader needs. */
+static void begin_change(uint32_t *sequence)
 {
-	pthread_mutex_lock(&lock);
+	__atomic_fetch_add(sequence, 1, __ATOMIC_ACQ_REL);
 }
 
-void objects_unlock(void)
+static void end_change(uint32_t *sequence)
 {
-	pthread_mutex_unlock(&lock);
-}
-
-void objects_before_fork(void)
-{
-	objects_lock();
-	__atomic_store_n(&forker, getpid(), __ATOMIC_RELAXED);
-}
-
-void objects_after_fork(void)
-{
-	__atomic_store_n(&forker, 0, __ATOMIC_RELAXED);
-	objects_unlock();
-}
-
-static bool lock_within_a_second(void)
-{
-	struct timespec deadline;
-
-	clock_gettime(CLOCK_REALTIME, &deadline);
-	deadline.tv_sec++;
-	return !pthread_mutex_timedlock(&lock, &deadline);
-}
-
-/*
- * A host whose own fork handlers call LTTng's may be waiting for this dump, in
- * the parent or in the child, while ours hold the lock.
- */
-static bool lock_for_dump(void)
-{
-	pid_t holder = __atomic_load_n(&forker, __ATOMIC_RELAXED);
-
-	if (holder && holder != getpid())
-		return false;
-	while (!lock_within_a_second())
-		if (__atomic_load_n(&forker, __ATOMIC_RELAXED))
-			return false;
-	return true;
+	__atomic_store_n(sequence, *sequence + 1, __ATOMIC_RELEASE);
 }
 
 /* Ids count up from a random place, so that no two processes share one. */
@@ -81,13 +54,25 @@ int64_t object_next_id(void)
 	return id_base + (int64_t)__atomic_add_fetch(&ids_given, 1, __ATOMIC_RELAXED);
 }
 
+struct object *object_at(const void *key)
+{
+	uintptr_t value;
+
+	if (!__atomic_load_n(&live.objects.table, __ATOMIC_RELAXED))
+		return NULL;
+	value = map_peek(&live.objects, (uintptr_t)key);
+	/* A signal handler must not wait for the change that it interrupted. */
+	if (!value && !objects_locked_here())
+		value = map_search(&live.objects, (uintptr_t)key);
+	return (struct object *)value;
+}
+
 int64_t object_id(const void *key)
 {
-	const struct object *object;
+	const struct object *object = key ? object_at(key) : NULL;
 
 	if (!key)
 		return 0;
-	object = (const struct object *)map_get(&objects, (uintptr_t)key);
 	return object ? object->id : RDMA_ABSENT;
 }
 
@@ -99,16 +84,22 @@ void *object_new(const struct object_type *type, struct device *device, int64_t 
 		fire_untraced("object");
 		return NULL;
 	}
-	object->type = type;
+	__atomic_store_n(&types[type->kind], type, __ATOMIC_RELAXED);
+	object->kind = type->kind;
 	object->id = id;
 	object->device = device;
 	return object;
 }
 
+static const struct object_type *type_of(const struct object *object)
+{
+	return __atomic_load_n(&types[object->kind], __ATOMIC_RELAXED);
+}
+
 static void release(struct object *object)
 {
-	if (object->type->release)
-		object->type->release(object);
+	if (type_of(object)->release)
+		type_of(object)->release(object);
 	free(object);
 }
 
@@ -117,9 +108,9 @@ static void show_table_to_leak_checker(void)
 {
 	static uintptr_t shown;
 
-	if (!__lsan_register_root_region || objects.table == shown)
+	if (!__lsan_register_root_region || live.objects.table == shown)
 		return;
-	shown = objects.table;
+	shown = live.objects.table;
 	__lsan_register_root_region(map_slots(shown), map_size(shown) * sizeof(struct map_slot));
 }
 
@@ -128,7 +119,9 @@ bool object_add(struct object *object, const void *key)
 	bool added;
 
 	objects_lock();
-	added = map_put(&objects, (uintptr_t)key, (uintptr_t)object);
+	begin_change(&live.sequence);
+	added = map_put(&live.objects, (uintptr_t)key, (uintptr_t)object);
+	end_change(&live.sequence);
 	show_table_to_leak_checker();
 	if (!added)
 		release(object);
@@ -138,12 +131,19 @@ bool object_add(struct object *object, const void *key)
 	return added;
 }
 
+static void take_out(uintptr_t key)
+{
+	begin_change(&live.sequence);
+	map_remove(&live.objects, key);
+	end_change(&live.sequence);
+}
+
 void object_remove(struct object *object, const void *key)
 {
 	objects_lock();
 	/* The host's object is freed, so another may have its address by now. */
 	if (object_id(key) == object->id)
-		map_remove(&objects, (uintptr_t)key);
+		take_out((uintptr_t)key);
 	release(object);
 	objects_unlock();
 }
@@ -153,35 +153,46 @@ void objects_remove_all_of(const struct device *device)
 	struct map_slot *slot;
 
 	objects_lock();
-	map_for_each(&objects, slot)
+	map_for_each(&live.objects, slot)
 	{
 		/* A removal may move another entry into this slot. */
 		while (slot->key && ((struct object *)slot->value)->device == device) {
 			struct object *object = (struct object *)slot->value;
 
-			map_remove(&objects, slot->key);
+			take_out(slot->key);
 			release(object);
 		}
 	}
 	objects_unlock();
 }
 
+void object_begin_change(struct object *object)
+{
+	objects_lock();
+	begin_change(&object->sequence);
+}
+
+void object_end_change(struct object *object)
+{
+	end_change(&object->sequence);
+	objects_unlock();
+}
+
 void objects_dump(void)
 {
 	const struct map_slot *slot;
-	enum object_rank rank;
 
-	if (!lock_for_dump()) {
+	if (!objects_lock_unless_forking()) {
 		fire_untraced("object");
 		return;
 	}
-	for (rank = 0; rank < RANKS; rank++) {
-		map_for_each(&objects, slot)
+	for (enum object_kind kind = 0; kind < OBJECT_KINDS; kind++) {
+		map_for_each(&live.objects, slot)
 		{
 			const struct object *object = (const struct object *)slot->value;
 
-			if (slot->key && object->type->rank == rank)
-				object->type->dump(object);
+			if (slot->key && object->kind == kind)
+				type_of(object)->dump(object);
 		}
 	}
 	objects_unlock();

@@ -3,55 +3,35 @@
 #ifndef RDMA_TRACE_OBJECTS_H
 #define RDMA_TRACE_OBJECTS_H
 
-#include "map.h"
-
-struct device;
-struct object;
-
-/* A state dump goes by rank, so that an object follows those that it names. */
-enum object_rank {
-	RANK_DEVICE,
-	RANK_DOMAIN,
-	RANK_IN_DOMAIN,
-	RANK_RECEIVE_QUEUE,
-	RANK_QP,
-	RANK_ON_QP,
-	RANKS
-};
+#include "live.h"
+#include "lock.h"
 
 struct object_type {
-	enum object_rank rank;
+	enum object_kind kind;
 	size_t size;
 	/* Both run with the objects locked. release may be NULL. */
 	void (*dump)(const struct object *object);
 	void (*release)(struct object *object);
 };
 
-/* The first member of each type's structure. */
-struct object {
-	const struct object_type *type;
-	/* Unlike the address, it is never used again, here or elsewhere. */
-	int64_t id;
-	struct device *device;
-	uint32_t async_events;
-};
+RDMA_TRACE_HIDDEN extern struct live_root live;
 
-extern __attribute__((visibility("hidden"))) struct map objects;
+/* Takes no lock, and returns an object of any kind. It lasts while the host keeps its own. */
+struct object *object_at(const void *key);
 
-/* Takes no lock. The result lasts while the host keeps its own object. */
-static inline void *object_find(const void *key, const struct object_type *type)
+static inline void *object_find(const void *key, enum object_kind kind)
 {
-	struct object *object = (struct object *)map_get(&objects, (uintptr_t)key);
+	struct object *object = object_at(key);
 
-	return object && object->type == type ? object : NULL;
+	return object && object->kind == kind ? object : NULL;
 }
 
 /* The same for a wrapper's fast path, which must take the slow one if it gets NULL. */
-static inline void *object_peek(const void *key, const struct object_type *type)
+static inline void *object_peek(const void *key, enum object_kind kind)
 {
-	struct object *object = (struct object *)map_peek(&objects, (uintptr_t)key);
+	struct object *object = (struct object *)map_peek(&live.objects, (uintptr_t)key);
 
-	return __builtin_expect(object && object->type == type, 1) ? object : NULL;
+	return __builtin_expect(object && object->kind == kind, 1) ? object : NULL;
 }
 
 /* Returns 0 for NULL, and RDMA_ABSENT for what was not seen being made. */
@@ -65,14 +45,11 @@ bool object_add(struct object *object, const void *key);
 void object_remove(struct object *object, const void *key);
 void objects_remove_all_of(const struct device *device);
 
+/* Around every change to what a state dump shows. They take and drop the lock. */
+void object_begin_change(struct object *object);
+void object_end_change(struct object *object);
+
 void objects_dump(void);
 void objects_reseed(void);
-
-/* Guards the table, and whatever a dump reads. Never on the data path. */
-void objects_lock(void);
-void objects_unlock(void);
-/* The same, over a fork. */
-void objects_before_fork(void);
-void objects_after_fork(void);
 
 #endif

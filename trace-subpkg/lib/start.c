@@ -17,11 +17,14 @@ static pthread_once_t prepared = PTHREAD_ONCE_INIT;
 static bool survives_forks;
 /* Threads that are at work in the dynamic linker. Guarded by the objects' lock. */
 static int linking;
+/* How many times this thread is among them. A signal handler must not wait for its own. */
+static __thread int linking_here __attribute__((tls_model("initial-exec")));
 
 static void count_linking(int change)
 {
 	objects_lock();
 	linking += change;
+	linking_here += change;
 	objects_unlock();
 }
 
@@ -32,12 +35,14 @@ static void count_linking(int change)
  */
 static void lock_once_linked(void)
 {
+	bool may_wait = !objects_locked_here();
 	int saved_errno = errno;
 	int cancel_state, waited;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	objects_before_fork();
-	for (waited = 0; linking && waited < FORK_PATIENCE_MS; waited++) {
+	for (waited = 0; linking > linking_here && may_wait && waited < FORK_PATIENCE_MS;
+	     waited++) {
 		objects_after_fork();
 		usleep(1000);
 		objects_before_fork();
@@ -63,7 +68,7 @@ static void after_fork_in_child(void)
 {
 	int saved_errno = errno;
 
-	linking = 0;
+	linking = linking_here;
 	lttng_after_fork_in_child();
 	objects_reseed();
 	slots_forget();

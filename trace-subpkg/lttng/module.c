@@ -9,11 +9,13 @@
 #include "destructors.h"
 #include "loaded.h"
 #include "module.h"
+#include "writing.h"
 
 #define RDMA_ENUM(...)
 #define RDMA_RECORD(...)
 
-#define RDMA_SITE(provider, event, ...) extern const struct backend_event provider##_##event##_entry;
+#define RDMA_SITE(provider, event, ...) \
+	extern const struct backend_event provider##_##event##_entry;
 #include <trace-subpkg/events/all.h>
 #undef RDMA_SITE
 
@@ -22,6 +24,8 @@ static const struct backend_event *const events[] = {
 #include <trace-subpkg/events/all.h>
 	NULL
 };
+
+__thread volatile unsigned int writing __attribute__((tls_model("initial-exec")));
 
 static void (*dump_objects)(void);
 
@@ -48,16 +52,24 @@ static void start(void (*dump)(void))
 					       "struct lttng_ust_session *, session");
 }
 
-/* Without these, the child would wait for readers that it did not inherit. */
+/*
+ * Without these, the child would wait for readers that it did not inherit. But
+ * their holder may be waiting for a write that a forking signal handler interrupted.
+ */
+static bool takes_locks(void)
+{
+	return !lttng_follows_forks && !writing;
+}
+
 static void before_fork(void)
 {
-	if (!lttng_follows_forks)
+	if (takes_locks())
 		lttng_ust_urcu_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
-	if (!lttng_follows_forks)
+	if (takes_locks())
 		lttng_ust_urcu_after_fork_parent();
 }
 
@@ -68,7 +80,8 @@ static bool after_fork_in_child(void)
 	if (lttng_follows_forks)
 		return true;
 
-	lttng_ust_urcu_after_fork_child();
+	if (takes_locks())
+		lttng_ust_urcu_after_fork_child();
 	descriptors_close_in_child();
 	/* It would record under its parent's pid, and never hear of a stop. */
 	for (event = events; *event; event++)

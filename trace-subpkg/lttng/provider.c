@@ -5,6 +5,7 @@
 #include <libibverbs/trace_expand.h>
 
 #include "module.h"
+#include "writing.h"
 
 static inline int *errno_address(void)
 {
@@ -29,7 +30,9 @@ static inline int *errno_address(void)
 		if (lttng_ust_tracepoint_enabled(provider, event)) { \
 			int *error = errno_address(), saved = *error; \
 			\
+			writing++; \
 			lttng_ust_do_tracepoint(provider, event, e); \
+			writing--; \
 			*error = saved; \
 		} \
 	} \

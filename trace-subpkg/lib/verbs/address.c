@@ -5,67 +5,93 @@
 #include "path.h"
 #include "qp.h"
 
-PLAIN_OBJECT(flow, create_flow, live_flow, RANK_ON_QP);
+PLAIN_OBJECT(flow, create_flow, live_flow, OBJECT_FLOW);
 
 struct ah {
 	struct object object;
-	struct rdma_core_verbs_create_ah e;
-	struct path_text text;
+	struct ah_state state;
 };
+
+static void describe_ah(struct rdma_core_verbs_create_ah *e, struct path_text *text,
+			const struct device *device, const struct ah_state *state, int64_t id)
+{
+	const struct ibv_ah_attr *path = &state->path;
+
+	path_as_text(text, path, &state->source);
+	*e = (typeof(*e)){ .dev = device->name,
+			   .pd = state->pd,
+			   PATH_VALUES(, path, &state->source, text),
+			   .duration_ns = state->duration_ns,
+			   .ah = id };
+}
 
 static void dump_ah(const struct object *object)
 {
-	rdma_core_verbs_live_ah_fire(&((const struct ah *)object)->e);
+	struct ah_state state = ((const struct ah *)object)->state;
+	struct rdma_core_verbs_create_ah e;
+	struct path_text text;
+
+	if (state.source.type == RDMA_ABSENT)
+		state.source = path_known_source(object->device, &state.path);
+	describe_ah(&e, &text, object->device, &state, object->id);
+	rdma_core_verbs_live_ah_fire(&e);
 }
 
-static const struct object_type ah_type = { RANK_IN_DOMAIN, sizeof(struct ah), dump_ah, NULL };
+static const struct object_type ah_type = { OBJECT_AH, sizeof(struct ah), dump_ah, NULL };
 
-static void keep_ah(struct device *device, const struct ibv_ah *ibah,
-		    const struct rdma_core_verbs_create_ah *e, const struct path_text *text)
+static __attribute__((noinline)) void fire_create_ah(const struct device *device,
+						     struct ibv_context *context,
+						     struct ah_state *state, int64_t id, int why)
 {
-	struct ah *ah = object_new(&ah_type, device, e->ah);
+	struct rdma_core_verbs_create_ah e;
+	struct path_text text;
 
-	if (!ah)
-		return;
-	ah->e = *e;
-	ah->text = *text;
-	ah->e.dgid = ah->text.dgid;
-	ah->e.sgid = ah->text.sgid;
-	object_add(&ah->object, ibah);
+	state->source = path_source(device, context, &state->path);
+	describe_ah(&e, &text, device, state, id);
+	if (why) {
+		e.error = why;
+		rdma_core_verbs_create_ah_failed_fire(&e);
+	} else {
+		rdma_core_verbs_create_ah_fire(&e);
+	}
 }
 
+/* UD programs call this per message. While nothing records, it only keeps a copy for a dump. */
 static struct ibv_ah *create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 {
+	HOLD_SIGNALS_UNLESS(!EITHER_WANTED(create_ah));
 	struct device *device = device_of(pd->context);
-	struct source_gid source = path_source(device, pd->context, attr);
-	struct path_text text;
-	struct rdma_core_verbs_create_ah e = { .dev = device->name,
-					       .pd = object_id(pd),
-					       PATH_VALUES(, attr, &source, &text) };
-	int64_t begun = rdma_trace_now();
-	struct ibv_ah *ah = device->real.create_ah(pd, attr);
-	int why = rdma_trace_errno_if(!ah);
+	struct ah_state state = { .pd = object_id(pd), .path = *attr, .source.type = RDMA_ABSENT };
+	int64_t begun = BEGUN(create_ah);
+	struct ibv_ah *ibah = device->real.create_ah(pd, attr);
+	int why = rdma_trace_errno_if(!ibah);
+	int64_t id = ibah ? object_next_id() : 0;
+	struct ah *ah;
 	KEEP_ERRNO;
 
-	path_as_text(&text, attr, &source);
-	if (ah)
-		e.ah = object_next_id();
-	DONE(create_ah, &e, begun, why);
-	if (ah)
-		keep_ah(device, ah, &e, &text);
-	return ah;
+	state.duration_ns = OR_ABSENT(begun, rdma_trace_now() - begun);
+	if (ibah ? WANTED(create_ah) : WANTED(create_ah_failed))
+		fire_create_ah(device, pd->context, &state, id, why);
+	ah = ibah ? object_new(&ah_type, device, id) : NULL;
+	if (ah) {
+		ah->state = state;
+		object_add(&ah->object, ibah);
+	}
+	return ibah;
 }
 
 static int destroy_ah(struct ibv_ah *ah)
 {
+	HOLD_SIGNALS_UNLESS(!EITHER_WANTED(destroy_ah));
 	struct device *device = device_of(ah->context);
 
-	return DESTROY(destroy_ah, ah, &ah_type, device->real.destroy_ah(ah), .dev = device->name,
+	return DESTROY(destroy_ah, ah, OBJECT_AH, device->real.destroy_ah(ah), .dev = device->name,
 		       .ah = object_id(ah));
 }
 
 static struct ibv_flow *create_flow(struct ibv_qp *qp, struct ibv_flow_attr *attr)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(qp->context);
 	struct rdma_core_verbs_create_flow e = {
 		ON_QP(device, qp),	    .type = attr->type,
@@ -86,15 +112,16 @@ static struct ibv_flow *create_flow(struct ibv_qp *qp, struct ibv_flow_attr *att
 
 static int destroy_flow(struct ibv_flow *flow)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(flow->context);
 
-	return DESTROY(destroy_flow, flow, &flow_type, device->tables.ibv_destroy_flow(flow),
+	return DESTROY(destroy_flow, flow, OBJECT_FLOW, device->tables.ibv_destroy_flow(flow),
 		       .dev = device->name, .flow = object_id(flow));
 }
 
 static struct group **find_group(struct qp *qp, const char *gid)
 {
-	struct group **group = &qp->groups;
+	struct group **group = &qp->state.groups;
 
 	while (*group && strcmp((*group)->gid, gid) != 0)
 		group = &(*group)->next;
@@ -107,7 +134,7 @@ static void add_group(struct qp *qp, const struct rdma_core_verbs_attach_mcast *
 	struct group **last, *group;
 	KEEP_ERRNO;
 
-	objects_lock();
+	object_begin_change(&qp->object);
 	last = find_group(qp, e->gid);
 	group = *last ?: calloc(1, sizeof(*group));
 	if (group) {
@@ -115,7 +142,7 @@ static void add_group(struct qp *qp, const struct rdma_core_verbs_attach_mcast *
 		group->e.gid = memcpy(group->gid, e->gid, sizeof(group->gid));
 		*last = group;
 	}
-	objects_unlock();
+	object_end_change(&qp->object);
 	if (!group)
 		fire_untraced("object");
 }
@@ -125,17 +152,18 @@ static void remove_group(struct qp *qp, const char *gid)
 	struct group **place, *group;
 	KEEP_ERRNO;
 
-	objects_lock();
+	object_begin_change(&qp->object);
 	place = find_group(qp, gid);
 	group = *place;
 	if (group)
 		*place = group->next;
-	objects_unlock();
+	object_end_change(&qp->object);
 	free(group);
 }
 
 static int change_group(struct ibv_qp *ibqp, const union ibv_gid *gid, uint16_t lid, bool attach)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(ibqp->context);
 	char text[INET6_ADDRSTRLEN] = "";
 	struct rdma_core_verbs_attach_mcast e = { ON_QP(device, ibqp), .gid = text, .lid = lid };

@@ -30,6 +30,7 @@ static void make_key(void)
 
 static bool watch_thread(void)
 {
+	HOLD_SIGNALS_IF(true);
 	KEEP_ERRNO;
 
 	pthread_once(&key_made, make_key);
@@ -39,6 +40,7 @@ static bool watch_thread(void)
 
 struct batch *batch_new(void)
 {
+	HOLD_SIGNALS_IF(true);
 	KEEP_ERRNO;
 	struct batch *batch = calloc(1, sizeof(*batch));
 
@@ -53,6 +55,7 @@ static void empty(struct batch *batch)
 
 	for (i = 0; i < batch->count; i++) {
 		if (batch->requests[i].binding) {
+			HOLD_SIGNALS_IF(true);
 			KEEP_ERRNO;
 
 			free(batch->requests[i].binding);
@@ -66,6 +69,7 @@ static void empty(struct batch *batch)
 
 void batch_free(struct batch *batch)
 {
+	HOLD_SIGNALS_IF(batch);
 	KEEP_ERRNO;
 
 	if (!batch)
@@ -101,6 +105,7 @@ void batch_put_away(struct batch *batch)
 bool batch_grow(struct batch *batch)
 {
 	size_t room = batch->room ? 2 * batch->room : FIRST_ROOM;
+	HOLD_SIGNALS_IF(!batch->incomplete);
 	KEEP_ERRNO;
 
 	if (batch->incomplete)
@@ -118,6 +123,7 @@ bool batch_grow(struct batch *batch)
 bool batch_grow_sges(struct batch *batch, size_t more)
 {
 	size_t room = 2 * (batch->sge_count + more) + FIRST_ROOM;
+	HOLD_SIGNALS_IF(true);
 	KEEP_ERRNO;
 
 	if (more > BATCH_MAX_SGES || room > BATCH_MAX_SGES || !RESIZE(batch->addrs, room) ||
@@ -132,6 +138,7 @@ bool batch_grow_sges(struct batch *batch, size_t more)
 void batch_add_binding(struct batch *batch, struct request *request, const struct ibv_qp *qp,
 		       const struct ibv_mw *mw, uint32_t rkey, const struct ibv_mw_bind_info *info)
 {
+	HOLD_SIGNALS_IF(true);
 	KEEP_ERRNO;
 
 	batch->needs_care = true;

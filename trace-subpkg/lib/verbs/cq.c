@@ -4,11 +4,12 @@
 #include "counters/slots.h"
 #include "hooks.h"
 
-PLAIN_OBJECT(channel, create_comp_channel, live_comp_channel, RANK_DOMAIN);
+PLAIN_OBJECT(channel, create_comp_channel, live_comp_channel, OBJECT_CHANNEL);
 
 void hook_created_comp_channel(int64_t begun, struct ibv_context *context,
 			       struct ibv_comp_channel *channel)
 {
+	RELEASE_SIGNALS_LATER;
 	struct device *device = device_of(context);
 	struct rdma_core_verbs_create_comp_channel e;
 	KEEP_ERRNO;
@@ -28,11 +29,12 @@ void hook_created_comp_channel(int64_t begun, struct ibv_context *context,
 int hook_destroy_comp_channel(int (*real)(struct ibv_comp_channel *),
 			      struct ibv_comp_channel *channel)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(channel->context);
 
 	if (!device)
 		return real(channel);
-	return DESTROY(destroy_comp_channel, channel, &channel_type, real(channel),
+	return DESTROY(destroy_comp_channel, channel, OBJECT_CHANNEL, real(channel),
 		       .dev = device->name, .channel = object_id(channel));
 }
 
@@ -46,7 +48,7 @@ static void release_cq(struct object *object)
 	slot_give_back(((struct cq *)object)->slot);
 }
 
-const struct object_type cq_type = { RANK_IN_DOMAIN, sizeof(struct cq), dump_cq, release_cq };
+static const struct object_type cq_type = { OBJECT_CQ, sizeof(struct cq), dump_cq, release_cq };
 
 static bool keep_cq(struct device *device, struct ibv_cq *ibcq,
 		    const struct rdma_core_verbs_create_cq *e)
@@ -83,6 +85,7 @@ static bool created_cq(struct device *device, int64_t begun, struct rdma_core_ve
 static struct ibv_cq *create_cq(struct ibv_context *context, int cqe,
 				struct ibv_comp_channel *channel, int comp_vector)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(context);
 	struct rdma_core_verbs_create_cq e = {
 		IN_CONTEXT(device),
@@ -103,6 +106,7 @@ static struct ibv_cq *create_cq(struct ibv_context *context, int cqe,
 void hook_created_cq(int64_t begun, const char *verb, struct ibv_context *context,
 		     const struct ibv_cq_init_attr_ex *attr, struct ibv_cq_ex *cq)
 {
+	RELEASE_SIGNALS_LATER;
 	struct device *device = device_of(context);
 	struct rdma_core_verbs_create_cq e;
 
@@ -123,7 +127,7 @@ void hook_created_cq(int64_t begun, const char *verb, struct ibv_context *contex
 
 static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
 {
-	int64_t begun = rdma_trace_now();
+	int64_t begun = hook_begin();
 	struct ibv_cq_ex *cq = device_of(context)->tables.create_cq_ex(context, attr);
 
 	hook_created_cq(begun, "ibv_create_cq_ex", context, attr, cq);
@@ -132,6 +136,7 @@ static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq
 
 static int resize_cq(struct ibv_cq *ibcq, int cqe)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(ibcq->context);
 	struct rdma_core_verbs_resize_cq e = { .dev = device->name,
 					       .cq = object_id(ibcq),
@@ -145,11 +150,11 @@ static int resize_cq(struct ibv_cq *ibcq, int cqe)
 	if (ret || !cq)
 		return ret;
 
-	objects_lock();
+	object_begin_change(&cq->object);
 	cq->e.actual_cqe = ibcq->cqe;
 	if (cq->slot)
 		cq->slot->cq.size = ibcq->cqe;
-	objects_unlock();
+	object_end_change(&cq->object);
 	return ret;
 }
 
@@ -179,11 +184,13 @@ static int destroy_cq(struct ibv_cq *ibcq)
 {
 	struct device *device = device_of(ibcq->context);
 	const struct cq *cq = cq_of(ibcq);
+	int64_t async =
+		unacked_async_events((const struct object *)cq, &ibcq->async_events_completed);
+	int64_t events = unacked_cq_events(cq, ibcq);
+	HOLD_SIGNALS_UNLESS(async || events);
 
-	FIRE(destroy_cq_enter, device->name, object_id(ibcq),
-	     unacked_async_events((const struct object *)cq, &ibcq->async_events_completed),
-	     unacked_cq_events(cq, ibcq));
-	return DESTROY(destroy_cq, ibcq, &cq_type, device->real.destroy_cq(ibcq),
+	FIRE(destroy_cq_enter, device->name, object_id(ibcq), async, events);
+	return DESTROY(destroy_cq, ibcq, OBJECT_CQ, device->real.destroy_cq(ibcq),
 		       .dev = device->name, .cq = object_id(ibcq));
 }
 

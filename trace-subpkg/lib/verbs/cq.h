@@ -7,6 +7,7 @@
 
 struct cq {
 	struct object object;
+	struct rdma_core_verbs_create_cq e;
 	struct counters_slot *slot;
 	/* Stands in for a completion's QP number, if only one QP ever used the CQ. */
 	struct counters_slot *only_qp;
@@ -16,14 +17,11 @@ struct cq {
 	uint64_t parts;
 	int (*real_start_poll)(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr);
 	int (*real_next_poll)(struct ibv_cq_ex *cq);
-	struct rdma_core_verbs_create_cq e;
 };
-
-RDMA_TRACE_HIDDEN extern const struct object_type cq_type;
 
 static inline struct cq *cq_of(const void *cq)
 {
-	return object_find(cq, &cq_type);
+	return object_find(cq, OBJECT_CQ);
 }
 
 /* poll.c */

@@ -19,9 +19,9 @@ static void dump_device(const struct object *object)
 	/* It may have been opened by this process's parent. */
 	e.pid = getpid();
 	rdma_core_verbs_live_device_fire(&e);
-	for (i = 0; i < device->port_count; i++)
-		rdma_core_verbs_live_port_fire(&device->ports[i]);
-	for (gid = device->gids; gid; gid = gid->next)
+	for (i = 0; i < device->state.port_count; i++)
+		rdma_core_verbs_live_port_fire(&device->state.ports[i]);
+	for (gid = device->state.gids; gid; gid = gid->next)
 		rdma_core_verbs_live_gid_fire(&gid->e);
 }
 
@@ -29,18 +29,18 @@ static void release_device(struct object *object)
 {
 	struct device *device = (struct device *)object;
 
-	while (device->gids) {
-		struct gid_entry *gid = device->gids;
+	while (device->state.gids) {
+		struct gid_entry *gid = device->state.gids;
 
-		device->gids = gid->next;
+		device->state.gids = gid->next;
 		free(gid);
 	}
-	free(device->ports);
+	free(device->state.ports);
 	map_free(&device->qps);
 }
 
-const struct object_type device_type = { RANK_DEVICE, sizeof(struct device), dump_device,
-					 release_device };
+static const struct object_type device_type = { OBJECT_DEVICE, sizeof(struct device), dump_device,
+						release_device };
 
 static int speed_mbps(uint32_t speed, uint8_t width)
 {
@@ -59,7 +59,7 @@ static int speed_mbps(uint32_t speed, uint8_t width)
 static void add_gids(struct device *device, struct ibv_context *context, uint8_t port_num,
 		     int table_size)
 {
-	struct gid_entry **last = &device->gids;
+	struct gid_entry **last = &device->state.gids;
 	struct ibv_gid_entry entry;
 	int i;
 
@@ -81,6 +81,7 @@ static void add_gids(struct device *device, struct ibv_context *context, uint8_t
 			.gid_type = entry.gid_type,
 			.ifindex = OR_ABSENT(entry.ndev_ifindex, entry.ndev_ifindex),
 		};
+		(*last)->raw = entry.gid;
 		rdma_core_verbs_gid_fire(&(*last)->e);
 		last = &(*last)->next;
 	}
@@ -88,7 +89,7 @@ static void add_gids(struct device *device, struct ibv_context *context, uint8_t
 
 static void add_port(struct device *device, struct ibv_context *context, uint8_t port_num)
 {
-	struct rdma_core_verbs_port *e = &device->ports[device->port_count];
+	struct rdma_core_verbs_port *e = &device->state.ports[device->state.port_count];
 	struct ibv_port_attr port = {};
 	uint32_t speed;
 
@@ -108,7 +109,7 @@ static void add_port(struct device *device, struct ibv_context *context, uint8_t
 		.lid = OR_ABSENT(port.link_layer != IBV_LINK_LAYER_ETHERNET, port.lid),
 		.lmc = OR_ABSENT(port.link_layer != IBV_LINK_LAYER_ETHERNET, port.lmc),
 	};
-	device->port_count++;
+	device->state.port_count++;
 	rdma_core_verbs_port_fire(e);
 	add_gids(device, context, port_num, port.gid_tbl_len);
 }
@@ -120,8 +121,8 @@ static void add_ports(struct device *device, struct ibv_context *context, unsign
 
 	if (!count)
 		return;
-	device->ports = calloc(count, sizeof(*device->ports));
-	if (!device->ports) {
+	device->state.ports = calloc(count, sizeof(*device->state.ports));
+	if (!device->state.ports) {
 		fire_untraced("object");
 		return;
 	}
@@ -155,6 +156,7 @@ static unsigned int describe(struct device *device, struct ibv_context *context)
 
 static void free_context(struct ibv_context *context)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(context);
 	struct rdma_core_verbs_close_device e = { IN_CONTEXT(device) };
 	int64_t begun = rdma_trace_now();
@@ -192,6 +194,7 @@ static void wrap(struct device *device, struct verbs_context *context)
 void hook_opened_device(int64_t begun, const char *verb, const struct rdma_trace_verbs *verbs,
 			struct ibv_device *ibdev, struct ibv_context *context)
 {
+	RELEASE_SIGNALS_LATER;
 	KEEP_ERRNO;
 	struct rdma_core_verbs_open_device e = {
 		.dev = ibdev ? ibdev->name : "",

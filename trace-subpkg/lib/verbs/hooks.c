@@ -3,9 +3,16 @@
 
 #include "hooks.h"
 #include "library.h"
+#include "signals.h"
+
+int64_t hook_begin(void)
+{
+	signals_hold(verbs_hold_signals());
+	return rdma_trace_now();
+}
 
 const struct rdma_trace_hooks verbs_hooks = {
-	.begin = rdma_trace_now,
+	.begin = hook_begin,
 	.opened_device = hook_opened_device,
 	.created_comp_channel = hook_created_comp_channel,
 	.created_cq = hook_created_cq,

@@ -5,6 +5,9 @@
 
 #include <libibverbs/trace_abi.h>
 
+/* It holds signals, and each hook that takes its result releases them. */
+int64_t hook_begin(void);
+
 #define HOOK(name) typeof(*((struct rdma_trace_hooks *)0)->name) hook_##name
 
 HOOK(opened_device);

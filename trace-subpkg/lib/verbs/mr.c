@@ -4,7 +4,7 @@
 #include "memlock.h"
 #include "wrap.h"
 
-PLAIN_OBJECT(mr, reg_mr, live_mr, RANK_IN_DOMAIN);
+PLAIN_OBJECT(mr, reg_mr, live_mr, OBJECT_MR);
 
 /* Fields that a kind of registration does not supply stay absent. */
 static struct rdma_core_verbs_reg_mr new_event(const char *verb, const struct ibv_pd *pd)
@@ -61,6 +61,7 @@ static void set_range(struct rdma_core_verbs_reg_mr *e, uint64_t addr, size_t le
 void hook_registered_mr(int64_t begun, struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
 			unsigned int access, struct ibv_mr *mr)
 {
+	RELEASE_SIGNALS_LATER;
 	struct rdma_core_verbs_reg_mr e = new_event("ibv_reg_mr", pd);
 
 	set_range(&e, (uintptr_t)addr, length, iova, access);
@@ -70,6 +71,7 @@ void hook_registered_mr(int64_t begun, struct ibv_pd *pd, void *addr, size_t len
 void hook_registered_dmabuf_mr(int64_t begun, const char *verb, struct ibv_pd *pd, uint64_t offset,
 			       size_t length, uint64_t iova, int fd, int access, struct ibv_mr *mr)
 {
+	RELEASE_SIGNALS_LATER;
 	struct rdma_core_verbs_reg_mr e = new_event(verb, pd);
 
 	set_range(&e, offset, length, iova, access);
@@ -80,6 +82,7 @@ void hook_registered_dmabuf_mr(int64_t begun, const char *verb, struct ibv_pd *p
 static struct ibv_mr *reg_dm_mr(struct ibv_pd *pd, struct ibv_dm *dm, uint64_t offset,
 				size_t length, unsigned int access)
 {
+	HOLD_SIGNALS;
 	struct rdma_core_verbs_reg_mr e = new_event("ibv_reg_dm_mr", pd);
 	int64_t begun = rdma_trace_now();
 
@@ -90,6 +93,7 @@ static struct ibv_mr *reg_dm_mr(struct ibv_pd *pd, struct ibv_dm *dm, uint64_t o
 
 static struct ibv_mr *alloc_null_mr(struct ibv_pd *pd)
 {
+	HOLD_SIGNALS;
 	struct rdma_core_verbs_reg_mr e = new_event("ibv_alloc_null_mr", pd);
 	int64_t begun = rdma_trace_now();
 
@@ -98,6 +102,7 @@ static struct ibv_mr *alloc_null_mr(struct ibv_pd *pd)
 
 static struct ibv_mr *import_mr(struct ibv_pd *pd, uint32_t handle)
 {
+	HOLD_SIGNALS;
 	struct rdma_core_verbs_reg_mr e = new_event("ibv_import_mr", pd);
 	int64_t begun = rdma_trace_now();
 	struct ibv_mr *mr = device_of(pd->context)->real.import_mr(pd, handle);
@@ -110,6 +115,7 @@ static struct ibv_mr *import_mr(struct ibv_pd *pd, uint32_t handle)
 #if RDMA_TRACE_UPSTREAM_MAJOR >= 65
 static struct ibv_mr *reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *attr)
 {
+	HOLD_SIGNALS;
 	struct rdma_core_verbs_reg_mr e = new_event("ibv_reg_mr_ex", pd);
 	bool dmabuf = attr->comp_mask & IBV_REG_MR_MASK_FD;
 	uint64_t addr = dmabuf ? attr->fd_offset : (uintptr_t)attr->addr;
@@ -124,7 +130,7 @@ static struct ibv_mr *reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *attr
 
 static void apply_change(struct mr *mr, const struct rdma_core_verbs_rereg_mr *e)
 {
-	objects_lock();
+	object_begin_change(&mr->object);
 	if (e->flags & IBV_REREG_MR_CHANGE_PD)
 		mr->e.pd = e->pd;
 	if (e->flags & IBV_REREG_MR_CHANGE_TRANSLATION) {
@@ -135,14 +141,15 @@ static void apply_change(struct mr *mr, const struct rdma_core_verbs_rereg_mr *e
 		mr->e.access = e->access;
 	mr->e.lkey = e->lkey;
 	mr->e.rkey = e->rkey;
-	objects_unlock();
+	object_end_change(&mr->object);
 }
 
 void hook_reregistered_mr(int64_t begun, struct ibv_mr *ibmr, int flags, struct ibv_pd *pd,
 			  void *addr, size_t length, int access, int result)
 {
+	RELEASE_SIGNALS_LATER;
 	struct device *device = device_of(ibmr->context);
-	struct mr *mr = object_find(ibmr, &mr_type);
+	struct mr *mr = object_find(ibmr, OBJECT_MR);
 	bool moved = flags & IBV_REREG_MR_CHANGE_TRANSLATION;
 	struct rdma_core_verbs_rereg_mr e = {
 		.mr = object_id(ibmr),
@@ -172,16 +179,19 @@ void hook_reregistered_mr(int64_t begun, struct ibv_mr *ibmr, int flags, struct 
 
 static int dereg_mr(struct ibv_mr *mr)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(mr->context);
 
-	return DESTROY(dereg_mr, mr, &mr_type, device->real.dereg_mr(mr), DEREG_FIELDS(device, mr));
+	return DESTROY(dereg_mr, mr, OBJECT_MR, device->real.dereg_mr(mr),
+		       DEREG_FIELDS(device, mr));
 }
 
 static void unimport_mr(struct ibv_mr *mr)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(mr->context);
 
-	DESTROY(dereg_mr, mr, &mr_type, (device->real.unimport_mr(mr), 0),
+	DESTROY(dereg_mr, mr, OBJECT_MR, (device->real.unimport_mr(mr), 0),
 		DEREG_FIELDS(device, mr));
 }
 

@@ -7,8 +7,7 @@
 struct mw {
 	struct object object;
 	struct rdma_core_verbs_alloc_mw e;
-	/* Its dev is NULL until the window is bound. */
-	struct rdma_core_verbs_bind_mw binding;
+	struct mw_state state;
 };
 
 static void dump_mw(const struct object *object)
@@ -16,14 +15,15 @@ static void dump_mw(const struct object *object)
 	const struct mw *mw = (const struct mw *)object;
 
 	rdma_core_verbs_live_mw_fire(&mw->e);
-	if (mw->binding.dev)
-		rdma_core_verbs_live_mw_binding_fire(&mw->binding);
+	if (mw->state.binding.dev)
+		rdma_core_verbs_live_mw_binding_fire(&mw->state.binding);
 }
 
-static const struct object_type mw_type = { RANK_ON_QP, sizeof(struct mw), dump_mw, NULL };
+static const struct object_type mw_type = { OBJECT_MW, sizeof(struct mw), dump_mw, NULL };
 
 static struct ibv_mw *alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(pd->context);
 	struct rdma_core_verbs_alloc_mw e = { .dev = device->name,
 					      .pd = object_id(pd),
@@ -73,7 +73,7 @@ static void count_binding(struct qp_counters *counters, unsigned int send_flags,
 static int bind_mw(struct ibv_qp *qp, struct ibv_mw *ibmw, struct ibv_mw_bind *bind)
 {
 	struct qp_counters *counters = counters_of(qp_of(qp));
-	struct mw *mw = object_find(ibmw, &mw_type);
+	struct mw *mw = object_find(ibmw, OBJECT_MW);
 	struct rdma_core_verbs_bind_mw e;
 	int64_t begun;
 	int ret;
@@ -87,18 +87,19 @@ static int bind_mw(struct ibv_qp *qp, struct ibv_mw *ibmw, struct ibv_mw_bind *b
 	if (ret) {
 		count_binding(counters, e.send_flags, -1);
 	} else if (mw) {
-		objects_lock();
-		mw->binding = e;
-		objects_unlock();
+		object_begin_change(&mw->object);
+		mw->state.binding = e;
+		object_end_change(&mw->object);
 	}
 	return ret;
 }
 
 static int dealloc_mw(struct ibv_mw *mw)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(mw->context);
 
-	return DESTROY(dealloc_mw, mw, &mw_type, device->tables.context.ops.dealloc_mw(mw),
+	return DESTROY(dealloc_mw, mw, OBJECT_MW, device->tables.context.ops.dealloc_mw(mw),
 		       .dev = device->name, .mw = object_id(mw));
 }
 

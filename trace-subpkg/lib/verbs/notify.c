@@ -128,7 +128,7 @@ static struct object *describe(struct rdma_core_verbs_get_async_event *e,
 
 	e->object = object_id(key);
 	if (key)
-		object = (struct object *)map_get(&objects, (uintptr_t)key);
+		object = object_at(key);
 	if (object && object->device) {
 		e->dev = object->device->name;
 		e->context = object->device->object.id;

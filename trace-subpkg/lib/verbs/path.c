@@ -17,6 +17,21 @@ struct source_gid path_source(const struct device *device, struct ibv_context *c
 	return source;
 }
 
+struct source_gid path_known_source(const struct device *device, const struct ibv_ah_attr *path)
+{
+	const struct gid_entry *gid = path->is_global ? device->state.gids : NULL;
+	struct source_gid source = { .type = RDMA_ABSENT };
+
+	while (gid &&
+	       (gid->e.port_num != path->port_num || gid->e.gid_index != path->grh.sgid_index))
+		gid = gid->next;
+	if (gid) {
+		memcpy(source.raw, &gid->raw, sizeof(source.raw));
+		source.type = gid->e.gid_type;
+	}
+	return source;
+}
+
 void path_as_text(struct path_text *text, const struct ibv_ah_attr *path,
 		  const struct source_gid *source)
 {

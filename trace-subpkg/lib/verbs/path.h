@@ -5,12 +5,6 @@
 
 #include "wrap.h"
 
-struct source_gid {
-	uint8_t raw[16];
-	/* RDMA_ABSENT if the path has no GRH, or its index names no GID. */
-	int8_t type;
-};
-
 struct path_text {
 	char dgid[INET6_ADDRSTRLEN], sgid[INET6_ADDRSTRLEN];
 };
@@ -18,6 +12,8 @@ struct path_text {
 /* In all of these, path may be NULL. */
 struct source_gid path_source(const struct device *device, struct ibv_context *context,
 			      const struct ibv_ah_attr *path);
+/* The same without asking the kernel, from the GIDs that the device had when it was opened. */
+struct source_gid path_known_source(const struct device *device, const struct ibv_ah_attr *path);
 void path_as_text(struct path_text *text, const struct ibv_ah_attr *path,
 		  const struct source_gid *source);
 

@@ -2,8 +2,8 @@
 /* Protection domains and XRC domains. */
 #include "wrap.h"
 
-PLAIN_OBJECT(pd, alloc_pd, live_pd, RANK_DOMAIN);
-PLAIN_OBJECT(xrcd, open_xrcd, live_xrcd, RANK_DOMAIN);
+PLAIN_OBJECT(pd, alloc_pd, live_pd, OBJECT_PD);
+PLAIN_OBJECT(xrcd, open_xrcd, live_xrcd, OBJECT_XRCD);
 
 static struct ibv_pd *created_pd(struct device *device, int64_t begun, const char *verb,
 				 const struct ibv_pd *base, struct ibv_pd *pd)
@@ -22,6 +22,7 @@ static struct ibv_pd *created_pd(struct device *device, int64_t begun, const cha
 
 static struct ibv_pd *alloc_pd(struct ibv_context *context)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(context);
 	int64_t begun = rdma_trace_now();
 
@@ -30,6 +31,7 @@ static struct ibv_pd *alloc_pd(struct ibv_context *context)
 
 static struct ibv_pd *import_pd(struct ibv_context *context, uint32_t handle)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(context);
 	int64_t begun = rdma_trace_now();
 
@@ -40,6 +42,7 @@ static struct ibv_pd *import_pd(struct ibv_context *context, uint32_t handle)
 static struct ibv_pd *alloc_parent_domain(struct ibv_context *context,
 					  struct ibv_parent_domain_init_attr *attr)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(context);
 	int64_t begun = rdma_trace_now();
 
@@ -49,22 +52,25 @@ static struct ibv_pd *alloc_parent_domain(struct ibv_context *context,
 
 static int dealloc_pd(struct ibv_pd *pd)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(pd->context);
 
-	return DESTROY(dealloc_pd, pd, &pd_type, device->real.dealloc_pd(pd), .dev = device->name,
+	return DESTROY(dealloc_pd, pd, OBJECT_PD, device->real.dealloc_pd(pd), .dev = device->name,
 		       .pd = object_id(pd));
 }
 
 static void unimport_pd(struct ibv_pd *pd)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(pd->context);
 
-	DESTROY(dealloc_pd, pd, &pd_type, (device->real.unimport_pd(pd), 0), .dev = device->name,
+	DESTROY(dealloc_pd, pd, OBJECT_PD, (device->real.unimport_pd(pd), 0), .dev = device->name,
 		.pd = object_id(pd));
 }
 
 static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_init_attr *attr)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(context);
 	struct rdma_core_verbs_open_xrcd e = {
 		IN_CONTEXT(device),
@@ -85,9 +91,10 @@ static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_i
 
 static int close_xrcd(struct ibv_xrcd *xrcd)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(xrcd->context);
 
-	return DESTROY(close_xrcd, xrcd, &xrcd_type, device->tables.close_xrcd(xrcd),
+	return DESTROY(close_xrcd, xrcd, OBJECT_XRCD, device->tables.close_xrcd(xrcd),
 		       .dev = device->name, .xrcd = object_id(xrcd));
 }
 

@@ -125,7 +125,7 @@ static __attribute__((noinline)) int traced_poll_cq(struct ibv_cq *ibcq, int ent
 						    struct ibv_wc *wc, poll_cq_fn *real)
 {
 	int polled = real(ibcq, entries, wc);
-	const struct cq *cq = object_peek(ibcq, &cq_type);
+	const struct cq *cq = object_peek(ibcq, OBJECT_CQ);
 
 	if (unlikely(!is_ours(cq) || polled < 0))
 		return polled_some(ibcq, polled, wc);
@@ -215,7 +215,7 @@ static __attribute__((noinline)) int polled_one(struct ibv_cq_ex *ibcq, int ret,
 
 COUNT_INLINE int after_poll(struct ibv_cq_ex *ibcq, int ret, bool first)
 {
-	const struct cq *cq = object_peek(ibcq, &cq_type);
+	const struct cq *cq = object_peek(ibcq, OBJECT_CQ);
 	enum ibv_wc_opcode opcode;
 	uint32_t byte_len = 0;
 

@@ -15,7 +15,7 @@ static void dump_qp(const struct object *object)
 
 	rdma_core_verbs_live_qp_fire(&qp->e);
 	dump_qp_attr(qp);
-	for (group = qp->groups; group; group = group->next)
+	for (group = qp->state.groups; group; group = group->next)
 		rdma_core_verbs_live_mcast_fire(&group->e);
 }
 
@@ -23,17 +23,17 @@ static void release_qp(struct object *object)
 {
 	struct qp *qp = (struct qp *)object;
 
-	while (qp->groups) {
-		struct group *group = qp->groups;
+	while (qp->state.groups) {
+		struct group *group = qp->state.groups;
 
-		qp->groups = group->next;
+		qp->state.groups = group->next;
 		free(group);
 	}
 	batch_free(qp->batch);
 	slot_give_back(qp->slot);
 }
 
-const struct object_type qp_type = { RANK_QP, sizeof(struct qp), dump_qp, release_qp };
+static const struct object_type qp_type = { OBJECT_QP, sizeof(struct qp), dump_qp, release_qp };
 
 /* With the objects locked. */
 static void list_by_number(const struct qp *qp)
@@ -86,7 +86,7 @@ static void keep_qp(struct device *device, struct ibv_qp *ibqp,
 	if (!qp)
 		return;
 	qp->e = *e;
-	qp->source.type = RDMA_ABSENT;
+	qp->state.source.type = RDMA_ABSENT;
 	if (!object_add(&qp->object, ibqp))
 		return;
 
@@ -126,6 +126,7 @@ static void created_qp(struct device *device, int64_t begun, struct rdma_core_ve
 void hook_created_qp(int64_t begun, const char *verb, struct ibv_context *context,
 		     const struct ibv_qp_init_attr_ex *attr, struct ibv_qp *qp)
 {
+	RELEASE_SIGNALS_LATER;
 	struct device *device = device_of(context);
 	struct rdma_core_verbs_create_qp e;
 
@@ -163,7 +164,7 @@ void hook_created_plain_qp(int64_t begun, const char *verb, struct ibv_pd *pd,
 
 static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
 {
-	int64_t begun = rdma_trace_now();
+	int64_t begun = hook_begin();
 	struct ibv_qp *qp = device_of(pd->context)->real.create_qp(pd, attr);
 
 	hook_created_plain_qp(begun, "ibv_create_qp", pd, attr, qp);
@@ -172,7 +173,7 @@ static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr
 
 static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
 {
-	int64_t begun = rdma_trace_now();
+	int64_t begun = hook_begin();
 	struct ibv_qp *qp = device_of(context)->tables.create_qp_ex(context, attr);
 
 	hook_created_qp(begun, "ibv_create_qp_ex", context, attr, qp);
@@ -181,6 +182,7 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 
 static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_attr *attr)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(context);
 	struct rdma_core_verbs_create_qp e = {
 		IN_CONTEXT(device),
@@ -209,11 +211,11 @@ static int destroy_qp(struct ibv_qp *ibqp)
 	struct device *device = device_of(ibqp->context);
 	struct ibv_qp_init_attr_ex cqs = { .send_cq = ibqp->send_cq, .recv_cq = ibqp->recv_cq };
 	struct qp *qp = qp_of(ibqp);
+	int64_t unacked = unacked_async_events((struct object *)qp, &ibqp->events_completed);
+	HOLD_SIGNALS_UNLESS(unacked);
 	int ret;
 
-	FIRE(destroy_qp_enter, ON_QP(device, ibqp),
-	     .unacked_async_events =
-		     unacked_async_events((struct object *)qp, &ibqp->events_completed));
+	FIRE(destroy_qp_enter, ON_QP(device, ibqp), .unacked_async_events = unacked);
 
 	/* First, because its number may be another QP's as soon as it is free. */
 	objects_lock();
@@ -224,7 +226,7 @@ static int destroy_qp(struct ibv_qp *ibqp)
 	}
 	objects_unlock();
 
-	ret = DESTROY(destroy_qp, ibqp, &qp_type, device->real.destroy_qp(ibqp),
+	ret = DESTROY(destroy_qp, ibqp, OBJECT_QP, device->real.destroy_qp(ibqp),
 		      ON_QP(device, ibqp));
 	if (ret && qp) {
 		KEEP_ERRNO;

@@ -8,35 +8,21 @@
 struct batch;
 struct wr_ops;
 
-/* A multicast group that a QP is in. */
-struct group {
-	struct rdma_core_verbs_attach_mcast e;
-	char gid[INET6_ADDRSTRLEN];
-	struct group *next;
-};
-
 struct qp {
 	struct object object;
+	struct rdma_core_verbs_create_qp e;
+	struct qp_state state;
 	struct counters_slot *slot;
 
 	/* For the ibv_wr_* calls, guarded by the provider's lock: see wr.c. */
 	struct batch *batch;
 	const struct wr_ops *real;
 	int (*real_complete)(struct ibv_qp_ex *qp);
-
-	struct rdma_core_verbs_create_qp e;
-	/* For state dumps: all that was set since the last reset. */
-	struct ibv_qp_attr attr;
-	int attr_mask;
-	struct source_gid source;
-	struct group *groups;
 };
-
-RDMA_TRACE_HIDDEN extern const struct object_type qp_type;
 
 static inline struct qp *qp_of(const void *qp)
 {
-	return object_find(qp, &qp_type);
+	return object_find(qp, OBJECT_QP);
 }
 
 static inline struct qp_counters *counters_of(const struct qp *qp)

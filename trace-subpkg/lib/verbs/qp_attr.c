@@ -59,7 +59,7 @@ void dump_qp_attr(const struct qp *qp)
 	static const struct source_gid unknown = { .type = RDMA_ABSENT };
 	struct description d;
 
-	describe(&d, &qp->attr, qp->attr_mask, &qp->source, &unknown);
+	describe(&d, &qp->state.attr, qp->state.attr_mask, &qp->state.source, &unknown);
 	d.e.dev = qp->e.dev;
 	d.e.qp = qp->e.qp;
 	d.e.qp_num = qp->e.qp_num;
@@ -70,10 +70,12 @@ void dump_qp_attr(const struct qp *qp)
 
 static void show_in_counters(struct qp_counters *counters, const struct qp *qp)
 {
-	const struct ibv_ah_attr *path = qp->attr_mask & IBV_QP_AV ? &qp->attr.ah_attr : NULL;
+	const struct ibv_ah_attr *path =
+		qp->state.attr_mask & IBV_QP_AV ? &qp->state.attr.ah_attr : NULL;
 
-	counters->state = qp->attr.qp_state;
-	counters->peer_qp_num = OR_ABSENT(qp->attr_mask & IBV_QP_DEST_QPN, qp->attr.dest_qp_num);
+	counters->state = qp->state.attr.qp_state;
+	counters->peer_qp_num =
+		OR_ABSENT(qp->state.attr_mask & IBV_QP_DEST_QPN, qp->state.attr.dest_qp_num);
 	counters->peer_lid = OR_ABSENT(path && path->dlid, path->dlid);
 	memset(counters->peer_gid, 0, sizeof(counters->peer_gid));
 	if (path && path->is_global)
@@ -85,27 +87,28 @@ static void remember(struct qp *qp, const struct ibv_qp_attr *attr, int mask,
 {
 	bool reset = (mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_RESET;
 
-	objects_lock();
+	object_begin_change(&qp->object);
 	if (reset) {
-		qp->attr_mask = 0;
-		qp->source.type = RDMA_ABSENT;
+		qp->state.attr_mask = 0;
+		qp->state.source.type = RDMA_ABSENT;
 	}
-#define COPY(bit, field, member) qp->attr.member = mask & (bit) ? attr->member : qp->attr.member;
+#define COPY(bit, field, member) \
+	qp->state.attr.member = mask & (bit) ? attr->member : qp->state.attr.member;
 	FOR_EACH_NUMBER(COPY)
 	if (mask & IBV_QP_AV) {
-		qp->attr.ah_attr = attr->ah_attr;
-		qp->source = *source;
+		qp->state.attr.ah_attr = attr->ah_attr;
+		qp->state.source = *source;
 	}
 	if (mask & IBV_QP_ALT_PATH)
-		qp->attr.alt_ah_attr = attr->alt_ah_attr;
-	qp->attr_mask |= mask & ~IBV_QP_CUR_STATE;
+		qp->state.attr.alt_ah_attr = attr->alt_ah_attr;
+	qp->state.attr_mask |= mask & ~IBV_QP_CUR_STATE;
 
 	if (qp->slot) {
 		show_in_counters(&qp->slot->qp, qp);
 		if (reset)
 			count_reset(&qp->slot->qp);
 	}
-	objects_unlock();
+	object_end_change(&qp->object);
 }
 
 int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)

@@ -81,7 +81,7 @@ static __attribute__((noinline)) int traced_post_recv(struct ibv_qp *ibqp, struc
 						      struct ibv_recv_wr **bad_wr,
 						      post_recv_fn *real)
 {
-	const struct qp *qp = object_peek(ibqp, &qp_type);
+	const struct qp *qp = object_peek(ibqp, OBJECT_QP);
 	struct qp_counters *counters = counters_of(qp);
 	struct rdma_core_verbs_post_recv e;
 	struct ibv_recv_wr *bad;

@@ -126,7 +126,7 @@ static __attribute__((noinline)) int traced_post_send(struct ibv_qp *ibqp, struc
 						      struct ibv_send_wr **bad_wr,
 						      post_send_fn *real)
 {
-	const struct qp *qp = object_peek(ibqp, &qp_type);
+	const struct qp *qp = object_peek(ibqp, OBJECT_QP);
 	struct qp_counters *counters = counters_of(qp);
 	struct ibv_send_wr *bad;
 	struct request request;

@@ -4,7 +4,7 @@
 #include <libibverbs/trace_define.h>
 
 #include "library.h"
-#include "objects.h"
+#include "lock.h"
 
 struct watches watches;
 

@@ -2,11 +2,11 @@
 /* Shared receive queues. */
 #include "srq.h"
 
-PLAIN_OBJECT(srq, create_srq, live_srq, RANK_RECEIVE_QUEUE);
+PLAIN_OBJECT(srq, create_srq, live_srq, OBJECT_SRQ);
 
 int64_t srq_max_sge(const struct ibv_srq *ibsrq)
 {
-	const struct srq *srq = object_find(ibsrq, &srq_type);
+	const struct srq *srq = object_find(ibsrq, OBJECT_SRQ);
 
 	return OR_ABSENT(srq, srq->e.max_sge);
 }
@@ -43,6 +43,7 @@ static struct ibv_srq *created_srq(struct device *device, int64_t begun, const c
 
 static struct ibv_srq *create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *attr)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(pd->context);
 	int64_t begun = rdma_trace_now();
 	struct ibv_srq *srq = device->real.create_srq(pd, attr);
@@ -57,6 +58,7 @@ static struct ibv_srq *create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *a
 
 static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq_init_attr_ex *attr)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(context);
 	int64_t begun = rdma_trace_now();
 
@@ -66,8 +68,9 @@ static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq
 
 static int modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask)
 {
+	HOLD_SIGNALS;
 	struct device *device = device_of(ibsrq->context);
-	struct srq *srq = object_find(ibsrq, &srq_type);
+	struct srq *srq = object_find(ibsrq, OBJECT_SRQ);
 	struct rdma_core_verbs_modify_srq e = {
 		.dev = device->name,
 		.srq = object_id(ibsrq),
@@ -77,9 +80,9 @@ static int modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask
 	int ret = TIMED(modify_srq, &e, device->real.modify_srq(ibsrq, attr, mask));
 
 	if (!ret && srq && (mask & IBV_SRQ_MAX_WR)) {
-		objects_lock();
+		object_begin_change(&srq->object);
 		srq->e.max_wr = attr->max_wr;
-		objects_unlock();
+		object_end_change(&srq->object);
 	}
 	return ret;
 }
@@ -87,10 +90,12 @@ static int modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask
 static int destroy_srq(struct ibv_srq *srq)
 {
 	struct device *device = device_of(srq->context);
+	int64_t unacked =
+		unacked_async_events(object_find(srq, OBJECT_SRQ), &srq->events_completed);
+	HOLD_SIGNALS_UNLESS(unacked);
 
-	FIRE(destroy_srq_enter, device->name, object_id(srq),
-	     unacked_async_events(object_find(srq, &srq_type), &srq->events_completed));
-	return DESTROY(destroy_srq, srq, &srq_type, device->real.destroy_srq(srq),
+	FIRE(destroy_srq_enter, device->name, object_id(srq), unacked);
+	return DESTROY(destroy_srq, srq, OBJECT_SRQ, device->real.destroy_srq(srq),
 		       .dev = device->name, .srq = object_id(srq));
 }
 

@@ -8,11 +8,12 @@ static void dump_wq(const struct object *object)
 	rdma_core_verbs_live_wq_fire(&((const struct wq *)object)->e);
 }
 
-const struct object_type wq_type = { RANK_RECEIVE_QUEUE, sizeof(struct wq), dump_wq, NULL };
+static const struct object_type wq_type = { OBJECT_WQ, sizeof(struct wq), dump_wq, NULL };
 
 void hook_created_wq(int64_t begun, const char *verb, struct ibv_context *context,
 		     const struct ibv_wq_init_attr *attr, struct ibv_wq *wq)
 {
+	RELEASE_SIGNALS_LATER;
 	struct device *device = device_of(context);
 	struct rdma_core_verbs_create_wq e;
 	KEEP_ERRNO;
@@ -43,7 +44,7 @@ void hook_created_wq(int64_t begun, const char *verb, struct ibv_context *contex
 
 static struct ibv_wq *create_wq(struct ibv_context *context, struct ibv_wq_init_attr *attr)
 {
-	int64_t begun = rdma_trace_now();
+	int64_t begun = hook_begin();
 	struct ibv_wq *wq = device_of(context)->tables.create_wq(context, attr);
 
 	hook_created_wq(begun, "ibv_create_wq", context, attr, wq);
@@ -68,11 +69,12 @@ static int modify_wq(struct ibv_wq *wq, struct ibv_wq_attr *attr)
 static int destroy_wq(struct ibv_wq *wq)
 {
 	struct device *device = device_of(wq->context);
+	int64_t unacked = unacked_async_events(object_find(wq, OBJECT_WQ), &wq->events_completed);
+	HOLD_SIGNALS_UNLESS(unacked);
 
-	FIRE(destroy_wq_enter, device->name, object_id(wq),
-	     unacked_async_events(object_find(wq, &wq_type), &wq->events_completed));
-	return DESTROY(destroy_wq, wq, &wq_type, device->tables.destroy_wq(wq), .dev = device->name,
-		       .wq = object_id(wq));
+	FIRE(destroy_wq_enter, device->name, object_id(wq), unacked);
+	return DESTROY(destroy_wq, wq, OBJECT_WQ, device->tables.destroy_wq(wq),
+		       .dev = device->name, .wq = object_id(wq));
 }
 
 void wrap_wq(struct verbs_context *context)

@@ -10,11 +10,9 @@ struct wq {
 	int (*real_post)(struct ibv_wq *wq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 };
 
-extern const struct object_type wq_type;
-
 static inline struct wq *wq_of(const struct ibv_wq *wq)
 {
-	return object_find(wq, &wq_type);
+	return object_find(wq, OBJECT_WQ);
 }
 
 /* receive.c */

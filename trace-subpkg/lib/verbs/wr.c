@@ -34,7 +34,7 @@ static int wr_complete(struct ibv_qp_ex *ibqp);
 /* Only a QP that we know has these wrappers. */
 static inline struct qp *wrapped_qp(const struct ibv_qp_ex *ibqp)
 {
-	return (struct qp *)map_get_present(&objects, (uintptr_t)ibqp);
+	return (struct qp *)map_get_present(&live.objects, (uintptr_t)ibqp);
 }
 
 static __attribute__((cold, noinline)) void take_off(struct qp *qp, struct ibv_qp_ex *ibqp)
@@ -91,24 +91,24 @@ static inline struct request *awaiting_data(const struct qp *qp)
  * Defines a wrapper that does its work and then calls op. It comes in two
  * copies: where quick holds, the work makes no call and needs no stack frame.
  */
-#define WRAPPER(op, quick, work, parameters, ...)                                 \
-	static __attribute__((noinline)) void op##_slowly parameters              \
-	{                                                                         \
-		struct qp *qp = wrapped_qp(ibqp);                                 \
-                                                                                  \
-		work;                                                             \
-		qp->real->op(__VA_ARGS__);                                        \
-	}                                                                         \
-	static void op parameters                                                 \
-	{                                                                         \
-		struct qp *qp = (struct qp *)map_peek(&objects, (uintptr_t)ibqp); \
-                                                                                  \
-		if (unlikely(!qp || !qp->batch || !(quick))) {                    \
-			op##_slowly(__VA_ARGS__);                                 \
-			return;                                                   \
-		}                                                                 \
-		work;                                                             \
-		qp->real->op(__VA_ARGS__);                                        \
+#define WRAPPER(op, quick, work, parameters, ...)                                      \
+	static __attribute__((noinline)) void op##_slowly parameters                   \
+	{                                                                              \
+		struct qp *qp = wrapped_qp(ibqp);                                      \
+                                                                                       \
+		work;                                                                  \
+		qp->real->op(__VA_ARGS__);                                             \
+	}                                                                              \
+	static void op parameters                                                      \
+	{                                                                              \
+		struct qp *qp = (struct qp *)map_peek(&live.objects, (uintptr_t)ibqp); \
+                                                                                       \
+		if (unlikely(!qp || !qp->batch || !(quick))) {                         \
+			op##_slowly(__VA_ARGS__);                                      \
+			return;                                                        \
+		}                                                                      \
+		work;                                                                  \
+		qp->real->op(__VA_ARGS__);                                             \
 	}
 
 /* For a call that begins a request. */

@@ -8,35 +8,26 @@
 
 #include "objects.h"
 #include "real.h"
+#include "signals.h"
 #include "sites.h"
 
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 
-struct gid_entry {
-	struct rdma_core_verbs_gid e;
-	char text[INET6_ADDRSTRLEN];
-	struct gid_entry *next;
-};
-
 /* An open device. */
 struct device {
 	struct object object;
 	struct rdma_core_verbs_open_device e;
+	struct device_state state;
 	char name[IBV_SYSFS_NAME_MAX], provider[32], procname[16];
 	/* What the context had before the wrappers went on. */
 	struct control_verbs real;
 	struct verbs_context tables;
 	/* NULL if the device has no kernel driver to ask. */
 	const struct rdma_trace_verbs *verbs;
-	struct rdma_core_verbs_port *ports;
-	unsigned int port_count;
-	struct gid_entry *gids;
 	/* By QP number: see qp.h. */
 	struct map qps;
 };
-
-extern const struct object_type device_type;
 
 /*
  * NULL if the device was opened before tracing began. That cannot be so in a
@@ -44,7 +35,7 @@ extern const struct object_type device_type;
  */
 static inline struct device *device_of(const struct ibv_context *context)
 {
-	return object_find(context, &device_type);
+	return object_find(context, OBJECT_DEVICE);
 }
 
 /* For a data path wrapper. */
@@ -88,12 +79,27 @@ static inline int error_of(int ret)
 #define OR_ABSENT(condition, value) ((condition) ? (int64_t)(value) : RDMA_ABSENT)
 #define ID_IF(condition, key) ((condition) ? object_id(key) : 0)
 
-#define DONE(call, e, begun, why) rdma_trace_call_done(rdma_core_verbs, call, e, begun, why)
+/* When a call began, or 0 if nothing wants to know. */
+#define BEGUN(call) (EITHER_WANTED(call) ? rdma_trace_now() : 0)
+
+/* Fires CALL if why is 0, and otherwise CALL_failed with why as its errno. */
+#define DONE(call, e, begun, why)                                                \
+	do {                                                                     \
+		int why_ = (why);                                                \
+                                                                                 \
+		(e)->duration_ns = OR_ABSENT(begun, rdma_trace_now() - (begun)); \
+		if (why_) {                                                      \
+			(e)->error = why_;                                       \
+			rdma_core_verbs_##call##_failed_fire(e);                 \
+		} else {                                                         \
+			rdma_core_verbs_##call##_fire(e);                        \
+		}                                                                \
+	} while (0)
 
 /* Makes a call that returns an errno, and fires its event. */
 #define TIMED(call, e, expression)                     \
 	({                                             \
-		int64_t begun_ = rdma_trace_now();     \
+		int64_t begun_ = BEGUN(call);          \
 		int ret_ = (expression);               \
                                                        \
 		DONE(call, e, begun_, error_of(ret_)); \
@@ -101,10 +107,10 @@ static inline int error_of(int ret)
 	})
 
 /* The same for a call that destroys key. The rest are the event's fields. */
-#define DESTROY(call, key, type, expression, ...)                   \
+#define DESTROY(call, key, kind, expression, ...)                   \
 	({                                                          \
 		struct rdma_core_verbs_##call e_ = { __VA_ARGS__ }; \
-		struct object *object_ = object_find(key, type);    \
+		struct object *object_ = object_find(key, kind);    \
 		const void *key_ = (key);                           \
 		int failed_ = TIMED(call, &e_, expression);         \
 		KEEP_ERRNO;                                         \
@@ -115,7 +121,7 @@ static inline int error_of(int ret)
 	})
 
 /* Defines an object that holds nothing but the event that made it. */
-#define PLAIN_OBJECT(name, call, live, rank)                                                    \
+#define PLAIN_OBJECT(name, call, live, kind)                                                    \
 	struct name {                                                                           \
 		struct object object;                                                           \
 		struct rdma_core_verbs_##call e;                                                \
@@ -124,7 +130,7 @@ static inline int error_of(int ret)
 	{                                                                                       \
 		rdma_core_verbs_##live##_fire(&((const struct name *)object)->e);               \
 	}                                                                                       \
-	static const struct object_type name##_type = { rank, sizeof(struct name), dump_##name, \
+	static const struct object_type name##_type = { kind, sizeof(struct name), dump_##name, \
 							NULL }
 
 /* Keeps a new object whose structure needs only its event filled in. */
