@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 
+#include <trace-subpkg/ring.h>
+
 #include "trace_beside.h"
 #include "trace_complain.h"
 #include "trace_mode.h"
@@ -43,7 +45,7 @@ static void *open_library(unsigned int mode, bool loud)
 	const char *why;
 
 	/* Only those who asked for tracing pay for a search. */
-	if (!beside && mode == RDMA_TRACE_AUTO)
+	if (!beside && mode == RDMA_TRACE_AUTO && !getenv(RING_VARIABLE))
 		goto out;
 
 	library = dlopen(beside ? path : RDMA_TRACE_SONAME, RTLD_NOW);

@@ -13,6 +13,9 @@ add_library(rdma-core-trace SHARED
   start.c
   counters/count.c
   counters/slots.c
+  ring/events.c
+  ring/join.c
+  ring/writer.c
   verbs/address.c
   verbs/batch.c
   verbs/cq.c

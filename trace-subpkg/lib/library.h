@@ -25,9 +25,19 @@ bool lttng_is_inherited(void);
 /* room.c. Returns why LTTng must not be loaded, or NULL. */
 const char *make_room_for_lttng(void);
 
-/* recorder.c. Both do nothing unless `rdma-trace record` runs this process. */
+/* recorder.c. All but the first do nothing unless `rdma-trace record` runs this process. */
+bool recorder_has_ring(void);
+/* Asks to be added to an LTTng session. */
 void recorder_join(void);
-void recorder_untraced(const char *why);
+/* Returns the ring's descriptor, or -1 and why. */
+int recorder_get_ring(const char **why);
+void recorder_announce_writer(uint32_t writer);
+/* Returns whether the recorder was told. */
+bool recorder_untraced(const char *why);
+
+/* ring/. Its events also go to other, unless that is NULL. Returns NULL if it cannot join. */
+const struct backend *ring_join(const struct backend *other);
+void ring_after_fork(void);
 
 /* bind.c. backend may be NULL. */
 void bind_sites(struct rdma_trace_site *const *sites, const struct backend *backend);

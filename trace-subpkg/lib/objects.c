@@ -23,6 +23,7 @@ __attribute__((used)) struct live_root live;
 
 /* Of the kinds that have had an object. */
 static const struct object_type *types[OBJECT_KINDS];
+static void (*watcher)(const struct object *object, bool gone);
 static int64_t id_base;
 static unsigned long ids_given;
 
@@ -96,8 +97,27 @@ static const struct object_type *type_of(const struct object *object)
 	return __atomic_load_n(&types[object->kind], __ATOMIC_RELAXED);
 }
 
+void object_dump(const struct object *object)
+{
+	type_of(object)->dump(object);
+}
+
+void objects_watch(void (*changed)(const struct object *object, bool gone))
+{
+	objects_lock();
+	watcher = changed;
+	objects_unlock();
+}
+
+static void tell_watcher(const struct object *object, bool gone)
+{
+	if (watcher)
+		watcher(object, gone);
+}
+
 static void release(struct object *object)
 {
+	tell_watcher(object, true);
 	if (type_of(object)->release)
 		type_of(object)->release(object);
 	free(object);
@@ -123,7 +143,9 @@ bool object_add(struct object *object, const void *key)
 	added = map_put(&live.objects, (uintptr_t)key, (uintptr_t)object);
 	end_change(&live.sequence);
 	show_table_to_leak_checker();
-	if (!added)
+	if (added)
+		tell_watcher(object, false);
+	else
 		release(object);
 	objects_unlock();
 	if (!added)
@@ -175,6 +197,7 @@ void object_begin_change(struct object *object)
 void object_end_change(struct object *object)
 {
 	end_change(&object->sequence);
+	tell_watcher(object, false);
 	objects_unlock();
 }
 
@@ -192,7 +215,7 @@ void objects_dump(void)
 			const struct object *object = (const struct object *)slot->value;
 
 			if (slot->key && object->kind == kind)
-				type_of(object)->dump(object);
+				object_dump(object);
 		}
 	}
 	objects_unlock();

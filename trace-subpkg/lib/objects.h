@@ -49,6 +49,10 @@ void objects_remove_all_of(const struct device *device);
 void object_begin_change(struct object *object);
 void object_end_change(struct object *object);
 
+/* From now on, changed hears of each object that is made, changed or gone. It has the lock. */
+void objects_watch(void (*changed)(const struct object *object, bool gone));
+/* With the objects locked. */
+void object_dump(const struct object *object);
 void objects_dump(void);
 void objects_reseed(void);
 

@@ -70,6 +70,7 @@ static void after_fork_in_child(void)
 
 	linking = linking_here;
 	lttng_after_fork_in_child();
+	ring_after_fork();
 	objects_reseed();
 	slots_forget();
 	objects_after_fork();
@@ -86,8 +87,10 @@ static void connect_shims(unsigned int mode)
 {
 	const struct backend *backend = NULL;
 
-	if (mode & (RDMA_TRACE_AUTO | RDMA_TRACE_LTTNG))
+	if ((mode & RDMA_TRACE_LTTNG) || (mode == RDMA_TRACE_AUTO && !recorder_has_ring()))
 		backend = lttng_load(mode != RDMA_TRACE_AUTO);
+	if (recorder_has_ring())
+		backend = ring_join(backend) ?: backend;
 	if (!backend && !(mode & (RDMA_TRACE_USDT | RDMA_TRACE_COUNTERS)))
 		return;
 
@@ -102,7 +105,7 @@ static void start(unsigned int mode)
 {
 	static int complained;
 
-	if (mode == RDMA_TRACE_AUTO && !lttng_daemon_is_running())
+	if (!recorder_has_ring() && mode == RDMA_TRACE_AUTO && !lttng_daemon_is_running())
 		return;
 
 	pthread_once(&prepared, prepare);
@@ -110,7 +113,7 @@ static void start(unsigned int mode)
 		count_linking(1);
 		connect_shims(mode);
 		count_linking(-1);
-	} else if (mode != RDMA_TRACE_AUTO &&
+	} else if ((mode != RDMA_TRACE_AUTO || recorder_has_ring()) &&
 		   !__atomic_exchange_n(&complained, 1, __ATOMIC_RELAXED)) {
 		rdma_trace_complain("not tracing: out of memory");
 	}

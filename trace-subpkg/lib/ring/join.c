@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Joins the ring of the `rdma-trace record` that this process runs under. */
+#include <libibverbs/trace_complain.h>
+
+#include "events.h"
+#include "library.h"
+#include "objects.h"
+#include "writer.h"
+
+static const struct backend backend = { .events = ring_events };
+static const struct backend *joined;
+/* The process that is joining or has tried. Its other threads wait for the outcome. */
+static pid_t joiner;
+static bool tried;
+/* The recorder's switch. */
+static const int *mirrored;
+
+static void mirror(const struct object *object, bool gone)
+{
+	if (!__atomic_load_n(mirrored, __ATOMIC_RELAXED))
+		return;
+	ring_begin_object(gone ? RING_OBJECT_GONE : RING_OBJECT_CHANGED, object->id);
+	if (!gone)
+		object_dump(object);
+	ring_end_object();
+}
+
+static const char *join(const struct backend *other)
+{
+	struct ring_header *header;
+	const char *why;
+	int fd = recorder_get_ring(&why);
+
+	if (fd < 0)
+		return why;
+	why = ring_map(fd, recorder_announce_writer);
+	close(fd);
+	if (why)
+		return why;
+
+	header = (struct ring_header *)ring.memory;
+	if (ring_bind_events(header, other))
+		recorder_untraced("some of its events are left out, because its " RDMA_TRACE_SONAME
+				  " is from another build than rdma-trace");
+	mirrored = &header->mirrors_objects;
+	objects_watch(mirror);
+	__atomic_store_n(&joined, &backend, __ATOMIC_RELEASE);
+	return NULL;
+}
+
+const struct backend *ring_join(const struct backend *other)
+{
+	pid_t self = getpid();
+	const char *why;
+
+	if (__atomic_load_n(&joined, __ATOMIC_ACQUIRE))
+		return joined;
+	if (__atomic_exchange_n(&joiner, self, __ATOMIC_ACQ_REL) == self) {
+		while (!__atomic_load_n(&tried, __ATOMIC_ACQUIRE))
+			usleep(100);
+		return __atomic_load_n(&joined, __ATOMIC_ACQUIRE);
+	}
+	why = join(other);
+	/* Where the recorder cannot be told, only the program's own output can say so. */
+	if (why && !recorder_untraced(why))
+		rdma_trace_complain("not recorded: %s", why);
+	__atomic_store_n(&tried, true, __ATOMIC_RELEASE);
+	return joined;
+}
+
+void ring_after_fork(void)
+{
+	if (joined)
+		ring_after_fork_in_child();
+	tried = false;
+}

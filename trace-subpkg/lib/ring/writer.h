@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Writing records to the ring. All of it keeps errno, and is safe in a signal handler. */
+#ifndef RDMA_TRACE_RING_WRITER_H
+#define RDMA_TRACE_RING_WRITER_H
+
+#include <stddef.h>
+#include <string.h>
+
+#include <libibverbs/trace_abi.h>
+#include <trace-subpkg/ring.h>
+
+#define RING_INLINE static inline __attribute__((always_inline))
+
+/* On a page that the kernel zeroes in a child, however that was made. */
+struct ring_process {
+	/* 0 until the process has written. */
+	uint32_t writer;
+};
+
+struct ring_writer {
+	struct ring_process *process;
+	bool counts_cycles;
+	char *memory;
+	size_t size;
+	/* Checked copies, because other processes can write to the header. */
+	struct ring_geometry pools[RING_POOLS];
+	/* Called once in each process, with its number. */
+	void (*announce)(uint32_t writer);
+};
+
+struct ring_thread {
+	/* The process that the chunks below belong to: in a child, not this one. */
+	uint32_t writer;
+	/* Between a begin and its commit. */
+	bool busy;
+	/* No two of a thread's records have the same time, so that a merge keeps their order. */
+	uint64_t time;
+	struct ring_cursor {
+		struct ring_chunk *chunk;
+		uint32_t used, room;
+	} cursors[RING_POOLS];
+};
+
+RDMA_TRACE_HIDDEN extern struct ring_writer ring;
+RDMA_TRACE_HIDDEN extern __thread struct ring_thread ring_thread
+	__attribute__((tls_model("initial-exec")));
+
+/* Maps the ring, which then needs no descriptor. Returns why it cannot, or NULL. */
+const char *ring_map(int fd, void (*announce)(uint32_t writer));
+void ring_after_fork_in_child(void);
+
+/* For ring_begin(). Unless they return true, they count the event as lost. */
+bool ring_take_chunk(enum ring_pool pool);
+void ring_lose(enum ring_pool pool);
+
+RING_INLINE void ring_set_busy(bool busy)
+{
+	/* Only this thread's signal handlers look, so the compiler's order is enough. */
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	__atomic_store_n(&ring_thread.busy, busy, __ATOMIC_RELAXED);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* Returns a record with room for size bytes, its header included, or NULL. */
+RING_INLINE struct ring_record *ring_begin(enum ring_pool pool, uint16_t id, size_t size)
+{
+	struct ring_cursor *cursor = &ring_thread.cursors[pool];
+	struct ring_record *record;
+	uint64_t time;
+
+	if (__builtin_expect(ring_thread.busy, 0)) {
+		ring_lose(pool);
+		return NULL;
+	}
+	ring_set_busy(true);
+	if (__builtin_expect(cursor->used + size > cursor->room ||
+				     ring_thread.writer != __atomic_load_n(&ring.process->writer,
+									   __ATOMIC_RELAXED),
+			     0) &&
+	    !ring_take_chunk(pool)) {
+		ring_set_busy(false);
+		return NULL;
+	}
+	time = ring_clock(ring.counts_cycles);
+	ring_thread.time = time > ring_thread.time ? time : ring_thread.time + 1;
+	record = (struct ring_record *)(cursor->chunk->records + cursor->used);
+	record->id = id;
+	record->time = ring_thread.time;
+	return record;
+}
+
+/* end is just past the record's last field. */
+RING_INLINE void ring_commit(enum ring_pool pool, struct ring_record *record, const char *end)
+{
+	struct ring_cursor *cursor = &ring_thread.cursors[pool];
+	uint32_t size = end - (char *)record;
+
+	record->size = size;
+	cursor->used += size;
+	__atomic_store_n(&cursor->chunk->used, cursor->used, __ATOMIC_RELEASE);
+	ring_set_busy(false);
+}
+
+RING_INLINE char *ring_put(char *at, const void *value, size_t size)
+{
+	memcpy(at, value, size);
+	return at + size;
+}
+
+#endif
