@@ -31,6 +31,8 @@ _rdma_trace_value()
 	record:--flight-on) _rdma_trace_events WARNING ;;
 	record:-l | record:--level) _rdma_trace_words "warning info debug" ;;
 	record:-b | record:--buffer-size) _rdma_trace_words "1M 4M 16M 64M 256M" ;;
+	record:--max-size) _rdma_trace_words "0 100M 1G 10G" ;;
+	record:--backend) _rdma_trace_words "ring lttng" ;;
 	record:--relay) _known_hosts_real -- "$cur" ;;
 	*:-p | *:--pid) _pids ;;
 	*:-o | *:--output) _filedir ;;

@@ -45,3 +45,10 @@ void print_json(struct json_object *document)
 	puts(json_object_to_json_string_ext(document, JSON_STYLE));
 	json_object_put(document);
 }
+
+char *text_for_operand(const char *path)
+{
+	g_autofree char *safe = g_strconcat(path[0] == '-' ? "./" : "", path, NULL);
+
+	return text_for_shell(safe);
+}

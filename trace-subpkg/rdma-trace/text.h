@@ -9,6 +9,8 @@
 char *text_for_terminal(const char *text);
 /* One word of a command to paste, quoted only if need be. Free with g_free(). */
 char *text_for_shell(const char *text);
+/* The same for a path, which must not be taken for an option either. */
+char *text_for_operand(const char *path);
 /* A JSON string, with U+FFFD for invalid UTF-8. NULL gives null. */
 struct json_object *text_for_json(const char *text);
 

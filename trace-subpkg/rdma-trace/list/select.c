@@ -44,6 +44,14 @@ bool pattern_matches(const char *pattern, const struct event_type *type)
 	return g_pattern_match_simple(pattern, type->full_name);
 }
 
+bool any_pattern_matches(const GPtrArray *patterns, const struct event_type *type)
+{
+	for (guint i = 0; i < patterns->len; i++)
+		if (pattern_matches(patterns->pdata[i], type))
+			return true;
+	return false;
+}
+
 bool pattern_matches_any(const char *pattern, int level)
 {
 	int id;

@@ -22,6 +22,8 @@ int level_from_name(const char *name);
  */
 char *event_pattern(const char *word);
 bool pattern_matches(const char *pattern, const struct event_type *type);
+/* patterns holds strings. */
+bool any_pattern_matches(const GPtrArray *patterns, const struct event_type *type);
 /* Among the events of this level and the more severe ones. */
 bool pattern_matches_any(const char *pattern, int level);
 

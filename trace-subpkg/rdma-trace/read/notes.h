@@ -8,6 +8,8 @@
 #include "read.h"
 
 #define NOTES_NAME "rdma-trace.json"
+/* With a number, a folder beside them that `rdma-trace snapshot` made. */
+#define SNAPSHOT_PREFIX "snapshot-"
 
 /* Adds the folder's notes, if it has any. */
 void notes_read_file(struct trace_totals *totals, const char *folder);

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-rdma_trace_add(attach.c daemon.c flight.c folder.c helper.c job.c link.c members.c notes.c plan.c
-  record.c recorder.c relay.c session.c stale.c summary.c rdma-trace-record.1)
+rdma_trace_add(attach.c daemon.c flight.c folder.c helper.c job.c link.c lttng_collector.c
+  members.c notes.c plan.c record.c recorder.c relay.c ring_collector.c ring_flight.c
+  ring_notes.c session.c snapshot.c stale.c summary.c rdma-trace-record.1 rdma-trace-snapshot.1)
 target_sources(rdma-trace-core PRIVATE "${TRACE_DIR}/libibverbs/trace_mode.c")
 # The readers know only CTF 1.8.
 if (TRACE_LTTNG_CTL_VERSION VERSION_GREATER_EQUAL 2.15)

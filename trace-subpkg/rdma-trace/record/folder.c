@@ -7,10 +7,15 @@
 
 #include "folder.h"
 #include "read/notes.h"
+#include "ring/store.h"
 
 #define FIX "Name a new folder with -o."
 
+/* More than the notes take, with the last packets of a trace. */
+#define RESERVED_ROOM (256 << 10)
+
 static bool made_here;
+static int reserve = -1;
 
 static bool is_empty(const char *folder)
 {
@@ -71,11 +76,31 @@ void folder_abandon(const char *folder)
 {
 	g_autofree char *notes = g_build_filename(folder, NOTES_NAME, NULL);
 	g_autofree char *streams = g_build_filename(folder, "ust", NULL);
+	g_autofree char *ring = g_build_filename(folder, STORE_FOLDER, NULL);
 
 	unlink(notes);
+	folder_remove(ring);
 	rmdir(streams);
 	if (made_here)
 		rmdir(folder);
+}
+
+void folder_reserve_room(const char *folder)
+{
+	g_autofree char *path = g_build_filename(folder, ".reserve-XXXXXX", NULL);
+
+	reserve = g_mkstemp_full(path, O_WRONLY | O_CLOEXEC, 0600);
+	if (reserve < 0)
+		return;
+	unlink(path);
+	posix_fallocate(reserve, 0, RESERVED_ROOM);
+}
+
+void folder_release_room(void)
+{
+	if (reserve >= 0)
+		close(reserve);
+	reserve = -1;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -9,7 +9,10 @@
 bool folder_claim(const char *folder, struct fault *fault);
 /* Undoes that, for a recording that never began. */
 void folder_abandon(const char *folder);
-/* Removes a temporary folder of our own, with all that it holds. */
+/* Keeps a little of the disk, if there is any, so that a full one can be reported on it. */
+void folder_reserve_room(const char *folder);
+void folder_release_room(void);
+/* Removes a folder of our own, with all that it holds. */
 void folder_remove(const char *folder);
 
 #endif

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * `record` is two processes. The front is the one that the user started: it
- * runs the command and does all the printing. The recorder does all that
- * involves LTTng, outside the job's process group, so that it finishes the
+ * runs the command and does all the printing. The recorder collects the
+ * events, outside the job's process group, so that it finishes the
  * trace and cleans up however the job and the front end.
  *
  * A socket joins them. It is the recorder's standard error, and lines with one

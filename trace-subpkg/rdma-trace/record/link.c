@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "daemon.h"
+#include "collector.h"
 #include "front.h"
 #include "helper.h"
 #include "link.h"
@@ -56,6 +56,12 @@ static bool read_patiently(struct link *link)
 	if (link->fd < 0)
 		return false;
 	if (!hears_within(link, PATIENCE_SECONDS)) {
+		if (link->plan->collector != &lttng_collector) {
+			complain("the recorder, process %d, has not answered for %d s",
+				 link->recorder, PATIENCE_SECONDS);
+			advise("It is stopped, or waits for the disk. It will finish the trace when it can.");
+			return false;
+		}
 		complain("the LTTng daemon has not answered for %d s", PATIENCE_SECONDS);
 		kill(link->recorder, SIGNAL_IMPATIENT);
 		if (!hears_within(link, 5)) {
@@ -85,6 +91,7 @@ static bool start_helper(struct link *link, void (*work)(const struct plan *plan
 
 bool link_open(struct link *link, const struct plan *plan)
 {
+	link->plan = plan;
 	if (!start_helper(link, recorder_run, plan))
 		return false;
 	link->unread = g_string_new(NULL);
@@ -95,17 +102,14 @@ bool link_open(struct link *link, const struct plan *plan)
 	return link->ready;
 }
 
-static void clean_up(const struct plan *unused)
-{
-	daemon_leave();
-}
-
 void link_close(struct link *link, int status)
 {
+	void (*clean_up)(const struct plan *plan) = link->plan->collector->clean_up;
+
 	send(link->fd, &status, sizeof(status), MSG_NOSIGNAL);
 	while (read_patiently(link))
 		;
-	if (link->killed && start_helper(link, clean_up, NULL))
+	if (link->killed && clean_up && start_helper(link, clean_up, link->plan))
 		while (read_patiently(link))
 			;
 	g_string_free(link->unread, TRUE);

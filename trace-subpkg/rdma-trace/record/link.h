@@ -8,6 +8,7 @@
 #include "plan.h"
 
 struct link {
+	const struct plan *plan;
 	pid_t recorder;
 	/* -1 once the recorder has ended. */
 	int fd;

@@ -2,12 +2,15 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <gio/gio.h>
 #include <gio/gunixsocketaddress.h>
+
+#include <libibverbs/trace_mode.h>
+#include <trace-subpkg/ring.h>
 
 #include "members.h"
 #include "notes.h"
-#include "session.h"
+
+#define LTTNG_VARIABLE "RDMA_CORE_TRACE_RECORDER"
 
 struct member {
 	struct process_status process;
@@ -16,7 +19,6 @@ struct member {
 
 /* A connection whose line is on its way. */
 struct caller {
-	GSocketConnection *connection;
 	pid_t pid;
 	char line[512];
 	size_t length;
@@ -24,24 +26,44 @@ struct caller {
 
 /* struct member by pid, and the names of all that ever ran by their own pids. */
 static GHashTable *running, *names;
+static GSocket *listener;
 static pid_t front_pid;
+static const struct member_hooks *hooks;
+
+void members_set_variables(const char *name, bool ring)
+{
+	int asked = rdma_trace_parse_mode(g_getenv("RDMA_CORE_TRACE") ?: "", RDMA_TRACE_OFF);
+	int kept = MAX(asked, 0) | (ring ? 0 : RDMA_TRACE_LTTNG);
+	g_autofree char *mode = g_strconcat(kept & RDMA_TRACE_LTTNG ? ",lttng" : "",
+					    kept & RDMA_TRACE_USDT ? ",usdt" : "",
+					    kept & RDMA_TRACE_COUNTERS ? ",counters" : "", NULL);
+	g_autofree char *socket = g_strconcat("@", name, NULL);
+
+	g_setenv("RDMA_CORE_TRACE", *mode ? mode + 1 : "auto", TRUE);
+	g_setenv(ring ? RING_VARIABLE : LTTNG_VARIABLE, socket, TRUE);
+	/* Of two recordings around one command, the inner one gets it. */
+	g_unsetenv(ring ? LTTNG_VARIABLE : RING_VARIABLE);
+}
 
 static void set_flag(struct member *member, const char *key, bool value)
 {
-	json_object_object_add(member->note, key, json_object_new_boolean(value));
+	if (member->note)
+		json_object_object_add(member->note, key, json_object_new_boolean(value));
 }
 
 void members_add(const struct process_status *process, pid_t own_pid, bool attached)
 {
 	struct member *member = g_hash_table_lookup(running, GINT_TO_POINTER(process->pid));
+	const char *refusal;
 
 	/* One that has called exec joins again. */
 	if (member && member->process.start_time == process->start_time)
 		return;
 	if (member)
 		set_flag(member, "running", false);
-	if (session_add_process(process->pid)) {
-		notes_add_process("untraced", own_pid, "reason", "the LTTng daemon was gone");
+	refusal = hooks->admit ? hooks->admit(process->pid) : NULL;
+	if (refusal) {
+		notes_add_process("untraced", own_pid, "reason", refusal);
 		return;
 	}
 
@@ -61,7 +83,8 @@ static gboolean let_go(void *key, void *value, void *unused)
 	if (process_still_runs(&member->process))
 		return FALSE;
 	set_flag(member, "running", false);
-	session_remove_process(member->process.pid);
+	if (hooks->release)
+		hooks->release(member->process.pid);
 	return TRUE;
 }
 
@@ -76,10 +99,15 @@ const char *members_name(pid_t own_pid)
 	return g_hash_table_lookup(names, GINT_TO_POINTER(own_pid));
 }
 
+char *members_failure_in(pid_t own_pid)
+{
+	return g_strdup_printf("a failure in process %d (%s)", own_pid,
+			       members_name(own_pid) ?: "unknown");
+}
+
 static void obey(struct caller *caller, GSocket *socket)
 {
 	g_auto(GStrv) words = g_strsplit(g_strchomp(caller->line), " ", 3);
-	struct process_status process;
 	gint64 own_pid;
 
 	if (g_strv_length(words) < 2 ||
@@ -87,16 +115,9 @@ static void obey(struct caller *caller, GSocket *socket)
 		return;
 	if (!strcmp(words[0], "untraced") && words[2])
 		notes_add_process("untraced", own_pid, "reason", words[2]);
-	if (strcmp(words[0], "join") != 0)
-		return;
-
-	/* The daemon too knows a process by its socket's credentials. */
-	if (process_find(caller->pid, &process))
-		members_add(&process, own_pid, false);
-	if (g_socket_send(socket, "", 1, NULL, NULL) < 0)
-		notes_add_problem("the LTTng daemon was too slow for process %d, whose first "
-				  "events are missing",
-				  (int)own_pid);
+	else
+		hooks->hear(&(struct request){ socket, caller->pid, own_pid, words[0],
+					       words[2] ?: "" });
 }
 
 static gboolean on_readable(GSocket *socket, GIOCondition condition, void *data)
@@ -110,47 +131,70 @@ static gboolean on_readable(GSocket *socket, GIOCondition condition, void *data)
 		obey(caller, socket);
 	else if (count > 0 && caller->length < sizeof(caller->line) - 1)
 		return G_SOURCE_CONTINUE;
-	g_object_unref(caller->connection);
 	g_free(caller);
 	return G_SOURCE_REMOVE;
 }
 
-static gboolean on_connection(GSocketService *service, GSocketConnection *connection,
-			      GObject *unused, void *data)
+static void admit_caller(GSocket *socket)
 {
-	GSocket *socket = g_socket_connection_get_socket(connection);
 	g_autoptr(GCredentials) peer = g_socket_get_credentials(socket, NULL);
 	g_autoptr(GSource) source = NULL;
 	struct caller *caller;
 
 	/* Any user can reach an abstract socket, but a command may change its user. */
 	if (!peer || (g_credentials_get_unix_user(peer, NULL) != getuid() &&
+		      g_credentials_get_unix_user(peer, NULL) != 0 &&
 		      !process_descends_from(g_credentials_get_unix_pid(peer, NULL), front_pid)))
-		return TRUE;
+		return;
 
 	caller = g_new0(struct caller, 1);
-	caller->connection = g_object_ref(connection);
 	caller->pid = g_credentials_get_unix_pid(peer, NULL);
+	if (g_socket_condition_check(socket, G_IO_IN) && !on_readable(socket, G_IO_IN, caller))
+		return;
 	source = g_socket_create_source(socket, G_IO_IN, NULL);
 	g_source_set_callback(source, G_SOURCE_FUNC(on_readable), caller, NULL);
 	g_source_attach(source, NULL);
-	return TRUE;
 }
 
-bool members_listen(const char *name, pid_t front, struct fault *fault)
+void members_catch_up(void)
+{
+	/* Bounded, or callers that never pause would keep the recorder from all else. */
+	for (int i = 0; i < SOMAXCONN; i++) {
+		g_autoptr(GSocket) socket = g_socket_accept(listener, NULL, NULL);
+
+		if (!socket)
+			return;
+		admit_caller(socket);
+	}
+}
+
+static gboolean on_connection(GSocket *socket, GIOCondition condition, void *unused)
+{
+	members_catch_up();
+	return G_SOURCE_CONTINUE;
+}
+
+bool members_listen(const char *name, pid_t front, const struct member_hooks *chosen,
+		    struct fault *fault)
 {
 	g_autoptr(GSocketAddress) address =
 		g_unix_socket_address_new_with_type(name, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
-	GSocketService *service = g_socket_service_new();
+	g_autoptr(GSource) source = NULL;
 	g_autoptr(GError) error = NULL;
 
 	running = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	front_pid = front;
-	g_signal_connect(service, "incoming", G_CALLBACK(on_connection), NULL);
-	g_socket_listener_set_backlog(G_SOCKET_LISTENER(service), SOMAXCONN);
-	return g_socket_listener_add_address(G_SOCKET_LISTENER(service), address,
-					     G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_DEFAULT, NULL,
-					     NULL, &error) ||
-	       fault_set(fault, "Try again.", "%s", error->message);
+	hooks = chosen;
+	listener = g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM,
+				G_SOCKET_PROTOCOL_DEFAULT, &error);
+	if (listener)
+		g_object_set(listener, "listen-backlog", SOMAXCONN, "blocking", FALSE, NULL);
+	if (!listener || !g_socket_bind(listener, address, FALSE, &error) ||
+	    !g_socket_listen(listener, &error))
+		return fault_set(fault, "Try again.", "%s", error->message);
+	source = g_socket_create_source(listener, G_IO_IN, NULL);
+	g_source_set_callback(source, G_SOURCE_FUNC(on_connection), NULL, NULL);
+	g_source_attach(source, NULL);
+	return true;
 }

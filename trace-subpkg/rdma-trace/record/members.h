@@ -1,22 +1,51 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * The processes that are recorded. LTTng cannot follow children, so the trace
- * library in each one connects to our socket before it loads LTTng, and says
- * "join PID" or "untraced PID REASON".
+ * The processes that are recorded. The trace library in each one connects to our
+ * socket for each line that it has to say:
+ *
+ *	join PID			before it loads LTTng. Waits for a byte
+ *	ring PID			waits for a byte, with the ring's descriptor
+ *	writer PID NUMBER IMAGE NAME	it, or a forked child, writes to the ring
+ *	untraced PID REASON
+ *
+ * `rdma-trace snapshot` says "snapshot PID", and reads the answer.
  */
 #ifndef RDMA_TRACE_MEMBERS_H
 #define RDMA_TRACE_MEMBERS_H
 
+#include <gio/gio.h>
+
 #include "system/fault.h"
 #include "system/process.h"
 
+struct request {
+	GSocket *socket;
+	/* own_pid is what the process calls itself, which differs in a pid namespace. */
+	pid_t pid, own_pid;
+	const char *word, *rest;
+};
+
+struct member_hooks {
+	/* Gets every line but "untraced". */
+	void (*hear)(const struct request *request);
+	/* Both may be NULL. admit returns why the process cannot be recorded, or NULL. */
+	const char *(*admit)(pid_t pid);
+	void (*release)(pid_t pid);
+};
+
+/* Has the processes that are started from now on find the socket with this name. */
+void members_set_variables(const char *name, bool ring);
 /* Serves the abstract socket from GLib's main loop. front is the command's parent. */
-bool members_listen(const char *name, pid_t front, struct fault *fault);
-/* own_pid is what the process calls itself, which differs in a pid namespace. */
+bool members_listen(const char *name, pid_t front, const struct member_hooks *hooks,
+		    struct fault *fault);
+/* Hears what has been said so far, without the main loop. */
+void members_catch_up(void);
 void members_add(const struct process_status *process, pid_t own_pid, bool attached);
 /* Lets go of those that have ended, whose pids may be used again. Returns how many run. */
 unsigned int members_check(void);
 /* The name of the process that has or had this pid of its own, or NULL. */
 const char *members_name(pid_t own_pid);
+/* "a failure in process 12 (app)". */
+char *members_failure_in(pid_t own_pid);
 
 #endif

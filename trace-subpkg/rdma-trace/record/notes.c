@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <stdio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include "collector.h"
 #include "list/select.h"
 #include "message.h"
 #include "notes.h"
@@ -8,8 +11,18 @@
 #include "system/devices.h"
 #include "text.h"
 
-static struct json_object *notes;
-static char *path;
+/* More than an entry of "processes" and one of "untraced" take. */
+#define ENTRIES_SIZE KIB
+
+/* The second pair is the recording's own, while a copy stands in. */
+static struct json_object *notes, *own_notes;
+static char *path, *own_path;
+static size_t most_entries;
+
+uint64_t notes_room(const struct plan *plan)
+{
+	return MIN(plan->max_size / 8, 4 * MIB);
+}
 
 void notes_set(const char *key, struct json_object *value)
 {
@@ -43,12 +56,15 @@ void notes_begin(const struct plan *plan)
 	size_t i;
 
 	notes = json_object_new_object();
+	most_entries = notes_room(plan) / ENTRIES_SIZE ?: SIZE_MAX;
 	path = plan->folder ? g_build_filename(plan->folder, NOTES_NAME, NULL) : NULL;
 	notes_set("format_version", json_object_new_int(RDMA_TRACE_FORMAT));
 	notes_set("host", text_for_json(g_get_host_name()));
 	notes_set("command", texts(plan->command, g_strv_length(plan->command)));
 	notes_set("events", texts((char **)plan->events->pdata, plan->events->len));
 	notes_set("level", text_for_json(level_name(plan->level)));
+	notes_set("backend", text_for_json(plan->collector->name));
+	notes_set("max_size", json_object_new_uint64(plan->max_size));
 	notes_set("buffer_size", json_object_new_uint64(plan->buffers.requests));
 	notes_set("flight", json_object_new_boolean(plan->flight));
 	for (i = 0; i < G_N_ELEMENTS(unknown); i++)
@@ -61,11 +77,20 @@ void notes_begin(const struct plan *plan)
 struct json_object *notes_add_process(const char *list, pid_t pid, const char *key,
 				      const char *text)
 {
-	struct json_object *process = json_object_new_object();
+	struct json_object *entries = json_object_object_get(notes, list), *process;
 
+	if (json_object_array_length(entries) >= most_entries) {
+		g_autofree char *rest = g_strconcat(list, "_unlisted", NULL);
+
+		notes_set(rest,
+			  json_object_new_int64(
+				  json_object_get_int64(json_object_object_get(notes, rest)) + 1));
+		return NULL;
+	}
+	process = json_object_new_object();
 	json_object_object_add(process, "pid", json_object_new_int(pid));
 	json_object_object_add(process, key, text_for_json(text));
-	json_object_array_add(json_object_object_get(notes, list), process);
+	json_object_array_add(entries, process);
 	return process;
 }
 
@@ -80,6 +105,11 @@ void notes_add_problem(const char *format, ...)
 	json_object_array_add(json_object_object_get(notes, "problems"), text_for_json(text));
 }
 
+void notes_set_cause(const char *cause)
+{
+	notes_set("flight_cause", text_for_json(cause));
+}
+
 void notes_end(int status)
 {
 	if (!json_object_object_get(notes, "ended"))
@@ -88,6 +118,22 @@ void notes_end(int status)
 		notes_set("exit_status", json_object_new_int(WEXITSTATUS(status)));
 	else if (status >= 0)
 		notes_set("signal", json_object_new_int(WTERMSIG(status)));
+}
+
+void notes_begin_copy(const char *folder)
+{
+	own_notes = g_steal_pointer(&notes);
+	own_path = path;
+	json_object_deep_copy(own_notes, &notes, NULL);
+	path = g_build_filename(folder, NOTES_NAME, NULL);
+}
+
+void notes_end_copy(void)
+{
+	json_object_put(notes);
+	g_free(path);
+	notes = own_notes;
+	path = own_path;
 }
 
 const char *notes_on_one_line(void)
@@ -99,9 +145,14 @@ void notes_save(void)
 {
 	g_autofree char *text =
 		g_strconcat(json_object_to_json_string_ext(notes, JSON_STYLE), "\n", NULL);
+	g_autofree char *next = path ? g_strconcat(path, ".new", NULL) : NULL;
 	g_autoptr(GError) error = NULL;
 
-	if (path &&
-	    !g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error))
-		complain("cannot write %s: %s", path, error->message);
+	/* GLib's own way waits for the disk, behind all of the trace. */
+	if (!path ||
+	    (g_file_set_contents_full(next, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error) &&
+	     !rename(next, path)))
+		return;
+	complain("cannot write %s: %s", path, error ? error->message : g_strerror(errno));
+	unlink(next);
 }

@@ -7,16 +7,28 @@
 
 #include "plan.h"
 
+/* Their share of --max-size. */
+uint64_t notes_room(const struct plan *plan);
+
 void notes_begin(const struct plan *plan);
 /* Takes over value. */
 void notes_set(const char *key, struct json_object *value);
-/* Appends {"pid": pid, key: text} to the array named list, and returns that object. */
+/*
+ * Appends {"pid": pid, key: text} to the array named list, and returns that
+ * object. Past the notes' room it only counts, and returns NULL.
+ */
 struct json_object *notes_add_process(const char *list, pid_t pid, const char *key,
 				      const char *text);
 /* Something that makes the trace less than whole. */
 void notes_add_problem(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Why a flight recording is written, or NULL if it is not. */
+void notes_set_cause(const char *cause);
 /* status is a wait status, or negative. */
 void notes_end(int status);
+
+/* Between these two, all changes go to a copy that is saved in another folder. */
+void notes_begin_copy(const char *folder);
+void notes_end_copy(void);
 
 /* Valid until the notes change. */
 const char *notes_on_one_line(void);

@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
 
+#include "collector.h"
 #include "command.h"
 #include "list/select.h"
 #include "plan.h"
 #include "system/process.h"
 
-static char *output, *relay, *level, *buffer_size;
+#define MAX_SIZE_MIN MIB
+#define MAX_SIZE_MAX (GIB << 20)
+#define MAX_SIZE_DEFAULT GIB
+#define IDLE_MIN 0.1
+#define IDLE_MAX 1e7
+
+static char *output, *relay, *level, *buffer_size, *max_size, *backend, *flight_idle;
 static char **pids, **events, **flight_on;
 static gboolean flight;
 
@@ -21,10 +28,16 @@ const GOptionEntry plan_options[] = {
 	  "warning (failures), info (objects too) or debug (requests too; the default)", "LEVEL" },
 	{ "buffer-size", 'b', 0, G_OPTION_ARG_FILENAME, &buffer_size,
 	  "Buffer this much per CPU, such as 64M", "SIZE" },
+	{ "max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size,
+	  "Drop the oldest requests to keep the folder this small (1G); 0 for no limit", "SIZE" },
 	{ "flight", 0, 0, G_OPTION_ARG_NONE, &flight,
 	  "Keep the last moments in memory, and write them on the first failure" },
 	{ "flight-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flight_on,
 	  "As --flight, but wait for one of these failures", "EVENT,..." },
+	{ "flight-idle", 0, 0, G_OPTION_ARG_FILENAME, &flight_idle,
+	  "As --flight, and write too if work is pending and nothing completes", "SECONDS" },
+	{ "backend", 0, 0, G_OPTION_ARG_FILENAME, &backend,
+	  "ring (the default) or lttng, which --pid and --relay imply", "NAME" },
 	{ "relay", 0, 0, G_OPTION_ARG_FILENAME, &relay, "Stream to lttng-relayd on this host",
 	  "HOST[:PORT:PORT]" },
 	{}
@@ -94,27 +107,85 @@ static bool read_events(struct plan *plan)
 	return plan->flight_on;
 }
 
-static bool read_size(uint64_t *size)
+/* Negative if the text is no size. */
+static double parse_size(const char *text)
 {
-	static const char units[] = "kmg";
-	g_autoptr(GRegex) form = g_regex_new("^\\s*(\\d+(?:\\.\\d+)?)\\s*(?:([kmg])i?)?b?\\s*$",
+	static const char units[] = "kmgt";
+	g_autoptr(GRegex) form = g_regex_new("^\\s*(\\d+(?:\\.\\d+)?)\\s*(?:([kmgt])i?)?b?\\s*$",
 					     G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 	g_autofree char *unit = NULL;
-	double bytes;
+	double bytes = g_ascii_strtod(text, NULL);
 
-	if (!buffer_size)
-		return true;
-	if (!g_regex_match(form, buffer_size, 0, &match))
-		return REFUSE("--buffer-size takes a size such as 512K or 64M, not \"%s\"",
-			      buffer_size);
-	bytes = g_ascii_strtod(buffer_size, NULL);
+	if (!g_regex_match(form, text, 0, &match))
+		return -1;
 	unit = g_match_info_fetch(match, 2);
 	if (unit && *unit)
 		bytes *= KIB << (10 * (strchr(units, g_ascii_tolower(*unit)) - units));
-	if (bytes < BUFFER_MIN || bytes > BUFFER_MAX)
+	return bytes;
+}
+
+static bool read_buffer_size(struct plan *plan)
+{
+	double bytes = buffer_size ? parse_size(buffer_size) : 0;
+
+	if (bytes < 0)
+		return REFUSE("--buffer-size takes a size such as 512K or 64M, not \"%s\"",
+			      buffer_size);
+	if (buffer_size && (bytes < BUFFER_MIN || bytes > BUFFER_MAX))
 		return REFUSE("--buffer-size is from 64K to 1G, not %s", buffer_size);
-	*size = bytes;
+	plan->buffer_size = bytes;
+	return true;
+}
+
+static bool read_max_size(struct plan *plan)
+{
+	double bytes = plan->collector == &lttng_collector ? 0 : MAX_SIZE_DEFAULT;
+
+	if (max_size)
+		bytes = parse_size(max_size);
+	if (bytes < 0)
+		return REFUSE("--max-size takes a size such as 100M or 2G, not \"%s\"", max_size);
+	if (bytes && (bytes < MAX_SIZE_MIN || bytes > MAX_SIZE_MAX))
+		return REFUSE("--max-size is from 1M to 1048576G, or 0 for no limit, not %s",
+			      max_size);
+	plan->max_size = bytes;
+	return true;
+}
+
+static bool read_backend(struct plan *plan)
+{
+	const char *needs_lttng = relay ? "--relay" : pids ? "--pid" : NULL;
+
+	if (!backend)
+		plan->collector = needs_lttng ? &lttng_collector : &ring_collector;
+	else if (!g_ascii_strcasecmp(g_strstrip(backend), lttng_collector.name))
+		plan->collector = &lttng_collector;
+	else if (g_ascii_strcasecmp(backend, ring_collector.name))
+		return REFUSE("--backend is ring or lttng, not \"%s\"", backend);
+	else if (needs_lttng)
+		return REFUSE("%s works only with --backend lttng", needs_lttng);
+	else
+		plan->collector = &ring_collector;
+	return true;
+}
+
+static bool read_flight_idle(struct plan *plan)
+{
+	double seconds;
+	char *end;
+
+	if (!flight_idle)
+		return true;
+	seconds = g_ascii_strtod(g_strstrip(flight_idle), &end);
+	if ((*end && g_ascii_strcasecmp(g_strchug(end), "s")) ||
+	    !(seconds >= IDLE_MIN && seconds <= IDLE_MAX))
+		return REFUSE("--flight-idle takes from 0.1 to 10000000 seconds, not \"%s\"",
+			      flight_idle);
+	if (plan->collector == &lttng_collector)
+		return REFUSE("--flight-idle needs the ring, and so does not work with "
+			      "--backend lttng, --pid or --relay");
+	plan->flight_idle = seconds * 1e9;
 	return true;
 }
 
@@ -161,17 +232,18 @@ static bool read_destination(struct plan *plan)
 bool plan_make(struct plan *plan, char **command)
 {
 	g_auto(Fault) fault = {};
-	uint64_t size = 0;
 
 	plan->command = command;
-	plan->flight = flight || flight_on;
+	plan->flight = flight || flight_on || flight_idle;
+	plan->flight_on_given = flight_on;
 	if (!command[0] && !pids)
 		return REFUSE(
 			"record needs a command, as in `rdma-trace record -- ./app`, or --pid");
-	if (!read_pids(plan) || !read_level(plan) || !read_events(plan) || !read_size(&size) ||
+	if (!read_pids(plan) || !read_level(plan) || !read_events(plan) || !read_backend(plan) ||
+	    !read_buffer_size(plan) || !read_max_size(plan) || !read_flight_idle(plan) ||
 	    !read_destination(plan))
 		return false;
-	if (buffers_choose(&plan->buffers, size, plan->flight, &fault))
+	if (plan->collector->choose_sizes(plan, &fault))
 		return true;
 	fault_print(&fault, "cannot record");
 	return false;

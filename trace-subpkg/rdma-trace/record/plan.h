@@ -13,6 +13,8 @@ struct plan {
 	/* The running processes to attach to, as struct process_status. */
 	GArray *targets;
 
+	const struct collector *collector;
+
 	/* Unique among hosts: names the session, the socket and the triggers. */
 	char *name;
 	/* One of these two is NULL. folder is as the user spelled it. */
@@ -24,10 +26,18 @@ struct plan {
 	GPtrArray *events;
 	/* The least severe enum rdma_trace_level that is recorded. */
 	int level;
+	/* As the user asked, or 0, and as the collector settled it. */
+	uint64_t buffer_size;
 	struct buffers buffers;
+	/* The most that the folder holds, or 0. */
+	uint64_t max_size;
 	bool flight;
 	/* The patterns of the failures that end a flight recording. */
 	GPtrArray *flight_on;
+	/* Whether the user named them. */
+	bool flight_on_given;
+	/* Nanoseconds without a completion that do so too, or 0. */
+	uint64_t flight_idle;
 };
 
 extern const GOptionEntry plan_options[];

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* rdma-trace record. front.h says how its parts fit. */
-#include <libibverbs/trace_mode.h>
-
-#include "attach.h"
+#include "collector.h"
 #include "command.h"
-#include "daemon.h"
 #include "folder.h"
 #include "front.h"
 #include "job.h"
@@ -13,29 +10,13 @@
 
 static bool prepare(const struct plan *plan, struct fault *fault)
 {
-	if (plan->targets->len && !attach_prepare(plan, fault))
-		return false;
 	if (plan->folder && !folder_claim(plan->folder, fault))
 		return false;
-	if (plan->targets->len || daemon_choose_home(fault))
+	if (plan->collector->prepare(plan, fault))
 		return true;
 	if (plan->folder)
 		folder_abandon(plan->folder);
 	return false;
-}
-
-static void set_environment(const struct plan *plan)
-{
-	int asked = rdma_trace_parse_mode(g_getenv("RDMA_CORE_TRACE") ?: "", RDMA_TRACE_OFF);
-	int kept = MAX(asked, 0);
-	g_autofree char *mode = g_strconcat("lttng", kept & RDMA_TRACE_USDT ? ",usdt" : "",
-					    kept & RDMA_TRACE_COUNTERS ? ",counters" : "", NULL);
-	g_autofree char *socket = g_strconcat("@", plan->name, NULL);
-
-	g_setenv("RDMA_CORE_TRACE", mode, TRUE);
-	g_setenv("RDMA_CORE_TRACE_RECORDER", socket, TRUE);
-	/* The first process waits while the buffers are made, and LTTng's 3 s may not do. */
-	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", "20000", FALSE);
 }
 
 static int record(char **command)
@@ -51,7 +32,6 @@ static int record(char **command)
 		fault_print(&fault, "cannot record");
 		return EXIT_TROUBLE;
 	}
-	set_environment(&plan);
 	if (!link_open(&link, &plan))
 		return EXIT_TROUBLE;
 

@@ -3,6 +3,7 @@
 
 #include <libibverbs/trace_catalogue.h>
 
+#include "collector.h"
 #include "message.h"
 #include "read/notes.h"
 #include "summary.h"
@@ -40,7 +41,8 @@ static void print_caveats(struct json_object *notes)
 			 number_of(notes_entry(notes, "untraced", i), "pid"),
 			 notes_text(notes_entry(notes, "untraced", i), "reason"));
 	if (untraced > UNTRACED_SHOWN)
-		complain("nor were %zu more", untraced - UNTRACED_SHOWN);
+		complain("nor were %zu more",
+			 untraced - UNTRACED_SHOWN + (size_t)number_of(notes, "untraced_unlisted"));
 
 	for (i = 0; i < count_of(notes, "processes"); i++)
 		outlived += number_of(notes_entry(notes, "processes", i), "running") &&
@@ -83,6 +85,10 @@ static void find_why_empty(const struct plan *plan, struct json_object *notes, s
 	else if (count_of(notes, "processes") && chosen)
 		fault_set(fault, "Record more with --events and --level, or leave both out.",
 			  "none of the chosen events happened");
+	else if (count_of(notes, "processes") && plan->collector == &ring_collector)
+		fault_set(fault, "Run `rdma-trace doctor`.",
+			  "process %" PRId64 " joined the recording, but wrote nothing",
+			  number_of(notes_entry(notes, "processes", 0), "pid"));
 	else if (count_of(notes, "processes"))
 		fault_set(fault,
 			  "Check that it shares /dev/shm and the daemon's folder with rdma-trace, "
@@ -132,27 +138,52 @@ static void summarize_relay(const struct plan *plan, struct json_object *notes)
 			next_step(notes, false));
 }
 
-static void summarize_folder(const struct plan *plan, struct json_object *notes)
+/* What the trace lacks by design, and what set a flight recording off. */
+static char *remark(const struct plan *plan, struct json_object *notes)
 {
-	/* A name that starts with a dash would be taken for an option. */
-	g_autofree char *path = g_strconcat(plan->folder[0] == '-' ? "./" : "", plan->folder, NULL);
-	g_autofree char *folder = text_for_shell(path);
+	const char *event = notes_text(notes, "flight_event");
+	g_autofree char *size = size_in_words(plan->max_size);
+
+	if (*notes_text(notes, "flight_cause"))
+		return g_strconcat(", up to ", *event ? event : notes_text(notes, "flight_cause"),
+				   NULL);
+	if (!number_of(notes, "events_dropped"))
+		return g_strdup("");
+	return g_strdup_printf(", and dropped %" PRId64 " older ones to fit %s%s",
+			       number_of(notes, "events_dropped"),
+			       count_of(notes, "problems") ? "the disk or " : "", size);
+}
+
+static void print_totals(const struct plan *plan, struct json_object *notes, uint64_t events,
+			 uint64_t lost, bool failures)
+{
+	g_autofree char *folder = text_for_operand(plan->folder), *more = remark(plan, notes);
+
+	if (!events && !lost) {
+		say_why_empty(plan, notes);
+		return;
+	}
+	complain("recorded %" PRIu64 " event%s, %" PRIu64 " lost%s%s. Next: rdma-trace %s %s",
+		 events, plural(events, "s"), lost,
+		 lost && !count_of(notes, "problems") ?
+			 " (raise --buffer-size, or use --level info)" :
+			 "",
+		 more, next_step(notes, failures), folder);
+}
+
+/* For a trace whose recorder did not count the events. */
+static void summarize_by_reading(const struct plan *plan, struct json_object *notes)
+{
 	struct trace_totals totals = {};
 	g_autoptr(GError) error = NULL;
-	uint64_t lost;
 
 	if (!read_traces((char *[]){ plan->folder, NULL }, NULL, &totals, &error) &&
-	    error->code != READ_ERROR_EMPTY) {
+	    error->code != READ_ERROR_EMPTY)
 		complain("the trace cannot be read: %s", error->message);
-	} else if (!totals.events) {
-		say_why_empty(plan, notes);
-	} else {
-		lost = MAX(totals.lost_events, (uint64_t)number_of(notes, "events_lost"));
-		complain("recorded %" PRIu64 " event%s, %" PRIu64 " lost%s. Next: rdma-trace %s %s",
-			 totals.events, plural(totals.events, "s"), lost,
-			 lost ? " (raise --buffer-size, or use --level info)" : "",
-			 next_step(notes, totals.failures), folder);
-	}
+	else
+		print_totals(plan, notes, totals.events,
+			     MAX(totals.lost_events, (uint64_t)number_of(notes, "events_lost")),
+			     totals.failures);
 	trace_totals_clear(&totals);
 }
 
@@ -163,6 +194,9 @@ void summarize(const struct plan *plan, struct json_object *notes)
 		complain("no events written: nothing failed during the flight recording");
 	else if (plan->relay)
 		summarize_relay(plan, notes);
+	else if (json_object_object_get(notes, "counts"))
+		print_totals(plan, notes, number_of(notes, "events_recorded"),
+			     number_of(notes, "events_lost"), number_of(notes, "failures"));
 	else
-		summarize_folder(plan, notes);
+		summarize_by_reading(plan, notes);
 }

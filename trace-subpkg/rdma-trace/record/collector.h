@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The recorder's side of a back end: it gets the events from the processes to the trace. */
+#ifndef RDMA_TRACE_COLLECTOR_H
+#define RDMA_TRACE_COLLECTOR_H
+
+#include "members.h"
+#include "plan.h"
+
+struct collector {
+	/* As --backend names it. */
+	const char *name;
+
+	/* In the front. Settles the sizes in the plan, and changes nothing on the machine. */
+	bool (*choose_sizes)(struct plan *plan, struct fault *fault);
+	/* In the front. Sets the variables that lead the command's processes here. */
+	bool (*prepare)(const struct plan *plan, struct fault *fault);
+
+	/* In the recorder, before and after it has notes and members. close() always follows. */
+	bool (*open)(const struct plan *plan, struct fault *fault);
+	bool (*start)(pid_t front, struct fault *fault);
+	struct member_hooks members;
+	/* Whether any process may still write. */
+	bool (*has_writers)(void);
+	/* Makes the trace whole. status is as in front.h, and cause as for notes_set_cause(). */
+	void (*finish)(int status, const char *cause);
+	void (*close)(void);
+
+	/* In a new process, if the recorder was killed. May be NULL. */
+	void (*clean_up)(const struct plan *plan);
+};
+
+extern const struct collector lttng_collector, ring_collector;
+
+#endif

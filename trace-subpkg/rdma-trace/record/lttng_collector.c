@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Records through an LTTng session. */
+#include <unistd.h>
+
+#include <lttng/lttng.h>
+
+#include "attach.h"
+#include "collector.h"
+#include "daemon.h"
+#include "flight.h"
+#include "front.h"
+#include "helper.h"
+#include "notes.h"
+#include "recorder.h"
+#include "relay.h"
+#include "session.h"
+
+/* For the news of a failure just before the end, which comes by way of the daemon. */
+#define LAST_FAILURE_MS 300
+/* A program that fails often exits before it can be asked for its objects. */
+#define DUMP_MS 2000
+
+static const struct plan *plan;
+static int status = STATUS_NONE;
+static bool stopped;
+
+static bool choose_sizes(struct plan *chosen, struct fault *fault)
+{
+	return buffers_choose(&chosen->buffers, chosen->buffer_size, chosen->flight, fault);
+}
+
+static bool prepare(const struct plan *chosen, struct fault *fault)
+{
+	if (chosen->targets->len ? !attach_prepare(chosen, fault) : !daemon_choose_home(fault))
+		return false;
+	members_set_variables(chosen->name, false);
+	/* The first process waits while the buffers are made, and LTTng's 3 s may not do. */
+	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", "20000", FALSE);
+	return true;
+}
+
+static void check_destination(void)
+{
+	if (relay_was_lost())
+		notes_add_problem("the relay went away, so the trace is cut short");
+	if (plan->folder && room_in(plan->folder) < 64 * KIB)
+		notes_add_problem("the disk is full, so the trace may be cut short");
+}
+
+/* The trace is whole after this. flight_cause says why a flight recording is written. */
+static void stop(const char *flight_cause)
+{
+	int64_t lost;
+	int ret;
+
+	stopped = true;
+	/* The stop waits for the dump: one thread in the process serves both. */
+	if (flight_cause)
+		session_dump_state();
+	notes_set_cause(flight_cause);
+	if (plan->relay) {
+		notes_end(status);
+		if (!session_write_line(notes_on_one_line()))
+			notes_add_problem("the ports' counters did not reach the relay");
+	}
+
+	ret = session_stop();
+	notes_end(status);
+	if (!ret && flight_cause)
+		ret = session_snapshot();
+	if (ret == -LTTNG_ERR_NO_SESSIOND || ret == -LTTNG_ERR_SESS_NOT_FOUND)
+		notes_add_problem(
+			"the LTTng daemon or its session ended early, so the trace is cut "
+			"short");
+	else if (ret)
+		notes_add_problem("LTTng could not finish the trace: %s", lttng_strerror(ret));
+	lost = session_lost_events();
+	notes_set("events_lost", lost < 0 ? NULL : json_object_new_int64(lost));
+	check_destination();
+	notes_save();
+}
+
+static void on_failure(pid_t pid)
+{
+	g_autofree char *cause = NULL;
+
+	if (stopped || !members_name(pid))
+		return;
+	cause = members_failure_in(pid);
+	stop(cause);
+	flight_unwatch(plan->name);
+	recorder_flight_written(cause);
+}
+
+static gboolean dump_state(void *unused)
+{
+	if (!stopped)
+		session_dump_state();
+	return !stopped;
+}
+
+static bool open_session(const struct plan *chosen, struct fault *fault)
+{
+	plan = chosen;
+	/* NOLINTNEXTLINE(bugprone-signal-handler): it only calls kill(). */
+	signal(SIGNAL_IMPATIENT, daemon_kill_if_unshared);
+	signal_unblock(SIGNAL_IMPATIENT);
+
+	if (plan->relay && !relay_connect(plan, fault))
+		return false;
+	if (!daemon_enter(plan->name, fault) || !session_create(plan, fault))
+		return false;
+	daemon_unlock();
+	front_keep_waiting();
+	return true;
+}
+
+static bool start(pid_t front, struct fault *fault)
+{
+	int ret;
+
+	if ((plan->flight && !flight_watch(plan, on_failure, fault)) || !attach(plan, fault))
+		return false;
+	if (getppid() != front)
+		return fault_set(fault, "Try again.", "it was interrupted");
+	ret = session_start();
+	if (ret)
+		return fault_set(fault, "Run `rdma-trace doctor`.", "LTTng did not start: %s",
+				 lttng_strerror(ret));
+	if (plan->flight)
+		g_timeout_add(DUMP_MS, dump_state, NULL);
+	return true;
+}
+
+static void hear(const struct request *request)
+{
+	struct process_status process;
+
+	if (strcmp(request->word, "join") != 0)
+		return;
+	/* The daemon too knows a process by its socket's credentials. */
+	if (process_find(request->pid, &process))
+		members_add(&process, request->own_pid, false);
+	if (g_socket_send(request->socket, "", 1, NULL, NULL) < 0)
+		notes_add_problem("the LTTng daemon was too slow for process %d, whose first "
+				  "events are missing",
+				  request->own_pid);
+}
+
+static const char *admit(pid_t pid)
+{
+	return session_add_process(pid) ? "the LTTng daemon was gone" : NULL;
+}
+
+static bool has_writers(void)
+{
+	return members_check();
+}
+
+static bool is_running(void)
+{
+	return !stopped;
+}
+
+static void finish(int final_status, const char *cause)
+{
+	status = final_status;
+	if (plan->flight) {
+		flight_catch_up();
+		recorder_serve_while(is_running, LAST_FAILURE_MS);
+	}
+	members_check();
+	if (!stopped) {
+		stop(cause);
+	} else {
+		notes_end(status);
+		notes_save();
+	}
+}
+
+static void close_session(void)
+{
+	if (plan->flight)
+		flight_unwatch(plan->name);
+	session_destroy();
+	front_keep_waiting();
+	daemon_leave();
+}
+
+static void clean_up(const struct plan *unused)
+{
+	daemon_leave();
+}
+
+const struct collector lttng_collector = {
+	.name = "lttng",
+	.choose_sizes = choose_sizes,
+	.prepare = prepare,
+	.open = open_session,
+	.start = start,
+	.members = { hear, admit, session_remove_process },
+	.has_writers = has_writers,
+	.finish = finish,
+	.close = close_session,
+	.clean_up = clean_up,
+};

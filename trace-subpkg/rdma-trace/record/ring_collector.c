@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Records through the ring: a timer drains it, in the recorder's main loop. */
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <gio/gunixfdmessage.h>
+
+#include "collector.h"
+#include "folder.h"
+#include "list/select.h"
+#include "notes.h"
+#include "read/event.h"
+#include "ring/drain.h"
+#include "ring/idle.h"
+#include "ring/trigger.h"
+#include "ring/writers.h"
+#include "ring_flight.h"
+#include "text.h"
+
+/* For all CPUs together, unless the user says otherwise. */
+#define MOST_DEFAULT_REQUESTS (256 * MIB)
+#define MOST_DEFAULT_FLIGHT_REQUESTS (64 * MIB)
+#define OTHER_POOLS ((uint64_t)RING_MAX_CHUNKS * RING_MIN_CHUNK)
+#define METADATA_SIZE (128 * KIB)
+#define SMALLEST_STORE (512 * KIB)
+
+/* A ring that was empty does not fill between two rounds at this many bytes a millisecond. */
+#define FASTEST_WRITING 1600000
+#define BUSY_MS 2
+#define IDLE_MS 20
+/* With IDLE_MS, this bounds what a kill of every process costs. */
+#define FLUSH_TIME (20 * MILLISECOND)
+#define WRITERS_TIME (100 * MILLISECOND)
+/* Hundreds of threads that spin must not starve the one that drains them. */
+#define NICENESS (-10)
+
+static const struct plan *plan;
+static struct ring_memory memory;
+static struct drain drain;
+static struct state *state;
+static struct store *store;
+static struct ring_tally tally;
+/* By enum event_id: what the trace gets, and what a flight recording looks at. */
+static bool stored[EVENT_COUNT], watched[EVENT_COUNT];
+
+static uint64_t cpu_count(void)
+{
+	return sysconf(_SC_NPROCESSORS_CONF);
+}
+
+static bool choose_sizes(struct plan *chosen, struct fault *fault)
+{
+	uint64_t size = chosen->flight ? BUFFER_DEFAULT_FLIGHT : BUFFER_DEFAULT;
+
+	while (size > BUFFER_MIN &&
+	       size * cpu_count() >
+		       (chosen->flight ? MOST_DEFAULT_FLIGHT_REQUESTS : MOST_DEFAULT_REQUESTS))
+		size /= 2;
+	chosen->buffers.requests = chosen->buffer_size ?: size;
+	return true;
+}
+
+static bool prepare(const struct plan *chosen, struct fault *fault)
+{
+	members_set_variables(chosen->name, true);
+	return true;
+}
+
+static void on_record(const struct drained *record)
+{
+	if (record->pool == RING_STATE) {
+		state_add(state, record);
+		return;
+	}
+	if (watched[record->id])
+		ring_flight_see(record);
+	if (stored[record->id]) {
+		tally.counts[record->id]++;
+		tally.failures += record->pool == RING_FAILURES && !is_flush(record);
+		store_add(store, record);
+	}
+}
+
+static void on_loss(enum ring_pool pool, uint64_t count, uint64_t time)
+{
+	if (pool == RING_STATE) {
+		tally.changes_lost += count;
+		return;
+	}
+	store_lose(store, pool, count, time);
+	if (plan->flight)
+		ring_flight_lose(pool, time);
+}
+
+static void end_writer(uint32_t writer)
+{
+	state_end_writer(state, writer);
+	idle_end_writer(writer);
+}
+
+static uint64_t now(void)
+{
+	return drain.timeline.to.ns;
+}
+
+static uint64_t run_round(bool looks_for_dead)
+{
+	static uint64_t looked, flushed;
+	bool any_gone = false;
+	uint64_t bytes;
+
+	if (looks_for_dead || now() > looked + WRITERS_TIME) {
+		any_gone = writers_check();
+		looked = now();
+	}
+	bytes = drain_round(&drain, any_gone ? writer_is_gone : NULL);
+	tally.damaged = drain.damaged;
+	if (any_gone)
+		writers_forget_gone(end_writer);
+	if (now() >= flushed + FLUSH_TIME) {
+		store_flush(store);
+		flushed = now();
+	}
+	return bytes;
+}
+
+static gboolean on_timer(void *unused)
+{
+	uint64_t bytes = run_round(false), size = pool_size(&memory, RING_REQUESTS);
+	uint64_t ms = CLAMP(size / FASTEST_WRITING, 1, bytes ? BUSY_MS : IDLE_MS);
+
+	if (plan->flight)
+		ring_flight_check(now(), bytes);
+	g_timeout_add(bytes > size / 8 ? 0 : ms, on_timer, NULL);
+	return G_SOURCE_REMOVE;
+}
+
+static void choose_events(void)
+{
+	for (enum event_id id = 0; id < EVENT_COUNT; id++) {
+		const struct event_type *type = event_type(id);
+
+		stored[id] = (type->is_live && plan->flight) ||
+			     ((int)type->level <= plan->level &&
+			      any_pattern_matches(plan->events, type));
+		watched[id] = plan->flight && ring_flight_watches(plan, id);
+		/* The live objects stand in for what is dropped, so with no limit they are not needed. */
+		memory.enabled[id] =
+			watched[id] ||
+			(stored[id] && (!type->is_live || plan->flight || plan->max_size));
+	}
+}
+
+static struct store_options choose_store(void)
+{
+	struct store_options options = { .state_size = plan->max_size / 8 ?: UINT64_MAX,
+					 .declared = stored,
+					 .state = state };
+	/* The requests that a full ring holds, and as much again for the rest. */
+	uint64_t flight_size = MAX(2 * pool_size(&memory, RING_REQUESTS), SMALLEST_STORE);
+
+	if (plan->max_size)
+		options.size =
+			plan->max_size - options.state_size - notes_room(plan) - METADATA_SIZE;
+	if (plan->flight)
+		options.size = MIN(options.size ?: UINT64_MAX, flight_size);
+	return options;
+}
+
+static bool open_ring(const struct plan *chosen, struct fault *fault)
+{
+	static const struct drain_hooks hooks = { on_record, on_loss };
+	g_autofree char *folder = g_build_filename(chosen->folder, STORE_FOLDER, NULL);
+	struct store_options options;
+
+	plan = chosen;
+	choose_events();
+	memory.counts_cycles = cycles_are_reliable();
+	if (!memory_create(&memory, plan->buffers.requests * cpu_count(), OTHER_POOLS, fault))
+		return false;
+	drain_begin(&drain, &memory, &hooks);
+	state = state_new();
+	options = choose_store();
+	options.folder = plan->flight ? NULL : folder;
+	store = store_new(&options);
+	if (!store)
+		return fault_set(fault, "Make room there, or name another folder with -o.",
+				 "cannot write to %s: %s", plan->folder, g_strerror(errno));
+	folder_reserve_room(plan->folder);
+	ring_flight_begin(plan, store, options.size, &tally);
+	return true;
+}
+
+static bool start(pid_t front, struct fault *fault)
+{
+	notes_set("recorder", text_for_json(plan->name));
+	/* Only root may. The recorder's own session gives others a fair share, on most kernels. */
+	setpriority(PRIO_PROCESS, 0, NICENESS);
+	g_timeout_add(0, on_timer, NULL);
+	return true;
+}
+
+static void add_member(const struct request *request, const char *name)
+{
+	struct process_status process = { .pid = request->pid };
+
+	/* A child that says it writes does not wait, and may have ended. */
+	if (!process_find(request->pid, &process)) {
+		if (members_name(request->own_pid))
+			return;
+		g_strlcpy(process.name, name, sizeof(process.name));
+	}
+	members_add(&process, request->own_pid, false);
+}
+
+static void hand_out_ring(const struct request *request)
+{
+	g_autoptr(GSocketControlMessage) rights = g_unix_fd_message_new();
+	int fd = memory_share(&memory);
+
+	add_member(request, "");
+	if (fd < 0)
+		return;
+	if (g_unix_fd_message_append_fd(G_UNIX_FD_MESSAGE(rights), fd, NULL))
+		g_socket_send_message(request->socket, NULL, &(GOutputVector){ "", 1 }, 1, &rights,
+				      1, 0, NULL, NULL);
+	close(fd);
+}
+
+static void add_writer(const struct request *request)
+{
+	g_auto(GStrv) words = g_strsplit(request->rest, " ", 3);
+
+	if (g_strv_length(words) < 2)
+		return;
+	writers_add(g_ascii_strtoull(words[0], NULL, 10), request->pid,
+		    g_ascii_strtoull(words[1], NULL, 10));
+	add_member(request, words[2] ?: "");
+}
+
+static void take_snapshot(const struct request *request)
+{
+	struct json_object *answer;
+	const char *text;
+
+	run_round(true);
+	answer = ring_flight_snapshot(now());
+	text = json_object_to_json_string(answer);
+	g_socket_send(request->socket, text, strlen(text), NULL, NULL);
+	json_object_put(answer);
+}
+
+static void hear(const struct request *request)
+{
+	if (!strcmp(request->word, "ring"))
+		hand_out_ring(request);
+	else if (!strcmp(request->word, "writer"))
+		add_writer(request);
+	else if (!strcmp(request->word, "snapshot") && plan->flight)
+		take_snapshot(request);
+}
+
+static bool has_writers(void)
+{
+	return memory_is_shared(&memory);
+}
+
+static void finish(int status, const char *cause)
+{
+	struct store_totals totals;
+
+	members_catch_up();
+	memory_disable(&memory);
+	run_round(true);
+	members_check();
+	if (plan->flight) {
+		ring_flight_end(now(), cause);
+		folder_release_room();
+	} else {
+		/* On a full disk, the room that was kept goes to the count of what is lost. */
+		store_flush(store);
+		folder_release_room();
+		store_finish(store, now(), &totals);
+		ring_notes_set(plan, plan->folder, &totals, &tally);
+	}
+	notes_end(status);
+	notes_save();
+}
+
+const struct collector ring_collector = {
+	.name = "ring",
+	.choose_sizes = choose_sizes,
+	.prepare = prepare,
+	.open = open_ring,
+	.start = start,
+	.members = { hear },
+	.has_writers = has_writers,
+	.finish = finish,
+	.close = folder_release_room,
+};

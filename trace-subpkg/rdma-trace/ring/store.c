@@ -1,0 +1,419 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "memory.h"
+#include "metadata.h"
+#include "store.h"
+#include "system/buffers.h"
+
+/* A reader has all the files open at once, and the limit is kept to within one. */
+#define FILES 32
+#define SMALLEST_FILE (2 * STREAM_STEP)
+#define WRITE_SIZE (256 * KIB)
+
+/* Numbers of the streams that are not in a series. */
+#define STATE_INSTANCE RING_STATE
+#define FIRST_INSTANCE RING_POOLS
+
+/* Readers know by "requests_" that a loss there spares the objects. */
+static const char *const series_names[] = { "requests", "objects", "failures" };
+
+struct file {
+	char *name;
+	/* NULL if it is on the disk. */
+	char *bytes;
+	uint64_t size, events, end;
+};
+
+struct series {
+	enum ring_pool pool;
+	struct ctf_stream stream;
+	unsigned int number;
+	int fd;
+	/* The files that are complete, oldest first, and their size. */
+	GQueue files;
+	uint64_t size;
+	/* When the last file that was dropped ended, or 0. */
+	uint64_t dropped_until;
+};
+
+struct store {
+	struct store_options options;
+	uint8_t uuid[UUID_SIZE];
+	char *metadata;
+	uint64_t file_size, instances;
+	struct series series[RING_STATE];
+	/* But for events. */
+	struct store_totals totals;
+	uint64_t state_events;
+};
+
+/* All or nothing. */
+static bool write_at(int fd, const char *bytes, size_t size, uint64_t offset,
+		     struct store_totals *totals)
+{
+	size_t done = 0;
+	ssize_t count;
+
+	while (fd >= 0 && done < size &&
+	       (count = pwrite(fd, bytes + done, size - done, offset + done)) > 0)
+		done += count;
+	if (done == size)
+		return true;
+	totals->error = errno;
+	(void)!ftruncate(fd, offset);
+	return false;
+}
+
+/* Under a hidden name at first, so that a reader finds all of it or nothing. */
+static bool put_file(const char *folder, const char *name, const char *bytes, size_t size,
+		     struct store_totals *totals)
+{
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	g_autofree char *hidden = g_strdup_printf("%s/.%s", folder, name);
+	int fd = open(hidden, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	bool written = write_at(fd, bytes, size, 0, totals);
+
+	if (fd >= 0 && (close(fd) || (written && rename(hidden, path)))) {
+		totals->error = errno;
+		written = false;
+	}
+	if (!written)
+		unlink(hidden);
+	return written;
+}
+
+static bool put_metadata(const struct store *store, const char *folder, struct store_totals *totals)
+{
+	mkdir(folder, 0700);
+	return put_file(folder, "metadata", store->metadata, strlen(store->metadata), totals);
+}
+
+/* A stream that lacks its first packet is how CTF says that earlier events are gone. */
+static bool put_drop_mark(const struct store *store, const struct series *series,
+			  const char *folder, struct store_totals *totals)
+{
+	struct ctf_stream mark = { store->uuid, series->pool, .count.packets = 1 };
+	g_autofree char *name = g_strconcat(series_names[series->pool], "_dropped", NULL);
+	bool written;
+
+	stream_mark(&mark, series->dropped_until);
+	written = put_file(folder, name, mark.buffer, mark.count.bytes, totals);
+	g_free(mark.buffer);
+	return written;
+}
+
+static bool declares_all_objects(const struct store *store)
+{
+	for (enum event_id id = 0; id < EVENT_COUNT; id++)
+		if (pool_of(event_type(id)) == RING_OBJECTS && !store->options.declared[id])
+			return false;
+	return true;
+}
+
+/* Returns the number of events. */
+static uint64_t put_state(const struct store *store, const char *folder, uint64_t now,
+			  struct store_totals *totals)
+{
+	uint64_t until = declares_all_objects(store) ? store->series[RING_OBJECTS].dropped_until :
+						       UINT64_MAX;
+	struct state_dump dump = { until, now, MIN(store->options.state_size, largest_file()) };
+	struct ctf_stream stream = { store->uuid, STATE_INSTANCE };
+	bool written;
+
+	totals->lacks_objects = !state_write(store->options.state, &dump, &stream);
+	written = stream.count.events &&
+		  put_file(folder, "state_0", stream.buffer, stream.count.bytes, totals);
+	g_free(stream.buffer);
+	return written ? stream.count.events : 0;
+}
+
+static void update_state(struct store *store)
+{
+	store->state_events =
+		put_state(store, store->options.folder, 0, &store->totals) ?: store->state_events;
+}
+
+static void free_file(void *data)
+{
+	struct file *file = data;
+
+	g_free(file->name);
+	g_free(file->bytes);
+	g_free(file);
+}
+
+/* The first failures are the likeliest cause of the rest, so they stay. */
+static guint files_that_stay(const struct series *series)
+{
+	return series->pool == RING_FAILURES;
+}
+
+static bool can_drop(const struct series *series)
+{
+	return series->files.length > files_that_stay(series);
+}
+
+static void drop_oldest(struct store *store, struct series *series)
+{
+	struct file *file = g_queue_pop_nth(&series->files, files_that_stay(series));
+	const char *folder = store->options.folder;
+
+	series->size -= file->size;
+	series->dropped_until = file->end;
+	store->totals.dropped[series->pool] += file->events;
+	if (folder) {
+		g_autofree char *path = g_build_filename(folder, file->name, NULL);
+		bool marked;
+
+		/* First what stands in for it, in case we are killed between. */
+		if (series->pool == RING_OBJECTS)
+			update_state(store);
+		marked = put_drop_mark(store, series, folder, &store->totals);
+		unlink(path);
+		if (!marked)
+			put_drop_mark(store, series, folder, &store->totals);
+	}
+	free_file(file);
+}
+
+/* Requests give way, but a flood of the others does not crowd them out. */
+static struct series *next_to_drop(struct store *store)
+{
+	struct series *failures = &store->series[RING_FAILURES];
+	struct series *objects = &store->series[RING_OBJECTS];
+	struct series *requests = &store->series[RING_REQUESTS];
+
+	if (can_drop(failures) && failures->size > store->options.size / 8)
+		return failures;
+	if (can_drop(objects) && (objects->size > store->options.size / 4 || !can_drop(requests)))
+		return objects;
+	return can_drop(requests) ? requests : can_drop(failures) ? failures : NULL;
+}
+
+/* With room for the files that are still growing. */
+static uint64_t promised_size(const struct store *store)
+{
+	uint64_t size = 0;
+
+	for (enum ring_pool pool = 0; pool < RING_STATE; pool++)
+		size += store->series[pool].size + store->file_size;
+	return size;
+}
+
+static char *file_name(const struct series *series)
+{
+	return g_strdup_printf("%s_0_%u", series_names[series->pool], series->number);
+}
+
+static bool append(struct store *store, struct series *series)
+{
+	const struct ctf_stream *stream = &series->stream;
+
+	if (series->fd < 0) {
+		g_autofree char *name = file_name(series);
+		g_autofree char *path = g_build_filename(store->options.folder, name, NULL);
+
+		series->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	}
+	return write_at(series->fd, stream->buffer, stream_buffered(stream), stream->taken.bytes,
+			&store->totals);
+}
+
+static void flush(struct store *store, struct series *series)
+{
+	struct series *requests = &store->series[RING_REQUESTS];
+	struct ctf_stream *stream = &series->stream;
+	bool written;
+
+	stream_close_packet(stream);
+	if (!store->options.folder || !stream_buffered(stream))
+		return;
+	/* A full disk is a limit like the user's, unless the user asked for none. */
+	while (!(written = append(store, series)) && store->options.size && can_drop(requests) &&
+	       (store->totals.error == ENOSPC || store->totals.error == EDQUOT))
+		drop_oldest(store, requests);
+	if (!written)
+		store->totals.lost += stream->count.events - stream->taken.events;
+	stream_take(stream, written);
+}
+
+static void next_file(struct store *store, struct series *series)
+{
+	struct ctf_stream *stream = &series->stream;
+	struct file *file = g_new(struct file, 1);
+	struct series *dropping;
+
+	flush(store, series);
+	*file = (struct file){ file_name(series), NULL, stream->count.bytes, stream->count.events,
+			       stream->time };
+	if (store->options.folder) {
+		close(series->fd);
+		g_free(stream->buffer);
+	} else {
+		file->bytes = g_realloc(stream->buffer, file->size);
+	}
+	g_queue_push_tail(&series->files, file);
+	series->size += file->size;
+	series->number++;
+	series->fd = -1;
+	*stream = (struct ctf_stream){ store->uuid, store->instances++,
+				       .unreported = stream->unreported, .time = stream->time };
+
+	while (store->options.size && promised_size(store) > store->options.size &&
+	       (dropping = next_to_drop(store)))
+		drop_oldest(store, dropping);
+}
+
+/* To be called before the stream gets a new packet. */
+static void make_room(struct store *store, struct series *series)
+{
+	/* With the padding of the packet that is open. */
+	if (series->stream.count.bytes + STREAM_STEP + STREAM_PAGE > store->file_size)
+		next_file(store, series);
+	else if (store->options.folder && stream_buffered(&series->stream) >= WRITE_SIZE)
+		flush(store, series);
+}
+
+static uint64_t choose_file_size(const struct store_options *options)
+{
+	uint64_t size = UINT64_MAX;
+
+	if (options->size)
+		size = MIN(options->size, options->folder ? room_in(options->folder) : size) /
+		       FILES;
+	return MAX(MIN(size, largest_file()), SMALLEST_FILE);
+}
+
+struct store *store_new(const struct store_options *options)
+{
+	struct store *store = g_new0(struct store, 1);
+	int error;
+
+	store->options = *options;
+	store->options.folder = g_strdup(options->folder);
+	for (int i = 0; i < UUID_SIZE; i++)
+		store->uuid[i] = g_random_int();
+	store->metadata = metadata_describe(store->uuid, options->declared);
+	store->instances = FIRST_INSTANCE;
+	for (enum ring_pool pool = 0; pool < RING_STATE; pool++)
+		store->series[pool] =
+			(struct series){ pool, { store->uuid, store->instances++ }, .fd = -1 };
+	if (!options->folder || put_metadata(store, options->folder, &store->totals)) {
+		store->file_size = choose_file_size(options);
+		return store;
+	}
+	error = store->totals.error;
+	store_free(store);
+	errno = error;
+	return NULL;
+}
+
+void store_free(struct store *store)
+{
+	for (struct series *series = store->series; series < store->series + RING_STATE; series++) {
+		if (series->fd >= 0)
+			close(series->fd);
+		g_queue_clear_full(&series->files, free_file);
+		g_free(series->stream.buffer);
+	}
+	g_free((char *)store->options.folder);
+	g_free(store->metadata);
+	g_free(store);
+}
+
+void store_add(struct store *store, const struct drained *event)
+{
+	struct series *series = &store->series[event->pool];
+
+	if (G_UNLIKELY(!stream_has_room(&series->stream, event)))
+		make_room(store, series);
+	stream_add(&series->stream, event);
+}
+
+static void mark(struct store *store, struct series *series, uint64_t time)
+{
+	make_room(store, series);
+	stream_mark(&series->stream, time);
+}
+
+void store_lose(struct store *store, enum ring_pool pool, uint64_t count, uint64_t time)
+{
+	struct series *series = &store->series[pool];
+
+	stream_close_packet(&series->stream);
+	series->stream.unreported += count;
+	store->totals.lost += count;
+	mark(store, series, time);
+}
+
+void store_flush(struct store *store)
+{
+	for (enum ring_pool pool = 0; store->options.folder && pool < RING_STATE; pool++)
+		flush(store, &store->series[pool]);
+}
+
+/* Readers take the end of the last packet for the end of the recording. */
+static void mark_end(struct store *store, uint64_t now)
+{
+	for (struct series *series = store->series; series < store->series + RING_STATE; series++) {
+		if (series->stream.count.bytes || series->stream.unreported || series->number)
+			mark(store, series, now);
+		flush(store, series);
+	}
+}
+
+void store_finish(struct store *store, uint64_t now, struct store_totals *totals)
+{
+	mark_end(store, now);
+	if (store->series[RING_OBJECTS].dropped_until)
+		update_state(store);
+	*totals = store->totals;
+	totals->events = store->state_events;
+	for (struct series *series = store->series; series < store->series + RING_STATE; series++) {
+		totals->events += series->stream.count.events;
+		for (const GList *item = series->files.head; item; item = item->next)
+			totals->events += ((const struct file *)item->data)->events;
+	}
+}
+
+static void put_events(const char *folder, const struct file *file, struct store_totals *totals)
+{
+	if (file->size && put_file(folder, file->name, file->bytes, file->size, totals))
+		totals->events += file->events;
+	else
+		totals->lost += file->events;
+}
+
+/* The newest first, in case the disk fills. */
+static void put_series(const struct store *store, const struct series *series, const char *folder,
+		       struct store_totals *totals)
+{
+	const struct ctf_stream *stream = &series->stream;
+	g_autofree char *name = file_name(series);
+
+	if (series->dropped_until)
+		put_drop_mark(store, series, folder, totals);
+	put_events(
+		folder,
+		&(struct file){ name, stream->buffer, stream->count.bytes, stream->count.events },
+		totals);
+	for (const GList *item = series->files.tail; item; item = item->prev)
+		put_events(folder, item->data, totals);
+}
+
+void store_snapshot(struct store *store, const char *folder, uint64_t now,
+		    struct store_totals *totals)
+{
+	mark_end(store, now);
+	*totals = store->totals;
+	if (!put_metadata(store, folder, totals))
+		return;
+	put_series(store, &store->series[RING_FAILURES], folder, totals);
+	totals->events += put_state(store, folder, now, totals);
+	put_series(store, &store->series[RING_OBJECTS], folder, totals);
+	put_series(store, &store->series[RING_REQUESTS], folder, totals);
+}
