@@ -4,7 +4,7 @@
  * bench-verbs DEVICE once		(each operation, unmeasured)
  * bench-verbs DEVICE count THREADS	(all but the first only exist)
  * bench-verbs DEVICE time THREADS	(each on a QP and a CQ of its own)
- * bench-verbs DEVICE load REQUESTS_PER_SECOND REQUESTS
+ * bench-verbs DEVICE load REQUESTS_PER_SECOND REQUESTS THREADS	(which share the two)
  *
  * Prints one JSON object: the results, and what opening the device did to the
  * process. `time` then prints another for each byte of standard input, so that
@@ -19,6 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "measure.h"
@@ -163,18 +164,40 @@ static void time_rounds(struct ibv_context *context)
 	}
 }
 
-static void load(struct ibv_context *context, double rate, long requests)
-{
+static struct {
+	double rate;
+	long requests;
 	int64_t start;
+} each;
 
-	worker_open(workers, context);
-	start = now_ns();
-	for (long sent = 0; sent < requests; sent += BATCH) {
-		while ((double)(now_ns() - start) * rate < (double)sent * 1e9)
+/* Spins, as programs that poll do, which leaves a recorder the least. */
+static void *make_load(void *worker)
+{
+	pthread_barrier_wait(&barrier);
+	for (long sent = 0; sent < each.requests; sent += BATCH) {
+		while ((double)(now_ns() - each.start) * each.rate < (double)sent * 1e9)
 			;
-		worker_exchange(workers, requests - sent < BATCH ? requests - sent : BATCH);
+		worker_exchange(worker, MIN(each.requests - sent, BATCH));
 	}
-	printf(", \"load_ns\": %" PRId64, now_ns() - start);
+	pthread_barrier_wait(&barrier);
+	return NULL;
+}
+
+static void load(struct ibv_context *context, double rate, long requests, int count)
+{
+	struct worker *crowd = aligned_alloc(__alignof__(*crowd), count * sizeof(*crowd));
+
+	memset(crowd, 0, count * sizeof(*crowd));
+	each.rate = rate / count;
+	each.requests = requests / count;
+	pthread_barrier_init(&barrier, NULL, count);
+	for (int i = 0; i < count; i++)
+		worker_open(&crowd[i], context);
+	for (int i = 1; i < count; i++)
+		start_thread(make_load, &crowd[i]);
+	each.start = now_ns();
+	make_load(crowd);
+	printf(", \"load_ns\": %" PRId64, now_ns() - each.start);
 }
 
 static bool is_command(int argc, char **argv, const char *name, int arguments)
@@ -196,10 +219,11 @@ int main(int argc, char **argv)
 		count(open_device(argv[1]));
 	else if (is_command(argc, argv, "time", 1) && threads_valid)
 		time_rounds(open_device(argv[1]));
-	else if (is_command(argc, argv, "load", 2) && atof(argv[3]) > 0)
-		load(open_device(argv[1]), atof(argv[3]), atol(argv[4]));
+	else if (is_command(argc, argv, "load", 3) && atof(argv[3]) > 0 && atoi(argv[5]) > 0)
+		load(open_device(argv[1]), atof(argv[3]), atol(argv[4]), atoi(argv[5]));
 	else
-		errx(2, "usage: DEVICE open | once | count 1|2 | time 1|2 | load RATE REQUESTS");
+		errx(2,
+		     "usage: DEVICE open | once | count 1|2 | time 1|2 | load RATE REQUESTS THREADS");
 	printf("}\n");
 	return 0;
 }

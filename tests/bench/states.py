@@ -10,6 +10,7 @@ from pathlib import Path
 from bench.stock import LIBRARIES, stock_build
 from lib.fake import DEVICES
 from lib.lttng import Daemon
+from lib.record import Record
 
 PROVIDER_EVENTS = "rdma_core_efa:*,rdma_core_hns:*,rdma_core_mlx5:*"
 
@@ -23,6 +24,7 @@ class State:
     daemon: bool = False
     events: str = ""
     program: str = "bench-verbs"
+    backend: str = ""  # of the `rdma-trace record` that it runs under
 
 
 STOCK = State("upstream, no tracing", upstream="None")
@@ -40,6 +42,8 @@ RECORDING_SITES = State("recording upstream's events", subpackage=True, daemon=T
                         events=PROVIDER_EVENTS)
 RECORDING_VERBS = State("recording `rdma_core_verbs`", subpackage=True, daemon=True,
                         events="rdma_core_verbs:*")
+RECORD_RING = State("`record`", subpackage=True, backend="ring")
+RECORD_LTTNG = State("`record --backend lttng`", subpackage=True, daemon=True, backend="lttng")
 
 
 class Subject:
@@ -49,6 +53,7 @@ class Subject:
         self.machine = machine
         self.build = build
         self.state = state
+        self.records = {}
         if state.upstream:
             self.lib = stock_build(build, state.upstream).lib
         elif state.subpackage:
@@ -60,8 +65,12 @@ class Subject:
 
     def _start(self, device, command):
         fake = self.build.lib / "libfake-rdma.so" if device in DEVICES else None
-        return self.machine.start(command, env={
-            "LD_LIBRARY_PATH": self.lib, "RDMA_CORE_TRACE": self.state.mode, "LD_PRELOAD": fake})
+        env = {"LD_LIBRARY_PATH": self.lib, "RDMA_CORE_TRACE": self.state.mode, "LD_PRELOAD": fake}
+        if not self.state.backend:
+            return self.machine.start(command, env=env)
+        record = Record(self.machine, command, "--backend", self.state.backend, env=env)
+        self.records[record.job] = record
+        return record.job
 
     def _checked(self, line):
         """A figure is worth something only if the process was in the state."""
@@ -92,6 +101,12 @@ class Subject:
 
             self._checked(answer())
             yield one_round
+        if job in self.records:
+            # An event that is lost costs less than one that is written.
+            record = self.records.pop(job)
+            events, lost, _ = record.wait().summary
+            assert events > 1000 and not lost
+            shutil.rmtree(record.folder)
 
 
 def count_events(machine, folder):

@@ -17,7 +17,7 @@ def record(daemon, events):
                   "--blocking-timeout=inf", "c"],
                  ["enable-event", "-u", "-c", "c", "rdma_core_verbs:*"],
                  ["add-context", "-u", "-c", "c", "-t", "vpid", "-t", "vtid"], ["start"])
-    daemon.machine.run(["bench-verbs", "mlx5_0", "load", 10**9, events // 2],
+    daemon.machine.run(["bench-verbs", "mlx5_0", "load", 10**9, events // 2, 1],
                        env={"LD_PRELOAD": "libfake-rdma.so", "LTTNG_UST_ALLOW_BLOCKING": 1})
     daemon.lttng(["destroy"])
     return folder

@@ -10,14 +10,15 @@ import pytest
 
 from bench import states
 from bench.counts import OPERATIONS, has_site
-from bench.states import (ABSENT, BARE, COUNTERS, IDLE, NO_DAEMON, RECORDING_SITES,
-                          RECORDING_VERBS, STOCK, UPSTREAM_IDLE, UPSTREAM_RECORDING, UPSTREAM_USDT)
+from bench.states import (ABSENT, BARE, COUNTERS, IDLE, NO_DAEMON, RECORD_LTTNG, RECORD_RING,
+                          RECORDING_SITES, RECORDING_VERBS, STOCK, UPSTREAM_IDLE,
+                          UPSTREAM_RECORDING, UPSTREAM_USDT)
 from lib.fake import DEVICES
 from lib.layouts import layouts
 from lib.machine import Host
 
 STATES = [STOCK, UPSTREAM_USDT, UPSTREAM_IDLE, ABSENT, NO_DAEMON, IDLE, COUNTERS,
-          UPSTREAM_RECORDING, RECORDING_SITES, BARE, RECORDING_VERBS]
+          UPSTREAM_RECORDING, RECORDING_SITES, BARE, RECORDING_VERBS, RECORD_LTTNG, RECORD_RING]
 # New processes, so that no figure rests on one layout of memory.
 PROCESSES = 5
 ROUNDS = 21
@@ -59,14 +60,15 @@ def added(times, state, *names):
 
 @pytest.fixture
 def judge(table, rounds):
-    def show_and_check(title, limit, columns, figure, applies=lambda device, column: True):
+    def show_and_check(title, limit, columns, figure, applies=lambda device, column: True,
+                       digits=2):
         """The machine's speed drifts, so figure(times, column) is found within each round."""
         cells = {(device, column): statistics.median(figure(times, column)
                                                      for times in rounds[device])
                  for device in DEVICES for column in columns if applies(device, column)}
         table(f"{title} (target: at most {limit})",
               ["", *(" + ".join(name) if isinstance(name, tuple) else name for name in columns)],
-              [[device, *(f"{cells[device, column]:.2f}" if applies(device, column) else ""
+              [[device, *(f"{cells[device, column]:.{digits}f}" if applies(device, column) else ""
                           for column in columns)] for device in DEVICES])
         assert max(cells.values()) <= limit
     return show_and_check
@@ -106,6 +108,12 @@ def test_recording_verbs(judge):
           lambda times, name: added(times, RECORDING_VERBS, name) / added(times, BARE, name))
 
 
+def test_the_ring(judge):
+    judge("What `record` adds to a work request, over what its LTTng back end adds", 1 / 8,
+          REQUESTS, lambda times, names: (added(times, RECORD_RING, *names) /
+                                          added(times, RECORD_LTTNG, *names)), digits=3)
+
+
 @pytest.mark.xfail(reason="the target is missed: see docs/performance.md", strict=False)
 def test_counters(judge):
     judge("ns that counters add to a work request", 10, REQUESTS,
@@ -122,7 +130,7 @@ def test_counters_with_two_threads(judge):
 
 
 def test_first_open(table, subjects):
-    shown = [STOCK, ABSENT, NO_DAEMON, COUNTERS, IDLE]
+    shown = [STOCK, ABSENT, NO_DAEMON, COUNTERS, IDLE, RECORD_RING]
     runs = [{state: subjects[state].run("efa_0", "open") for state in shown}
             for _ in range(OPEN_ROUNDS)]
 

@@ -26,7 +26,7 @@ def record_load(daemon, requests, *channel):
     folder = daemon.machine.mkdtemp("load")
     daemon.lttng(["create", "load", "--output", folder], ["enable-channel", "-u", *channel, "c"],
                  ["enable-event", "-u", "-c", "c", "rdma_core_*"], ["start"])
-    daemon.machine.run(f"{LOAD} {requests}")
+    daemon.machine.run(f"{LOAD} {requests} 1")
     daemon.lttng(["destroy"])
     return folder
 

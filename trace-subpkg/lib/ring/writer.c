@@ -90,15 +90,19 @@ bool ring_take_chunk(enum ring_pool pool)
 	if (ring_thread.writer != writer) {
 		memset(ring_thread.cursors, 0, sizeof(ring_thread.cursors));
 		ring_thread.writer = writer;
+		ring_thread.pid = getpid();
+		ring_thread.tid = (int32_t)syscall(SYS_gettid);
 		pthread_setspecific(thread_exit_key, &ring);
 	}
 	close_chunk(cursor);
 	/* Read once: a signal handler that forks here moves it. */
 	chunk = take_free_chunk(__atomic_load_n(&ring.memory, __ATOMIC_RELAXED), pool);
 	if (chunk) {
+		for (int i = 1; i < RING_PREFETCH / RING_LINE; i++)
+			ring_prefetch((char *)chunk + (size_t)i * RING_LINE);
 		chunk->writer = writer;
-		chunk->pid = getpid();
-		chunk->tid = (int32_t)syscall(SYS_gettid);
+		chunk->pid = ring_thread.pid;
+		chunk->tid = ring_thread.tid;
 		cursor->chunk = chunk;
 		cursor->room = ring.pools[pool].chunk_size - sizeof(*chunk);
 	} else {

@@ -10,6 +10,8 @@
 #include <trace-subpkg/ring.h>
 
 #define RING_INLINE static inline __attribute__((always_inline))
+#define RING_LINE 64
+#define RING_PREFETCH (12 * RING_LINE)
 
 /* On a page that the kernel zeroes in a child, however that was made. */
 struct ring_process {
@@ -31,6 +33,7 @@ struct ring_writer {
 struct ring_thread {
 	/* The process that the chunks below belong to: in a child, not this one. */
 	uint32_t writer;
+	int32_t pid, tid;
 	/* Between a begin and its commit. */
 	bool busy;
 	/* No two of a thread's records have the same time, so that a merge keeps their order. */
@@ -61,6 +64,20 @@ RING_INLINE void ring_set_busy(bool busy)
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
+/*
+ * The recorder's CPU had these lines last. A provider's next lock or doorbell waits
+ * for our stores, so the lines must be ours by then.
+ */
+RING_INLINE void ring_prefetch(const char *at)
+{
+#ifdef __x86_64__
+	/* The builtin gives this only with -mprfchw. Older processors ignore it. */
+	asm("prefetchw %0" : : "m"(*at));
+#else
+	__builtin_prefetch(at, 1);
+#endif
+}
+
 /* Returns a record with room for size bytes, its header included, or NULL. */
 RING_INLINE struct ring_record *ring_begin(enum ring_pool pool, uint16_t id, size_t size)
 {
@@ -84,6 +101,8 @@ RING_INLINE struct ring_record *ring_begin(enum ring_pool pool, uint16_t id, siz
 	time = ring_clock(ring.counts_cycles);
 	ring_thread.time = time > ring_thread.time ? time : ring_thread.time + 1;
 	record = (struct ring_record *)(cursor->chunk->records + cursor->used);
+	ring_prefetch((char *)record + RING_PREFETCH);
+	ring_prefetch((char *)record + RING_PREFETCH + RING_LINE);
 	record->id = id;
 	record->time = ring_thread.time;
 	return record;
