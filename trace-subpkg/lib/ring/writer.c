@@ -8,6 +8,9 @@
 
 #include "writer.h"
 
+/* In ring_clock()'s units: a few microseconds. */
+#define FULL_PAUSE 8192
+
 struct ring_writer ring;
 __thread struct ring_thread ring_thread __attribute__((tls_model("initial-exec")));
 
@@ -80,12 +83,19 @@ static struct ring_chunk *take_free_chunk(char *memory, enum ring_pool pool)
 	return NULL;
 }
 
+/* To search a full pool costs more than ten events, and would slow a program that floods it. */
+static bool was_just_full(enum ring_pool pool)
+{
+	return pool == RING_REQUESTS && ring_thread.found_full &&
+	       ring_clock(ring.counts_cycles) - ring_thread.found_full < FULL_PAUSE;
+}
+
 bool ring_take_chunk(enum ring_pool pool)
 {
 	struct ring_cursor *cursor = &ring_thread.cursors[pool];
 	int saved_errno = errno;
 	uint32_t writer = this_writer();
-	struct ring_chunk *chunk;
+	struct ring_chunk *chunk = NULL;
 
 	if (ring_thread.writer != writer) {
 		memset(ring_thread.cursors, 0, sizeof(ring_thread.cursors));
@@ -95,8 +105,12 @@ bool ring_take_chunk(enum ring_pool pool)
 		pthread_setspecific(thread_exit_key, &ring);
 	}
 	close_chunk(cursor);
-	/* Read once: a signal handler that forks here moves it. */
-	chunk = take_free_chunk(__atomic_load_n(&ring.memory, __ATOMIC_RELAXED), pool);
+	if (!was_just_full(pool)) {
+		/* Read once: a signal handler that forks here moves it. */
+		chunk = take_free_chunk(__atomic_load_n(&ring.memory, __ATOMIC_RELAXED), pool);
+		if (pool == RING_REQUESTS)
+			ring_thread.found_full = chunk ? 0 : ring_clock(ring.counts_cycles);
+	}
 	if (chunk) {
 		for (int i = 1; i < RING_PREFETCH / RING_LINE; i++)
 			ring_prefetch((char *)chunk + (size_t)i * RING_LINE);

@@ -38,6 +38,8 @@ struct ring_thread {
 	bool busy;
 	/* No two of a thread's records have the same time, so that a merge keeps their order. */
 	uint64_t time;
+	/* When it last found no chunk for requests, or 0. */
+	uint64_t found_full;
 	struct ring_cursor {
 		struct ring_chunk *chunk;
 		uint32_t used, room;

@@ -18,8 +18,11 @@
 #include "ring_flight.h"
 #include "text.h"
 
-/* For all CPUs together, unless the user says otherwise. */
-#define MOST_DEFAULT_REQUESTS (256 * MIB)
+/*
+ * For all CPUs together. It bridges half a second of a stalled disk at five million events a
+ * second, and is touched only then. A flight recording keeps its own filled, so that is smaller.
+ */
+#define DEFAULT_REQUESTS (256 * MIB)
 #define MOST_DEFAULT_FLIGHT_REQUESTS (64 * MIB)
 #define OTHER_POOLS ((uint64_t)RING_MAX_CHUNKS * RING_MIN_CHUNK)
 #define METADATA_SIZE (128 * KIB)
@@ -51,11 +54,11 @@ static uint64_t cpu_count(void)
 
 static bool choose_sizes(struct plan *chosen, struct fault *fault)
 {
-	uint64_t size = chosen->flight ? BUFFER_DEFAULT_FLIGHT : BUFFER_DEFAULT;
+	uint64_t size = chosen->flight ? BUFFER_DEFAULT_FLIGHT : DEFAULT_REQUESTS;
 
 	while (size > BUFFER_MIN &&
 	       size * cpu_count() >
-		       (chosen->flight ? MOST_DEFAULT_FLIGHT_REQUESTS : MOST_DEFAULT_REQUESTS))
+		       (chosen->flight ? MOST_DEFAULT_FLIGHT_REQUESTS : DEFAULT_REQUESTS))
 		size /= 2;
 	chosen->buffers.requests = chosen->buffer_size ?: size;
 	return true;

@@ -7,6 +7,7 @@
 #define FAR_AHEAD (UINT64_C(1) << 31)
 /* More than a round can lose. It keeps sums of a spoilt counter from wrapping. */
 #define MOST_LOST (UINT64_C(1) << 40)
+#define PREFETCH 1024
 
 static struct ring_shared *shared_of(const struct drain *drain)
 {
@@ -137,6 +138,8 @@ static bool drain_run(struct drain *drain, enum ring_pool pool, struct cursor *c
 	while (peek(drain, cursor, read, &header)) {
 		if (header.time > until)
 			return true;
+		if (cursor->end - *read > PREFETCH)
+			__builtin_prefetch(cursor->chunk->records + *read + PREFETCH);
 		record.id = header.id;
 		record.time = timeline_ns(&drain->timeline, header.time);
 		record.size = header.size - sizeof(header);
