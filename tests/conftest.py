@@ -40,6 +40,12 @@ def devices(build):
     return {"LD_PRELOAD": build.lib / "libfake-rdma.so"}
 
 
+@pytest.fixture(params=["ring", "lttng"])
+def backend(request):
+    """Runs a test on each back end of `record`."""
+    return request.param
+
+
 def use_build(machine, build):
     machine.env.update(build.env)
     machine.expose(build.bin)

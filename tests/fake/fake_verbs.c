@@ -247,18 +247,19 @@ static void poll_cq(void)
 
 static void start_poll(void)
 {
+	struct ibv_poll_cq_attr attr = { .comp_mask = argument("comp_mask", 0) };
 	int error, polled;
 
 	if (!ep.cq_ex)
 		errx(1, "a plain CQ has no ibv_start_poll");
-	error = ibv_start_poll(ep.cq_ex, &(struct ibv_poll_cq_attr){});
+	error = ibv_start_poll(ep.cq_ex, &attr);
 	printf("[");
 	for (polled = 0; !error; error = ibv_next_poll(ep.cq_ex))
 		print_completion(polled++, ep.cq_ex->wr_id, ep.cq_ex->status);
 	printf("]\n");
 	if (polled)
 		ibv_end_poll(ep.cq_ex);
-	if (error != ENOENT)
+	if (error != ENOENT && !attr.comp_mask)
 		errx(1, "polling returned %d", error);
 }
 
@@ -295,8 +296,8 @@ static const struct {
 	{ "receive", receive },
 	/* These two answer [[wr_id, status], ...]. */
 	{ "poll_cq", poll_cq },
-	{ "start_poll", start_poll },
-	{ "modify_qp", modify_qp }, /* state */
+	{ "start_poll", start_poll }, /* comp_mask, which a provider may refuse */
+	{ "modify_qp", modify_qp },   /* state */
 	/* error: the kernel refuses to create another CQ or QP */
 	{ "refuse_cq", refuse_cq },
 	{ "refuse_qp", refuse_qp },

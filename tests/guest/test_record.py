@@ -10,10 +10,10 @@ ITERATIONS = 5
 PINGPONG = ["ibv_rc_pingpong", "-g", "1", "-e", "-n", str(ITERATIONS)]
 
 
-def test_an_ordinary_user_records_both_ends(guest):
+def test_an_ordinary_user_records_both_ends(guest, backend):
     line = " ".join(PINGPONG)
     record = Record(guest, f"{line} & until {line} 127.0.0.1; do sleep 0.2; done; wait",
-                    user=True).wait()
+                    user=True, backend=backend).wait()
     assert len(record.posted) == len(record.trace.named("rdma_core_rxe:post_send")) == \
         2 * ITERATIONS
     assert record.summary == (len(record.trace), 0, "report")

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """Running `rdma-trace record`, and looking at what it leaves."""
+import contextlib
 import functools
 import json
 import os
 import re
+import signal
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterator
 
 from . import ctf
 from .machine import Machine
@@ -64,10 +66,12 @@ class Puppet:
 class Record:
     """One `rdma-trace record` into a new folder. A string as the command is a shell line."""
 
-    def __init__(self, machine: Machine, command: Any, *options: Any, **how: Any):
+    def __init__(self, machine: Machine, command: Any, *options: Any, backend: str = "",
+                 **how: Any):
         self.folder = machine.mkdtemp("record") / "trace"
         words = ["sh", "-c", command] if isinstance(command, str) else command
         self.job = machine.start(["rdma-trace", "record", "-o", self.folder, *options,
+                                  *(["--backend", backend] if backend else []),
                                   *(["--", *words] if words else [])], **how)
 
     def wait(self, status: int = 0) -> "Record":
@@ -95,11 +99,27 @@ class Record:
         return int(match[1]), int(match[2]), match[3]
 
 
+LttngRecord = functools.partial(Record, backend="lttng")
+# The process that takes the events out of each back end's buffers.
+CONSUMERS = {"ring": "rdma-recorder", "lttng": "lttng-consumerd"}
+
+
 def processes(machine: Machine, name: str) -> list[int]:
     """The machine's live processes whose names match a regular expression."""
     found = machine.run(f"pgrep --ns $$ --nslist mnt --runstates R,S,D,T '{name}'", check=False)
     assert found.returncode in (0, 1), found.stderr
     return [int(pid) for pid in found.stdout.split()]
+
+
+@contextlib.contextmanager
+def consumer_stopped(machine: Machine, backend: str = "ring") -> Iterator[None]:
+    """So that a loss does not depend on the machine's speed."""
+    [consumer] = processes(machine, CONSUMERS[backend])
+    os.kill(consumer, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(consumer, signal.SIGCONT)
 
 
 def leftovers(machine: Machine) -> list[Any]:

@@ -6,8 +6,12 @@ from lib.build import upstream
 from lib.util import TOP, debian_mirror, run
 from long.fresh import needs_root, run_in_fresh_clone
 
-UNITS = {"count": "trace-subpkg/lib/counters/count.c", "map": "trace-subpkg/lib/map.c",
-         "mode": "libibverbs/trace_mode.c"}
+TOOL = "trace-subpkg/rdma-trace"
+UNITS = {"count": ["trace-subpkg/lib/counters/count.c"], "map": ["trace-subpkg/lib/map.c"],
+         "mode": ["libibverbs/trace_mode.c"],
+         "ring": ["trace-subpkg/lib/ring/events.c", "trace-subpkg/lib/ring/writer.c",
+                  "tests/unit/ring_events.c", f"{TOOL}/read/catalogue.c",
+                  *(f"{TOOL}/ring/{name}.c" for name in ("drain", "memory", "payload", "timeline"))]}
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +19,8 @@ def arm64_root(tmp_path_factory):
     """Unpacked and never entered, so the kernel need not know the format."""
     root = tmp_path_factory.mktemp("arm64")
     run("mmdebstrap", "--variant=extract", "--architectures=arm64", "--skip=check/qemu",
-        "--include=libcmocka-dev", "bookworm", root, f"deb {debian_mirror()} bookworm main")
+        "--include=libcmocka-dev,libglib2.0-dev", "bookworm", root,
+        f"deb {debian_mirror()} bookworm main")
     return root
 
 
@@ -23,11 +28,14 @@ def arm64_root(tmp_path_factory):
 @pytest.mark.parametrize("unit", UNITS)
 def test_units_on_aarch64(build, arm64_root, tmp_path, unit):
     assert set(UNITS) == {path.stem[5:] for path in (TOP / "tests/unit").glob("test_*.c")}
-    [cmocka] = (arm64_root / "usr/lib/aarch64-linux-gnu").glob("libcmocka.so.0")
+    lib = arm64_root / "usr/lib/aarch64-linux-gnu"
+    libraries = [lib / name for name in ("libcmocka.so.0", "libglib-2.0.so.0", "libpcre2-8.so.0")]
     run("aarch64-linux-gnu-gcc", "-O2", "-Wall", "-Werror", "-D_GNU_SOURCE", "-pthread",
-        f"-I{TOP}", f"-I{build.include}", f"-idirafter{arm64_root}/usr/include",
-        TOP / f"tests/unit/test_{unit}.c", TOP / UNITS[unit], cmocka, "-o", tmp_path / "unit")
-    result = run("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-E", f"LD_PRELOAD={cmocka}",
+        f"-I{TOP}", f"-I{TOP / TOOL}", f"-I{build.include}", f"-idirafter{arm64_root}/usr/include",
+        f"-isystem{arm64_root}/usr/include/glib-2.0", f"-isystem{lib}/glib-2.0/include",
+        TOP / f"tests/unit/test_{unit}.c", *(TOP / source for source in UNITS[unit]), *libraries,
+        "-o", tmp_path / "unit")
+    result = run("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-E", f"LD_LIBRARY_PATH={lib}",
                  tmp_path / "unit")
     assert "[  PASSED  ]" in result.stderr
 

@@ -3,21 +3,21 @@
 import os
 import signal
 
-from lib.record import Puppet, Record, leftovers, processes, sends
+from lib.record import LttngRecord, Puppet, leftovers, processes, sends
 from lib.util import wait_until
 
 SILENT = "the LTTng daemon has not answered for 60 s"
 
 
 def test_its_own_daemon_hangs_at_the_start(host):
-    record = Record(host, ["echo", "ran"], env={"LTTNG_CONSUMERD64_BIN": "/bin/false"}).wait(2)
+    record = LttngRecord(host, ["echo", "ran"], env={"LTTNG_CONSUMERD64_BIN": "/bin/false"}).wait(2)
     assert SILENT in record.job.stderr and not record.job.stdout and not record.folder.exists()
     wait_until(lambda: not leftovers(host), "the daemon's helpers to end")
 
 
 def test_a_shared_daemon_is_stopped_during_the_run(host, host_lttng):
     puppet = Puppet(host)
-    record = Record(host, puppet.command)
+    record = LttngRecord(host, puppet.command)
     puppet.do(*sends(1))
     os.kill(host_lttng.job.pid, signal.SIGSTOP)
     try:

@@ -42,7 +42,7 @@ def asan(build):
 
 @pytest.fixture(scope="module")
 def tsan(build):
-    return Sanitized(build, "tsan", "thread", ".*/unit-map")
+    return Sanitized(build, "tsan", "thread", ".*/unit-(map|ring)")
 
 
 @pytest.fixture
@@ -89,6 +89,19 @@ def test_threads_make_objects_and_post(host, tool, mode):
     assert len(marks(session.path)) == ("lttng" in mode)
 
 
+@pytest.mark.parametrize("tool", ["asan", "tsan"], indirect=True)
+def test_the_ring(host, tool, asan):
+    """The recorder is under ASan too, and small enough to drop files and lose events."""
+    host.env["PATH"] = f"{asan.bin}:{host.env['PATH']}"
+    with no_reports(host):
+        for scenario in ["churn", 100], ["open-together"], ["exit-while-posting"]:
+            record = Record(host, [*tool.prefix, "awkward", *scenario], "--max-size", "1M").wait()
+            assert record.notes["counts"]["rdma_core_verbs:post_send"]
+        flight = Record(host, f"{shell_line(tool.prefix)} awkward flood; exit 1", "-b", "64k",
+                        "--flight-idle", "1").wait(1)
+    assert flight.summary[0] > 1000
+
+
 def test_threads_open_their_first_devices_together(host, tsan):
     with recording(host) as session:
         for _ in range(5):
@@ -108,6 +121,8 @@ def test_awkward_hosts(host, asan):
     with recording(host) as session:
         for scenario in scenarios:
             host.run([*asan.prefix, "awkward", scenario, 3], env=BOTH)
+            ring = Record(host, [*asan.prefix, "awkward", scenario, 3]).wait()
+            assert len(marks(ring.folder)) == 1
     assert len(marks(session.path)) == len(scenarios)
 
 

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from lib.record import Record
+from lib.record import LttngRecord, Record
 from safety.builds import LIBRARY, MODULE, install, stock
 from safety.modes import RECONNECT, WITH_LTTNG, WITHOUT_LTTNG, Modes, as_root, lines_of, marks
 
@@ -43,13 +43,13 @@ def test_as_on_stock(modes, scenario, output):
     modes.run_all(["awkward", scenario])
     assert modes.stock[1].startswith(output)
     modes.expect(WITHOUT_LTTNG + WITH_LTTNG, modes.stock)
-    assert len(marks(modes.session.path, SENT_BY_CHILDREN)) == 1
+    assert len(marks(modes.session.path, SENT_BY_CHILDREN)) == len(marks(modes.ring)) == 1
 
 
 def test_closefrom(modes):
     modes.run_all(["awkward", "closefrom"], RECONNECT)
     modes.expect(WITHOUT_LTTNG + WITH_LTTNG, (0, "0 sockets were disturbed\n", ""))
-    assert len(marks(modes.session.path)) == 1
+    assert len(marks(modes.session.path)) == len(marks(modes.ring)) == 1
 
 
 @pytest.mark.parametrize("scenario", ["closefrom", "descriptor-numbers"])
@@ -74,6 +74,22 @@ def test_documented_limit_of_having_threads(modes, scenario, limit):
     modes.run_all(["awkward", scenario])
     modes.expect(WITHOUT_LTTNG, modes.stock)
     modes.expect(WITH_LTTNG, limit)
+    assert modes.said.startswith("recorded")
+
+
+@pytest.mark.parametrize("scenario", ["fork-storm", "odd-children"])
+def test_the_ring_records_forked_children_under_their_own_pids(modes, scenario):
+    assert modes.run_recorded(["awkward", scenario]) == (0, "", "")
+    [parent], senders = marks(modes.ring), marks(modes.ring, SENT_BY_CHILDREN)
+    assert senders.count(parent) == 1 and len(set(senders)) == len(senders) > 1
+    assert " 0 lost" in modes.said
+
+
+@pytest.mark.parametrize("children_return", [0, 1])
+@pytest.mark.parametrize("scenario", ["fork-in-control-verb", "fork-in-data-path"])
+def test_fork_from_a_handler_that_interrupted_a_verb(host, backend, scenario, children_return):
+    record = Record(host, ["awkward", scenario, children_return], backend=backend).wait()
+    assert len(marks(record.folder)) == 1 and not record.notes["problems"]
 
 
 def test_repeated_dlopen(modes, host, devices):
@@ -99,7 +115,7 @@ def test_two_copies_of_libibverbs(modes, host, build, second):
                           *([LIBRARY, MODULE] if second == "whole" else []))
     modes.run_all(["sh", "-c", f"LD_LIBRARY_PATH=$LD_LIBRARY_PATH:{folder} "
                    "exec two-copies libmlx5.so.1 libmlx5.so.9"])
-    modes.expect([*WITHOUT_LTTNG[:3], "idle", "recording"], modes.stock)
+    modes.expect([*WITHOUT_LTTNG[:3], "ring", "idle", "recording"], modes.stock)
     status, _, complaint = modes.seen["lttng"]
     assert status == modes.seen["usdt,counters"][0] == 0
     assert ("another copy" in complaint) == (second == "whole")
@@ -123,7 +139,7 @@ def test_host_with_lttng_of_its_own(modes, host_lttng, library):
 
 @pytest.mark.parametrize("preload", ["", FORK_HELPER])
 def test_child_that_opens_a_device_is_traced_or_named(host, preload):
-    record = Record(host, ["env", f"LD_PRELOAD={preload}", "awkward", "children-open"]).wait()
+    record = LttngRecord(host, ["env", f"LD_PRELOAD={preload}", "awkward", "children-open"]).wait()
     early, late = (json.loads(line)["child"] for line in record.job.stdout.splitlines())
     first, parent, *rest = marks(record.folder)
     assert first == early and parent not in (early, late)
@@ -133,12 +149,21 @@ def test_child_that_opens_a_device_is_traced_or_named(host, preload):
 
 def test_children_keep_clear_of_the_lttng_that_they_inherit(host):
     command = ["env", "LD_PRELOAD=libown-lttng.so", "awkward", "children-open", "1"]
-    record = Record(host, command).wait()
+    record = LttngRecord(host, command).wait()
     children = [json.loads(line)["child"] for line in record.job.stdout.splitlines()]
     [parent] = marks(record.folder)
     assert len(children) == 2 and parent not in children
     for child in children:
         assert f"process {child} was not traced: this process was forked" in record.job.stderr
+
+
+@pytest.mark.parametrize("preload", ["", FORK_HELPER])
+def test_the_ring_records_children_that_open_a_device(host, preload):
+    record = Record(host, ["env", f"LD_PRELOAD={preload}", "awkward", "children-open"]).wait()
+    early, late = (json.loads(line)["child"] for line in record.job.stdout.splitlines())
+    first, parent, last = marks(record.folder)
+    assert (first, last) == (early, late) and not record.notes["untraced"]
+    assert {process["pid"] for process in record.notes["processes"]} == {early, parent, late}
 
 
 @as_root

@@ -53,7 +53,8 @@ def test_the_man_pages_name_every_option(tool, command):
 
 @pytest.mark.parametrize("line, wanted", [
     ("re", ["record", "report"]),
-    ("record --fl", ["--flight", "--flight-on"]),
+    ("record --fl", ["--flight", "--flight-idle", "--flight-on"]),
+    ("record --backend ", ["lttng", "ring"]),
     ("record --level ", ["debug", "info", "warning"]),
     ("record --level=i", ["info"]),
     ("record -e mlx5,dereg_m", ["mlx5,dereg_mr", "mlx5,dereg_mr_failed"]),

@@ -2,6 +2,7 @@
 """Each broken link, as doctor names it and as record does when it gets no events."""
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -88,29 +89,27 @@ def test_a_subpackage_of_another_release(host, libraries):
 
 def test_no_lttng_module(host, libraries):
     (libraries / MODULE).unlink()
-    assert doctor(host, status=1)["LTTng module"].startswith(f"broken: {libraries / MODULE}")
-    assert f"was not traced: {libraries / MODULE}" in why_empty(host, fake_line())
+    assert doctor(host)["LTTng module"].startswith(f"warning: {libraries / MODULE}")
+    assert f"was not traced: {libraries / MODULE}" in why_empty(host, fake_line(), backend="lttng")
+    assert Record(host, fake_line()).wait().summary[0]
 
 
-def test_no_lttng_tools(host, build):
-    assert doctor(host, status=1, env={"PATH": build.bin})["LTTng"].startswith("broken")
+def test_no_lttng_tools(host, build, devices):
+    checks = doctor(host, env={**devices, "PATH": build.bin})
+    assert checks["LTTng"].startswith("warning") and checks["trial"].startswith("ok: recorded")
 
 
 def test_the_trial_finds_what_no_check_does(host, devices):
-    impostor = host.mkdtemp() / "lttng-sessiond"
-    impostor.write_text("#!/bin/sh\necho 2.13.0\n")
-    impostor.chmod(0o755)
-    host.env["PATH"] = f"{impostor.parent}:{host.env['PATH']}"
-    checks = doctor(host, status=1, env=devices)
-    assert checks["LTTng"].startswith("ok")
-    assert checks["trial"].startswith("broken: cannot record: lttng-sessiond did not start")
+    result = host.run("ulimit -f 64; rdma-trace doctor", env=devices, check=False)
+    assert result.returncode == 1 and "Raise ulimit -f" in result.stdout
+    assert re.search("broken +trial.*cannot record: cannot make the ring", result.stdout)
 
 
 def test_room_in_shared_memory(host):
     host.run("mount -o remount,size=$(( $(getconf _NPROCESSORS_CONF) * 8 ))M /dev/shm")
     assert "warning: there is room for only 1.0 MiB" in doctor(host)["/dev/shm"]
     host.run("cat /dev/zero >/dev/shm/filler", check=False)
-    assert doctor(host, status=1)["/dev/shm"].startswith("broken")
+    assert doctor(host)["/dev/shm"].startswith("warning: the buffers need")
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs two users")

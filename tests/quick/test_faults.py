@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from lib.lttng import Daemon
-from lib.record import Record, processes
+from lib.record import Puppet, Record, consumer_stopped, sends
 from lib.steps import Steps
 from safety.builds import LIBRARY, MODULE, install
 from safety.faults import fill, load, mount_small, start_and_stop
@@ -40,26 +40,23 @@ def test_daemon_stopped(host, host_lttng):
     assert marks(session.path)[0] == running.job.pid
 
 
-def test_stopped_consumer_loses_events_and_the_report_says_so(host):
-    orders = host.mkdtemp("orders")
-    record = Record(host, f"awkward plain; echo ready; until [ -e {orders}/go ]; do sleep 0.1; "
-                    "done; awkward flood", "--buffer-size", "64K")
-    record.job.wait_for("ready")
-    [consumer] = processes(host, "lttng-consumerd")
-    os.kill(consumer, signal.SIGSTOP)
-    try:
-        (orders / "go").touch()
-        record.job.wait_for("done")
-    finally:
-        os.kill(consumer, signal.SIGCONT)
+def test_stopped_consumer_loses_events_and_the_report_says_so(host, backend):
+    puppet = Puppet(host)
+    record = Record(host, puppet.command, "--buffer-size", "64K", backend=backend)
+    puppet.do()
+    with consumer_stopped(host, backend):
+        for _ in range(os.cpu_count()):
+            puppet.do(*sends(1000))
+    puppet.close()
     _, lost, _ = record.wait().summary
     assert lost > 0
     assert "lost" in host.run(["rdma-trace", "report", record.folder]).stdout
 
 
-def test_full_disk(host):
+def test_full_disk(host, backend):
     disk = mount_small(host, "256k")
-    result = host.run(["rdma-trace", "record", "-o", disk / "trace", "--", "awkward", "flood"])
+    result = host.run(["rdma-trace", "record", "-o", disk / "trace", "--backend", backend, "--",
+                       "awkward", "flood"])
     assert result.stdout == "done\n" and "full" in result.stderr
 
 

@@ -198,12 +198,14 @@ def test_a_recording_that_starts_late_knows_the_objects(host, host_lttng):
     assert findings(session.path) == []
 
 
-def test_a_flight_recording_explains_its_failure(host):
+def test_a_flight_recording_explains_its_failure(host, backend):
     """The buffer has long since wrapped, and holds only the last requests."""
-    script = host.mkdtemp() / "script"
-    script.write_text("\n".join([*sends(5000), request(9, 1 << 28), "post_send",
-                                 f"execute status={LOC_PROT_ERR}", "poll_cq", ""]))
-    record = Record(host, f"fake-verbs mlx5_0 <{script} >/dev/null", "--flight", "-b", "64k")
+    puppet = Puppet(host)
+    record = Record(host, puppet.command, "--flight", "-b", "64k", backend=backend)
+    for first in range(1, 5001, 200):
+        puppet.do(*sends(200, first))
+    puppet.do(request(9, 1 << 28), "post_send", f"execute status={LOC_PROT_ERR}", "poll_cq")
+    puppet.close()
     found = explain(record.wait().folder)
     assert "holds only the last part" in found["warnings"][0]
     assert [finding["cause"] for finding in found["findings"]] == ["local-range"]

@@ -1,20 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """rdma-trace record: what goes into the trace, and into which folder."""
 import json
-import os
 import re
-import signal
 import stat
 
 import pytest
 
-from lib.record import Puppet, Record, failed_send, fake_line, leftovers, processes, sends
+from lib.record import (LttngRecord, Puppet, Record, consumer_stopped, failed_send, fake_line,
+                        leftovers, processes, sends)
 from lib.util import wait_until
 
 
-def test_records_the_command_and_its_children(host):
+def test_records_the_command_and_its_children(host, backend):
     record = Record(host, f"{fake_line(*sends(2))}; sh -c \"{fake_line(*sends(1, 7))}\"; "
-                    "echo out; echo err >&2").wait()
+                    "echo out; echo err >&2", backend=backend).wait()
     assert record.posted == [1, 2, 7]
     assert record.summary == (len(record.trace), 0, "report")
     assert record.job.stdout == "out\n" and record.job.stderr.splitlines()[:-1] == ["err"]
@@ -29,13 +28,13 @@ def test_records_the_command_and_its_children(host):
     assert notes["started"] < notes["ended"] and not notes["problems"] + notes["untraced"]
 
 
-def test_a_failure_points_to_explain(host):
-    assert Record(host, fake_line(*failed_send(1, 12))).wait().summary[2] == "explain"
+def test_a_failure_points_to_explain(host, backend):
+    assert Record(host, fake_line(*failed_send(1, 12)), backend=backend).wait().summary[2] == "explain"
 
 
-def test_a_child_in_a_pid_namespace_is_recorded(host):
+def test_a_child_in_a_pid_namespace_is_recorded(host, backend):
     record = Record(host, ["unshare", "--user", "--map-current-user", "--pid", "--fork",
-                           "sh", "-c", fake_line(*sends(1))]).wait()
+                           "sh", "-c", fake_line(*sends(1))], backend=backend).wait()
     assert record.notes["processes"][0]["pid"] == record.trace.one("completion").context["vpid"]
 
 
@@ -55,25 +54,25 @@ else:
 
 
 def test_a_child_forked_after_lttng_was_loaded(host, devices):
-    record = Record(host, ["/usr/bin/python3", "-c", FORKER], env=devices).wait()
+    record = LttngRecord(host, ["/usr/bin/python3", "-c", FORKER], env=devices).wait()
     child = int(record.job.stdout)
     assert f"process {child} was not traced: " in record.job.stderr and not record.trace.of(child)
     assert "liblttng-ust-fork" in record.notes["untraced"][0]["reason"]
 
     preload = f"LD_PRELOAD=liblttng-ust-fork.so.1 {devices['LD_PRELOAD']}"
-    record = Record(host, ["env", preload, "/usr/bin/python3", "-c", FORKER]).wait()
+    record = LttngRecord(host, ["env", preload, "/usr/bin/python3", "-c", FORKER]).wait()
     assert record.trace.of(int(record.job.stdout)).one("open_device")
 
 
 def test_a_child_that_outlives_the_command_is_named(host):
     puppet = Puppet(host)
-    record = Record(host, ["sh", "-c", f'"$@" & until [ -s {puppet.answers} ]; do sleep 0.05; done',
+    record = LttngRecord(host, ["sh", "-c", f'"$@" & until [ -s {puppet.answers} ]; do sleep 0.05; done',
                            "sh", *puppet.command], user=True).wait()
     assert "1 process outlived the command" in record.job.stderr
     assert record.notes["processes"][0]["running"] and record.trace.one("create_qp")
     puppet.do(*sends(1))
 
-    later = Record(host, ["true"], "--pid", puppet.pid, user=True).wait()
+    later = LttngRecord(host, ["true"], "--pid", puppet.pid, user=True).wait()
     assert later.trace.one("live_qp") and not leftovers(host)
     puppet.close()
 
@@ -86,39 +85,37 @@ def test_a_child_that_outlives_the_command_is_named(host):
     (["-l", "info", "-e", "*_mr,*completion*"],
      {"verbs:reg_mr", "verbs:dereg_mr", "verbs:completion_failed"}),
 ])
-def test_choice_of_events_and_level(host, options, wanted):
-    record = Record(host, fake_line(*sends(1), *failed_send(2, 12)), *options).wait()
+def test_choice_of_events_and_level(host, backend, options, wanted):
+    record = Record(host, fake_line(*sends(1), *failed_send(2, 12)), *options, backend=backend).wait()
     assert set(record.trace.counts()) == {f"rdma_core_{name}" for name in wanted}
     assert len({(event.name, event.time) for event in record.trace}) == len(record.trace)
 
 
-def test_an_overflow_is_counted_and_spares_the_objects(host):
-    # With the consumer stopped, the loss does not depend on the machine's speed.
+def test_an_overflow_is_counted_and_spares_the_objects(host, backend):
     puppet = Puppet(host)
-    record = Record(host, puppet.command, "-b", "64 KiB", "-e", "verbs")
+    record = Record(host, puppet.command, "-b", "64 KiB", "-e", "verbs", backend=backend)
     puppet.do()
-    consumer, = processes(host, "lttng-consumerd")
-    os.kill(consumer, signal.SIGSTOP)
-    for first in range(1, 4001, 200):
-        puppet.do(*sends(200, first))
-    puppet.do(*failed_send(5000, 12))
-    os.kill(consumer, signal.SIGCONT)
+    with consumer_stopped(host, backend):
+        for first in range(1, 4001, 200):
+            puppet.do(*sends(200, first))
+        puppet.do(*failed_send(5000, 12))
     puppet.close()
     events, lost, _ = record.wait().summary
     assert "--buffer-size" in record.job.stderr and record.notes["buffer_size"] == 65536
     assert events == len(record.trace) and lost > 0
+    assert backend == "lttng" or record.trace.lost == lost
     assert len(record.posted) + len(record.trace.named("completion")) + lost == 8001
     assert record.trace.one("completion_failed") and record.trace.one("destroy_qp")
 
 
 def test_default_buffers_shrink_to_fit(host):
     host.run("mount -o remount,size=$(( $(getconf _NPROCESSORS_CONF) * 8 ))M /dev/shm")
-    record = Record(host, fake_line(*sends(1))).wait()
+    record = LttngRecord(host, fake_line(*sends(1))).wait()
     assert record.notes["buffer_size"] == 1 << 20 and record.posted == [1]
-    ranks = Record(host, ["true"], env={"OMPI_COMM_WORLD_LOCAL_SIZE": 4}).wait()
+    ranks = LttngRecord(host, ["true"], env={"OMPI_COMM_WORLD_LOCAL_SIZE": 4}).wait()
     assert ranks.notes["buffer_size"] == 128 << 10
 
-    refused = Record(host, ["true"], "-b", "64M").wait(2)
+    refused = LttngRecord(host, ["true"], "-b", "64M").wait(2)
     assert re.search("buffers need .* of /dev/shm, which has .* free", refused.job.stderr)
     assert not refused.folder.exists()
 
@@ -139,10 +136,14 @@ def test_port_counters_at_start_and_end(host):
         "end": {"port_xmit_data": 2**64 - 1, "out_of_sequence": 5}}]
 
 
-def test_keeps_the_users_other_modes(host):
-    for given, got in {"Counters, usdt": "lttng,usdt,counters", "off": "lttng"}.items():
-        record = Record(host, "echo $RDMA_CORE_TRACE", env={"RDMA_CORE_TRACE": given}).wait()
-        assert record.job.stdout == f"{got}\n"
+@pytest.mark.parametrize("backend, given, got", [
+    ("lttng", "Counters, usdt", "lttng,usdt,counters"), ("lttng", "off", "lttng"),
+    ("ring", "Counters, usdt", "usdt,counters"), ("ring", "off", "auto"),
+    ("ring", "lttng", "lttng")])
+def test_keeps_the_users_other_modes(host, backend, given, got):
+    record = Record(host, f"echo $RDMA_CORE_TRACE; {fake_line(*sends(1))}", backend=backend,
+                    env={"RDMA_CORE_TRACE": given}).wait()
+    assert record.job.stdout == f"{got}\n" and record.posted == [1]
 
 
 def test_the_folder_is_private_and_never_overwritten(host):
@@ -172,12 +173,12 @@ def test_each_recording_gets_a_folder_by_default(host):
     assert [note["command"] for note in notes] == [["echo", "-o", "\ufffd"]] * 2
 
 
-def test_a_full_disk_is_reported(host):
+def test_a_full_disk_is_reported(host, backend):
     disk = host.mkdtemp()
     host.run(["mount", "-t", "tmpfs", "-o", "size=128k", "tmpfs", disk])
     try:
-        result = host.run(["rdma-trace", "record", "-o", disk / "trace", "sh", "-c",
-                           fake_line(*sends(500))])
+        result = host.run(["rdma-trace", "record", "-o", disk / "trace", "--backend", backend,
+                           "sh", "-c", fake_line(*sends(500))])
     finally:
         wait_until(lambda: not host.run(["umount", disk], check=False).returncode, "the umount")
     assert "the disk is full" in result.stderr and not leftovers(host)
@@ -195,6 +196,15 @@ def test_a_full_disk_is_reported(host):
     (["-b", "lots", "true"], "a size such as"),
     (["-b", "50k", "true"], "from 64K to 1G"),
     (["-b", "9" * 400, "true"], "from 64K to 1G"),
+    (["--max-size", "big", "true"], "--max-size takes a size"),
+    (["--max-size", "100k", "true"], "--max-size is from 1M"),
+    (["--max-size", "9" * 400, "true"], "--max-size is from 1M"),
+    (["--backend", "usdt", "true"], 'ring or lttng, not "usdt"'),
+    (["--backend", " Ring", "--pid", "1"], "--pid works only with --backend lttng"),
+    (["--backend", "ring", "--relay", "localhost", "true"], "--relay works only with"),
+    (["--flight-idle", "nan", "true"], "--flight-idle takes from"),
+    (["--flight-idle", "5 minutes", "true"], "--flight-idle takes from"),
+    (["--flight-idle", "5 S", "--backend", "LTTng", "true"], "--flight-idle needs the ring"),
     (["--pid", "-3"], "takes process ids"),
     (["--pid", 2**31 - 1], "there is no process"),
     (["--relay", "a b", "true"], "--relay takes HOST"),

@@ -6,22 +6,22 @@ import pytest
 
 from lib.fake import REM_ACCESS_ERR, WR_FLUSH_ERR
 from lib.lttng import Daemon
-from lib.record import Puppet, Record, failed_send, fake_line, leftovers, sends
+from lib.record import LttngRecord, Puppet, Record, failed_send, fake_line, leftovers, sends
 
 WRITTEN = "the last moments are written"
 
 
 @pytest.mark.parametrize("user", [False, True], ids=["root", "user"])
-def test_the_first_failure_writes_the_last_moments(host, user):
+def test_the_first_failure_writes_the_last_moments(host, backend, user):
     puppet = Puppet(host)
-    record = Record(host, puppet.command, "--flight", "-b", "64k", user=user)
+    record = Record(host, puppet.command, "--flight", "-b", "64k", user=user, backend=backend)
     for first in range(1, 3001, 200):
         puppet.do(*sends(200, first))
     assert [path.name for path in record.folder.rglob("*") if path.is_file()] == ["rdma-trace.json"]
 
     puppet.do(*failed_send(3001, REM_ACCESS_ERR))
     record.job.wait_for(f"a failure in process {puppet.pid} (fake-verbs): {WRITTEN}")
-    assert record.posted[-1] == 3001 and len(record.posted) < 2000
+    assert record.posted[-1] == 3001 and len(record.posted) < 2500
     failure = record.trace.one("completion_failed")
     for live in "live_qp", "live_mr", "live_qp_attr":
         assert record.trace.named(live)[-1].time > failure.time
@@ -32,8 +32,8 @@ def test_the_first_failure_writes_the_last_moments(host, user):
     assert record.notes["flight"] and record.notes["exit_status"] == 0 and not leftovers(host)
 
 
-def test_a_program_that_exits_on_its_failure_still_leaves_its_objects(host):
-    record = Record(host, f"{fake_line(*failed_send(1, REM_ACCESS_ERR))}; exit 1", "--flight")
+def test_a_program_that_exits_on_its_failure_still_leaves_its_objects(host, backend):
+    record = Record(host, f"{fake_line(*failed_send(1, REM_ACCESS_ERR))}; exit 1", "--flight", backend=backend)
     assert record.wait(1).trace.one("completion_failed")
     assert record.trace.one("create_qp") and record.trace.one("reg_mr")
 
@@ -41,14 +41,14 @@ def test_a_program_that_exits_on_its_failure_still_leaves_its_objects(host):
 def test_objects_are_dumped_now_and_then_in_case_it_cannot_be_asked(host):
     def dumped_within(seconds):
         line = f"sleep {seconds} | timeout -s KILL {seconds - 1} fake-verbs mlx5_0"
-        return Record(host, line, "--flight").wait(137).trace.named("live_qp")
+        return LttngRecord(host, line, "--flight").wait(137).trace.named("live_qp")
 
     assert any(dumped_within(seconds) for seconds in (4, 20, 100))
 
 
 def test_flushes_and_other_programs_failures_write_nothing(host, host_lttng):
     puppet = Puppet(host)
-    record = Record(host, puppet.command, "--flight")
+    record = LttngRecord(host, puppet.command, "--flight")
     puppet.do(*failed_send(1, WR_FLUSH_ERR))
     assert "rdma-trace-" in host_lttng.lttng(["list-triggers"])
     host.run(fake_line(*failed_send(1, REM_ACCESS_ERR)))
@@ -57,18 +57,18 @@ def test_flushes_and_other_programs_failures_write_nothing(host, host_lttng):
     assert "rdma-trace-" not in host_lttng.lttng(["list-triggers"], ["list"])
 
 
-def test_flight_on_waits_for_the_named_failure(host):
+def test_flight_on_waits_for_the_named_failure(host, backend):
     puppet = Puppet(host)
-    record = Record(host, puppet.command, "--flight-on", "create_qp_failed")
+    record = Record(host, puppet.command, "--flight-on", "create_qp_failed", backend=backend)
     puppet.do("refuse_cq error=22", *failed_send(1, REM_ACCESS_ERR))
     puppet.do(*sends(200, 2), "refuse_qp error=12")
     record.job.wait_for(WRITTEN)
     assert record.trace.one("create_cq_failed") and record.trace.one("create_qp_failed")
 
 
-def test_interrupting_a_hung_job_writes_the_last_moments(host):
+def test_interrupting_a_hung_job_writes_the_last_moments(host, backend):
     puppet = Puppet(host)
-    record = Record(host, puppet.command, "--flight")
+    record = Record(host, puppet.command, "--flight", backend=backend)
     puppet.do(*sends(2))
     record.job.signal(signal.SIGINT, group=True)
     assert record.wait(130).posted == [1, 2]

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from lib.record import Puppet, Record, fake_line, leftovers, processes, sends
+from lib.record import LttngRecord, Puppet, Record, fake_line, leftovers, processes, sends
 from lib.util import wait_until
 
 # Real-time signals queue, so a second copy cannot hide behind the first.
@@ -21,8 +21,8 @@ print("got", count)
 """
 
 
-def test_exit_status(host):
-    record = Record(host, f"{fake_line()}; exit 42").wait(42)
+def test_exit_status(host, backend):
+    record = Record(host, f"{fake_line()}; exit 42", backend=backend).wait(42)
     assert record.notes["exit_status"] == 42 and record.summary[2] == "explain"
 
 
@@ -35,8 +35,8 @@ def test_dies_of_the_commands_signal(host):
 
 @pytest.mark.parametrize("command, status, cause", [
     ("no-such-program", 127, "No such file"), ("/etc/passwd", 126, "Permission denied")])
-def test_a_command_that_cannot_be_run(host, command, status, cause):
-    record = Record(host, [command]).wait(status)
+def test_a_command_that_cannot_be_run(host, backend, command, status, cause):
+    record = Record(host, [command], backend=backend).wait(status)
     assert record.job.stderr.startswith(f"rdma-trace: cannot run {command}: {cause}")
     assert not record.folder.exists() and not leftovers(host)
 
@@ -44,9 +44,9 @@ def test_a_command_that_cannot_be_run(host, command, status, cause):
 @pytest.mark.parametrize("number, whom", [
     (signal.SIGINT, "group"), (signal.SIGTERM, "front"), (signal.SIGHUP, "front"),
     (signal.SIGSEGV, "command"), (signal.SIGKILL, "command")])
-def test_a_signal_leaves_a_whole_trace(host, number, whom):
+def test_a_signal_leaves_a_whole_trace(host, backend, number, whom):
     puppet = Puppet(host)
-    record = Record(host, puppet.command)
+    record = Record(host, puppet.command, backend=backend)
     puppet.do(*sends(3))
     os.kill({"group": -record.job.pid, "front": record.job.pid, "command": puppet.pid}[whom],
             number)
@@ -56,9 +56,9 @@ def test_a_signal_leaves_a_whole_trace(host, number, whom):
 
 
 @pytest.mark.parametrize("group, user", [(False, False), (True, True)])
-def test_killing_record_itself_leaves_a_whole_trace(host, group, user):
+def test_killing_record_itself_leaves_a_whole_trace(host, backend, group, user):
     puppet = Puppet(host)
-    record = Record(host, puppet.command, user=user)
+    record = Record(host, puppet.command, user=user, backend=backend)
     puppet.do(*sends(3))
     record.job.signal(signal.SIGKILL, group)
     wait_until(lambda: not leftovers(host), "the recorder to clean up")
@@ -94,7 +94,7 @@ def test_closed_standard_streams(host):
 
 def test_the_recorder_alone_is_killed(host):
     puppet = Puppet(host)
-    record = Record(host, puppet.command)
+    record = LttngRecord(host, puppet.command)
     puppet.do(*sends(1))
     os.kill(*processes(host, "rdma-recorder"), signal.SIGKILL)
     puppet.do(*sends(1, 2))
@@ -106,7 +106,7 @@ def test_the_recorder_alone_is_killed(host):
 @pytest.mark.parametrize("options", [[], ["--flight"]])
 def test_the_next_recording_cleans_up_after_one_that_was_killed_whole(host, host_lttng, options):
     puppet = Puppet(host)
-    record = Record(host, puppet.command, *options)
+    record = LttngRecord(host, puppet.command, *options)
     puppet.do(*sends(1))
     recorder, = processes(host, "rdma-recorder")
     os.kill(recorder, signal.SIGSTOP)
@@ -115,6 +115,6 @@ def test_the_next_recording_cleans_up_after_one_that_was_killed_whole(host, host
     wait_until(lambda: not processes(host, "^rdma-"), "all of it to die")
     assert "rdma-trace-" in host_lttng.lttng(["list"])
 
-    Record(host, ["true"]).wait()
+    LttngRecord(host, ["true"]).wait()
     assert "rdma-trace-" not in host_lttng.lttng(["list"], ["list-triggers"])
     assert record.posted == ([] if options else [1])

@@ -11,7 +11,7 @@ from lib.util import TOP
 
 RELEASED = TOP / "tests/released"
 # The keys inside these are data.
-MAPS = {"operations", "completions", "errors", "counters", "fields"}
+MAPS = {"operations", "completions", "errors", "counters", "fields", "counts"}
 
 
 @pytest.fixture(scope="module")

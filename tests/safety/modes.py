@@ -9,7 +9,7 @@ from lib.lttng import Daemon
 from lib.util import run, shell_line
 from safety.builds import install, stock
 
-WITHOUT_LTTNG = ["absent", "off", "auto", "usdt,counters"]
+WITHOUT_LTTNG = ["absent", "off", "auto", "usdt,counters", "ring"]
 WITH_LTTNG = ["lttng", "idle", "recording"]
 MARK = 4242
 # Far beyond a slow run, and soon enough for a hang.
@@ -56,6 +56,14 @@ class Modes:
         errors = re.sub(r".*couldn't load driver '.*/stock/.*\n", "", result.stderr)
         return result.returncode, result.stdout, errors
 
+    def run_recorded(self, command):
+        """Through the ring, into `ring`. What `record` itself says is in `said`."""
+        self.ring = self.host.mkdtemp("ring") / "trace"
+        status, output, errors = self.run(["rdma-trace", "record", "-o", self.ring, "--", *command],
+                                          {})
+        errors, _, self.said = errors.partition("rdma-trace: ")
+        return status, output, errors
+
     def run_all(self, command, meanwhile=SPEAK):
         self.stock = self.run(command, self.stock_env)
         assert self.stock[0] == 0, self.stock
@@ -64,6 +72,7 @@ class Modes:
             self.seen[mode] = self.run(command, {"RDMA_CORE_TRACE": mode})
         with Daemon(self.host) as daemon:
             self.seen["off"] = self.run(command, {"RDMA_CORE_TRACE": "off"})
+            self.seen["ring"] = self.run_recorded(command)
             self.seen["idle"] = self.run(command, {})
             with daemon.record() as self.session:
                 self.seen["recording"] = self.run(command, {"MEANWHILE": meanwhile})

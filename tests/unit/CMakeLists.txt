@@ -2,8 +2,9 @@
 # The parts that live in other people's processes and need no device.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-function(unit_test NAME SOURCE)
-  add_executable(unit-${NAME} test_${NAME}.c "${TRACE_DIR}/${SOURCE}")
+function(unit_test NAME)
+  list(TRANSFORM ARGN PREPEND "${TRACE_DIR}/")
+  add_executable(unit-${NAME} test_${NAME}.c ${ARGN})
   trace_own_target(unit-${NAME})
   target_link_libraries(unit-${NAME} PRIVATE PkgConfig::CMOCKA ${CMAKE_THREAD_LIBS_INIT})
   add_test(NAME ${NAME} COMMAND unit-${NAME})
@@ -12,3 +13,12 @@ endfunction()
 unit_test(count trace-subpkg/lib/counters/count.c)
 unit_test(map trace-subpkg/lib/map.c)
 unit_test(mode libibverbs/trace_mode.c)
+
+set(tool trace-subpkg/rdma-trace)
+unit_test(ring tests/unit/ring_events.c
+  trace-subpkg/lib/ring/events.c trace-subpkg/lib/ring/writer.c
+  ${tool}/read/catalogue.c ${tool}/ring/drain.c ${tool}/ring/memory.c ${tool}/ring/payload.c
+  ${tool}/ring/timeline.c)
+target_include_directories(unit-ring PRIVATE "${TRACE_DIR}/${tool}")
+target_compile_options(unit-ring PRIVATE -Wno-missing-field-initializers)
+target_link_libraries(unit-ring PRIVATE PkgConfig::TRACE_GLIB_2_0)

@@ -51,9 +51,11 @@ static void examine_module(const char *trace_library)
 		verdict_ok("LTTng module", "%s", path);
 		return;
 	}
-	fault_set(&fault, "Reinstall the rdma-core-trace package, and liblttng-ust with it.", "%s",
-		  dlerror());
-	verdict_broken("LTTng module", &fault);
+	fault_set(&fault,
+		  "The ring works without it. For LTTng, reinstall the rdma-core-trace package, "
+		  "and liblttng-ust with it.",
+		  "%s", dlerror());
+	verdict_warning("LTTng module", &fault);
 }
 
 static void examine_subpackage(const struct base_library *verbs)

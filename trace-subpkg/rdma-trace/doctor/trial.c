@@ -60,8 +60,7 @@ static bool try_recording(const char *libibverbs, const char *folder, struct fau
 		fault,
 		lines[1] && *lines[1] && !strstr(lines[1], "rdma-trace") ?
 			lines[1] :
-			"Check that lttng-tools and liblttng-ust are of one release, and "
-			"restart lttng-sessiond.",
+			"Check that rdma-core-trace and its tools are of one build.",
 		"%s",
 		lines[0] + (g_str_has_prefix(said, "rdma-trace: ") ? strlen("rdma-trace: ") : 0));
 }

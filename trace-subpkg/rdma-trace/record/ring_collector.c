@@ -60,7 +60,9 @@ static bool choose_sizes(struct plan *chosen, struct fault *fault)
 	       size * cpu_count() >
 		       (chosen->flight ? MOST_DEFAULT_FLIGHT_REQUESTS : DEFAULT_REQUESTS))
 		size /= 2;
-	chosen->buffers.requests = chosen->buffer_size ?: size;
+	if (chosen->buffer_size)
+		size = UINT64_C(1) << g_bit_storage(chosen->buffer_size - 1);
+	chosen->buffers.requests = size;
 	return true;
 }
 
