@@ -44,6 +44,11 @@ class Puppet:
         self.command = ["sh", "-c", f"echo $$ >{self.pid_file}; "
                         f"exec fake-verbs mlx5_0 <{folder}/orders >{self.answers}"]
 
+    def in_background(self, line: str) -> list[str]:
+        """A command that starts it, and runs the shell line once it has opened its device."""
+        return ["sh", "-c", f'"$@" & until [ -s {self.answers} ]; do sleep 0.02; done; {line}',
+                "sh", *self.command]
+
     def do(self, *commands: str) -> None:
         """Wait until it has opened its device and obeyed the commands."""
         self.orders.writelines(f"{command}\n" for command in commands)

@@ -11,7 +11,8 @@ UNITS = {"count": ["trace-subpkg/lib/counters/count.c"], "map": ["trace-subpkg/l
          "mode": ["libibverbs/trace_mode.c"],
          "ring": ["trace-subpkg/lib/ring/events.c", "trace-subpkg/lib/ring/writer.c",
                   "tests/unit/ring_events.c", f"{TOOL}/read/catalogue.c",
-                  *(f"{TOOL}/ring/{name}.c" for name in ("drain", "memory", "payload", "timeline"))]}
+                  *(f"{TOOL}/ring/{name}.c"
+                    for name in ("drain", "memory", "payload", "timeline"))]}
 
 
 @pytest.fixture(scope="module")

@@ -85,13 +85,14 @@ def test_the_ring_records_forked_children_under_their_own_pids(modes, scenario):
     assert " 0 lost" in modes.said
 
 
-@pytest.mark.parametrize("children_return", [0, 1])
-@pytest.mark.parametrize("scenario", ["fork-in-control-verb", "fork-in-data-path"])
-def test_fork_from_a_handler_that_interrupted_a_verb(host, backend, scenario, children_return):
-    record = Record(host, ["awkward", scenario, children_return], backend=backend).wait()
-    # A child that finishes its parent's event spoils LTTng's buffer: see docs/safety.md.
-    if (backend, scenario, children_return) != ("lttng", "fork-in-data-path", 1):
-        assert len(marks(record.folder)) == 1 and not record.notes["problems"]
+# With LTTng, a child that returns into its parent's event is a limit in docs/safety.md.
+@pytest.mark.parametrize("backend, place, children_return", [
+    ("ring", "control-verb", 0), ("ring", "control-verb", 1), ("ring", "data-path", 0),
+    ("ring", "data-path", 1), ("lttng", "control-verb", 0), ("lttng", "control-verb", 1),
+    ("lttng", "data-path", 0)])
+def test_fork_from_a_handler_that_interrupted_a_verb(host, backend, place, children_return):
+    record = Record(host, ["awkward", f"fork-in-{place}", children_return], backend=backend).wait()
+    assert len(marks(record.folder)) == 1 and not record.notes["problems"]
 
 
 def test_repeated_dlopen(modes, host, devices):

@@ -49,3 +49,12 @@ def test_another_process_can_read_them_from_a_stopped_one(host):
     assert (before[-1]["dev"], before[-1]["qp_num"], before[-1]["state"]) == ("mlx5_0", number, RTS)
     assert after[-1] == {**before[-1], "state": RESET, "sequence": before[-1]["sequence"] + 2}
     puppet.close()
+
+
+def test_an_address_handle_costs_no_system_call_while_nothing_records(host, host_lttng):
+    """UD programs make one for each message."""
+    command = ["awkward", "address-handles"]
+    for mode in "off", "lttng", "counters":
+        assert host.run(command, env={"RDMA_CORE_TRACE": mode}).stdout == "1000\n", mode
+    with host_lttng.record():
+        assert host.run(command, check=False).stdout != "1000\n"

@@ -7,7 +7,7 @@ import stat
 import pytest
 
 from lib.record import (LttngRecord, Puppet, Record, consumer_stopped, failed_send, fake_line,
-                        leftovers, processes, sends)
+                        leftovers, sends)
 from lib.util import wait_until
 
 
@@ -29,7 +29,9 @@ def test_records_the_command_and_its_children(host, backend):
 
 
 def test_a_failure_points_to_explain(host, backend):
-    assert Record(host, fake_line(*failed_send(1, 12)), backend=backend).wait().summary[2] == "explain"
+    for status, next_step in (12, "explain"), (5, "report"):
+        record = Record(host, fake_line(*failed_send(1, status)), backend=backend).wait()
+        assert record.summary[2] == next_step
 
 
 def test_a_child_in_a_pid_namespace_is_recorded(host, backend):
@@ -66,8 +68,7 @@ def test_a_child_forked_after_lttng_was_loaded(host, devices):
 
 def test_a_child_that_outlives_the_command_is_named(host):
     puppet = Puppet(host)
-    record = LttngRecord(host, ["sh", "-c", f'"$@" & until [ -s {puppet.answers} ]; do sleep 0.05; done',
-                           "sh", *puppet.command], user=True).wait()
+    record = LttngRecord(host, puppet.in_background("true"), user=True).wait()
     assert "1 process outlived the command" in record.job.stderr
     assert record.notes["processes"][0]["running"] and record.trace.one("create_qp")
     puppet.do(*sends(1))
@@ -86,7 +87,8 @@ def test_a_child_that_outlives_the_command_is_named(host):
      {"verbs:reg_mr", "verbs:dereg_mr", "verbs:completion_failed"}),
 ])
 def test_choice_of_events_and_level(host, backend, options, wanted):
-    record = Record(host, fake_line(*sends(1), *failed_send(2, 12)), *options, backend=backend).wait()
+    record = Record(host, fake_line(*sends(1), *failed_send(2, 12)), *options,
+                    backend=backend).wait()
     assert set(record.trace.counts()) == {f"rdma_core_{name}" for name in wanted}
     assert len({(event.name, event.time) for event in record.trace}) == len(record.trace)
 

@@ -77,7 +77,8 @@ def test_the_first_of_two_recordings_may_end_first(host, user):
 
 
 def test_many_recordings_that_start_and_end_together(host):
-    records = [LttngRecord(host, fake_line(*sends(1, number)), "-b", "256k") for number in range(12)]
+    records = [LttngRecord(host, fake_line(*sends(1, number)), "-b", "256k")
+               for number in range(12)]
     assert [record.wait().posted for record in records] == [[number] for number in range(12)]
     assert not leftovers(host)
 

@@ -33,7 +33,8 @@ def test_the_first_failure_writes_the_last_moments(host, backend, user):
 
 
 def test_a_program_that_exits_on_its_failure_still_leaves_its_objects(host, backend):
-    record = Record(host, f"{fake_line(*failed_send(1, REM_ACCESS_ERR))}; exit 1", "--flight", backend=backend)
+    record = Record(host, f"{fake_line(*failed_send(1, REM_ACCESS_ERR))}; exit 1", "--flight",
+                    backend=backend)
     assert record.wait(1).trace.one("completion_failed")
     assert record.trace.one("create_qp") and record.trace.one("reg_mr")
 

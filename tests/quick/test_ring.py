@@ -184,9 +184,8 @@ def test_max_size_keeps_the_first_and_last_of_a_flood_of_failures(host):
 
 def test_live_objects_stand_in_for_life_cycles_that_were_dropped(host):
     puppet = Puppet(host)
-    record = Record(host, ["sh", "-c", '"$@" & until [ -s "$0" ]; do sleep 0.02; done; '
-                           "awkward churn 2000; echo churned; wait", puppet.answers,
-                           *puppet.command], "--max-size", "1M", "--level", "info")
+    record = Record(host, puppet.in_background("awkward churn 2000; echo churned; wait"),
+                    "--max-size", "1M", "--level", "info")
     record.job.wait_for("churned")
     puppet.do(*failed_send(1, REM_ACCESS_ERR))
     puppet.close()
@@ -199,8 +198,7 @@ def test_live_objects_stand_in_for_life_cycles_that_were_dropped(host):
 
 def test_a_child_that_outlives_the_command_is_named_and_goes_on(host):
     puppet = Puppet(host)
-    record = Record(host, ["sh", "-c", f'"$@" & until [ -s {puppet.answers} ]; do sleep 0.05; done',
-                           "sh", *puppet.command]).wait()
+    record = Record(host, puppet.in_background("true")).wait()
     assert "1 process outlived the command" in record.job.stderr and record.trace.one("create_qp")
     puppet.do(*sends(100))
     puppet.close()

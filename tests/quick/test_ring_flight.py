@@ -46,9 +46,8 @@ def test_the_last_line_names_the_event_even_if_it_is_not_recorded(host):
 
 def test_a_killed_program_leaves_objects_whose_making_is_long_past(host):
     puppet = Puppet(host)
-    record = Record(host, ["sh", "-c", '"$@" & until [ -s "$0" ]; do sleep 0.02; done; '
-                           "awkward churn 2000; kill -9 $!; wait $!", puppet.answers,
-                           *puppet.command], "--flight", "-b", "64k", "--level", "info").wait(137)
+    record = Record(host, puppet.in_background("awkward churn 2000; kill -9 $!; wait $!"),
+                    "--flight", "-b", "64k", "--level", "info").wait(137)
     own = record.trace.of(int(puppet.pid_file.read_text()))
     assert own.one("live_qp") and own.one("live_mr") and not own.named("create_qp")
 

@@ -2,6 +2,9 @@
 /* Scenarios for a world that goes wrong around the host. */
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "awkward.h"
@@ -182,7 +185,33 @@ static void open_again(void)
 	must(!ibv_close_device(first.context) && !in_child(nothing));
 }
 
+static void *make_handles_in_a_sandbox(void *made)
+{
+	struct ibv_ah_attr path = { .dlid = 1, .port_num = 1 };
+
+	for (int *count = made; *count < 1000; ++*count) {
+		/* From here a system call, or on x86 a reading of the clock, ends the thread. */
+		if (*count == 100)
+			must(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT));
+		must(!ibv_destroy_ah(must(ibv_create_ah(main_endpoint.pd, &path))));
+	}
+	syscall(SYS_exit, 0);
+	return NULL;
+}
+
+static void address_handles(void)
+{
+	pthread_t thread;
+	int made = 0;
+
+	open_main();
+	must(!pthread_create(&thread, NULL, make_handles_in_a_sandbox, &made));
+	pthread_join(thread, NULL);
+	printf("%d\n", made);
+}
+
 const struct scenario fault_scenarios[] = {
+	{ "address-handles", address_handles },
 	{ "load", load },
 	{ "flood", flood },
 	{ "churn", churn },

@@ -203,6 +203,7 @@ static volatile sig_atomic_t handler_forks, is_child;
 /* With the argument 1, every other child goes back into the verb that the signal interrupted. */
 static void fork_in_handler(int number)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler): errno is safe. */
 	int saved_errno = errno, status;
 	pid_t child = fork();
 

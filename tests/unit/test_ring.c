@@ -55,6 +55,7 @@ static uint32_t sges_of(uint64_t wr_id)
 static void send_event(uint32_t worker, uint64_t wr_id)
 {
 	__atomic_add_fetch(&written[RING_REQUESTS], 1, __ATOMIC_RELAXED);
+	/* NOLINTNEXTLINE(bugprone-signal-handler): that is what is tested. */
 	write_send(worker, wr_id, sges_of(wr_id));
 }
 
