@@ -151,7 +151,7 @@ static int by_host_and_time(const void *left, const void *right)
 
 static void print_text(struct inquiry *q, const struct trace_totals *totals)
 {
-	bool partial = totals->lost_events || totals->lost_packets || totals->warnings->len;
+	bool partial = !totals_are_whole(totals) || totals->warnings->len;
 
 	print_losses(totals);
 	if (!q->findings->len)

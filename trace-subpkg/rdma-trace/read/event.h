@@ -112,6 +112,12 @@ static inline bool known_before(const struct event *a, const struct event *b)
 	return a && b && same_clock(a, b) && a->time <= b->time;
 }
 
+static inline void source_lacks(struct source *source, bool only_requests)
+{
+	source->incomplete = true;
+	source->lacks_setup |= !only_requests;
+}
+
 /* Whether the lack of this event shows that it did not happen. */
 static inline bool source_has_all(const struct source *source, enum event_id id)
 {

@@ -1,318 +1,312 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <dirent.h>
-#include <stdio.h>
+/* Finds the CTF traces under some folders. */
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "folders.h"
+#include "files.h"
 #include "notes.h"
-#include "packets.h"
+#include "text.h"
+#include "traces.h"
 
-struct stream_file {
-	char *name, *path;
-	struct stream_survey survey;
+/* A folder with streams, but no metadata of any use. */
+struct orphan {
+	char *path;
+	uint8_t uuid[16];
+	struct recording *recording;
 };
 
-static void free_stream_file(void *data)
-{
-	struct stream_file *file = data;
+struct search {
+	struct trace_set *set;
+	GHashTable *by_uuid, *visited;
+	GArray *orphans;
+	/* Traces, ours or not, and what is left of some. */
+	unsigned int found;
+};
 
-	g_free(file->name);
-	g_free(file->path);
-	g_free(file);
+static void free_folder(void *data)
+{
+	struct ctf_folder *folder = data;
+
+	g_free(folder->path);
+	g_clear_pointer(&folder->files, g_ptr_array_unref);
+	g_ptr_array_unref(folder->turns);
+	g_free(folder);
 }
 
 static void free_trace(void *data)
 {
 	struct ctf_trace *trace = data;
 
-	g_free(trace->path);
 	g_ptr_array_unref(trace->folders);
-	g_hash_table_unref(trace->first_packets[false]);
-	g_hash_table_unref(trace->first_packets[true]);
 	g_free(trace);
 }
 
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-/* Sorted, so that the output does not depend on the file system. */
-static GPtrArray *list_folder(const char *path, GError **error)
-{
-	DIR *dir = opendir(path);
-	GPtrArray *names;
-	const struct dirent *entry;
-
-	if (!dir) {
-		g_set_error(error, READ_ERROR, READ_ERROR_FAILED, "cannot read the folder %s: %s",
-			    path, g_strerror(errno));
-		return NULL;
-	}
-	names = g_ptr_array_new_with_free_func(g_free);
-	while ((entry = readdir(dir)))
-		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-			g_ptr_array_add(names, g_strdup(entry->d_name));
-	closedir(dir);
-	g_ptr_array_sort(names, by_name);
-	return names;
-}
-
-static bool is_cut(const struct stream_survey *survey)
-{
-	return survey->whole < survey->size;
-}
-
-static const char *scratch_path(struct trace_set *set, const char *folder, const char *name)
-{
-	set->scratch = g_slist_prepend(set->scratch, g_build_filename(folder, name, NULL));
-	return set->scratch->data;
-}
-
-static bool link_into(struct trace_set *set, const char *copy, const char *folder, const char *name,
-		      GError **error)
-{
-	g_autofree char *path = g_build_filename(folder, name, NULL);
-	g_autofree char *target = realpath(path, NULL);
-
-	if (target && !symlink(target, scratch_path(set, copy, name)))
-		return true;
-	g_set_error(error, READ_ERROR, READ_ERROR_FAILED, "cannot link %s into %s: %s", path, copy,
-		    g_strerror(errno));
-	return false;
-}
-
-/* A private folder with links to the sound files and copies of the others. */
-static char *mended_copy(struct trace_set *set, const char *folder, GPtrArray *files,
-			 GError **error)
-{
-	char *copy = g_dir_make_tmp("rdma-trace-XXXXXX", error);
-	bool done;
-
-	if (!copy)
-		return NULL;
-	set->scratch = g_slist_prepend(set->scratch, copy);
-	done = link_into(set, copy, folder, "metadata", error);
-	for (guint i = 0; done && i < files->len; i++) {
-		struct stream_file *file = files->pdata[i];
-
-		if (!is_cut(&file->survey))
-			done = link_into(set, copy, folder, file->name, error);
-		else if (file->survey.packets)
-			done = stream_mend(file->path, &file->survey,
-					   scratch_path(set, copy, file->name), error);
-	}
-	return done ? g_strdup(copy) : NULL;
-}
-
-static struct ctf_trace *new_trace(struct trace_set *set, const char *folder)
-{
-	struct ctf_trace *trace = g_new0(struct ctf_trace, 1);
-
-	trace->path = g_strdup(folder);
-	trace->folders = g_ptr_array_new_with_free_func(g_free);
-	for (size_t i = 0; i < G_N_ELEMENTS(trace->first_packets); i++)
-		trace->first_packets[i] =
-			g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-	g_ptr_array_add(set->traces, trace);
-	return trace;
-}
-
-static struct ctf_trace *trace_with_uuid(struct trace_set *set, const uint8_t *uuid,
-					 const char *folder)
+static struct ctf_trace *find_trace(struct search *search, const uint8_t *uuid)
 {
 	g_autoptr(GBytes) key = g_bytes_new(uuid, 16);
 
-	if (!g_hash_table_contains(set->by_uuid, key))
-		g_hash_table_insert(set->by_uuid, g_bytes_ref(key), new_trace(set, folder));
-	return g_hash_table_lookup(set->by_uuid, key);
+	return g_hash_table_lookup(search->by_uuid, key);
 }
 
-bool holds_only_requests(const char *stream_path)
+static struct ctf_trace *trace_of(struct search *search, const struct metadata *metadata)
 {
-	g_autofree char *name = g_path_get_basename(stream_path);
+	struct ctf_trace *trace =
+		metadata->known_layout ? find_trace(search, metadata->uuid) : NULL;
 
-	return g_str_has_prefix(name, "requests_");
+	if (trace)
+		return trace;
+	trace = g_new0(struct ctf_trace, 1);
+	trace->metadata = metadata;
+	trace->folders = g_ptr_array_new_with_free_func(free_folder);
+	trace->source = g_new0(struct source, 1);
+	g_ptr_array_add(search->set->totals->sources, trace->source);
+	g_ptr_array_add(search->set->traces, trace);
+	if (metadata->known_layout)
+		g_hash_table_insert(search->by_uuid, g_bytes_new(metadata->uuid, 16), trace);
+	return trace;
 }
 
-static void note_packets(struct ctf_trace *trace, const struct stream_file *file)
+static struct ctf_folder *add_folder(struct search *search, const char *path, GPtrArray *names,
+				     const struct metadata *metadata, struct recording *recording)
 {
-	GHashTable *firsts = trace->first_packets[holds_only_requests(file->name)];
-	const struct stream_survey *survey = &file->survey;
-	void *first;
+	struct ctf_trace *trace = trace_of(search, metadata);
+	struct ctf_folder *folder = g_new0(struct ctf_folder, 1);
 
-	trace->packets += survey->packets;
-	if (!g_hash_table_lookup_extended(firsts, &survey->stream, NULL, &first) ||
-	    survey->first_packet < GPOINTER_TO_SIZE(first))
-		g_hash_table_insert(firsts,
-				    memcpy(g_new(uint64_t, 1), &survey->stream, sizeof(uint64_t)),
-				    GSIZE_TO_POINTER(survey->first_packet));
+	folder->path = g_strdup(path);
+	folder->trace = trace;
+	folder->metadata = metadata;
+	folder->turns = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+	folder->needs_view = metadata->mended;
+	g_ptr_array_add(trace->folders, folder);
+	trace->path = trace->path ?: folder->path;
+	trace->recording = trace->recording ?: recording;
+	if (metadata->mended)
+		source_lacks(trace->source, false);
+	streams_survey(folder, names, search->set->totals);
+	return folder;
 }
 
-static bool add_streams(struct trace_set *set, const char *folder, GPtrArray *files, GError **error)
+/* Finds the UUID of the trace that a folder's streams are of. False if it has none. */
+static bool holds_streams(const char *folder, GPtrArray *names, uint8_t *uuid)
 {
-	struct ctf_trace *trace = NULL;
-	bool damaged = false, cut = false;
-	char *readable;
+	bool found = false;
 
-	for (guint i = 0; i < files->len; i++) {
-		const struct stream_file *file = files->pdata[i];
-		const struct stream_survey *survey = &file->survey;
+	for (guint i = 0; !found && i < names->len; i++) {
+		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+		struct packet packet;
+		int fd;
 
-		cut |= is_cut(survey);
-		/* A file such as notes.txt is left out, but nothing is lost with it. */
-		if (survey->ends_early || (is_cut(survey) && survey->packets) ||
-		    (is_cut(survey) && g_regex_match_simple("_[0-9]+$", file->name, 0, 0))) {
-			g_ptr_array_add(
-				set->totals->warnings,
-				g_strdup_printf("%s is truncated or damaged: only its first "
-						"%" G_GUINT64_FORMAT " bytes were read",
-						file->path, survey->readable));
-			damaged = true;
-		}
-		if (!survey->packets)
+		if (!is_stream_name(names->pdata[i]) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
 			continue;
-		trace = trace ?: trace_with_uuid(set, survey->uuid, folder);
-		note_packets(trace, file);
-	}
-	if (!trace)
-		return true;
-	trace->damaged |= damaged;
-	readable = cut ? mended_copy(set, folder, files, error) : g_strdup(folder);
-	if (readable)
-		g_ptr_array_add(trace->folders, readable);
-	return readable;
-}
-
-static bool mentions(const char *metadata, size_t size, const char *word)
-{
-	return memmem(metadata, size, word, strlen(word));
-}
-
-static const char *flaw_of(const char *metadata, size_t size)
-{
-	bool has_clock = mentions(metadata, size, "clock {");
-
-	if (!has_clock && mentions(metadata, size, "\"preamble\""))
-		return "is CTF 2, so its trace was left out. Record with `rdma-trace record`, or "
-		       "`lttng create --trace-format=ctf-1.8`";
-	if (!has_clock || metadata_is_cut(metadata, size))
-		return "is truncated or damaged, so its trace was left out";
-	return NULL;
-}
-
-static bool add_trace(struct trace_set *set, const char *folder, GPtrArray *names, GError **error)
-{
-	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(free_stream_file);
-	g_autofree char *path = g_build_filename(folder, "metadata", NULL), *metadata = NULL;
-	const char *flaw;
-	size_t size;
-
-	if (!g_file_get_contents(path, &metadata, &size, error))
-		return false;
-	flaw = flaw_of(metadata, size);
-	if (flaw) {
-		g_ptr_array_add(set->totals->warnings, g_strdup_printf("%s %s", path, flaw));
-		return true;
-	}
-	/* A kernel trace beside ours is not worth decoding. */
-	if (!mentions(metadata, size, "rdma_core_") && !mentions(metadata, size, "ust_tracef"))
-		return true;
-	/* babeltrace2 lays out its packets otherwise, so a trace that it wrote goes unchecked. */
-	if (!mentions(metadata, size, "event_header_compact")) {
-		g_ptr_array_add(new_trace(set, folder)->folders, g_strdup(folder));
-		return true;
-	}
-
-	for (guint i = 0; i < names->len; i++) {
-		struct stream_file *file = g_new0(struct stream_file, 1);
-
-		file->name = g_strdup(names->pdata[i]);
-		file->path = g_build_filename(folder, file->name, NULL);
-		if (file->name[0] == '.' || !strcmp(file->name, "metadata") ||
-		    !g_file_test(file->path, G_FILE_TEST_IS_REGULAR)) {
-			free_stream_file(file);
+		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		if (fd < 0)
 			continue;
-		}
-		g_ptr_array_add(files, file);
-		if (!stream_survey(file->path, &file->survey, error))
-			return false;
+		found = packet_read_first(fd, &packet);
+		if (found)
+			memcpy(uuid, packet.uuid, sizeof(packet.uuid));
+		close(fd);
 	}
-	return add_streams(set, folder, files, error);
+	return found;
 }
 
-/* Counts in *found every trace, ours or not. */
-static bool search(struct trace_set *set, const char *folder, unsigned int *found, GError **error)
+/* False if the folder is no trace's. */
+static bool add_trace(struct search *search, const char *folder, GPtrArray *names,
+		      struct recording *recording)
 {
-	g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
-	g_autoptr(GPtrArray) names = list_folder(folder, error);
+	g_autofree char *path = g_build_filename(folder, METADATA_NAME, NULL);
+	struct orphan orphan = { .recording = recording };
+	bool has_metadata = file_exists(path) && !g_file_test(path, G_FILE_TEST_IS_DIR);
+	struct metadata *metadata =
+		has_metadata ? metadata_read(folder, search->set->totals) : NULL;
+
+	if (metadata) {
+		g_ptr_array_add(search->set->metadata, metadata);
+		/* A kernel trace beside ours is not worth decoding. */
+		if (metadata->ours)
+			add_folder(search, folder, names, metadata, recording);
+		else if (metadata->mended && recording)
+			recording_lacks(recording, false);
+		return true;
+	}
+	if (!holds_streams(folder, names, orphan.uuid)) {
+		if (has_metadata && recording)
+			recording_lacks(recording, false);
+		return has_metadata;
+	}
+	orphan.path = g_strdup(folder);
+	g_array_append_val(search->orphans, orphan);
+	return true;
+}
+
+static void adopt(struct search *search, const struct orphan *orphan)
+{
+	g_autoptr(GPtrArray) names = folder_names(orphan->path);
+	struct ctf_trace *trace = find_trace(search, orphan->uuid);
+	struct trace_totals *totals = search->set->totals;
+
+	if (trace && names) {
+		totals_warn(totals, "%s has no metadata of any use, and was read with %s",
+			    orphan->path, trace->metadata->path);
+		add_folder(search, orphan->path, names, trace->metadata, orphan->recording)
+			->needs_view = true;
+		return;
+	}
+	totals_warn(totals, "%s has no metadata of any use, so its events were left out",
+		    orphan->path);
+	if (orphan->recording)
+		recording_lacks(orphan->recording, false);
+}
+
+static void search_folder(struct search *search, const char *folder, struct recording *recording)
+{
+	g_autoptr(GPtrArray) names = folder_names(folder);
+	struct trace_totals *totals = search->set->totals;
 	char *real;
 
-	if (!names)
-		return false;
+	if (!names) {
+		totals_warn(totals, "%s cannot be read, and was left out: %s", folder,
+			    g_strerror(errno));
+		if (recording)
+			recording_lacks(recording, false);
+		search->found++;
+		return;
+	}
 	/* A folder may be named twice, or be reached again by a link. */
 	real = realpath(folder, NULL);
-	if (real && !g_hash_table_add(set->visited, real)) {
-		++*found;
-		return true;
+	if (real && !g_hash_table_add(search->visited, real)) {
+		search->found++;
+		return;
 	}
-	notes_read_file(set->totals, folder);
-	if (g_file_test(metadata, G_FILE_TEST_IS_REGULAR)) {
-		++*found;
-		return add_trace(set, folder, names, error);
+	recording = recording_in(search->set->recordings, folder, totals) ?: recording;
+	if (add_trace(search, folder, names, recording)) {
+		search->found++;
+		return;
 	}
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+		struct stat status;
 
-		if (g_file_test(path, G_FILE_TEST_IS_DIR) && !search(set, path, found, error))
-			return false;
+		/* Such as a link to a host's folder that is not mounted: this names it. */
+		if (stat(path, &status))
+			file_open(path, totals);
+		else if (S_ISDIR(status.st_mode))
+			search_folder(search, path, recording);
 	}
-	return true;
+}
+
+static const char *unpacker_of(const char *path)
+{
+	if (g_regex_match_simple("\\.(tar(\\.\\w+)?|tgz|tbz2?|txz|tzst)$", path,
+				 G_REGEX_CASELESS | G_REGEX_RAW, 0))
+		return "tar -xf";
+	if (g_regex_match_simple("\\.zip$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+		return "unzip";
+	return NULL;
+}
+
+static bool check_is_folder(const char *path, GError **error)
+{
+	g_autofree char *word = text_for_shell(path);
+	struct stat status;
+	int reason = stat(path, &status) ? errno : ENOTDIR;
+
+	if (reason == ENOTDIR && g_file_test(path, G_FILE_TEST_IS_DIR))
+		return true;
+	if (reason == ENOTDIR && unpacker_of(path))
+		g_set_error(error, READ_ERROR, READ_ERROR_FAILED,
+			    "%s is an archive. Unpack it with `%s %s`, and name the folder", path,
+			    unpacker_of(path), word);
+	else
+		g_set_error(error, READ_ERROR, READ_ERROR_FAILED, "cannot read the folder %s: %s",
+			    path, g_strerror(reason));
+	return false;
+}
+
+static bool search_paths(struct search *search, char *const *paths, GError **error)
+{
+	for (char *const *path = paths; *path; path++) {
+		unsigned int before = search->found;
+
+		if (!check_is_folder(*path, error))
+			return false;
+		search_folder(search, *path, NULL);
+		if (search->found == before && paths[1])
+			totals_warn(search->set->totals, "%s holds no trace", *path);
+	}
+	if (!search->found)
+		g_set_error(error, READ_ERROR, READ_ERROR_EMPTY,
+			    "%s holds no trace: there is no metadata file in or under it",
+			    paths[0]);
+	return search->found;
+}
+
+/* LTTng names its session in the metadata. The ring has none, and numbers its files. */
+static bool made_by_record(const struct ctf_trace *trace)
+{
+	const struct ctf_folder *folder = trace->folders->pdata[0];
+
+	if (trace->metadata->session)
+		return g_str_has_prefix(trace->metadata->session, RECORDING_PREFIX);
+	for (guint i = 0; i < folder->files->len; i++)
+		if (g_regex_match_simple("^(requests|objects|failures)_0_\\d+$",
+					 ((struct stream_file *)folder->files->pdata[i])->name,
+					 G_REGEX_RAW, 0))
+			return true;
+	return false;
+}
+
+static void examine(struct trace_set *set, struct ctf_trace *trace)
+{
+	if (!trace->recording && made_by_record(trace))
+		trace->recording = recording_around(set->recordings, trace->path,
+						    trace->metadata->session, set->totals);
+	if (trace->recording)
+		g_ptr_array_add(trace->recording->sources, trace->source);
+	parts_make(set, trace);
+	for (guint i = 0; trace->metadata->known_layout && i < trace->folders->len; i++)
+		streams_check(trace->folders->pdata[i], set->totals);
+}
+
+static void clear_orphan(void *orphan)
+{
+	g_free(((struct orphan *)orphan)->path);
 }
 
 bool trace_set_find(struct trace_set *set, char *const *paths, struct trace_totals *totals,
 		    GError **error)
 {
-	*set = (struct trace_set){
-		.traces = g_ptr_array_new_with_free_func(free_trace),
-		.by_uuid = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-						 (GDestroyNotify)g_bytes_unref, NULL),
-		.visited = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL),
-		.totals = totals,
-	};
-	for (; *paths; paths++) {
-		unsigned int found = 0;
+	g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+	g_autoptr(GHashTable) by_uuid = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+							      (GDestroyNotify)g_bytes_unref, NULL);
+	g_autoptr(GArray) orphans = g_array_new(false, false, sizeof(struct orphan));
+	struct search search = { set, by_uuid, visited, orphans };
 
-		if (!search(set, *paths, &found, error))
-			return false;
-		if (!found) {
-			g_set_error(error, READ_ERROR, READ_ERROR_EMPTY,
-				    "%s holds no trace: there is no metadata file in or under it",
-				    *paths);
-			return false;
-		}
-	}
+	g_array_set_clear_func(orphans, clear_orphan);
+	*set = (struct trace_set){
+		.totals = totals,
+		.traces = g_ptr_array_new_with_free_func(free_trace),
+		.metadata = g_ptr_array_new_with_free_func((GDestroyNotify)metadata_free),
+		.recordings = g_ptr_array_new_with_free_func((GDestroyNotify)recording_free),
+		.parts = g_ptr_array_new_with_free_func((GDestroyNotify)part_free),
+		.streams = g_ptr_array_new(),
+	};
+	if (!search_paths(&search, paths, error))
+		return false;
+	for (guint i = 0; i < orphans->len; i++)
+		adopt(&search, &g_array_index(orphans, struct orphan, i));
+	for (guint i = 0; i < set->traces->len; i++)
+		examine(set, set->traces->pdata[i]);
 	return true;
 }
 
 void trace_set_clear(struct trace_set *set)
 {
-	for (GSList *item = set->scratch; item; item = item->next)
-		remove(item->data);
-	g_slist_free_full(set->scratch, g_free);
+	scratch_remove(set);
+	g_ptr_array_unref(set->streams);
+	g_ptr_array_unref(set->parts);
+	g_ptr_array_unref(set->recordings);
 	g_ptr_array_unref(set->traces);
-	g_hash_table_unref(set->by_uuid);
-	g_hash_table_unref(set->visited);
-}
-
-static gboolean is_nonzero(void *key, void *value, void *unused)
-{
-	return value != NULL;
-}
-
-bool ctf_trace_lacks_start(const struct ctf_trace *trace, bool of_requests)
-{
-	return g_hash_table_find(trace->first_packets[of_requests], is_nonzero, NULL);
+	g_ptr_array_unref(set->metadata);
 }

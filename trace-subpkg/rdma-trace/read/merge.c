@@ -4,7 +4,6 @@
 #include <infiniband/verbs.h>
 
 #include "merge.h"
-#include "notes.h"
 
 /* Far enough from the type's end that sums of times cannot overflow. */
 #define LATEST_TIME (INT64_MAX / 2)
@@ -73,7 +72,6 @@ static void begin_stream(struct merge *merge, struct stream *stream, const bt_st
 	host = find_host(merge, clock, host_name(bt_stream_borrow_trace_const(from)));
 	stream->trace->source->host = &host->host;
 	stream->origin = host->origin;
-	stream->only_requests = holds_only_requests(bt_stream_get_name(from) ?: "");
 	if (bt_clock_class_get_frequency(clock) != SECOND)
 		stream->odd_clock = clock;
 	stream->decoder = g_hash_table_lookup(merge->decoders, class);
@@ -84,9 +82,9 @@ static void begin_stream(struct merge *merge, struct stream *stream, const bt_st
 	}
 }
 
-static int64_t time_of(const struct stream *stream, const bt_clock_snapshot *snapshot)
+static int64_t time_at(const struct stream *stream, uint64_t cycles)
 {
-	uint64_t ns = bt_clock_snapshot_get_value(snapshot);
+	uint64_t ns = cycles;
 
 	if (stream->odd_clock) {
 		uint64_t rate = bt_clock_class_get_frequency(stream->odd_clock);
@@ -96,14 +94,25 @@ static int64_t time_of(const struct stream *stream, const bt_clock_snapshot *sna
 	return stream->origin + MIN(ns, (uint64_t)(LATEST_TIME - stream->origin));
 }
 
+static int64_t time_of(const struct stream *stream, const bt_clock_snapshot *snapshot)
+{
+	return time_at(stream, bt_clock_snapshot_get_value(snapshot));
+}
+
 /* The loss is somewhere between the last message and `end`. */
 static void note_loss(struct stream *stream, const bt_clock_snapshot *end)
 {
 	struct source *source = stream->trace->source;
 
-	source->incomplete = true;
-	source->lacks_setup |= !stream->only_requests;
+	source_lacks(source, stream->only_requests);
 	source->lossy_until = MAX(source->lossy_until, end ? time_of(stream, end) : stream->time);
+}
+
+static void count_lost_events(struct merge *merge, struct stream *stream, uint64_t count)
+{
+	merge->totals->lost_events += count;
+	if (stream->trace->recording)
+		stream->trace->recording->lost_events += count;
 }
 
 static void lost_events(struct merge *merge, struct stream *stream, const bt_message *message)
@@ -115,7 +124,7 @@ static void lost_events(struct merge *merge, struct stream *stream, const bt_mes
 
 	if (bt_message_discarded_events_get_count(message, &count) ==
 	    BT_PROPERTY_AVAILABILITY_AVAILABLE)
-		merge->totals->lost_events += count;
+		count_lost_events(merge, stream, count);
 	note_loss(stream,
 		  timed ? bt_message_discarded_events_borrow_end_default_clock_snapshot_const(
 				  message) :
@@ -136,6 +145,22 @@ static void lost_packets(struct merge *merge, struct stream *stream, const bt_me
 		  timed ? bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(
 				  message) :
 			  NULL);
+}
+
+/* libbabeltrace2 cannot count what was lost before a part's first packet. */
+static void lost_before_part(struct merge *merge, struct stream *stream)
+{
+	const struct part *part = stream->part;
+	struct source *source = stream->trace->source;
+	uint64_t end;
+
+	if (!part->lost_events && !part->lost_packets)
+		return;
+	count_lost_events(merge, stream, part->lost_events);
+	merge->totals->lost_packets += part->lost_packets;
+	note_loss(stream, NULL);
+	end = part->lost_events ? part_file(part, 0)->first.end : part_file(part, 0)->first.begin;
+	source->lossy_until = MAX(source->lossy_until, time_at(stream, end));
 }
 
 /* The time of a packet's end, which for the last one is the recording's. */
@@ -167,12 +192,18 @@ static void deliver(struct merge *merge, struct stream *stream, const bt_message
 {
 	const bt_event *from = bt_message_event_borrow_event_const(message);
 	struct event *event = decode(stream->decoder, from);
+	struct recording *recording = stream->trace->recording;
 	struct trace_totals *totals = merge->totals;
 
 	if (!event) {
-		notes_read_message(totals, decode_message(stream->decoder, from) ?: "");
+		if (recording)
+			recording_read_message(recording,
+					       decode_message(stream->decoder, from) ?: "", totals);
 		return;
 	}
+	if (event->type->pid && !event->type->is_live && recording)
+		g_hash_table_add(recording->begun,
+				 GINT_TO_POINTER(field_number(event, event->type->pid)));
 	event->time = stream->time;
 	event->source->end = MAX(event->source->end, event->time);
 	totals->events++;
@@ -198,39 +229,105 @@ static void handle(struct merge *merge, struct stream *stream, const bt_message 
 			     bt_message_stream_beginning_borrow_stream_const(message));
 	if (!stream->decoder)
 		return;
-	if (type == BT_MESSAGE_TYPE_EVENT) {
+	if (type == BT_MESSAGE_TYPE_PACKET_END) {
+		stream->trace->source->end = MAX(stream->trace->source->end, stream->time);
+		stream->packets++;
+		progress_step(&merge->progress);
+	} else if (stream->packets < stream->part->repeated) {
+		return;
+	} else if (type == BT_MESSAGE_TYPE_EVENT) {
 		deliver(merge, stream, message);
+	} else if (!stream->packets && stream->part->packets) {
+		if (type == BT_MESSAGE_TYPE_PACKET_BEGINNING)
+			lost_before_part(merge, stream);
 	} else if (type == BT_MESSAGE_TYPE_DISCARDED_EVENTS) {
 		lost_events(merge, stream, message);
 	} else if (type == BT_MESSAGE_TYPE_DISCARDED_PACKETS) {
 		lost_packets(merge, stream, message);
-	} else if (type == BT_MESSAGE_TYPE_PACKET_END) {
-		stream->trace->source->end = MAX(stream->trace->source->end, stream->time);
-		progress_step(&merge->progress);
 	}
+}
+
+/* A request for a stream's next messages, which may go to another thread. */
+struct fetch {
+	struct merge *merge;
+	struct stream *stream;
+	/* Why the part ended badly. */
+	char *error;
+};
+
+static void close_part(void *stream)
+{
+	g_clear_pointer(&((struct stream *)stream)->iterator, bt_message_iterator_put_ref);
+}
+
+static void fetch_batch(void *data)
+{
+	struct fetch *fetch = data;
+	struct stream *stream = fetch->stream;
+	guint port = GPOINTER_TO_UINT(
+		stream->iterator ? NULL : g_hash_table_lookup(fetch->merge->ports, stream->part));
+	int status = BT_MESSAGE_ITERATOR_NEXT_STATUS_END;
+
+	if (port &&
+	    bt_message_iterator_create_from_sink_component(
+		    fetch->merge->sink,
+		    bt_self_component_sink_borrow_input_port_by_index(fetch->merge->sink, port - 1),
+		    &stream->iterator))
+		status = BT_MESSAGE_ITERATOR_NEXT_STATUS_ERROR;
+	else if (stream->iterator)
+		status = bt_message_iterator_next(stream->iterator, &stream->batch, &stream->left);
+	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
+		return;
+	if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
+		fetch->error = take_library_error();
+	stream->left = 0;
+	close_part(stream);
+}
+
+/* The file that holds the part's packet of this index, or the last file. */
+static const struct stream_file *file_of_packet(const struct part *part, uint64_t index)
+{
+	guint i = 0;
+
+	for (; i + 1 < part->files->len && index >= part_file(part, i)->packets; i++)
+		index -= part_file(part, i)->packets;
+	return part_file(part, i);
+}
+
+static void end_part(struct merge *merge, struct stream *stream, const char *error)
+{
+	const struct part *part = stream->part;
+	const struct stream_file *file =
+		part->packets ? file_of_packet(part, stream->packets) : NULL;
+	bool cut = file && (file->damaged || file->indexed > file->packets);
+	struct source *source = stream->trace->source;
+
+	/* An error in the last packet of a damaged file is no news. */
+	if (error && !(cut && stream->packets + 1 >= part->packets))
+		totals_warn(merge->totals, "%s is damaged, and was read only in part (%s)",
+			    file ? file->path : part->folder->path, error);
+	if (error || cut) {
+		note_loss(stream, NULL);
+		source->lossy_until =
+			MAX(source->lossy_until,
+			    part->next ? time_at(stream, part_file(part->next, 0)->first.begin) :
+					 LATEST_TIME);
+	}
+	stream->part = part->next;
+	stream->packets = 0;
 }
 
 static bool refill(struct merge *merge, struct stream *stream)
 {
-	bt_message_iterator_next_status status =
-		bt_message_iterator_next(stream->iterator, &stream->batch, &stream->left);
-	g_autofree char *reason = NULL;
+	while (stream->part && !stream->left) {
+		struct fetch fetch = { merge, stream };
 
-	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
-		return true;
-	stream->left = 0;
-	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
-		return false;
-	reason = take_library_error();
-	if (!stream->trace->damaged)
-		g_ptr_array_add(
-			merge->totals->warnings,
-			g_strdup_printf("a stream of %s is damaged, and was read only in part (%s)",
-					stream->trace->path, reason));
-	stream->trace->damaged = true;
-	note_loss(stream, NULL);
-	stream->trace->source->lossy_until = LATEST_TIME;
-	return false;
+		file_thread_run(stream->thread, fetch_batch, &fetch);
+		if (!stream->left)
+			end_part(merge, stream, fetch.error);
+		g_free(fetch.error);
+	}
+	return stream->left;
 }
 
 /* Finds the time of the stream's next message. False at its end. */
@@ -243,7 +340,7 @@ static bool peek(struct merge *merge, struct stream *stream)
 		return false;
 	message = *stream->batch;
 	type = bt_message_get_type(message);
-	if (!stream->decoder)
+	if (!stream->decoder || stream->packets < stream->part->repeated)
 		return true;
 	if (type == BT_MESSAGE_TYPE_EVENT)
 		stream->time = time_of(
@@ -287,6 +384,11 @@ void merge_streams(struct merge *merge)
 		if ((merge->error && !stream->left) || !peek(merge, stream))
 			heap[0] = heap[--count];
 		sift_down(heap, count);
+	}
+	for (guint i = 0; i < merge->streams->len; i++) {
+		struct stream *stream = &g_array_index(merge->streams, struct stream, i);
+
+		file_thread_run(stream->thread, close_part, stream);
 	}
 	g_free(heap);
 }

@@ -7,12 +7,17 @@
 #define RDMA_TRACE_READ_MERGE_H
 
 #include "decode.h"
-#include "folders.h"
+#include "file_threads.h"
 #include "progress.h"
+#include "traces.h"
 
 struct stream {
 	struct ctf_trace *trace;
-	const bt_port_output *port;
+	/* The part that is being read, and how many of its packets are done. */
+	struct part *part;
+	uint64_t packets;
+	/* Has the part's file open, or is NULL for the reader's own thread. */
+	struct file_thread *thread;
 	bt_message_iterator *iterator;
 	struct decoder *decoder;
 	bool only_requests;
@@ -28,6 +33,9 @@ struct stream {
 struct merge {
 	/* Of struct stream. */
 	GArray *streams;
+	/* The sink, and each part that is connected to it to the number of its port, plus one. */
+	bt_self_component_sink *sink;
+	GHashTable *ports;
 	const struct trace_consumer *consumer;
 	struct trace_totals *totals;
 	/* A stream's class to its decoder, and a clock's UUID to its host. */

@@ -1,11 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
 
+#include "files.h"
 #include "notes.h"
 
 const char *notes_text(struct json_object *object, const char *key)
 {
 	return json_object_get_string(json_object_object_get(object, key)) ?: "";
+}
+
+uint64_t notes_count(struct json_object *object, const char *key)
+{
+	int64_t count = json_object_get_int64(json_object_object_get(object, key));
+
+	return MAX(count, 0);
 }
 
 struct json_object *notes_entry(struct json_object *object, const char *key, size_t index)
@@ -17,41 +25,31 @@ struct json_object *notes_entry(struct json_object *object, const char *key, siz
 		       NULL;
 }
 
-static void add(struct trace_totals *totals, struct json_object *notes)
+static struct json_object *parse(const char *text)
 {
-	struct json_object *entry;
+	struct json_object *notes = json_tokener_parse(text);
 
-	g_ptr_array_add(totals->notes, notes);
-	for (size_t i = 0; (entry = notes_entry(notes, "problems", i)); i++)
-		g_ptr_array_add(totals->warnings, g_strdup(json_object_get_string(entry)));
-	for (size_t i = 0; (entry = notes_entry(notes, "untraced", i)); i++)
-		g_ptr_array_add(totals->warnings, g_strdup_printf("process %s was not traced: %s",
-								  notes_text(entry, "pid"),
-								  notes_text(entry, "reason")));
+	if (json_object_is_type(notes, json_type_object))
+		return notes;
+	json_object_put(notes);
+	return NULL;
 }
 
-void notes_read_file(struct trace_totals *totals, const char *folder)
+struct json_object *notes_from_file(const char *path, struct trace_totals *totals)
 {
-	g_autofree char *path = g_build_filename(folder, NOTES_NAME, NULL);
+	g_autoptr(GBytes) bytes = file_contents(path, totals);
 	struct json_object *notes;
 
-	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		return;
-	notes = json_object_from_file(path);
-	if (notes)
-		add(totals, notes);
-	else
-		g_ptr_array_add(
-			totals->warnings,
-			g_strdup_printf("%s is truncated or damaged, and was left out", path));
+	if (!bytes || !g_bytes_get_size(bytes))
+		return NULL;
+	notes = parse(g_bytes_get_data(bytes, NULL));
+	if (!notes)
+		totals_warn(totals, "%s is truncated or damaged, and was left out", path);
+	return notes;
 }
 
-void notes_read_message(struct trace_totals *totals, const char *message)
+struct json_object *notes_from_message(const char *message)
 {
-	struct json_object *notes = NULL;
-
-	if (g_str_has_prefix(message, NOTES_NAME " "))
-		notes = json_tokener_parse(message + strlen(NOTES_NAME));
-	if (notes)
-		add(totals, notes);
+	return g_str_has_prefix(message, NOTES_NAME " ") ? parse(message + strlen(NOTES_NAME)) :
+							   NULL;
 }

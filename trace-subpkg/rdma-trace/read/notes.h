@@ -11,13 +11,14 @@
 /* With a number, a folder beside them that `rdma-trace snapshot` made. */
 #define SNAPSHOT_PREFIX "snapshot-"
 
-/* Adds the folder's notes, if it has any. */
-void notes_read_file(struct trace_totals *totals, const char *folder);
-/* Adds those in a tracef message, if it is ours. */
-void notes_read_message(struct trace_totals *totals, const char *message);
+/* NULL if the file is empty, and with a warning if it is of no use. */
+struct json_object *notes_from_file(const char *path, struct trace_totals *totals);
+/* NULL if the tracef message is not ours. */
+struct json_object *notes_from_message(const char *message);
 
 /* These take any JSON, NULL too, and give nothing where it is not as expected. */
 const char *notes_text(struct json_object *object, const char *key);
+uint64_t notes_count(struct json_object *object, const char *key);
 struct json_object *notes_entry(struct json_object *object, const char *key, size_t index);
 
 #endif

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <endian.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "packets.h"
-#include "read.h"
 
 #define CTF_MAGIC 0xc1fc1fc1
+#define SEARCH_SIZE 65536
+/* A time that libbabeltrace2 cannot make nanoseconds of would cost the whole trace. */
+#define LATEST_CYCLE (UINT64_C(1) << 62)
 
-/* In the byte order of the machine that was traced. Sizes are in bits. */
+/* In the byte order of the machine that was traced. Sizes are in bits. LTTng adds the CPU. */
 struct packet_header {
 	uint32_t magic;
 	uint8_t uuid[16];
@@ -20,21 +18,10 @@ struct packet_header {
 	uint64_t begin, end;
 	uint64_t content_size, packet_size;
 	uint64_t number;
-	/* The count of lost events and the CPU follow: 12 bytes at most. */
-	uint64_t rest[2];
-};
-
-#define METADATA_MAGIC 0x75d11d57
-
-struct metadata_header {
-	uint32_t magic;
-	uint8_t uuid[16];
-	uint32_t checksum, content_size, packet_size;
-};
-
-/* An index is big-endian: this, then an entry for each packet. */
-struct index_header {
-	uint32_t magic, major, minor, entry_size;
+	union {
+		uint64_t lost_events;
+		uint32_t short_lost_events;
+	};
 };
 
 static uint64_t ordered(const struct packet_header *header, uint64_t value)
@@ -42,125 +29,99 @@ static uint64_t ordered(const struct packet_header *header, uint64_t value)
 	return header->magic == CTF_MAGIC ? value : GUINT64_SWAP_LE_BE(value);
 }
 
-static bool read_header(int fd, uint64_t offset, struct packet_header *header)
+static uint32_t ordered32(const struct packet_header *header, uint32_t value)
 {
-	uint64_t size;
+	return header->magic == CTF_MAGIC ? value : GUINT32_SWAP_LE_BE(value);
+}
 
-	if (pread(fd, header, sizeof(*header), offset) != sizeof(*header) ||
-	    (header->magic != CTF_MAGIC && header->magic != GUINT32_SWAP_LE_BE(CTF_MAGIC)))
+static bool read_packet(int fd, uint64_t offset, bool short_counts, struct packet *packet)
+{
+	struct packet_header start;
+	const struct packet_header *header = &start;
+	uint64_t bits;
+
+	if (pread(fd, &start, sizeof(start), offset) != sizeof(start) ||
+	    ordered32(header, header->magic) != CTF_MAGIC)
 		return false;
-	size = ordered(header, header->packet_size);
-	return size / 8 >= offsetof(struct packet_header, rest) && !(size % 8) &&
-	       ordered(header, header->content_size) <= size;
+	bits = ordered(header, header->packet_size);
+	*packet = (struct packet){
+		.offset = offset,
+		.size = bits / 8,
+		.content_bits = ordered(header, header->content_size),
+		.stream_class = ordered32(header, header->stream_class),
+		.stream_instance = ordered(header, header->stream_instance),
+		.begin = ordered(header, header->begin),
+		.end = ordered(header, header->end),
+		.number = ordered(header, header->number),
+		.lost_events = short_counts ? ordered32(header, header->short_lost_events) :
+					      ordered(header, header->lost_events),
+	};
+	memcpy(packet->uuid, header->uuid, sizeof(packet->uuid));
+	/* lttng-crash leaves the end of a last packet 0. */
+	return !(bits % 8) && bits <= INT64_MAX && packet->content_bits <= bits &&
+	       packet->content_bits / 8 >= sizeof(start) &&
+	       (packet->begin <= packet->end || !packet->end) &&
+	       MAX(packet->begin, packet->end) < LATEST_CYCLE;
 }
 
-static uint64_t indexed_packets(const char *path)
+bool packet_read_first(int fd, struct packet *packet)
 {
-	g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
-	g_autofree char *index = g_strdup_printf("%s/index/%s.idx", folder, name);
-	int fd = open(index, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	struct index_header header;
-	struct stat status;
-	uint64_t count = 0;
-
-	if (fd < 0)
-		return 0;
-	if (!fstat(fd, &status) && read(fd, &header, sizeof(header)) == sizeof(header) &&
-	    header.entry_size)
-		count = (status.st_size - sizeof(header)) / be32toh(header.entry_size);
-	close(fd);
-	return count;
+	return read_packet(fd, 0, true, packet);
 }
 
-static bool fail(GError **error, const char *action, const char *path)
+/* Whether the walk can go on with a packet at this offset. */
+static bool read_next(const struct packet_walk *walk, uint64_t offset, struct packet *packet)
 {
-	g_set_error(error, READ_ERROR, READ_ERROR_FAILED, "cannot %s %s: %s", action, path,
-		    g_strerror(errno));
+	const struct packet *latest = &walk->packet;
+
+	if (!read_packet(walk->fd, offset, walk->metadata->short_counts, packet) ||
+	    memcmp(packet->uuid, walk->metadata->uuid, sizeof(packet->uuid)) != 0)
+		return false;
+	if (!walk->count)
+		return metadata_declares(walk->metadata, packet->stream_class);
+	return packet->stream_class == latest->stream_class &&
+	       packet->stream_instance == latest->stream_instance &&
+	       packet->number > latest->number && packet->begin >= latest->begin;
+}
+
+/* Finds a packet by the trace's UUID, from this offset on. */
+static bool search(const struct packet_walk *walk, uint64_t offset, struct packet *packet)
+{
+	const size_t before = offsetof(struct packet_header, uuid), size = sizeof(packet->uuid);
+	g_autofree char *bytes = g_malloc(SEARCH_SIZE);
+	ssize_t length;
+
+	while ((length = pread(walk->fd, bytes, SEARCH_SIZE, offset + before)) >= (ssize_t)size) {
+		const char *found = memmem(bytes, length, walk->metadata->uuid, size);
+
+		if (found && read_next(walk, offset + (found - bytes), packet))
+			return true;
+		offset += found ? (size_t)(found - bytes) + 1 : length - size + 1;
+	}
 	return false;
 }
 
-bool stream_survey(const char *path, struct stream_survey *survey, GError **error)
+void packet_walk_begin(struct packet_walk *walk, int fd, const struct metadata *metadata)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct packet_header header;
-
-	if (fd < 0)
-		return fail(error, "read", path);
-	*survey = (struct stream_survey){ .size = lseek(fd, 0, SEEK_END) };
-	while (read_header(fd, survey->whole, &header)) {
-		uint64_t size = ordered(&header, header.packet_size) / 8;
-
-		if (!survey->packets++) {
-			memcpy(survey->uuid, header.uuid, sizeof(header.uuid));
-			survey->stream = header.stream_instance ^ (uint64_t)header.stream_class
-									  << 32;
-			survey->first_packet = ordered(&header, header.number);
-		}
-		survey->readable = survey->whole + MIN(size, survey->size - survey->whole);
-		if (size > survey->size - survey->whole)
-			break;
-		survey->whole += size;
-	}
-	close(fd);
-	survey->ends_early = indexed_packets(path) > survey->packets;
-	return true;
+	*walk = (struct packet_walk){
+		.fd = fd,
+		.metadata = metadata,
+		.file_size = MAX(lseek(fd, 0, SEEK_END), 0),
+	};
 }
 
-static bool copy_readable(int from, int to, const struct stream_survey *survey)
+bool packet_walk_next(struct packet_walk *walk)
 {
-	uint64_t bits = (survey->readable - survey->whole) * 8;
-	struct packet_header header;
-	off_t done = 0;
+	uint64_t offset = walk->packet.offset + walk->packet.size;
+	struct packet packet;
 
-	while ((uint64_t)done < survey->readable)
-		if (sendfile(to, from, &done, MIN(survey->readable - done, G_MAXINT)) <= 0)
-			return false;
-	if (!bits)
-		return true;
-	if (!read_header(from, survey->whole, &header))
+	if (offset == walk->file_size)
 		return false;
-	header.packet_size = ordered(&header, bits);
-	if (ordered(&header, header.content_size) > bits)
-		header.content_size = header.packet_size;
-	return pwrite(to, &header, sizeof(header), survey->whole) == sizeof(header);
-}
-
-bool stream_mend(const char *path, const struct stream_survey *survey, const char *copy,
-		 GError **error)
-{
-	int from = open(path, O_RDONLY | O_CLOEXEC), to;
-	bool done;
-
-	if (from < 0)
-		return fail(error, "read", path);
-	to = open(copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	done = (to >= 0 && copy_readable(from, to, survey)) ||
-	       fail(error, "write a mended copy to", copy);
-	if (to >= 0)
-		close(to);
-	close(from);
-	return done;
-}
-
-bool metadata_is_cut(const char *metadata, size_t size)
-{
-	struct metadata_header header;
-	size_t offset = 0;
-
-	while (offset + sizeof(header) <= size) {
-		memcpy(&header, metadata + offset, sizeof(header));
-		if (header.magic == GUINT32_SWAP_LE_BE(METADATA_MAGIC)) {
-			header.content_size = GUINT32_SWAP_LE_BE(header.content_size);
-			header.packet_size = GUINT32_SWAP_LE_BE(header.packet_size);
-		} else if (header.magic != METADATA_MAGIC) {
-			/* Plain text has no packets. */
-			return offset;
-		}
-		if (header.content_size / 8 > size - offset ||
-		    header.content_size > header.packet_size ||
-		    header.content_size / 8 < sizeof(header))
-			return true;
-		offset += header.packet_size / 8;
-	}
-	return offset < size;
+	/* The latest packet's size may be what is damaged, so search from its start. */
+	if (!read_next(walk, offset, &packet) &&
+	    (!walk->count || !search(walk, walk->packet.offset + 1, &packet)))
+		return false;
+	walk->packet = packet;
+	walk->count++;
+	return true;
 }

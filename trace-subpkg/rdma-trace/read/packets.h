@@ -1,31 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/*
- * The packet headers of an LTTng stream file. libbabeltrace2 refuses a whole
- * trace if one file is cut short, so it is given a copy that ends properly.
- */
+/* Walks the packet headers of a stream file, and steps over what is no packet. */
 #ifndef RDMA_TRACE_READ_PACKETS_H
 #define RDMA_TRACE_READ_PACKETS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "metadata.h"
 
-#include <glib.h>
-
-struct stream_survey {
-	/* These three are valid if there are packets. */
+struct packet {
+	/* In bytes. */
+	uint64_t offset, size;
+	uint64_t content_bits;
 	uint8_t uuid[16];
-	uint64_t stream, first_packet;
-	uint64_t packets;
-	/* Bytes: of the file, of its whole packets, and of those with a last partial one. */
-	uint64_t size, whole, readable;
-	/* LTTng's index lists packets that the file lacks. */
-	bool ends_early;
+	uint32_t stream_class;
+	uint64_t stream_instance;
+	uint64_t begin, end, number;
+	/* Events that the stream has lost up to this packet's end. */
+	uint64_t lost_events;
 };
 
-bool stream_survey(const char *path, struct stream_survey *survey, GError **error);
-bool stream_mend(const char *path, const struct stream_survey *survey, const char *copy,
-		 GError **error);
-/* libbabeltrace2 2.0 never returns from metadata that ends inside a packet. */
-bool metadata_is_cut(const char *metadata, size_t size);
+struct packet_walk {
+	int fd;
+	const struct metadata *metadata;
+	uint64_t file_size;
+	/* Packets so far, and the latest. The file may end before that one does. */
+	uint64_t count;
+	struct packet packet;
+};
+
+/* The packet that the file begins with, of whatever trace. */
+bool packet_read_first(int fd, struct packet *packet);
+
+void packet_walk_begin(struct packet_walk *walk, int fd, const struct metadata *metadata);
+/* libbabeltrace2 needs a file's first packet, so without that one there are none. */
+bool packet_walk_next(struct packet_walk *walk);
 
 #endif

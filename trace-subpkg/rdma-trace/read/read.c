@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The libbabeltrace2 graph: a CTF source for each trace, and one sink that merges them. */
-#include <sys/resource.h>
-
+/* The libbabeltrace2 graph: a CTF source for each turn of each folder, and one sink. */
 #include "merge.h"
-#include "notes.h"
 
-static struct stream *stream_at(struct merge *merge, guint index)
-{
-	return &g_array_index(merge->streams, struct stream, index);
-}
+/* About 250,000 events. */
+#define SKIM_BYTES (16 << 20)
+
+/* What one source reads. */
+struct input {
+	const char *path;
+	struct ctf_folder *folder;
+	/* NULL if the trace's layout is not known. */
+	GPtrArray *parts;
+	const bt_component_source *source;
+};
 
 static bt_component_class_initialize_method_status
 sink_initialize(bt_self_component_sink *sink, bt_self_component_sink_configuration *configuration,
@@ -16,8 +20,9 @@ sink_initialize(bt_self_component_sink *sink, bt_self_component_sink_configurati
 {
 	struct merge *merge = data;
 
+	merge->sink = sink;
 	bt_self_component_set_data(bt_self_component_sink_as_self_component(sink), merge);
-	for (guint i = 0; i < merge->streams->len; i++) {
+	for (guint i = 0; i < g_hash_table_size(merge->ports); i++) {
 		g_autofree char *name = g_strdup_printf("%u", i);
 
 		if (bt_self_component_sink_add_input_port(sink, name, NULL, NULL))
@@ -28,71 +33,129 @@ sink_initialize(bt_self_component_sink *sink, bt_self_component_sink_configurati
 
 static bt_component_class_sink_consume_method_status sink_consume(bt_self_component_sink *sink)
 {
-	struct merge *merge =
-		bt_self_component_get_data(bt_self_component_sink_as_self_component(sink));
-	guint made;
-
-	for (made = 0; made < merge->streams->len; made++)
-		if (bt_message_iterator_create_from_sink_component(
-			    sink, bt_self_component_sink_borrow_input_port_by_index(sink, made),
-			    &stream_at(merge, made)->iterator))
-			break;
-	if (made < merge->streams->len)
-		return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_ERROR;
-	merge_streams(merge);
+	merge_streams(bt_self_component_get_data(bt_self_component_sink_as_self_component(sink)));
 	return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_END;
 }
 
-static bool add_source(struct merge *merge, bt_graph *graph, const bt_component_class_source *class,
-		       struct ctf_trace *trace)
+static bool add_inputs(struct trace_set *set, struct ctf_folder *folder, GArray *inputs,
+		       GError **error)
 {
-	bt_value *parameters = bt_value_map_create(), *inputs;
-	const bt_component_source *source;
-	bool failed =
-		!parameters || bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs);
+	bool known = folder->metadata->known_layout;
 
-	for (guint i = 0; !failed && i < trace->folders->len; i++)
-		failed = bt_value_array_append_string_element(inputs, trace->folders->pdata[i]);
-	failed = failed || bt_graph_add_source_component(graph, class, trace->path, parameters,
-							 BT_LOGGING_LEVEL_NONE, &source);
-	bt_value_put_ref(parameters);
-	for (uint64_t i = 0; !failed && i < bt_component_source_get_output_port_count(source);
-	     i++) {
-		struct stream stream = {
-			.trace = trace,
-			.port = bt_component_source_borrow_output_port_by_index_const(source, i),
-		};
+	for (guint turn = 0; turn < (known ? folder->turns->len : 1); turn++) {
+		struct input input = { .path = input_for(set, folder, turn, error),
+				       .folder = folder,
+				       .parts = known ? folder->turns->pdata[turn] : NULL };
 
-		g_array_append_val(merge->streams, stream);
+		if (!input.path)
+			return false;
+		g_array_append_val(inputs, input);
 	}
+	return true;
+}
+
+static bool add_source(bt_graph *graph, const bt_component_class_source *class, struct input *input)
+{
+	bt_value *parameters = bt_value_map_create(), *paths;
+	bool failed = !parameters ||
+		      bt_value_map_insert_empty_array_entry(parameters, "inputs", &paths) ||
+		      bt_value_array_append_string_element(paths, input->path) ||
+		      bt_graph_add_source_component(graph, class, input->path, parameters,
+						    BT_LOGGING_LEVEL_NONE, &input->source);
+
+	bt_value_put_ref(parameters);
 	return !failed;
 }
 
-/* A trace that cannot be opened spoils the graph, so start again without it. */
-static bt_graph *graph_of_sources(struct merge *merge, const bt_component_class_source *class,
-				  GPtrArray *traces)
+/* A source that cannot be made spoils the graph. This then leaves its input out, and fails. */
+static bool add_sources(struct merge *merge, bt_graph *graph,
+			const bt_component_class_source *class, GArray *inputs)
 {
-	bt_graph *graph = bt_graph_create(0);
-
-	g_array_set_size(merge->streams, 0);
-	for (guint i = 0; graph && i < traces->len; i++) {
-		struct ctf_trace *trace = traces->pdata[i];
+	for (guint i = 0; i < inputs->len; i++) {
+		struct input *input = &g_array_index(inputs, struct input, i);
 		g_autofree char *reason = NULL;
 
-		if (add_source(merge, graph, class, trace))
+		if (add_source(graph, class, input))
 			continue;
 		reason = take_library_error();
-		g_ptr_array_add(merge->totals->warnings,
-				g_strdup_printf("%s is truncated or damaged, and was left out (%s)",
-						trace->path, reason));
-		bt_graph_put_ref(graph);
-		g_ptr_array_remove_index(traces, i);
-		return graph_of_sources(merge, class, traces);
+		totals_warn(merge->totals, "%s is truncated or damaged, and was left out (%s)",
+			    input->folder->path, reason);
+		source_lacks(input->folder->trace->source, false);
+		g_array_remove_index(inputs, i);
+		return false;
 	}
-	return graph;
+	return true;
 }
 
-static bool run_graph(struct merge *merge, bt_graph *graph)
+/* A port is named "TRACE | CLASS | INSTANCE", or without the class if there is only one. */
+static struct part *part_at_port(const struct input *input, const bt_port_output *port)
+{
+	g_auto(GStrv) words =
+		g_strsplit(bt_port_get_name(bt_port_output_as_port_const(port)), " | ", 0);
+	guint count = g_strv_length(words);
+
+	for (guint i = 0; count >= 2 && i < input->parts->len; i++) {
+		struct part *part = input->parts->pdata[i];
+		const struct packet *first = &part_file(part, 0)->first;
+
+		if (first->stream_instance == g_ascii_strtoull(words[count - 1], NULL, 10) &&
+		    (count == 2 ||
+		     first->stream_class == g_ascii_strtoull(words[count - 2], NULL, 10)))
+			return part;
+	}
+	return NULL;
+}
+
+static void find_ports(struct merge *merge, struct trace_set *set, const struct input *input)
+{
+	for (uint64_t i = 0; i < bt_component_source_get_output_port_count(input->source); i++) {
+		const bt_port_output *port =
+			bt_component_source_borrow_output_port_by_index_const(input->source, i);
+		struct part *part =
+			input->parts ? part_at_port(input, port) : part_new(set, input->folder);
+
+		if (!part || part->port)
+			continue;
+		if (!input->parts)
+			g_ptr_array_add(set->streams, part);
+		part->port = port;
+		merge->progress.total += part->packets;
+		g_hash_table_insert(merge->ports, part,
+				    GUINT_TO_POINTER(g_hash_table_size(merge->ports) + 1));
+	}
+	for (guint i = 0; input->parts && i < input->parts->len; i++) {
+		const struct part *part = input->parts->pdata[i];
+
+		if (part->port)
+			continue;
+		totals_warn(merge->totals, "%s was left out: libbabeltrace2 finds no stream in it",
+			    part_file(part, 0)->path);
+		source_lacks(input->folder->trace->source, false);
+	}
+}
+
+static void add_streams(struct merge *merge, struct trace_set *set, GPtrArray *threads)
+{
+	guint room = files_per_thread();
+	struct file_thread *thread = NULL;
+
+	for (guint i = 0; i < set->streams->len; i++) {
+		struct part *part = set->streams->pdata[i];
+		struct stream stream = { .trace = part->folder->trace, .part = part };
+
+		if (i && !(i % room) && (thread = file_thread_new()))
+			g_ptr_array_add(threads, thread);
+		else if (i && !(i % room))
+			totals_warn(merge->totals, "there are more streams than files may be open: "
+						   "raise `ulimit -n`");
+		stream.thread = thread;
+		stream.only_requests =
+			part->packets && holds_only_requests(part_file(part, 0)->name);
+		g_array_append_val(merge->streams, stream);
+	}
+}
+
+static bool run_graph(struct merge *merge, bt_graph *graph, GPtrArray *parts)
 {
 	bt_component_class_sink *class = bt_component_class_sink_create("merge", sink_consume);
 	const bt_component_sink *sink;
@@ -101,56 +164,36 @@ static bool run_graph(struct merge *merge, bt_graph *graph)
 		      bt_graph_add_sink_component_with_initialize_method_data(
 			      graph, class, "merge", NULL, merge, BT_LOGGING_LEVEL_NONE, &sink);
 
-	for (guint i = 0; !failed && i < merge->streams->len; i++)
-		failed = bt_graph_connect_ports(
-			graph, stream_at(merge, i)->port,
-			bt_component_sink_borrow_input_port_by_index_const(sink, i), NULL);
+	for (guint i = 0; !failed && i < parts->len; i++) {
+		const struct part *part = parts->pdata[i];
+		guint port = GPOINTER_TO_UINT(g_hash_table_lookup(merge->ports, part));
+
+		failed = port &&
+			 bt_graph_connect_ports(
+				 graph, part->port,
+				 bt_component_sink_borrow_input_port_by_index_const(sink, port - 1),
+				 NULL);
+	}
 	failed = failed || bt_graph_run(graph);
 	bt_component_class_sink_put_ref(class);
 	return !failed;
 }
 
-static void describe_sources(struct merge *merge, GPtrArray *traces)
+static void read_inputs(struct merge *merge, struct trace_set *set,
+			const bt_component_class_source *class, GArray *inputs)
 {
-	uint64_t packets = 0;
-
-	for (guint i = 0; i < traces->len; i++) {
-		struct ctf_trace *trace = traces->pdata[i];
-		bool lacks_start = ctf_trace_lacks_start(trace, false);
-
-		trace->source = g_new0(struct source, 1);
-		trace->source->lacks_setup = trace->damaged || lacks_start;
-		trace->source->incomplete = trace->damaged;
-		g_ptr_array_add(merge->totals->sources, trace->source);
-		packets += trace->packets;
-		if (!lacks_start && !ctf_trace_lacks_start(trace, true))
-			continue;
-		trace->source->incomplete = true;
-		g_ptr_array_add(merge->totals->warnings,
-				g_strdup_printf("%s holds only the last part of its recording",
-						trace->path));
-	}
-	progress_begin(&merge->progress, packets);
-}
-
-static void read_set(struct merge *merge, GPtrArray *traces)
-{
-	const bt_component_class_source *class = NULL;
-	const bt_plugin *plugin = NULL;
+	g_autoptr(GPtrArray) threads =
+		g_ptr_array_new_with_free_func((GDestroyNotify)file_thread_free);
 	bt_graph *graph;
 
-	if (!bt_plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin))
-		class = bt_plugin_borrow_source_component_class_by_name_const(plugin, "fs");
-	if (!class) {
-		g_set_error(&merge->error, READ_ERROR, READ_ERROR_FAILED,
-			    "libbabeltrace2 lacks its ctf plugin: install babeltrace2");
-		bt_plugin_put_ref(plugin);
-		return;
-	}
+	while ((graph = bt_graph_create(0)) && !add_sources(merge, graph, class, inputs))
+		bt_graph_put_ref(graph);
+	for (guint i = 0; graph && i < inputs->len; i++)
+		find_ports(merge, set, &g_array_index(inputs, struct input, i));
+	add_streams(merge, set, threads);
 
-	graph = graph_of_sources(merge, class, traces);
-	describe_sources(merge, traces);
-	if (!graph || (merge->streams->len && !run_graph(merge, graph))) {
+	progress_begin(&merge->progress, merge->progress.total);
+	if (!graph || (g_hash_table_size(merge->ports) && !run_graph(merge, graph, set->parts))) {
 		g_autofree char *reason = take_library_error();
 
 		g_set_error(&merge->error, READ_ERROR, READ_ERROR_FAILED,
@@ -158,21 +201,30 @@ static void read_set(struct merge *merge, GPtrArray *traces)
 	}
 	progress_end(&merge->progress);
 	g_hash_table_remove_all(merge->decoders);
-	for (guint i = 0; i < merge->streams->len; i++)
-		bt_message_iterator_put_ref(stream_at(merge, i)->iterator);
 	bt_graph_put_ref(graph);
-	bt_plugin_put_ref(plugin);
 }
 
-/* Every CPU of every host has a file, and all are open at once. */
-static void allow_many_files(void)
+static void read_set(struct merge *merge, struct trace_set *set)
 {
-	struct rlimit limit;
+	g_autoptr(GArray) inputs = g_array_new(false, false, sizeof(struct input));
+	const bt_component_class_source *class = NULL;
+	const bt_plugin *plugin = NULL;
 
-	if (getrlimit(RLIMIT_NOFILE, &limit))
-		return;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
+	for (guint i = 0; i < set->traces->len; i++) {
+		const struct ctf_trace *trace = set->traces->pdata[i];
+
+		for (guint j = 0; j < trace->folders->len; j++)
+			if (!add_inputs(set, trace->folders->pdata[j], inputs, &merge->error))
+				return;
+	}
+	if (!bt_plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin))
+		class = bt_plugin_borrow_source_component_class_by_name_const(plugin, "fs");
+	if (class)
+		read_inputs(merge, set, class, inputs);
+	else
+		g_set_error(&merge->error, READ_ERROR, READ_ERROR_FAILED,
+			    "libbabeltrace2 lacks its ctf plugin: install babeltrace2");
+	bt_plugin_put_ref(plugin);
 }
 
 static void put_class(void *class)
@@ -180,20 +232,47 @@ static void put_class(void *class)
 	bt_stream_class_put_ref(class);
 }
 
-static void put_notes(void *notes)
+static uint64_t stream_size(const struct part *part)
 {
-	json_object_put(notes);
+	uint64_t size = 0;
+
+	for (; part; part = part->next)
+		for (guint i = 0; i < part->files->len; i++)
+			size += part_file(part, i)->size;
+	return size;
 }
 
-bool read_traces(char *const *paths, const struct trace_consumer *consumer,
-		 struct trace_totals *totals, GError **error)
+static void pass_over_bulk(struct trace_set *set)
+{
+	uint64_t left = set->totals->bytes;
+
+	set->totals->skimmed = left > SKIM_BYTES;
+	for (guint i = set->streams->len; set->totals->skimmed && i--;) {
+		const struct part *part = set->streams->pdata[i];
+
+		if (!holds_only_requests(part_file(part, 0)->name))
+			continue;
+		left -= stream_size(part);
+		g_ptr_array_remove_index(set->streams, i);
+	}
+	if (left <= SKIM_BYTES)
+		return;
+	g_ptr_array_set_size(set->streams, 0);
+	for (guint i = 0; i < set->recordings->len; i++)
+		recording_lacks(set->recordings->pdata[i], false);
+}
+
+static bool read_or_skim(char *const *paths, const struct trace_consumer *consumer, bool skim,
+			 struct trace_totals *totals, GError **error)
 {
 	g_autoptr(GArray) streams = g_array_new(false, true, sizeof(struct stream));
+	g_autoptr(GHashTable) ports = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) clocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) decoders =
 		g_hash_table_new_full(NULL, NULL, put_class, (GDestroyNotify)decoder_free);
 	struct merge merge = {
 		.streams = streams,
+		.ports = ports,
 		.consumer = consumer,
 		.totals = totals,
 		.decoders = decoders,
@@ -201,25 +280,29 @@ bool read_traces(char *const *paths, const struct trace_consumer *consumer,
 	};
 	struct trace_set set;
 
-	*totals = (struct trace_totals){
-		.warnings = g_ptr_array_new_with_free_func(g_free),
-		.notes = g_ptr_array_new_with_free_func(put_notes),
-		.hosts = g_ptr_array_new_with_free_func(g_free),
-		.sources = g_ptr_array_new_with_free_func(g_free),
-	};
-	allow_many_files();
-	if (trace_set_find(&set, paths, totals, &merge.error))
-		read_set(&merge, set.traces);
+	trace_totals_init(totals);
+	if (trace_set_find(&set, paths, totals, &merge.error)) {
+		for (guint i = 0; i < set.recordings->len; i++)
+			recording_mark(set.recordings->pdata[i]);
+		if (skim)
+			pass_over_bulk(&set);
+		read_set(&merge, &set);
+	}
+	for (guint i = 0; i < set.recordings->len; i++)
+		recording_finish(set.recordings->pdata[i], totals);
 	trace_set_clear(&set);
 	if (merge.error)
 		g_propagate_error(error, merge.error);
 	return !merge.error;
 }
 
-void trace_totals_clear(struct trace_totals *totals)
+bool read_traces(char *const *paths, const struct trace_consumer *consumer,
+		 struct trace_totals *totals, GError **error)
 {
-	g_clear_pointer(&totals->warnings, g_ptr_array_unref);
-	g_clear_pointer(&totals->notes, g_ptr_array_unref);
-	g_clear_pointer(&totals->hosts, g_ptr_array_unref);
-	g_clear_pointer(&totals->sources, g_ptr_array_unref);
+	return read_or_skim(paths, consumer, false, totals, error);
+}
+
+bool skim_traces(char *const *paths, struct trace_totals *totals, GError **error)
+{
+	return read_or_skim(paths, NULL, true, totals, error);
 }

@@ -4,6 +4,7 @@
 #define RDMA_TRACE_READ_H
 
 #include "event.h"
+#include "totals.h"
 
 #define READ_ERROR g_quark_from_static_string("rdma-trace-read")
 
@@ -19,21 +20,13 @@ struct trace_consumer {
 	void *context;
 };
 
-struct trace_totals {
-	/* Of rdma-core. Failures are the WARNING events, without flushes. */
-	uint64_t events, failures;
-	uint64_t lost_events, lost_packets;
-	/* Sentences about what could not be read. */
-	GPtrArray *warnings;
-	/* Of struct json_object: see notes.h. */
-	GPtrArray *notes;
-	/* What the events point to. */
-	GPtrArray *hosts, *sources;
-};
-
 /* paths ends with NULL. With no consumer it only counts. Clear totals even if it fails. */
 bool read_traces(char *const *paths, const struct trace_consumer *consumer,
 		 struct trace_totals *totals, GError **error);
-void trace_totals_clear(struct trace_totals *totals);
+/*
+ * Counts in well under a second, whatever the size. So it may pass over the requests,
+ * or even all events: totals->skimmed then says that the counts are too low.
+ */
+bool skim_traces(char *const *paths, struct trace_totals *totals, GError **error);
 
 #endif

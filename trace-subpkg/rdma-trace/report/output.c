@@ -72,6 +72,7 @@ void add_losses(struct json_object *object, const struct trace_totals *totals)
 	put(object, "lost_packets", json_object_new_uint64(totals->lost_packets));
 	put(object, "warnings", texts_json(totals->warnings));
 	put_count(object, "events", totals->events);
+	totals_add_verdict(totals, object);
 }
 
 void put(struct json_object *object, const char *key, struct json_object *value)

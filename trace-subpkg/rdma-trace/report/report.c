@@ -105,8 +105,7 @@ void print_report(const struct model *model, const struct trace_totals *totals)
 		print_document(&report, ports);
 	} else {
 		print_losses(totals);
-		print_line("%" PRIu64 " events, %s lost", totals->events,
-			   totals->lost_events || totals->lost_packets ? "some" : "none");
+		print_line("%" PRIu64 " events, %s", totals->events, totals_verdict(totals));
 		emit_parts(&report, PROCESSES | QPS | SHARED_QUEUES);
 		print_ports(ports);
 	}

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include "files.h"
+#include "metadata.h"
+
+#define PACKET_MAGIC 0x75d11d57
+
+/* In the byte order of the machine that was traced. Sizes are in bits. */
+struct __attribute__((packed)) packet_header {
+	uint32_t magic;
+	uint8_t uuid[16];
+	uint32_t checksum, content_size, packet_size;
+	uint8_t compression, encryption, checksum_kind, major, minor;
+};
+
+static bool read_header(const char *data, size_t size, struct packet_header *header)
+{
+	if (size < sizeof(*header))
+		return false;
+	memcpy(header, data, sizeof(*header));
+	if (header->magic == GUINT32_SWAP_LE_BE(PACKET_MAGIC)) {
+		header->content_size = GUINT32_SWAP_LE_BE(header->content_size);
+		header->packet_size = GUINT32_SWAP_LE_BE(header->packet_size);
+	} else if (header->magic != PACKET_MAGIC) {
+		return false;
+	}
+	return header->content_size / 8 >= sizeof(*header) &&
+	       header->content_size <= header->packet_size;
+}
+
+/* LTTng wraps the text in packets. Returns false if they end badly. */
+static bool unwrap(const char *data, size_t size, GString *text)
+{
+	struct packet_header header;
+	size_t offset = 0;
+
+	while (offset < size && read_header(data + offset, size - offset, &header)) {
+		size_t length = MIN(header.content_size / 8, size - offset);
+
+		g_string_append_len(text, data + offset + sizeof(header), length - sizeof(header));
+		if (length < header.content_size / 8)
+			return false;
+		offset += header.packet_size / 8;
+	}
+	return offset >= size;
+}
+
+/* The length of the whole declarations and comments that the text begins with. */
+static size_t whole_length(const char *text)
+{
+	const char *whole = text;
+	int depth = 0;
+
+	for (const char *at = text; at && *at; at = at ? at + 1 : NULL) {
+		bool between = at == whole;
+
+		if (at[0] == '/' && at[1] == '*') {
+			at = strstr(at + 2, "*/");
+			at = at ? at + 1 : NULL;
+		} else if (*at == '"') {
+			at = strchr(at + 1, '"');
+			between = false;
+		} else {
+			depth += (*at == '{') - (*at == '}');
+			between = (between && g_ascii_isspace(*at)) || (*at == ';' && !depth);
+		}
+		if (at && between)
+			whole = at + 1;
+	}
+	return whole - text;
+}
+
+static GMatchInfo *match(const char *text, const char *pattern)
+{
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	GMatchInfo *found;
+
+	g_regex_match(regex, text, 0, &found);
+	return found;
+}
+
+/* What the pattern's first group matches, or NULL. */
+static char *find(const char *text, const char *pattern)
+{
+	g_autoptr(GMatchInfo) found = match(text, pattern);
+
+	return g_match_info_matches(found) ? g_match_info_fetch(found, 1) : NULL;
+}
+
+static bool find_uuid(const char *text, uint8_t *uuid)
+{
+	g_autofree char *found = find(text, "\\btrace\\s*{[^}]*?\\buuid\\s*=\\s*\"([^\"]*)\"");
+	const char *digits = found;
+
+	if (!found || !g_uuid_string_is_valid(found))
+		return false;
+	for (size_t i = 0; i < 16; i++, digits += 2) {
+		digits += *digits == '-';
+		uuid[i] = g_ascii_xdigit_value(digits[0]) << 4 | g_ascii_xdigit_value(digits[1]);
+	}
+	return true;
+}
+
+static void find_classes(const char *text, GArray *classes)
+{
+	g_autoptr(GMatchInfo) found = match(text, "^stream\\s*{(?:[^{}]*?\\bid\\s*=\\s*(\\d+);)?");
+
+	for (; g_match_info_matches(found); g_match_info_next(found, NULL)) {
+		g_autofree char *digits = g_match_info_fetch(found, 1);
+		uint32_t id = g_ascii_strtoull(digits ?: "0", NULL, 10);
+
+		g_array_append_val(classes, id);
+	}
+}
+
+static struct metadata *describe(const char *path, const char *text)
+{
+	g_autofree char *long_size = find(text, "{ size = (\\d+);[^}]*} := unsigned long;");
+	struct metadata *metadata = g_new0(struct metadata, 1);
+
+	metadata->path = g_strdup(path);
+	metadata->session = find(text, "^\\s*trace_name = \"(.*)\";");
+	metadata->classes = g_array_new(false, false, sizeof(uint32_t));
+	find_classes(text, metadata->classes);
+	metadata->ours = strstr(text, "rdma_core_") || strstr(text, "ust_tracef");
+	metadata->known_layout =
+		strstr(text, "event_header_compact") && find_uuid(text, metadata->uuid);
+	metadata->short_counts = !g_strcmp0(long_size, "32");
+	return metadata;
+}
+
+static const char *flaw_of(const char *text)
+{
+	if (strstr(text, "clock {"))
+		return NULL;
+	if (text[0] == '\x1e' && strstr(text, "\"preamble\""))
+		return "is CTF 2, so its trace was left out. Record with `rdma-trace record`, or "
+		       "`lttng create --trace-format=ctf-1.8`";
+	return "is truncated or damaged, and was left out";
+}
+
+struct metadata *metadata_read(const char *folder, struct trace_totals *totals)
+{
+	g_autofree char *path = g_build_filename(folder, METADATA_NAME, NULL);
+	g_autoptr(GBytes) bytes = file_contents(path, totals);
+	g_autoptr(GString) text = g_string_new(NULL);
+	struct packet_header header;
+	struct metadata *metadata;
+	bool wrapped, sound = true;
+	const char *data, *flaw;
+	size_t size, length;
+
+	if (!bytes)
+		return NULL;
+	data = g_bytes_get_data(bytes, &size);
+	wrapped = read_header(data, size, &header);
+	if (wrapped)
+		sound = unwrap(data, size, text);
+	else
+		g_string_append_len(text, data, size);
+
+	length = text->str[0] == '\x1e' ? text->len : whole_length(text->str);
+	sound &= length == text->len;
+	g_string_truncate(text, length);
+	flaw = flaw_of(text->str);
+	if (flaw) {
+		totals_warn(totals, "%s %s", path, flaw);
+		return NULL;
+	}
+	metadata = describe(path, text->str);
+	metadata->by_lttng = wrapped;
+	if (sound)
+		return metadata;
+
+	/* libbabeltrace2 refuses a cut declaration, and 2.0 never returns from a cut packet. */
+	metadata->mended = g_strconcat("/* CTF 1.8 */\n", text->str, NULL);
+	totals_warn(totals,
+		    "%s is truncated or damaged: the events that it no longer "
+		    "describes were left out",
+		    path);
+	return metadata;
+}
+
+void metadata_free(struct metadata *metadata)
+{
+	g_free(metadata->path);
+	g_free(metadata->mended);
+	g_free(metadata->session);
+	g_array_unref(metadata->classes);
+	g_free(metadata);
+}
+
+bool metadata_declares(const struct metadata *metadata, uint32_t stream_class)
+{
+	for (guint i = 0; i < metadata->classes->len; i++)
+		if (g_array_index(metadata->classes, uint32_t, i) == stream_class)
+			return true;
+	return false;
+}

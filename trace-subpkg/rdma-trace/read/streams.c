@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The stream files of one folder: what they hold, and which are damaged or missing. */
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "files.h"
+#include "index.h"
+#include "traces.h"
+
+/* More than Linux allows. */
+#define MAX_CPUS 16384
+
+bool is_stream_name(const char *name)
+{
+	const char *number = strrchr(name, '_');
+
+	return number && number[1] && !number[1 + strspn(number + 1, G_CSET_DIGITS)];
+}
+
+bool holds_only_requests(const char *stream_path)
+{
+	g_autofree char *name = g_path_get_basename(stream_path);
+
+	return g_str_has_prefix(name, "requests_");
+}
+
+static void free_file(void *data)
+{
+	struct stream_file *file = data;
+
+	g_free(file->name);
+	g_free(file->path);
+	g_free(file);
+}
+
+static uint64_t end_of(const struct packet *packet)
+{
+	return packet->offset + packet->size;
+}
+
+static void survey(struct stream_file *file, int fd, struct trace_totals *totals)
+{
+	g_autofree char *path = index_path(file->folder->path, file->name);
+	struct index_check index;
+	struct packet_walk walk;
+
+	index_check_begin(&index, path, totals);
+	packet_walk_begin(&walk, fd, file->folder->metadata);
+	while (packet_walk_next(&walk)) {
+		const struct packet *packet = &walk.packet;
+
+		if (!file->packets++)
+			file->first = *packet;
+		else
+			file->has_ties |= packet->begin == file->last.begin;
+		file->damaged |= packet->offset != end_of(&file->last);
+		file->skipped += packet->offset - MIN(packet->offset, end_of(&file->last));
+		file->last = *packet;
+		index_check_packet(&index, packet);
+	}
+	index_check_end(&index);
+	file->size = walk.file_size;
+	totals->bytes += file->size;
+	file->damaged |= end_of(&file->last) != file->size;
+	file->indexed = index.count;
+	file->wrong_index = index.wrong;
+	file->folder->needs_view |= file->damaged || index.wrong || index.unreadable;
+}
+
+void streams_survey(struct ctf_folder *folder, GPtrArray *names, struct trace_totals *totals)
+{
+	folder->files = g_ptr_array_new_with_free_func(free_file);
+	for (guint i = 0; i < names->len; i++) {
+		const char *name = names->pdata[i];
+		g_autofree char *path = g_build_filename(folder->path, name, NULL);
+		struct stream_file *file;
+		int fd;
+
+		if (name[0] == '.' || !strcmp(name, METADATA_NAME) ||
+		    (!is_stream_name(name) && g_file_test(path, G_FILE_TEST_IS_DIR)))
+			continue;
+		file = g_new0(struct stream_file, 1);
+		file->name = g_strdup(name);
+		file->path = g_steal_pointer(&path);
+		file->folder = folder;
+		g_ptr_array_add(folder->files, file);
+
+		fd = file_open(file->path, totals);
+		if (fd < 0) {
+			folder->needs_view = true;
+			if (is_stream_name(name))
+				source_lacks(folder->trace->source, holds_only_requests(name));
+			continue;
+		}
+		if (folder->metadata->known_layout)
+			survey(file, fd, totals);
+		close(fd);
+	}
+}
+
+static void check_file(const struct stream_file *file, struct trace_totals *totals)
+{
+	g_autofree char *index = index_path(file->folder->path, file->name);
+	uint64_t readable = MIN(end_of(&file->last), file->size);
+
+	/* A file such as notes.txt is left out, but nothing is lost with it. */
+	if (file->twin || (!file->packets && !is_stream_name(file->name)))
+		return;
+	if (!file->damaged && file->indexed <= file->packets) {
+		if (file->wrong_index)
+			totals_warn(totals, "%s is damaged, so its stream was read without it",
+				    index);
+		return;
+	}
+	if (file->skipped)
+		totals_warn(totals,
+			    "%s is truncated or damaged: %" PRIu64 " of its %" PRIu64
+			    " bytes were left out",
+			    file->path, file->skipped + file->size - readable, file->size);
+	else
+		totals_warn(totals, TRUNCATED_FILE, file->path, readable);
+	source_lacks(file->folder->trace->source, holds_only_requests(file->name));
+}
+
+static void warn_missing(struct ctf_folder *folder, const char *name, struct trace_totals *totals)
+{
+	g_autofree char *path = g_build_filename(folder->path, name, NULL);
+
+	totals_warn(totals, MISSING_FILE, path);
+	source_lacks(folder->trace->source, holds_only_requests(name));
+}
+
+/* False if an index is there without its stream file. */
+static bool check_indexes(struct ctf_folder *folder, GHashTable *present,
+			  struct trace_totals *totals)
+{
+	g_autofree char *path = g_build_filename(folder->path, INDEX_FOLDER, NULL);
+	g_autoptr(GPtrArray) names = folder_names(path);
+	bool all = true;
+
+	for (guint i = 0; names && i < names->len; i++) {
+		char *name = names->pdata[i];
+
+		if (name[0] == '.' || !g_str_has_suffix(name, INDEX_SUFFIX))
+			continue;
+		name[strlen(name) - strlen(INDEX_SUFFIX)] = '\0';
+		if (!is_stream_name(name) || g_hash_table_contains(present, name))
+			continue;
+		warn_missing(folder, name, totals);
+		all = false;
+	}
+	return all;
+}
+
+/* LTTng gives each channel a stream on each CPU, and each stream a file, if only an empty one. */
+static void check_cpus(struct ctf_folder *folder, struct trace_totals *totals)
+{
+	g_autoptr(GHashTable) streams =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	uint64_t cpus = 1, expected;
+
+	for (guint i = 0; i < folder->files->len; i++) {
+		const struct stream_file *file = folder->files->pdata[i];
+
+		if (file->packets && file->first.stream_instance < MAX_CPUS) {
+			cpus = MAX(cpus, file->first.stream_instance + 1);
+			g_hash_table_add(streams, g_strdup_printf("%" PRIu32 " %" PRIu64,
+								  file->first.stream_class,
+								  file->first.stream_instance));
+		} else if (is_stream_name(file->name)) {
+			g_hash_table_add(streams, g_strdup(file->name));
+		}
+	}
+	expected = cpus * folder->metadata->classes->len;
+	if (g_hash_table_size(streams) >= expected)
+		return;
+	totals_warn(totals, "%s lacks the files of %" PRIu64 " of its %" PRIu64 " streams",
+		    folder->path, expected - g_hash_table_size(streams), expected);
+	source_lacks(folder->trace->source, false);
+}
+
+void streams_check(struct ctf_folder *folder, struct trace_totals *totals)
+{
+	g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (guint i = 0; i < folder->files->len; i++) {
+		struct stream_file *file = folder->files->pdata[i];
+
+		check_file(file, totals);
+		/* A copy of its neighbour may have been written over it. */
+		if (!file->twin || file->twin->folder != folder || !file->wrong_index)
+			g_hash_table_add(present, file->name);
+	}
+	if (check_indexes(folder, present, totals) && folder->metadata->by_lttng)
+		check_cpus(folder, totals);
+}
