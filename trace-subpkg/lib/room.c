@@ -17,6 +17,10 @@
 /* LTTng takes four sockets and a pipe for each CPU and channel. The rest is for the host. */
 #define SPARE_DESCRIPTORS 32
 
+static const char no_room[] = "/dev/shm is full or cannot be written";
+static const char planted[] = "one of /dev/shm/lttng-ust-wait-* is a link, or no plain file. "
+			      "Remove it";
+
 static bool has_spare_descriptors(void)
 {
 	long wanted = SPARE_DESCRIPTORS + 2 * sysconf(_SC_NPROCESSORS_CONF);
@@ -66,34 +70,39 @@ static int open_wait_file(const char *path, mode_t mode)
  * LTTng waits for a daemon on a page of this file. It would fork to make it: the
  * host would get a SIGCHLD, and one that ignores those would not be traced.
  */
-static bool make_wait_file(const char *path, mode_t mode)
+static const char *make_wait_file(const char *path, mode_t mode)
 {
 	size_t size = sysconf(_SC_PAGESIZE);
 	int fd = open_wait_file(path, mode);
+	const char *obstacle = NULL;
 	struct stat status;
-	bool made;
 
 	/* LTTng passes over another user's file. */
+	if (fd < 0 && errno == EACCES)
+		return NULL;
 	if (fd < 0)
-		return errno == EACCES;
-	made = !fstat(fd, &status) &&
-	       (status.st_size || (may_write(size) && !ftruncate(fd, size))) &&
-	       page_is_readable(fd, size);
+		return errno == ELOOP || errno == ENXIO ? planted : no_room;
+	/* Any user may have put something under this name. */
+	if (fstat(fd, &status) || !S_ISREG(status.st_mode) || status.st_nlink > 1)
+		obstacle = planted;
+	else if ((!status.st_size && (!may_write(size) || ftruncate(fd, size))) ||
+		 !page_is_readable(fd, size))
+		obstacle = no_room;
 	close(fd);
-	return made;
+	return obstacle;
 }
 
-static bool make_wait_files(void)
+static const char *make_wait_files(void)
 {
+	const char *obstacle;
 	char path[64];
 	int length = snprintf(path, sizeof(path), "/dev/shm/lttng-ust-wait-%d",
 			      LTTNG_UST_ABI_MAJOR_VERSION_OLDEST_COMPATIBLE);
 
-	if (!make_wait_file(path, 0666))
-		return false;
-	/* Such a process listens only for root's daemon. */
-	if (getuid() != geteuid())
-		return true;
+	obstacle = make_wait_file(path, 0666);
+	/* A process that has changed its user listens only for root's daemon. */
+	if (obstacle || getuid() != geteuid())
+		return obstacle;
 	snprintf(path + length, sizeof(path) - length, "-%u", getuid());
 	return make_wait_file(path, 0640);
 }
@@ -102,7 +111,5 @@ const char *make_room_for_lttng(void)
 {
 	if (!has_spare_descriptors())
 		return "too few descriptors are free. Raise the limit with ulimit -n";
-	if (!make_wait_files())
-		return "/dev/shm is full or cannot be written";
-	return NULL;
+	return make_wait_files();
 }
