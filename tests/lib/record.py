@@ -11,9 +11,10 @@ from typing import Any, Iterator
 
 from . import ctf
 from .machine import Machine
+from .readers import report
 from .util import shell_line, wait_until
 
-SUMMARY = re.compile(r"rdma-trace: recorded (\d+) events?, (\d+) lost.*\. "
+SUMMARY = re.compile(r"rdma-trace: recorded (?:(\d+)|[\d.]+ \w+ of) events?, (\d+) lost.*\. "
                      r"Next: rdma-trace (report|explain) (.+)")
 
 
@@ -101,7 +102,8 @@ class Record:
         """From the last line: events, events lost, and the subcommand to run next."""
         match = SUMMARY.fullmatch(self.job.stderr.splitlines()[-1])
         assert match and Path(match[4]) == self.folder, self.job.stderr
-        return int(match[1]), int(match[2]), match[3]
+        # For a large trace of LTTng, the line has its size instead.
+        return int(match[1] or report(self.folder)["events"]), int(match[2]), match[3]
 
 
 LttngRecord = functools.partial(Record, backend="lttng")

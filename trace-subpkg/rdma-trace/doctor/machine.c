@@ -3,13 +3,12 @@
 #include <glob.h>
 #include <unistd.h>
 
-#include <lttng/lttng.h>
-
 #include <libibverbs/trace_mode.h>
 
 #include "checks.h"
 #include "system/buffers.h"
 #include "system/devices.h"
+#include "system/lttng_ctl.h"
 #include "verdicts.h"
 
 static void examine_mode(void)
@@ -54,7 +53,7 @@ static void examine_daemon(void)
 	else
 		verdict_broken("LTTng", &fault);
 
-	if (lttng_session_daemon_alive() == 1)
+	if (lttng_ctl_load(&fault) && lttng_session_daemon_alive() == 1)
 		verdict_ok("daemon", "one is running, and record will use it");
 	else
 		verdict_ok("daemon", "none runs for this user, so record will start its own");

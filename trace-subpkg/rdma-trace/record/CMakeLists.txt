@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+rdma_trace_add(lttng_files.c primer.c)
 rdma_trace_add(attach.c daemon.c flight.c folder.c helper.c job.c link.c lttng_collector.c
   members.c notes.c plan.c record.c recorder.c relay.c ring_collector.c ring_flight.c
   ring_notes.c session.c snapshot.c stale.c summary.c rdma-trace-record.1 rdma-trace-snapshot.1)

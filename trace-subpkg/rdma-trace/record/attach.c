@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <unistd.h>
 
-#include <lttng/lttng.h>
-
 #include <trace-subpkg/lttng/module.h>
 
 #include "attach.h"
 #include "front.h"
 #include "members.h"
+#include "system/lttng_ctl.h"
 
 /* A program that has lost a daemon looks for the next every five seconds. */
 #define REGISTER_PATIENCE_US (20 * G_USEC_PER_SEC)

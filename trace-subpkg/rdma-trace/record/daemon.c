@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -8,13 +9,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <lttng/lttng.h>
-
 #include "daemon.h"
 #include "folder.h"
 #include "front.h"
 #include "message.h"
 #include "stale.h"
+#include "system/lttng_ctl.h"
 #include "system/process.h"
 
 /* Local to the host, short enough for a socket's path, and LTTng needs it anyway. */
@@ -29,6 +29,18 @@ static volatile sig_atomic_t unshared;
 static bool daemon_is_running(void)
 {
 	return lttng_session_daemon_alive() == 1;
+}
+
+bool daemon_is_available(struct fault *fault)
+{
+	g_autofree char *program = g_find_program_in_path("lttng-sessiond");
+
+	if (lttng_ctl_load(fault) && (program || daemon_is_running()))
+		return true;
+	if (!program)
+		fault_set(fault, FIX_LTTNG_TOOLS,
+			  "--backend lttng, --relay and --pid need lttng-sessiond");
+	return false;
 }
 
 bool daemon_choose_home(struct fault *fault)
@@ -71,7 +83,7 @@ static char *lock_path(void)
 }
 
 /* The last to leave removes the file, so the one that we waited for may be gone. */
-static bool take_lock(void)
+static bool take_lock(int flags)
 {
 	g_autofree char *path = lock_path();
 	struct stat file;
@@ -80,7 +92,7 @@ static bool take_lock(void)
 		lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
 		if (lock < 0)
 			return false;
-		if (flock(lock, LOCK_EX) || fstat(lock, &file)) {
+		if (flock(lock, LOCK_EX | flags) || fstat(lock, &file)) {
 			daemon_unlock();
 			return false;
 		}
@@ -149,7 +161,7 @@ static bool start_daemon(const char *folder, int log, struct fault *fault)
 	if (!g_spawn_async_with_fds("/", (char **)argv, variables,
 				    G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, detach, NULL,
 				    &pid, -1, log, log, &error))
-		return fault_set(fault, "Install the lttng-tools package.", "%s", error->message);
+		return fault_set(fault, FIX_LTTNG_TOOLS, "%s", error->message);
 
 	unshared = pid;
 	while (sigwaitinfo(&news, NULL) != SIGUSR1) {
@@ -172,11 +184,11 @@ bool daemon_enter(const char *session, struct fault *fault)
 	int log;
 
 	/* A member of the tracing group uses root's daemon, and has no folder to lock. */
-	if (!take_lock()) {
+	if (!take_lock(0)) {
 		if (daemon_is_running())
 			return true;
 		g_mkdir_with_parents(folder, getuid() ? 0700 : 0755);
-		if (!take_lock())
+		if (!take_lock(0))
 			return fault_set(fault, "Make that folder writable.",
 					 "cannot start an LTTng daemon in %s: %s", folder,
 					 g_strerror(errno));
@@ -203,6 +215,25 @@ static void count_sessions(int *ours, int *others)
 	free(sessions);
 }
 
+static int count_recordings(void)
+{
+	int ours = 0, others = 0;
+
+	count_sessions(&ours, &others);
+	return ours;
+}
+
+unsigned int daemon_count_rivals(void)
+{
+	glob_t homes = {};
+	size_t count;
+
+	glob(PRIVATE_HOME "*", GLOB_NOSORT, NULL, &homes);
+	count = homes.gl_pathc - (homes.gl_pathc && home_is_private());
+	globfree(&homes);
+	return count + count_recordings();
+}
+
 static void stop_daemon(const struct process_status *daemon)
 {
 	gint64 deadline = g_get_monotonic_time() + STOP_PATIENCE_US;
@@ -223,10 +254,12 @@ void daemon_leave(void)
 	struct process_status daemon;
 	int ours = 0, others = 0;
 
-	if (take_lock()) {
-		stale_disclaim();
+	stale_disclaim();
+	/* Many may be queueing to start, and one of the others will be the last to leave. */
+	if (!take_lock(LOCK_NB) && count_recordings())
+		return;
+	if (take_lock(0))
 		stale_sweep(folder);
-	}
 	if (pread(lock, &daemon, sizeof(daemon), 0) == sizeof(daemon) &&
 	    process_still_runs(&daemon)) {
 		count_sessions(&ours, &others);

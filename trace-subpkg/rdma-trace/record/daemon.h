@@ -14,6 +14,8 @@
 /* Of the names of our sessions. */
 #define SESSION_PREFIX "rdma-trace-"
 
+/* Whether one runs or can be started. It comes before any other use of LTTng. */
+bool daemon_is_available(struct fault *fault);
 /*
  * For an ordinary user with no daemon, sets LTTNG_HOME to a new folder. A home
  * may be read-only or shared between hosts, and a daemon there would draw in
@@ -23,7 +25,9 @@ bool daemon_choose_home(struct fault *fault);
 
 /* Finds or starts the daemon. Signals must be blocked. daemon_leave() always follows. */
 bool daemon_enter(const char *session, struct fault *fault);
-/* To be called once the session exists. */
+/* The other recordings that use /dev/shm, on this daemon or on private ones. */
+unsigned int daemon_count_rivals(void);
+/* To be called once the session has its buffers. */
 void daemon_unlock(void);
 /* A signal handler: ends a hung daemon if nobody else can be using it. */
 void daemon_kill_if_unshared(int number);

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <infiniband/verbs.h>
-#include <lttng/lttng.h>
-
 #include "flight.h"
 #include "list/select.h"
+#include "system/lttng_ctl.h"
 
 #define COMPLETION_FAILED "rdma_core_verbs:completion_failed"
 /* Tracing's own trouble is no failure of the program. */

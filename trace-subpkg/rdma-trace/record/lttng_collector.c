@@ -2,31 +2,39 @@
 /* Records through an LTTng session. */
 #include <unistd.h>
 
-#include <lttng/lttng.h>
-
 #include "attach.h"
 #include "collector.h"
 #include "daemon.h"
 #include "flight.h"
 #include "front.h"
 #include "helper.h"
+#include "lttng_files.h"
 #include "notes.h"
+#include "primer.h"
 #include "recorder.h"
 #include "relay.h"
 #include "session.h"
+#include "system/lttng_ctl.h"
 
 /* For the news of a failure just before the end, which comes by way of the daemon. */
 #define LAST_FAILURE_MS 300
 /* A program that fails often exits before it can be asked for its objects. */
 #define DUMP_MS 2000
+/* Each attempt to get buffers expects this many times more recordings than the last. */
+#define CROWD_FACTOR 8
+#define BUFFER_ATTEMPTS 4
 
 static const struct plan *plan;
+/* The plan's. */
+static struct buffers *buffers;
 static int status = STATUS_NONE;
 static bool stopped;
 
 static bool choose_sizes(struct plan *chosen, struct fault *fault)
 {
-	return buffers_choose(&chosen->buffers, chosen->buffer_size, chosen->flight, fault);
+	buffers = &chosen->buffers;
+	return daemon_is_available(fault) && session_check_max_size(chosen, fault) &&
+	       buffers_choose(buffers, chosen->buffer_size, chosen->flight, fault);
 }
 
 static bool prepare(const struct plan *chosen, struct fault *fault)
@@ -50,7 +58,7 @@ static void check_destination(void)
 /* The trace is whole after this. flight_cause says why a flight recording is written. */
 static void stop(const char *flight_cause)
 {
-	int64_t lost;
+	int64_t lost, now;
 	int ret;
 
 	stopped = true;
@@ -64,10 +72,11 @@ static void stop(const char *flight_cause)
 			notes_add_problem("the ports' counters did not reach the relay");
 	}
 
+	now = g_get_monotonic_time();
 	ret = session_stop();
 	notes_end(status);
 	if (!ret && flight_cause)
-		ret = session_snapshot();
+		ret = session_snapshot(plan);
 	if (ret == -LTTNG_ERR_NO_SESSIOND || ret == -LTTNG_ERR_SESS_NOT_FOUND)
 		notes_add_problem(
 			"the LTTng daemon or its session ended early, so the trace is cut "
@@ -77,6 +86,8 @@ static void stop(const char *flight_cause)
 	lost = session_lost_events();
 	notes_set("events_lost", lost < 0 ? NULL : json_object_new_int64(lost));
 	check_destination();
+	if (plan->folder)
+		lttng_files_check(plan, now);
 	notes_save();
 }
 
@@ -99,8 +110,50 @@ static gboolean dump_state(void *unused)
 	return !stopped;
 }
 
+static void discard_session(void)
+{
+	session_destroy();
+	if (plan->folder)
+		lttng_files_remove(plan);
+}
+
+static bool start_session(struct fault *fault)
+{
+	int ret;
+
+	if (!session_create(plan, fault))
+		return false;
+	ret = session_start();
+	return !ret || fault_set(fault, "Run `rdma-trace doctor`.", "LTTng did not start: %s",
+				 lttng_strerror(ret));
+}
+
+/* Recordings on one daemon take turns here. Those on others may take the room meanwhile. */
+static bool start_with_buffers(enum priming *priming, struct fault *fault)
+{
+	uint64_t crowd = daemon_count_rivals() + 1;
+
+	for (int i = 0; i < BUFFER_ATTEMPTS; i++, crowd *= CROWD_FACTOR) {
+		if (!buffers_choose_among(buffers, plan->buffer_size, plan->flight, crowd, fault) ||
+		    !start_session(fault))
+			return false;
+		*priming = primer_start(plan);
+		if (*priming != PRIMING_LACKS_BUFFERS)
+			return true;
+		primer_end();
+		discard_session();
+		front_keep_waiting();
+	}
+	return fault_set(fault,
+			 "Check the room in /dev/shm and in the folder, and the daemon's "
+			 "`ulimit -n`.",
+			 "LTTng could not make its buffers and files");
+}
+
 static bool open_session(const struct plan *chosen, struct fault *fault)
 {
+	enum priming priming;
+
 	plan = chosen;
 	/* NOLINTNEXTLINE(bugprone-signal-handler): it only calls kill(). */
 	signal(SIGNAL_IMPATIENT, daemon_kill_if_unshared);
@@ -108,25 +161,22 @@ static bool open_session(const struct plan *chosen, struct fault *fault)
 
 	if (plan->relay && !relay_connect(plan, fault))
 		return false;
-	if (!daemon_enter(plan->name, fault) || !session_create(plan, fault))
+	if (!daemon_enter(plan->name, fault) || !start_with_buffers(&priming, fault))
 		return false;
 	daemon_unlock();
 	front_keep_waiting();
+	primer_end();
+	if (priming == PRIMED && plan->folder && !plan->flight)
+		lttng_files_await_metadata(plan);
 	return true;
 }
 
 static bool start(pid_t front, struct fault *fault)
 {
-	int ret;
-
 	if ((plan->flight && !flight_watch(plan, on_failure, fault)) || !attach(plan, fault))
 		return false;
 	if (getppid() != front)
 		return fault_set(fault, "Try again.", "it was interrupted");
-	ret = session_start();
-	if (ret)
-		return fault_set(fault, "Run `rdma-trace doctor`.", "LTTng did not start: %s",
-				 lttng_strerror(ret));
 	if (plan->flight)
 		g_timeout_add(DUMP_MS, dump_state, NULL);
 	return true;
@@ -182,7 +232,10 @@ static void close_session(void)
 {
 	if (plan->flight)
 		flight_unwatch(plan->name);
-	session_destroy();
+	if (stopped)
+		session_destroy();
+	else
+		discard_session();
 	front_keep_waiting();
 	daemon_leave();
 }

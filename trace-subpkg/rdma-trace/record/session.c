@@ -2,17 +2,20 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include <lttng/lttng.h>
-
 #include <libibverbs/trace_catalogue.h>
 
 #include "front.h"
 #include "read/notes.h"
 #include "relay.h"
 #include "session.h"
+#include "system/lttng_ctl.h"
 
 #define LIVE_EVENTS "rdma_core_*:live_*"
 #define WRITE_PATIENCE_US (120 * G_USEC_PER_SEC)
+/* For the metadata and the notes. */
+#define RESERVED_SIZE (256 * KIB)
+/* At --max-size, LTTng writes over the oldest of these. */
+#define FILES_PER_STREAM 4
 
 static struct lttng_domain domain = { .type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID };
 static const char *name;
@@ -48,7 +51,43 @@ static int create(const struct plan *plan)
 	return 0;
 }
 
-static int add_channel(const char *channel_name, uint64_t size, bool flight)
+/* What the streams may take of so much room, of which their indexes need up to 2%. */
+static uint64_t room_for_streams(uint64_t room)
+{
+	return (room - MIN(room, RESERVED_SIZE)) / 16 * 15;
+}
+
+/* The size of each file of a channel that gets so many quarters of --max-size. */
+static uint64_t file_size(const struct plan *plan, unsigned int quarters)
+{
+	return room_for_streams(plan->max_size) / 4 * quarters / sysconf(_SC_NPROCESSORS_CONF) /
+	       FILES_PER_STREAM;
+}
+
+bool session_check_max_size(const struct plan *plan, struct fault *fault)
+{
+	return !plan->max_size || file_size(plan, 1) >= (uint64_t)getpagesize() ||
+	       fault_set(
+		       fault, "Give a larger --max-size, or use the ring.",
+		       "--max-size is too small for LTTng's files, of which each CPU has its own");
+}
+
+static void limit_channel(struct lttng_channel_attr *attr, uint64_t file_bytes)
+{
+	/* Smaller packets fill a file better. */
+	while (attr->subbuf_size > MAX(file_bytes / 4, (uint64_t)getpagesize())) {
+		attr->subbuf_size /= 2;
+		attr->num_subbuf *= 2;
+	}
+	/* A snapshot has its own limit. */
+	if (attr->overwrite)
+		return;
+	attr->tracefile_size = file_bytes;
+	attr->tracefile_count = FILES_PER_STREAM;
+}
+
+static int add_channel(const struct plan *plan, const char *channel_name, uint64_t size,
+		       unsigned int quarters)
 {
 	static const enum lttng_event_context_type contexts[] = { LTTNG_EVENT_CONTEXT_VPID,
 								  LTTNG_EVENT_CONTEXT_VTID };
@@ -57,11 +96,13 @@ static int add_channel(const char *channel_name, uint64_t size, bool flight)
 	int ret;
 
 	g_strlcpy(channel->name, channel_name, sizeof(channel->name));
-	channel->attr.overwrite = flight;
+	channel->attr.overwrite = plan->flight;
 	channel->attr.num_subbuf = size > 256 * KIB ? 8 : 4;
 	channel->attr.subbuf_size = size / channel->attr.num_subbuf;
 	/* Should everything be killed at once, only the last second is lost. */
-	channel->attr.switch_timer_interval = flight ? 0 : G_USEC_PER_SEC;
+	channel->attr.switch_timer_interval = plan->flight ? 0 : G_USEC_PER_SEC;
+	if (plan->max_size)
+		limit_channel(&channel->attr, file_size(plan, quarters));
 	lttng_channel_set_monitor_timer_interval(channel, 0);
 	ret = lttng_enable_channel(handle, channel);
 	lttng_channel_destroy(channel);
@@ -112,9 +153,10 @@ static int add_objects(const struct plan *plan)
 			     .except = plan->flight ? LIVE_EVENTS : NULL,
 			     .levels = LTTNG_EVENT_LOGLEVEL_RANGE,
 			     .level = MIN(plan->level, RDMA_LEVEL_INFO) };
+	unsigned int quarters = plan->level < RDMA_LEVEL_DEBUG ? 4 : 1;
+	int ret = add_channel(plan, rule.channel, plan->buffers.objects, quarters);
 
-	return add_channel(rule.channel, plan->buffers.objects, plan->flight) ?:
-										add_rules(plan, rule);
+	return ret ?: add_rules(plan, rule);
 }
 
 static int add_requests(const struct plan *plan)
@@ -124,7 +166,7 @@ static int add_requests(const struct plan *plan)
 
 	if (plan->level < RDMA_LEVEL_DEBUG)
 		return 0;
-	ret = add_channel(rule.channel, plan->buffers.requests, plan->flight);
+	ret = add_channel(plan, rule.channel, plan->buffers.requests, 3);
 	for (rule.level = RDMA_LEVEL_DEBUG_LINE; !ret && rule.level <= RDMA_LEVEL_DEBUG;
 	     rule.level++)
 		ret = add_rules(plan, rule);
@@ -137,7 +179,7 @@ static int add_state(const struct plan *plan)
 
 	if (!plan->flight)
 		return 0;
-	return add_channel(rule.channel, plan->buffers.state, true) ?: add_rule(rule);
+	return add_channel(plan, rule.channel, plan->buffers.state, 1) ?: add_rule(rule);
 }
 
 static int exclude_everyone(void)
@@ -212,10 +254,30 @@ int session_stop(void)
 	return ret;
 }
 
-int session_snapshot(void)
+/* A size of 0 is no limit. */
+static int snapshot_within(uint64_t size)
 {
-	int ret = lttng_snapshot_record(name, NULL, 0);
+	struct lttng_snapshot_output *output = lttng_snapshot_output_create();
+	int ret;
 
+	lttng_snapshot_output_set_size(size, output);
+	ret = lttng_snapshot_record(name, output, 0);
+	lttng_snapshot_output_destroy(output);
+	return ret;
+}
+
+int session_snapshot(const struct plan *plan)
+{
+	uint64_t limit = room_for_streams(plan->max_size);
+	uint64_t room = plan->folder ? room_for_streams(room_in(plan->folder)) : 0;
+	int ret = -LTTNG_ERR_MAX_SIZE_INVALID;
+
+	/* The metadata is written last, so the streams must leave room for it. */
+	if (room && (!limit || room < limit))
+		ret = snapshot_within(room);
+	/* LTTng wants room for a full packet of each stream, though most are nearly empty. */
+	if (ret == -LTTNG_ERR_MAX_SIZE_INVALID)
+		ret = snapshot_within(limit);
 	return MIN(ret, 0);
 }
 
@@ -259,4 +321,5 @@ void session_destroy(void)
 	if (name && lttng_destroy_session_ext(name, &destruction) == LTTNG_OK)
 		lttng_destruction_handle_wait_for_completion(destruction, WRITE_PATIENCE_US / 1000);
 	lttng_destruction_handle_destroy(destruction);
+	name = NULL;
 }

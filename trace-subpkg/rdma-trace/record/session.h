@@ -5,6 +5,8 @@
 
 #include "plan.h"
 
+bool session_check_max_size(const struct plan *plan, struct fault *fault);
+
 /* Calls that return int give 0, or a negative code for lttng_strerror(). */
 bool session_create(const struct plan *plan, struct fault *fault);
 int session_add_process(pid_t pid);
@@ -15,7 +17,7 @@ void session_dump_state(void);
 /* Returns once all that was recorded is written. */
 int session_stop(void);
 /* Writes what a flight recording holds. */
-int session_snapshot(void);
+int session_snapshot(const struct plan *plan);
 /* The events that did not fit the buffers, or -1. */
 int64_t session_lost_events(void);
 /* Writes a line into the trace, as the event lttng_ust_tracef:event. */

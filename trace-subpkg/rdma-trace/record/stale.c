@@ -3,11 +3,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <lttng/lttng.h>
-
 #include "flight.h"
 #include "front.h"
 #include "stale.h"
+#include "system/lttng_ctl.h"
 
 #define SUFFIX ".recorder"
 

@@ -154,36 +154,60 @@ static char *remark(const struct plan *plan, struct json_object *notes)
 			       count_of(notes, "problems") ? "the disk or " : "", size);
 }
 
-static void print_totals(const struct plan *plan, struct json_object *notes, uint64_t events,
-			 uint64_t lost, bool failures)
+static void print_last_line(const struct plan *plan, struct json_object *notes, const char *amount,
+			    uint64_t lost, bool failures)
 {
 	g_autofree char *folder = text_for_operand(plan->folder), *more = remark(plan, notes);
 
-	if (!events && !lost) {
-		say_why_empty(plan, notes);
-		return;
-	}
-	complain("recorded %" PRIu64 " event%s, %" PRIu64 " lost%s%s. Next: rdma-trace %s %s",
-		 events, plural(events, "s"), lost,
+	complain("recorded %s, %" PRIu64 " lost%s%s. Next: rdma-trace %s %s", amount, lost,
 		 lost && !count_of(notes, "problems") ?
 			 " (raise --buffer-size, or use --level info)" :
 			 "",
 		 more, next_step(notes, failures), folder);
 }
 
+static void print_totals(const struct plan *plan, struct json_object *notes, uint64_t events,
+			 uint64_t lost, bool failures)
+{
+	g_autofree char *amount =
+		g_strdup_printf("%" PRIu64 " event%s", events, plural(events, "s"));
+
+	if (events || lost)
+		print_last_line(plan, notes, amount, lost, failures);
+	else
+		say_why_empty(plan, notes);
+}
+
+/* Unless print_caveats() has said that it is not whole. A flight recording never is. */
+static void print_flaws(const struct plan *plan, struct json_object *notes,
+			const struct trace_totals *totals)
+{
+	if (!notes || count_of(notes, "problems") || count_of(notes, "untraced") || plan->flight)
+		return;
+	for (guint i = 0; i < MIN(totals->warnings->len, UNTRACED_SHOWN); i++)
+		complain("%s", (char *)totals->warnings->pdata[i]);
+}
+
 /* For a trace whose recorder did not count the events. */
 static void summarize_by_reading(const struct plan *plan, struct json_object *notes)
 {
+	g_autofree char *size = NULL, *amount = NULL;
 	struct trace_totals totals = {};
 	g_autoptr(GError) error = NULL;
+	bool read = skim_traces((char *[]){ plan->folder, NULL }, &totals, &error);
+	uint64_t lost = MAX(totals.lost_events, (uint64_t)number_of(notes, "events_lost"));
 
-	if (!read_traces((char *[]){ plan->folder, NULL }, NULL, &totals, &error) &&
-	    error->code != READ_ERROR_EMPTY)
+	if (totals.events || totals.skimmed)
+		print_flaws(plan, notes, &totals);
+	if (!read && error->code != READ_ERROR_EMPTY) {
 		complain("the trace cannot be read: %s", error->message);
-	else
-		print_totals(plan, notes, totals.events,
-			     MAX(totals.lost_events, (uint64_t)number_of(notes, "events_lost")),
-			     totals.failures);
+	} else if (totals.skimmed) {
+		size = size_in_words(totals.bytes);
+		amount = g_strconcat(size, " of events", NULL);
+		print_last_line(plan, notes, amount, lost, totals.failures);
+	} else {
+		print_totals(plan, notes, totals.events, lost, totals.failures);
+	}
 	trace_totals_clear(&totals);
 }
 

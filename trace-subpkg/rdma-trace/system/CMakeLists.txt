@@ -1,2 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-rdma_trace_add(buffers.c devices.c fault.c links.c process.c)
+rdma_trace_add(buffers.c devices.c fault.c links.c lttng_ctl.c process.c)
+
+# liblttng-ctl gives only its headers and its soname to the build.
+file(REAL_PATH "${pkgcfg_lib_TRACE_LTTNG_CTL_lttng-ctl}" lttng_ctl)
+string(REGEX MATCH "liblttng-ctl\\.so\\.[0-9]+" soname "${lttng_ctl}")
+target_compile_definitions(rdma-trace-core PRIVATE LTTNG_CTL_SONAME="${soname}")
+target_include_directories(rdma-trace-core SYSTEM PRIVATE ${TRACE_LTTNG_CTL_INCLUDE_DIRS})

@@ -51,11 +51,12 @@ static uint64_t ranks_on_this_host(void)
 	return ranks;
 }
 
-bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight, struct fault *fault)
+bool buffers_choose_among(struct buffers *buffers, uint64_t wanted, bool flight,
+			  uint64_t recordings, struct fault *fault)
 {
 	uint64_t room = room_in(SHM), size = flight ? BUFFER_DEFAULT_FLIGHT : BUFFER_DEFAULT;
 	/* The job may need /dev/shm too, and LTTng takes time to clear its share. */
-	uint64_t budget = MIN(room / 4 / ranks_on_this_host(), 2 * GIB);
+	uint64_t budget = MIN(room / 4 / MAX(recordings, ranks_on_this_host()), 2 * GIB);
 	g_autofree char *needed = NULL, *free_room = NULL;
 
 	if (access(SHM, W_OK))
@@ -75,4 +76,9 @@ bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight, struc
 				 "Give a smaller --buffer-size, or make room there." :
 				 FIX_SHM,
 			 "the buffers need %s of " SHM ", which has %s free", needed, free_room);
+}
+
+bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight, struct fault *fault)
+{
+	return buffers_choose_among(buffers, wanted, flight, 1, fault);
 }

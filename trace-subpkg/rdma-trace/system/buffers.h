@@ -29,6 +29,9 @@ struct buffers {
 
 /* wanted is the size for requests, or 0 for the most that the machine can spare. */
 bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight, struct fault *fault);
+/* The same, for one of so many recordings. */
+bool buffers_choose_among(struct buffers *buffers, uint64_t wanted, bool flight,
+			  uint64_t recordings, struct fault *fault);
 uint64_t buffers_total(const struct buffers *buffers);
 
 /* Bytes free for an ordinary user, or UINT64_MAX if the file system does not say. */

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <unistd.h>
+
+#include "folder.h"
+#include "front.h"
+#include "lttng_files.h"
+#include "notes.h"
+#include "read/files.h"
+#include "read/traces.h"
+
+#define METADATA_PATIENCE_US (20 * G_USEC_PER_SEC)
+
+static bool has_whole_metadata(const char *folder)
+{
+	struct trace_totals totals;
+	struct metadata *metadata;
+	bool whole;
+
+	trace_totals_init(&totals);
+	metadata = metadata_read(folder, &totals);
+	whole = metadata && metadata->ours && !metadata->mended;
+	g_clear_pointer(&metadata, metadata_free);
+	trace_totals_clear(&totals);
+	return whole;
+}
+
+void lttng_files_await_metadata(const struct plan *plan)
+{
+	gint64 deadline = g_get_monotonic_time() + METADATA_PATIENCE_US;
+	g_autofree char *folder =
+		g_strdup_printf("%s/ust/uid/%u/%zu-bit", plan->folder, getuid(), 8 * sizeof(long));
+
+	/* In a user namespace the daemon knows us by another number. */
+	while (file_exists(folder) && !has_whole_metadata(folder) && room_in(folder) &&
+	       g_get_monotonic_time() < deadline)
+		g_usleep(2000);
+	front_keep_waiting();
+}
+
+/* babeltrace2 refuses a whole trace for one such packet. */
+static bool cut_off_half_packet(const struct stream_file *file)
+{
+	uint64_t end = file->last.offset + file->last.size;
+
+	return file->damaged && is_stream_name(file->name) &&
+	       !truncate(file->path, end > file->size ? file->last.offset : end);
+}
+
+/* Returns whether a file was cut short. The stop ends a packet in each stream, so none is empty. */
+static bool check_folder(const struct plan *plan, const struct ctf_folder *folder)
+{
+	bool cut = false, has_requests = false;
+
+	for (guint i = 0; i < folder->files->len; i++) {
+		const struct stream_file *file = folder->files->pdata[i];
+
+		cut |= cut_off_half_packet(file) || (!file->size && !plan->flight);
+		has_requests |= holds_only_requests(file->name);
+	}
+	if (plan->level == RDMA_LEVEL_DEBUG && !has_requests)
+		notes_add_problem("LTTng had no room in /dev/shm for the requests of %s",
+				  folder->path);
+	return cut;
+}
+
+static bool ends_early(const struct part *part, int64_t stopped)
+{
+	while (part->next)
+		part = part->next;
+	return part_file(part, part->files->len - 1)->last.end / 1000 < (uint64_t)stopped;
+}
+
+static void check_set(const struct plan *plan, const struct trace_set *set, int64_t stopped)
+{
+	bool cut = false;
+
+	for (guint i = 0; i < set->traces->len; i++) {
+		const struct ctf_trace *trace = set->traces->pdata[i];
+
+		cut |= check_folder(plan, trace->folders->pdata[0]);
+	}
+	for (guint i = 0; !plan->flight && i < set->streams->len; i++)
+		cut |= ends_early(set->streams->pdata[i], stopped);
+	if (cut)
+		notes_add_problem("LTTng could not write all events, so the trace is cut short");
+}
+
+void lttng_files_check(const struct plan *plan, int64_t stopped)
+{
+	struct trace_totals totals;
+	struct trace_set set;
+
+	trace_totals_init(&totals);
+	if (trace_set_find(&set, (char *[]){ plan->folder, NULL }, &totals, NULL))
+		check_set(plan, &set, stopped);
+	trace_set_clear(&set);
+	trace_totals_clear(&totals);
+}
+
+void lttng_files_remove(const struct plan *plan)
+{
+	g_autofree char *streams = g_build_filename(plan->folder, "ust", NULL);
+
+	folder_remove(streams);
+}

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <trace-subpkg/lttng/module.h>
+
+#include "helper.h"
+#include "list/select.h"
+#include "primer.h"
+#include "session.h"
+#include "system/links.h"
+
+#define VERBS_SONAME "libibverbs.so.1"
+
+static pid_t primer;
+/* The primer answers on this, and ends when it is closed. */
+static int line;
+
+static const struct backend *load_module(const char *libibverbs)
+{
+	g_autofree char *library = NULL, *folder = NULL, *path = NULL;
+	struct base_library base = {};
+	const struct backend *module;
+	g_auto(Fault) fault = {};
+	void *handle;
+
+	if (check_shim(libibverbs, &base, &fault))
+		check_trace_library(&base, &library, &fault);
+	base_library_clear(&base);
+	if (fault.cause)
+		return NULL;
+	folder = g_path_get_dirname(library);
+	path = g_build_filename(folder, MODULE_PATH, NULL);
+	handle = dlopen(path, RTLD_NOW);
+	module = handle ? dlsym(handle, MODULE_SYMBOL) : NULL;
+	return module && !strcmp(module->version, MODULE_VERSION) ? module : NULL;
+}
+
+/* The command may have a search path of its own. */
+static const struct backend *load_commands_module(const struct plan *plan)
+{
+	g_autofree char *program =
+		plan->command[0] ? g_find_program_in_path(plan->command[0]) : NULL;
+	g_autofree char *libibverbs = program ? library_of(program, VERBS_SONAME) : NULL;
+
+	return libibverbs ? load_module(libibverbs) : NULL;
+}
+
+static bool is_chosen(const struct plan *plan, const struct event_type *type)
+{
+	for (guint i = 0; type && (int)type->level <= plan->level && i < plan->events->len; i++)
+		if (pattern_matches(plan->events->pdata[i], type))
+			return true;
+	return false;
+}
+
+static enum priming prime(const struct plan *plan)
+{
+	const struct backend *module;
+
+	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", "-1", TRUE);
+	g_setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1", TRUE);
+	if (session_add_process(getpid()))
+		return PRIMING_NOT_POSSIBLE;
+	module = load_module(VERBS_SONAME) ?: load_commands_module(plan);
+	if (!module)
+		return PRIMING_NOT_POSSIBLE;
+	/* The events of a channel with no buffers stay off. */
+	for (const struct backend_event *const *event = module->events; *event; event++)
+		if (!*(*event)->recording && is_chosen(plan, event_type_named((*event)->name)))
+			return PRIMING_LACKS_BUFFERS;
+	return PRIMED;
+}
+
+static void run(const struct plan *plan)
+{
+	int recorder = dup(STDERR_FILENO);
+	char result;
+
+	/* LTTng's own messages are no answer. */
+	dup2(STDOUT_FILENO, STDERR_FILENO);
+	result = (char)prime(plan);
+	if (write(recorder, &result, 1) == 1)
+		(void)!read(recorder, &result, 1);
+}
+
+enum priming primer_start(const struct plan *plan)
+{
+	char result;
+
+	/* A preloaded LTTng would not have its threads in the child. */
+	if (dlopen("liblttng-ust.so.1", RTLD_LAZY | RTLD_NOLOAD))
+		return PRIMING_NOT_POSSIBLE;
+	primer = helper_fork("rdma-primer", &line);
+	if (!primer) {
+		run(plan);
+		_exit(0);
+	}
+	if (primer < 0 || TEMP_FAILURE_RETRY(read(line, &result, 1)) != 1)
+		return PRIMING_NOT_POSSIBLE;
+	return result;
+}
+
+void primer_end(void)
+{
+	if (primer <= 0)
+		return;
+	close(line);
+	TEMP_FAILURE_RETRY(waitpid(primer, NULL, 0));
+	session_remove_process(primer);
+	primer = 0;
+}
