@@ -72,7 +72,8 @@ class DebSuite:
         for package, page in (("libibverbs-dev", "man3/ibv_fork_init.3"),
                               ("infiniband-diags", "man8/ibstat.8"),
                               ("rdma-core-trace", "man7/rdma-core-trace.7"),
-                              ("rdma-core-trace-tools", "man1/rdma-trace.1")):
+                              ("rdma-core-trace-tools", "man1/rdma-trace.1"),
+                              ("rdma-core-trace-tools", "man1/rdma-trace-snapshot.1")):
             assert f"/usr/share/man/{page}.gz" in deb_files(ours[package])
 
     def test_base_only_suggests_tracing(self, ours):
@@ -117,15 +118,34 @@ class DebSuite:
                         if re.match("libibverbs1|ibverbs-providers|librdmacm1|libibumad3", name)]
             assert [after[name] for name in carriers] == [after["rdma-core-trace"]] * 4
 
-    @pytest.fixture(scope="class")
-    def traced_guest(self, traced):
-        with traced.copy() as root:
-            root.install("babeltrace2")  # For the autopkgtest.
-            with boot(root=root.path) as guest:
-                yield guest
+    def test_tools_only_suggest_lttng(self, ours, traced):
+        assert "lttng-tools" in deb_field(ours["rdma-core-trace-tools"], "Suggests")
+        assert TRACE_PACKAGES <= set(traced.debs()) and "lttng-tools" not in traced.debs()
 
-    def test_one_command_records(self, traced_guest):
-        in_guest.check_one_command_records(traced_guest)
+    def test_upgrade_note_names_lttng_tools(self, ours, traced):
+        news = traced.run("zcat /usr/share/doc/rdma-core-trace-tools/NEWS.Debian.gz").stdout
+        assert news.startswith(f"rdma-core ({deb_field(ours['libibverbs1'], 'Version')})")
+        assert "apt purge lttng-tools" in news
+
+    def test_one_command_records(self, traced):
+        with boot(root=traced.path) as guest:
+            in_guest.check_one_command_records(guest)
+            in_guest.check_lttng_is_asked_for(guest)
+
+    @pytest.fixture(scope="class")
+    def with_lttng(self, traced):
+        with traced.copy() as root:
+            root.run(documented("apt install lttng-tools"))
+            root.install("babeltrace2")  # For the autopkgtest.
+            yield root
+
+    @pytest.fixture(scope="class")
+    def traced_guest(self, with_lttng):
+        with boot(root=with_lttng.path) as guest:
+            yield guest
+
+    def test_one_command_records_with_lttng(self, traced_guest):
+        in_guest.check_one_command_records(traced_guest, "--backend=lttng")
 
     @pytest.mark.parametrize("script", ["record-without-device", "record-soft-roce"])
     def test_autopkgtest_script(self, traced_guest, script):
@@ -133,8 +153,8 @@ class DebSuite:
         run("cp", TOP / "debian/tests" / script, folder)
         traced_guest.run([folder / script], env={"AUTOPKGTEST_TMP": folder})
 
-    def test_program_outlives_removal(self, traced):
-        with boot(root=traced.path) as guest:
+    def test_program_outlives_removal(self, with_lttng):
+        with boot(root=with_lttng.path) as guest:
             in_guest.check_program_outlives_removal(guest, ["dpkg", "--remove", *TRACE_PACKAGES])
 
     def test_purge_leaves_nothing(self, upgraded, traced):

@@ -29,12 +29,18 @@ def check_perftest_runs_untraced(guest):
     assert "libibverbs" not in client.stderr and "rdma-core-trace" not in client.stderr
 
 
-def check_one_command_records(guest):
+def check_one_command_records(guest, *options):
     trace = guest.mkdtemp() / "trace"
     server = start_server(guest, PINGPONG)
-    guest.run(["rdma-trace", "record", "-o", trace, "--", *PINGPONG, guest.address], user=True)
+    guest.run(["rdma-trace", "record", "-o", trace, *options, "--", *PINGPONG, guest.address],
+              user=True)
     server.wait()
     assert len(ctf.read(trace).named("rdma_core_verbs:post_send")) == 10
+
+
+def check_lttng_is_asked_for(guest):
+    result = guest.run(["rdma-trace", "record", "--backend=lttng", "true"], check=False)
+    assert result.returncode == 2 and "Install the lttng-tools package" in result.stderr
 
 
 def check_program_outlives_removal(guest, remove):

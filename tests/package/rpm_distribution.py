@@ -43,7 +43,10 @@ def make_root():
     ust = {word for word in tracing if "lttng-ust" in word}
     declare(folder, "system", [*SYSTEM, *provides - tracing])
     declare(folder, "lttng-ust", ust)
-    declare(folder, "lttng-tools", tracing - ust)
+    # As on Fedora, liblttng-ctl comes only with the daemon.
+    control = {word for word in tracing if "lttng-ctl" in word}
+    declare(folder, "lttng-tools", control)
+    declare(folder, "libbabeltrace2", tracing - ust - control)
     run("createrepo_c", folder)
     (root.path / "etc/dnf/dnf.conf").write_text(
         "[main]\nassumeyes=1\ngpgcheck=0\n"

@@ -47,7 +47,7 @@ def upgraded(stock):
 @pytest.fixture(scope="module")
 def traced(upgraded):
     with upgraded.copy() as root:
-        root.run(documented("dnf install"))
+        root.run(documented("dnf install /"))
         yield root
 
 
@@ -58,7 +58,8 @@ def test_set_has_every_stock_package_and_ours(ours):
 
 @pytest.mark.parametrize("package, file", [
     ("python3-pyverbs", r"/pyverbs/device\..*\.so"), ("rdma-core-devel", "/man3/ibv_fork_init.3"),
-    ("rdma-core-trace", "/man7/rdma-core-trace.7"), ("rdma-core-trace-tools", "/rdma-trace.1")])
+    ("rdma-core-trace", "/man7/rdma-core-trace.7"), ("rdma-core-trace-tools", "/rdma-trace.1"),
+    ("rdma-core-trace-tools", "/rdma-trace-snapshot.1")])
 def test_modules_and_man_pages_are_there(ours, package, file):
     assert re.search(file, "\n".join(rpm_query(ours[package], "--list")))
 
@@ -74,6 +75,11 @@ def test_library_needs_no_daemon_and_recommends_the_tool(ours):
     needs = " ".join(rpm_query(ours["rdma-core-trace"], "--requires"))
     assert "liblttng-ust.so" in needs and not re.search("lttng-(tools|ctl)|babeltrace", needs)
     assert "rdma-core-trace-tools" in rpm_query(ours["rdma-core-trace"], "--recommends")[0]
+
+
+def test_tools_only_suggest_lttng(ours, traced):
+    assert "lttng-tools" in rpm_query(ours["rdma-core-trace-tools"], "--suggests")[0]
+    assert TRACE_PACKAGES <= set(installed(traced)) and "lttng-tools" not in installed(traced)
 
 
 def test_release_yields_to_updates(ours):
@@ -107,6 +113,7 @@ def test_library_refuses_a_base_without_the_shim(stock, ours):
 def test_records_and_outlives_removal(traced):
     with boot(root=traced.path) as guest:
         in_guest.check_one_command_records(guest)
+        in_guest.check_one_command_records(guest, "--backend=lttng")
         in_guest.check_program_outlives_removal(
             guest, ["rpm", "--dbpath", "/root/.rpmdb", "--erase", *TRACE_PACKAGES])
 

@@ -3,6 +3,7 @@
 # For tools/mkpackages: Debian packages.
 
 declare -A RELEASE_FOR=([bookworm]=65.0 [trixie]=56.1)
+NEWS=rdma-core-trace-tools.NEWS
 
 deb_check_options() {
 	local here
@@ -14,21 +15,25 @@ deb_check_options() {
 	[[ $suite == "$here" ]] || clean_root=1
 }
 
+# entry VERSION: puts the heading and signature of a changelog around its input.
+entry() {
+	printf 'rdma-core (%s) %s; urgency=medium\n\n%s\n\n -- %s  %s\n' "$1" "$suite" "$(cat)" \
+		"$PACKAGER" "$(date --utc --rfc-email --date "@$(source_date)")"
+}
+
 # "1trace1" sorts after "1" but before "1+b1", "1+deb13u1" and "1.1".
 add_changelog_entry() {
 	local changelog=$tree/debian/changelog stock
 
 	stock=$(dpkg-parsechangelog -l "$changelog" -S Version)
 	[[ $stock == "$version"-* ]] || refuse "the packaging is for rdma-core $stock, not $version"
-	cat - "$changelog" >"$work/changelog" <<-EOF
-	rdma-core (${stock}trace$revision) $suite; urgency=medium
-
+	entry "${stock}trace$revision" >"$work/changelog" <<-EOF
 	  * Local package: add the tracing shim, and the packages rdma-core-trace and
 	    rdma-core-trace-tools.
-
-	 -- $PACKAGER  $(date --utc --rfc-email --date "@$(source_date)")
-
 	EOF
+	echo | cat - "$changelog" >>"$work/changelog"
+	# apt shows news only under a version that is later than the installed one.
+	entry "${stock}trace$revision" <"$top/debian/$NEWS" >"$tree/debian/$NEWS"
 	mv "$work/changelog" "$changelog"
 }
 

@@ -38,6 +38,7 @@ complete_spec() {
 	cat >"$work/changelog" <<-EOF
 	* $day $PACKAGER - $version-$release.trace$revision
 	- Add the tracing shim, rdma-core-trace and rdma-core-trace-tools
+	- lttng-tools is only suggested: install it for record --backend lttng, --relay and --pid
 
 	EOF
 	sed -i -e "/^Release:/s/\$/.trace$revision/" -e "/^Source1:/r $work/patches" \
