@@ -9,13 +9,18 @@ set(TRACE_DIR "${PROJECT_SOURCE_DIR}")
 if (PROJECT_SOURCE_DIR STREQUAL PROJECT_BINARY_DIR)
   message(FATAL_ERROR "Build in a folder of its own: cmake -S . -B build")
 endif()
+include(cmake/Options.cmake)
+if (TRACE_STANDALONE)
+  include(cmake/Standalone.cmake)
+  return()
+endif()
+
 # Upstream passes its version scripts to the linker by an unquoted -Wl option.
 if (PROJECT_BINARY_DIR MATCHES "[ ,]")
   message(FATAL_ERROR "rdma-core cannot be built in '${PROJECT_BINARY_DIR}': "
     "choose a folder whose path has no space or comma.")
 endif()
 
-include(cmake/Options.cmake)
 include(cmake/Upstream.cmake)
 trace_prepare_upstream(upstream_dir)
 

@@ -41,8 +41,11 @@ function(trace_shim NAME)
   endforeach()
 endfunction()
 
-trace_shim(ibverbs LOADER libibverbs/trace_hooks.c)
-trace_shim(rdmacm LOADER librdmacm/trace_calls.c librdmacm/trace_events.c librdmacm/trace_sites.c)
+trace_shim(ibverbs LOADER libibverbs/trace_hooks.c libibverbs/trace_private.c)
+set_property(SOURCE "${TRACE_DIR}/libibverbs/trace_private.c" TARGET_DIRECTORY ibverbs
+  PROPERTY INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/libibverbs")
+trace_shim(rdmacm LOADER librdmacm/trace_addresses.c librdmacm/trace_calls.c
+  librdmacm/trace_events.c librdmacm/trace_sites.c)
 trace_shim(ibumad LOADER libibumad/trace_agents.c libibumad/trace_mads.c libibumad/trace_sites.c)
 foreach (provider efa hns mlx4 mlx5 rxe)
   trace_shim(${provider} providers/${provider}/trace_sites.c)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-# Decides which parts of the subpackage are built. TRACE_LIB_SKIPPED and
-# TRACE_TOOL_SKIPPED hold the reason for a part that is not.
+# Decides which parts of the subpackage are built. TRACE_LIB_SKIPPED,
+# TRACE_LTTNG_SKIPPED and TRACE_TOOL_SKIPPED hold the reason for a part that is not.
 function(trace_find_missing OUT)
   set(missing "")
   foreach (module ${ARGN})
@@ -22,22 +22,32 @@ if (NOT TRACE_HAS_LOADER)
   set(TRACE_LIB_SKIPPED "-DTRACING=${TRACE_BACKEND} has no loader")
 elseif (TRACE_SUBPKG_WANTED STREQUAL "OFF")
   set(TRACE_LIB_SKIPPED "-DTRACE_SUBPKG=OFF")
-else()
-  trace_find_missing(TRACE_LIB_SKIPPED lttng-ust>=2.13)
 endif()
-
 if (TRACE_LIB_SKIPPED)
-  if (TRACE_SUBPKG_WANTED STREQUAL "ON")
-    message(FATAL_ERROR "The subpackage needs LTTng-UST, but ${TRACE_LIB_SKIPPED}. Install "
-      "liblttng-ust-dev (Debian) or lttng-ust-devel (Fedora), or pass -DTRACE_SUBPKG=OFF.")
-  endif()
   set(TRACE_TOOL_SKIPPED "${TRACE_LIB_SKIPPED}")
   return()
 endif()
-add_subdirectory("${TRACE_DIR}/trace-subpkg/lib" trace-subpkg/lib)
-add_subdirectory("${TRACE_DIR}/trace-subpkg/lttng" trace-subpkg/lttng)
 
-trace_find_missing(TRACE_TOOL_SKIPPED lttng-ctl>=2.13 babeltrace2 glib-2.0 gio-unix-2.0 json-c ncursesw)
+if (TRACE_LTTNG_WANTED STREQUAL "OFF")
+  set(TRACE_LTTNG_SKIPPED "-DTRACE_LTTNG=OFF")
+else()
+  trace_find_missing(TRACE_LTTNG_SKIPPED lttng-ust>=2.13)
+  if (TRACE_LTTNG_SKIPPED AND (TRACE_LTTNG_WANTED STREQUAL "ON" OR TRACE_SUBPKG_WANTED STREQUAL "ON"))
+    message(FATAL_ERROR "The LTTng back end needs LTTng-UST, but ${TRACE_LTTNG_SKIPPED}. Install "
+      "liblttng-ust-dev (Debian) or lttng-ust-devel (Fedora), or pass -DTRACE_LTTNG=OFF.")
+  endif()
+endif()
+
+string(COMPARE EQUAL "${TRACE_LTTNG_SKIPPED}" "" TRACE_HAS_LTTNG)
+set(tool_needs babeltrace2 glib-2.0>=2.66 gio-unix-2.0 json-c ncursesw)
+add_subdirectory("${TRACE_DIR}/trace-subpkg/lib" trace-subpkg/lib)
+add_subdirectory("${TRACE_DIR}/trace-subpkg/preload" trace-subpkg/preload)
+if (TRACE_HAS_LTTNG)
+  add_subdirectory("${TRACE_DIR}/trace-subpkg/lttng" trace-subpkg/lttng)
+  list(APPEND tool_needs lttng-ctl>=2.13)
+endif()
+
+trace_find_missing(TRACE_TOOL_SKIPPED ${tool_needs})
 if (NOT TRACE_TOOL_SKIPPED)
   add_subdirectory("${TRACE_DIR}/trace-subpkg/rdma-trace" trace-subpkg/rdma-trace)
 endif()

@@ -10,6 +10,8 @@ function(trace_summary)
   set(lib "yes, with LTTng-UST ${TRACE_LTTNG_UST_VERSION}")
   if (TRACE_LIB_SKIPPED)
     set(lib "no: ${TRACE_LIB_SKIPPED}")
+  elseif (TRACE_LTTNG_SKIPPED)
+    set(lib "yes, without LTTng: ${TRACE_LTTNG_SKIPPED}")
   endif()
   set(tool "yes")
   if (TRACE_TOOL_SKIPPED)
@@ -20,9 +22,16 @@ function(trace_summary)
     set(static "yes, without the loader")
   endif()
 
+  set(base "${PACKAGE_VERSION}, ${providers} providers")
+  set(tracing "${TRACE_BACKEND} (${base_${TRACE_BACKEND}})")
+  if (TRACE_STANDALONE)
+    set(base "no: any that is installed")
+    set(tracing "by a library's own shim, or else by record's preload")
+  endif()
+
   string(JOIN "\n   " summary "rdma-core-trace will build:"
-    "rdma-core:        ${PACKAGE_VERSION}, ${providers} providers"
-    "tracing:          ${TRACE_BACKEND} (${base_${TRACE_BACKEND}})"
+    "rdma-core:        ${base}"
+    "tracing:          ${tracing}"
     "trace library:    ${lib}"
     "rdma-trace:       ${tool}"
     "static libraries: ${static}"

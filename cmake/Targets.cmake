@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-# Included by the patched rdma-core once it has made its targets.
+# Included by the patched rdma-core once it has made its targets, or by Standalone.cmake.
 string(REGEX MATCH "^[0-9]+" TRACE_UPSTREAM_MAJOR "${PACKAGE_VERSION}")
 string(TOUPPER "${TRACE_DEFAULT_MODE}" TRACE_DEFAULT_UPPER)
 string(COMPARE NOTEQUAL "${TRACE_BACKEND}" "None" TRACE_HAS_SITES)
@@ -17,7 +17,18 @@ function(trace_own_target TARGET)
   target_compile_options(${TARGET} PRIVATE ${TRACE_OWN_FLAGS})
 endfunction()
 
-include("${TRACE_DIR}/cmake/Shim.cmake")
+# For a library that must load with glibc 2.28, whichever it is built with.
+function(trace_for_old_glibc TARGET)
+  target_compile_options(${TARGET} PRIVATE "SHELL:-include \"${TRACE_DIR}/trace-subpkg/old_glibc.h\"")
+  # Link-time optimization loses the .symver lines.
+  target_compile_options(${TARGET} PRIVATE -fno-lto)
+  target_link_libraries(${TARGET} PRIVATE
+    -Wl,--push-state,--no-as-needed -l:libdl.so.2 -l:libpthread.so.0 -Wl,--pop-state)
+endfunction()
+
+if (NOT TRACE_STANDALONE)
+  include("${TRACE_DIR}/cmake/Shim.cmake")
+endif()
 include("${TRACE_DIR}/cmake/Subpackage.cmake")
 if (TRACE_TESTS)
   add_subdirectory("${TRACE_DIR}/tests" trace-tests)

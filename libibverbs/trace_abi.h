@@ -31,8 +31,8 @@ struct rdma_trace_api {
 };
 
 /*
- * The library's only symbol. It reads libibverbs's private structures, so it
- * returns NULL for any upstream release but its own.
+ * The library's only symbol. It returns NULL for a shim that it cannot serve.
+ * A library that lacks trace_abi2.h serves only its own upstream release.
  */
 #define RDMA_TRACE_HANDSHAKE "rdma_core_trace_handshake"
 const struct rdma_trace_api *rdma_core_trace_handshake(uint32_t abi, const char *upstream);

@@ -10,21 +10,20 @@
 #if TRACE_HAS_LOADER
 
 RDMA_TRACE_SHIM(NULL);
-
-static const struct rdma_trace_verbs verbs = { .query_gid = _ibv_query_gid_ex };
+RDMA_TRACE_NOTE(RDMA_TRACE_NOTE_TYPE2);
 
 struct ibv_context *verbs_open_device(struct ibv_device *device, void *private_data)
 {
 	rdma_trace_start(false);
 	return RDMA_TRACE_CALL(verbs_open_device_untraced(device, private_data), opened_device,
-			       "ibv_open_device", &verbs, device);
+			       "ibv_open_device", &rdma_trace_verbs.first, device);
 }
 
 struct ibv_context *ibv_import_device(int cmd_fd)
 {
 	rdma_trace_start(false);
 	return RDMA_TRACE_CALL(ibv_import_device_untraced(cmd_fd), opened_device,
-			       "ibv_import_device", &verbs, NULL);
+			       "ibv_import_device", &rdma_trace_verbs.first, NULL);
 }
 
 struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,

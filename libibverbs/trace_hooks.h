@@ -5,11 +5,14 @@
 
 #include <infiniband/driver.h>
 
+#include "trace_abi2.h"
 #include "trace_shim.h"
 
 #if TRACE_HAS_LOADER
 #define TRACED(name) name##_untraced
 #define TRACED_SYMVER_FUNC(name, tag, version, type, ...) type name##_untraced(__VA_ARGS__)
+
+RDMA_TRACE_HIDDEN extern const struct rdma_trace_verbs2 rdma_trace_verbs;
 
 RDMA_TRACE_UNTRACED(verbs_open_device);
 RDMA_TRACE_UNTRACED(ibv_import_device);

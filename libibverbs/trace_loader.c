@@ -12,6 +12,11 @@
 #include "trace_mode.h"
 #include "trace_shim.h"
 
+/* Where the trace library is, from the file that this is compiled into. */
+#ifndef RDMA_TRACE_FOLDER
+#define RDMA_TRACE_FOLDER ""
+#endif
+
 #define DLOPEN_NOTE                                                       \
 	"[{\"soname\":[\"" RDMA_TRACE_SONAME "\"],\"feature\":\"trace\"," \
 	"\"description\":\"Trace RDMA calls\",\"priority\":\"suggested\"}]"
@@ -39,7 +44,7 @@ static bool first_to_complain(void)
 
 static void *open_library(unsigned int mode, bool loud)
 {
-	char *path = rdma_trace_path_beside(RDMA_TRACE_SONAME);
+	char *path = rdma_trace_path_beside(RDMA_TRACE_FOLDER RDMA_TRACE_SONAME);
 	bool beside = path && (path[0] != '/' || !access(path, F_OK));
 	void *library = NULL;
 	const char *why;

@@ -10,14 +10,16 @@
 
 /* clang-format off */
 #if TRACE_HAS_LOADER
-#define RDMA_TRACE_SHIM(list) \
+#define RDMA_TRACE_NOTE(type) \
 	asm(".pushsection .note.rdma-core-trace, \"a\", %note\n" \
 	    ".balign 4\n" \
-	    ".long 2f - 1f, 4, " RDMA_TRACE_TEXT(RDMA_TRACE_NOTE_TYPE) "\n" \
+	    ".long 2f - 1f, 4, " RDMA_TRACE_TEXT(type) "\n" \
 	    "1: .asciz \"" RDMA_TRACE_NOTE_NAME "\"\n" \
 	    "2: .balign 4\n" \
 	    ".long rdma_trace_shim - .\n" \
-	    ".popsection"); \
+	    ".popsection")
+#define RDMA_TRACE_SHIM(list) \
+	RDMA_TRACE_NOTE(RDMA_TRACE_NOTE_TYPE); \
 	static __attribute__((constructor)) void rdma_trace_shim_ready(void) \
 	{ \
 		__atomic_store_n(&rdma_trace_shim.ready, 1, __ATOMIC_RELEASE); \

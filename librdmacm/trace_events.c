@@ -4,7 +4,7 @@
 
 static bool is_error(const struct rdma_cm_event *event)
 {
-	switch (event->event) {
+	switch ((int)event->event) {
 	case RDMA_CM_EVENT_ADDR_ERROR:
 	case RDMA_CM_EVENT_ROUTE_ERROR:
 	case RDMA_CM_EVENT_CONNECT_ERROR:

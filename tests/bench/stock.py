@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """Unpatched rdma-core, to measure against."""
 import functools
+import re
 import shutil
 
 from lib.build import Build, upstream
@@ -10,18 +11,18 @@ LIBRARIES = ["ibverbs", "efa", "hns", "mlx5"]
 
 
 @functools.cache
-def stock_build(build, tracing):
+def stock_build(build, tracing, version="65.0"):
     """Upstream with its own -DTRACING, kept beside the build whose compiler and flags it has."""
-    source = build.path / "stock/source"
+    source = build.path / ("stock" if version == "65.0" else f"stock-{version}") / "source"
     if not source.exists():
         unpacked = source.with_name("unpacked")
         shutil.rmtree(unpacked, ignore_errors=True)
         unpacked.mkdir(parents=True)
-        run("tar", "-xf", upstream(), "-C", unpacked, "--strip-components=1")
+        run("tar", "-xf", upstream(version), "-C", unpacked, "--strip-components=1")
         unpacked.rename(source)
     stock = Build(source.with_name(tracing), source)
     if not (stock.path / "build.ninja").exists():
         stock.configure(RDMA_CORE_SOURCE=None, TRACING=tracing)
-    rxe = next(build.lib.glob("librxe-rdmav*.so"))
-    stock.make(*LIBRARIES, f"lib/{rxe.name}")
+    rxe = re.search(r"lib/librxe-rdmav\d+\.so", (stock.path / "build.ninja").read_text())[0]
+    stock.make(*LIBRARIES, rxe)
     return stock

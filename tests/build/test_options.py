@@ -52,8 +52,11 @@ def test_without_lttng(configure, tmp_path, monkeypatch):
     """pkg-config is shown an LTTng that is too old."""
     (tmp_path / "lttng-ust.pc").write_text("Name: x\nDescription: x\nVersion: 0\n")
     monkeypatch.setenv("PKG_CONFIG_PATH", str(tmp_path))
-    assert "trace library: no: pkg-config does not find lttng-ust" in configure()
-    for options in ({"TRACE_SUBPKG": "ON"}, {"TRACE_SUBPKG": "AUTO", "TRACING": "LTTNG"}):
+    summary = configure()
+    assert "trace library: yes, without LTTng: pkg-config does not find lttng-ust" in summary
+    assert "rdma-trace: yes" in summary
+    for options in ({"TRACE_SUBPKG": "ON"}, {"TRACE_SUBPKG": "AUTO", "TRACE_LTTNG": "on"},
+                    {"TRACE_LTTNG": "AUTO", "TRACING": "LTTNG"}):
         assert "liblttng-ust-dev" in refusal(configure.build, **options)
 
 
@@ -89,6 +92,7 @@ def test_shim_reads_no_lttng_header(build):
 @pytest.mark.parametrize("option, choices", [
     ("TRACING", "SHIM, None, USDT, LTTNG"),
     ("TRACE_SUBPKG", "AUTO, ON, OFF"),
+    ("TRACE_LTTNG", "AUTO, ON, OFF"),
     ("TRACE_DEFAULT", "auto, off"),
     ("RDMA_CORE_VERSION", "65.0, 56.1"),
 ])
@@ -100,6 +104,7 @@ def test_wrong_value_lists_the_right_ones(tmp_path, option, choices):
 @pytest.mark.parametrize("options", [
     {"TRACING": "None", "TRACE_SUBPKG": "ON"},
     {"TRACING": "LTTNG", "TRACE_SUBPKG": "OFF"},
+    {"TRACING": "LTTNG", "TRACE_LTTNG": "OFF"},
     {"TRACING": "USDT", "ENABLE_LTTNG": "1"},
 ], ids=str)
 def test_contradiction_names_both(tmp_path, options):

@@ -43,7 +43,8 @@ def test_as_on_stock(modes, scenario, output):
     modes.run_all(["awkward", scenario])
     assert modes.stock[1].startswith(output)
     modes.expect(WITHOUT_LTTNG + WITH_LTTNG, modes.stock)
-    assert len(marks(modes.session.path, SENT_BY_CHILDREN)) == len(marks(modes.ring)) == 1
+    assert len(marks(modes.session.path, SENT_BY_CHILDREN)) == 1
+    assert len(marks(modes.ring)) == len(marks(modes.preload)) == 1
 
 
 def test_closefrom(modes):
@@ -99,6 +100,7 @@ def test_repeated_dlopen(modes, host, devices):
     modes.run_all(["env", f"LD_PRELOAD={devices['LD_PRELOAD']}", "reload", 20])
     modes.expect(WITHOUT_LTTNG + WITH_LTTNG, modes.stock)
     assert len(modes.session.trace.named("alloc_pd")) == 20
+    assert len(lines_of(modes.preload, "rdma_core_verbs:alloc_pd")) == 20
 
 
 def renamed_copy(host, build, *more):
@@ -118,7 +120,7 @@ def test_two_copies_of_libibverbs(modes, host, build, second):
                           *([LIBRARY, MODULE] if second == "whole" else []))
     modes.run_all(["sh", "-c", f"LD_LIBRARY_PATH=$LD_LIBRARY_PATH:{folder} "
                    "exec two-copies libmlx5.so.1 libmlx5.so.9"])
-    modes.expect([*WITHOUT_LTTNG[:3], "ring", "idle", "recording"], modes.stock)
+    modes.expect([*WITHOUT_LTTNG[:3], "ring", "preload", "idle", "recording"], modes.stock)
     status, _, complaint = modes.seen["lttng"]
     assert status == modes.seen["usdt,counters"][0] == 0
     assert ("another copy" in complaint) == (second == "whole")

@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 from lib.record import Record, fake_line, leftovers
+from safety.builds import stock_env
 
 MODULE = "rdma-core-trace/librdma-core-trace-lttng.so"
 
@@ -40,12 +41,6 @@ def libraries(host, build):
     return folder
 
 
-def patch(path, old, new):
-    contents = path.read_bytes()
-    assert old in contents and len(old) == len(new)
-    path.write_bytes(contents.replace(old, new))
-
-
 @pytest.mark.parametrize("user", [False, True], ids=["root", "user"])
 def test_a_sound_chain(host, devices, user):
     scratch = host.mkdtemp()
@@ -64,27 +59,28 @@ def test_the_text_form_and_a_running_daemon(host, host_lttng):
     assert "RDMA_CORE_TRACE=l\\x1bttng is not valid" in lines and "rdma link add" in lines
 
 
-def test_no_shim(host, libraries):
-    patch(libraries / "libibverbs.so.1", b"\1\0\0\0rdma-core-trace\0", b"\1\0\0\0some-other-note\0")
-    cause = f"{libraries}/libibverbs.so.1"
+def test_no_shim(host, build, devices):
+    env = {**devices, **stock_env(build)}
+    checks = doctor(host, "verbs-linked", env=env)
+    assert re.fullmatch("warning: .*/stock/.* has none, so record enters it with a preload",
+                        checks["shim"])
+    assert checks["trial"].startswith("ok: recorded and read")
+
+
+def test_no_shim_and_no_preload(host, build):
+    tool = host.mkdtemp() / "bin"
+    tool.mkdir()
+    shutil.copy(build.bin / "rdma-trace", tool)
+    host.env.update(stock_env(build), PATH=f"{tool}:{host.env['PATH']}")
     checks = doctor(host, status=1)
-    assert checks["shim"] == f"broken: {cause} has no tracing shim"
-    assert checks["trial"].startswith("skipped")
-    assert f"ibv_devices uses {cause}, which has no tracing" in why_empty(host, ["ibv_devices"])
+    assert "preload.so: No such file" in checks["shim"] and checks["trial"].startswith("skipped")
+    assert "Install the rdma-core-trace package" in why_empty(host, ["ibv_devices"])
 
 
 def test_no_subpackage(host, libraries):
     (libraries / "librdma-core-trace.so.1").write_text("")
     assert "librdma-core-trace.so.1" in doctor(host, status=1)["subpackage"]
     assert "Install the rdma-core-trace package" in why_empty(host, fake_line())
-
-
-def test_a_subpackage_of_another_release(host, libraries):
-    version = host.run("rdma-trace --version").stdout.split()[3]
-    patch(libraries / "libibverbs.so.1", version.strip(",").encode() + b"\0", b"11.1\0")
-    cause = "was not built for rdma-core 11.1"
-    assert cause in doctor(host, status=1)["subpackage"]
-    assert cause in why_empty(host, fake_line())
 
 
 def test_no_lttng_module(host, libraries):

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """The libraries that the safety tests compare."""
+import functools
 import re
 import shutil
+from pathlib import Path
 
 from bench.stock import stock_build
 from lib.util import run
@@ -16,6 +18,19 @@ def stock(build, *targets):
     if targets:
         made.make(*targets)
     return made
+
+
+@functools.cache
+def stock_env(build, version="65.0"):
+    """What makes a program use libraries with no shim. "debian" is the distribution's own."""
+    if version == "debian":
+        [library] = Path("/usr/lib").glob("*/libibverbs.so.1")
+        folder = library.parent
+    else:
+        made = stock_build(build, "None", version)
+        made.make("rdmacm", "ibumad")
+        folder = made.lib
+    return {"LD_LIBRARY_PATH": f"{folder}:{build.lib}"}
 
 
 def targets_of(build, pattern):

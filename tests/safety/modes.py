@@ -7,9 +7,9 @@ import pytest
 
 from lib.lttng import Daemon
 from lib.util import run, shell_line
-from safety.builds import install, stock
+from safety.builds import install, stock_env
 
-WITHOUT_LTTNG = ["absent", "off", "auto", "usdt,counters", "ring"]
+WITHOUT_LTTNG = ["absent", "off", "auto", "usdt,counters", "ring", "preload"]
 WITH_LTTNG = ["lttng", "idle", "recording"]
 MARK = 4242
 # Far beyond a slow run, and soon enough for a hang.
@@ -44,7 +44,7 @@ class Modes:
 
     def __init__(self, host, build):
         self.host = host
-        self.stock_env = {"LD_LIBRARY_PATH": f"{stock(build).lib}:{build.lib}"}
+        self.stock_env = stock_env(build)
         self.absent_env = {
             "LD_LIBRARY_PATH": f"{install(host, build, 'libibverbs.so.1')}:{build.lib}"}
 
@@ -56,11 +56,11 @@ class Modes:
         errors = re.sub(r".*couldn't load driver '.*/stock/.*\n", "", result.stderr)
         return result.returncode, result.stdout, errors
 
-    def run_recorded(self, command):
+    def run_recorded(self, command, env=None):
         """Through the ring, into `ring`. What `record` itself says is in `said`."""
         self.ring = self.host.mkdtemp("ring") / "trace"
         status, output, errors = self.run(["rdma-trace", "record", "-o", self.ring, "--", *command],
-                                          {})
+                                          env or {})
         errors, _, self.said = errors.partition("rdma-trace: ")
         return status, output, errors
 
@@ -72,6 +72,8 @@ class Modes:
             self.seen[mode] = self.run(command, {"RDMA_CORE_TRACE": mode})
         with Daemon(self.host) as daemon:
             self.seen["off"] = self.run(command, {"RDMA_CORE_TRACE": "off"})
+            self.seen["preload"] = self.run_recorded(command, self.stock_env)
+            self.preload = self.ring
             self.seen["ring"] = self.run_recorded(command)
             self.seen["idle"] = self.run(command, {})
             with daemon.record() as self.session:

@@ -88,6 +88,11 @@ index_debs() {
 	mv "$work/Release" "$set"
 }
 
+collect_debs() {
+	find "$work" -maxdepth 1 -type f -name '*_*' -exec mv -t "$set" {} +
+	[[ -n $source_only ]] || index_debs
+}
+
 deb_make() {
 	local build=(dpkg-buildpackage --no-sign -sa "${builder_options[@]}")
 
@@ -107,6 +112,5 @@ deb_make() {
 		install_build_dependencies
 		step "Building for $suite" env -C "$tree" "${build[@]}"
 	fi
-	find "$work" -maxdepth 1 -type f -name '*_*' -exec mv -t "$set" {} +
-	[[ -n $source_only ]] || index_debs
+	collect_debs
 }

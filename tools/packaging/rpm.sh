@@ -28,15 +28,18 @@ add_sources() {
 	done
 }
 
+rpm_day() {
+	LC_ALL=C date --utc --date "@$(source_date)" '+%a %b %d %Y'
+}
+
 # "1.el9.trace1" sorts after "1.el9" but before "1.el9.1", "1.el9_4" and "2.el9".
 complete_spec() {
-	local release day
+	local release
 
 	release=$(sed -n 's/^Release: *\([0-9.]*\).*/\1/p' "$1")
-	day=$(LC_ALL=C date --utc --date "@$(source_date)" '+%a %b %d %Y')
 	series | awk '{ print "Patch" 1000 + NR ": " $0 }' >"$work/patches"
 	cat >"$work/changelog" <<-EOF
-	* $day $PACKAGER - $version-$release.trace$revision
+	* $(rpm_day) $PACKAGER - $version-$release.trace$revision
 	- Add the tracing shim, rdma-core-trace and rdma-core-trace-tools
 	- lttng-tools is only suggested: install it for record --backend lttng, --relay and --pid
 
@@ -45,9 +48,10 @@ complete_spec() {
 		-e "/^%changelog/r $work/changelog" "$1"
 }
 
-rpm_make() {
-	local spec options=(--define "_topdir $work/rpm" ${without_trace:+--without trace})
-
+# Sets options, for rpmbuild.
+prepare_rpmbuild() {
+	options=(--define "_topdir $work/rpm" ${without_trace:+--without trace})
+	mkdir -p "$work/rpm/SOURCES"
 	if on_debian; then
 		install_tools rpm cmake dpkg-buildflags rpmbuild patch xz
 		# rpm's database knows none of Debian's packages.
@@ -55,23 +59,29 @@ rpm_make() {
 	elif [[ -z $no_install ]]; then
 		step "Installing rpmbuild" "${as_root[@]}" dnf -y install rpm-build 'dnf-command(builddep)'
 	fi
-	unpack_upstream 65.0
-	mkdir -p "$work/rpm/SOURCES"
-	add_sources "$work/rpm/SOURCES"
-	overlay "$top/redhat" "$tree/redhat"
-	spec=$tree/redhat/rdma-core.spec
-	complete_spec "$spec"
+}
+
+# build_rpms SPEC. On Debian, $tree/debian/control has its names for the BuildRequires.
+build_rpms() {
 	step "Making the source package" \
-		rpmbuild "${options[@]}" "${builder_options[@]}" --define "_srcrpmdir $set" -bs "$spec"
+		rpmbuild "${options[@]}" "${builder_options[@]}" --define "_srcrpmdir $set" -bs "$1"
 	[[ -z $source_only ]] || return 0
 
 	if on_debian; then
-		# Debian's names for the BuildRequires.
-		overlay "$top/debian" "$tree/debian"
 		install_build_dependencies
 	elif [[ -z $no_install ]]; then
 		step "Installing the build dependencies" "${as_root[@]}" dnf -y builddep "$set"/*.src.rpm
 	fi
 	step "Building the rpms" rpmbuild "${options[@]}" "${builder_options[@]}" --rebuild "$set"/*.src.rpm
 	mv "$work"/rpm/RPMS/*/*.rpm "$set"
+}
+
+rpm_make() {
+	prepare_rpmbuild
+	unpack_upstream 65.0
+	add_sources "$work/rpm/SOURCES"
+	overlay "$top/redhat" "$tree/redhat"
+	complete_spec "$tree/redhat/rdma-core.spec"
+	! on_debian || overlay "$top/debian" "$tree/debian"
+	build_rpms "$tree/redhat/rdma-core.spec"
 }

@@ -10,4 +10,6 @@
 #include <infiniband/verbs.h>
 #include <rdma/rdma_cma.h>
 
+#include <trace-subpkg/newer_constants.h>
+
 #endif

@@ -1,14 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 add_library(rdma-core-trace SHARED
+  ../note.c
   bind.c
-  daemon.c
-  inherited.c
   lock.c
-  lttng.c
   map.c
   objects.c
   recorder.c
-  room.c
   signals.c
   start.c
   counters/count.c
@@ -16,6 +13,7 @@ add_library(rdma-core-trace SHARED
   ring/events.c
   ring/join.c
   ring/writer.c
+  verbs/abi1.c
   verbs/address.c
   verbs/batch.c
   verbs/cq.c
@@ -28,7 +26,6 @@ add_library(rdma-core-trace SHARED
   verbs/pd.c
   verbs/path.c
   verbs/poll.c
-  verbs/private.c
   verbs/qp.c
   verbs/qp_attr.c
   verbs/receive.c
@@ -39,12 +36,15 @@ add_library(rdma-core-trace SHARED
   verbs/wr.c
   )
 trace_own_target(rdma-core-trace)
-# For upstream's libibverbs/ibverbs.h, and the kernel structures that it needs.
-target_include_directories(rdma-core-trace PRIVATE . "${PROJECT_SOURCE_DIR}")
-# For the number of LTTng's protocol.
-target_include_directories(rdma-core-trace SYSTEM PRIVATE ${TRACE_LTTNG_UST_INCLUDE_DIRS})
-add_dependencies(rdma-core-trace kern-abi)
-target_link_libraries(rdma-core-trace PRIVATE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
+target_include_directories(rdma-core-trace PRIVATE .)
+if (TRACE_HAS_LTTNG)
+  target_sources(rdma-core-trace PRIVATE daemon.c inherited.c lttng.c room.c)
+  # For the number of LTTng's protocol.
+  target_include_directories(rdma-core-trace SYSTEM PRIVATE ${TRACE_LTTNG_UST_INCLUDE_DIRS})
+else()
+  target_sources(rdma-core-trace PRIVATE no_lttng.c)
+endif()
+trace_for_old_glibc(rdma-core-trace)
 # The host's function tables point here for as long as it lives.
 target_link_options(rdma-core-trace PRIVATE -Wl,-z,nodelete)
 # Upstream's rdma_set_library_map() splits a path at its spaces.

@@ -41,10 +41,10 @@ void ring_after_fork(void);
 
 /* bind.c. backend may be NULL. */
 void bind_sites(struct rdma_trace_site *const *sites, const struct backend *backend);
-void bind_shims(const struct rdma_trace_hooks *hooks, const struct backend *backend);
+void bind_shims(const struct backend *backend);
 
 /* verbs/ */
-extern const struct rdma_trace_hooks verbs_hooks;
+const struct rdma_trace_hooks *verbs_hooks_for(const char *upstream, bool has_abi2);
 void verbs_bind(unsigned int mode, const struct backend *backend);
 
 #endif

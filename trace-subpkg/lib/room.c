@@ -75,17 +75,18 @@ static const char *make_wait_file(const char *path, mode_t mode)
 	size_t size = sysconf(_SC_PAGESIZE);
 	int fd = open_wait_file(path, mode);
 	const char *obstacle = NULL;
-	struct stat status;
+	struct statx status;
 
 	/* LTTng passes over another user's file. */
 	if (fd < 0 && errno == EACCES)
 		return NULL;
 	if (fd < 0)
 		return errno == ELOOP || errno == ENXIO ? planted : no_room;
-	/* Any user may have put something under this name. */
-	if (fstat(fd, &status) || !S_ISREG(status.st_mode) || status.st_nlink > 1)
+	/* Any user may have put something under this name. fstat() would need glibc 2.33. */
+	if (statx(fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS, &status) || !S_ISREG(status.stx_mode) ||
+	    status.stx_nlink > 1)
 		obstacle = planted;
-	else if ((!status.st_size && (!may_write(size) || ftruncate(fd, size))) ||
+	else if ((!status.stx_size && (!may_write(size) || ftruncate(fd, size))) ||
 		 !page_is_readable(fd, size))
 		obstacle = no_room;
 	close(fd);

@@ -2,7 +2,6 @@
 /* The library's entry: the handshake, and acting on the mode. */
 #include <errno.h>
 #include <pthread.h>
-#include <string.h>
 
 #include <libibverbs/trace_complain.h>
 
@@ -98,7 +97,7 @@ static void connect_shims(unsigned int mode)
 		slots_enable();
 	verbs_bind(mode, backend);
 	/* Each time, because the host may have loaded another library since. */
-	bind_shims(&verbs_hooks, backend);
+	bind_shims(backend);
 }
 
 static void start(unsigned int mode)
@@ -124,7 +123,5 @@ rdma_core_trace_handshake(uint32_t abi, const char *upstream)
 {
 	static const struct rdma_trace_api api = { .abi = RDMA_TRACE_ABI, .start = start };
 
-	if (abi != RDMA_TRACE_ABI || strcmp(upstream, RDMA_TRACE_UPSTREAM) != 0)
-		return NULL;
-	return &api;
+	return abi == RDMA_TRACE_ABI ? &api : NULL;
 }

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -187,13 +186,13 @@ static bool copy_geometry(const struct ring_header *header)
 const char *ring_map(int fd, void (*announce)(uint32_t writer))
 {
 	const char *why = "the ring is from another build of rdma-trace";
-	struct stat status;
+	off_t size = lseek(fd, 0, SEEK_END);
 
-	if (fstat(fd, &status) || status.st_size < RING_CHUNKS_OFFSET)
+	if (size < RING_CHUNKS_OFFSET)
 		return why;
 	ring.announce = announce;
-	ring.size = status.st_size;
-	ring.memory = ring.size == (uint64_t)status.st_size ? map_unlocked(fd, ring.size) : NULL;
+	ring.size = size;
+	ring.memory = ring.size == (uint64_t)size ? map_unlocked(fd, ring.size) : NULL;
 	if (!ring.memory)
 		return "there is no memory to map the ring. Raise ulimit -v, or lower --buffer-size";
 	if (!copy_geometry((struct ring_header *)ring.memory))

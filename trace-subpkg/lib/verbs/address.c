@@ -195,7 +195,7 @@ static int detach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t li
 	return change_group(qp, gid, lid, false);
 }
 
-void wrap_address(struct verbs_context *context, struct control_verbs *ours)
+void wrap_address(struct verbs_context *context, struct rdma_trace_control *ours)
 {
 	context->ibv_create_flow = create_flow;
 	context->ibv_destroy_flow = destroy_flow;

@@ -194,7 +194,7 @@ static int destroy_cq(struct ibv_cq *ibcq)
 		       .dev = device->name, .cq = object_id(ibcq));
 }
 
-void wrap_cq(struct verbs_context *context, struct control_verbs *ours)
+void wrap_cq(struct verbs_context *context, struct rdma_trace_control *ours)
 {
 	context->create_cq_ex = create_cq_ex;
 	context->modify_cq = modify_cq;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "hooks.h"
+#include "newer.h"
 #include "wrap.h"
 
 #define MAX_GIDS 32
@@ -65,8 +66,8 @@ static void add_gids(struct device *device, struct ibv_context *context, uint8_t
 
 	while (*last)
 		last = &(*last)->next;
-	for (i = 0; device->verbs && i < table_size && i < MAX_GIDS; i++) {
-		if (device->verbs->query_gid(context, port_num, i, &entry, 0, sizeof(entry)))
+	for (i = 0; device->facts.has_kernel_driver && i < table_size && i < MAX_GIDS; i++) {
+		if (device->shim.first.query_gid(context, port_num, i, &entry, 0, sizeof(entry)))
 			continue;
 		*last = calloc(1, sizeof(**last));
 		if (!*last) {
@@ -90,12 +91,14 @@ static void add_gids(struct device *device, struct ibv_context *context, uint8_t
 static void add_port(struct device *device, struct ibv_context *context, uint8_t port_num)
 {
 	struct rdma_core_verbs_port *e = &device->state.ports[device->state.port_count];
-	struct ibv_port_attr port = {};
+	union port_attr whole = {};
+	struct ibv_port_attr port;
 	uint32_t speed;
 
-	if (device->tables.query_port(context, port_num, &port, sizeof(port)))
+	if (device->tables.query_port(context, port_num, &whole.attr, sizeof(whole)))
 		return;
-	speed = port.active_speed_ex ?: port.active_speed;
+	port = whole.attr;
+	speed = whole.newer.active_speed_ex ?: port.active_speed;
 	*e = (typeof(*e)){
 		IN_CONTEXT(device),
 		.port_num = port_num,
@@ -139,13 +142,13 @@ static unsigned int describe(struct device *device, struct ibv_context *context)
 	bool known = !device->tables.query_device_ex(context, NULL, &attr, sizeof(attr));
 
 	snprintf(device->name, sizeof(device->name), "%s", context->device->name);
-	snprintf(device->provider, sizeof(device->provider), "%s",
-		 private_provider_name(context->device));
+	device->shim.describe(context, &device->facts);
 	snprintf(device->procname, sizeof(device->procname), "%s", e->procname);
 	e->dev = device->name;
 	e->procname = device->procname;
 	e->context = device->object.id;
-	e->provider = device->provider;
+	e->provider = device->facts.provider;
+	e->rdma_core_version = device->facts.release;
 	e->node_guid = OR_ABSENT(known, be64toh(limits->node_guid));
 	e->max_qp_wr = OR_ABSENT(known, limits->max_qp_wr);
 	e->max_sge = OR_ABSENT(known, limits->max_sge);
@@ -172,9 +175,14 @@ static void free_context(struct ibv_context *context)
 	}
 }
 
+static bool knows(const struct ibv_context *context)
+{
+	return device_of(context);
+}
+
 static void wrap(struct device *device, struct verbs_context *context)
 {
-	struct control_verbs ours = { .free_context = free_context };
+	struct rdma_trace_control ours = { .knows = knows, .free_context = free_context };
 
 	wrap_address(context, &ours);
 	wrap_cq(context, &ours);
@@ -188,28 +196,40 @@ static void wrap(struct device *device, struct verbs_context *context)
 	wrap_qp(context, &ours);
 	wrap_srq(context, &ours);
 	wrap_wq(context);
-	private_wrap(&context->context, &ours, &device->real);
+	device->shim.wrap(&context->context, &ours, &device->real);
 }
 
-void hook_opened_device(int64_t begun, const char *verb, const struct rdma_trace_verbs *verbs,
-			struct ibv_device *ibdev, struct ibv_context *context)
+/* A struct verbs_context grows at its start, so an older library's may lack ours. */
+static void copy_tables(struct verbs_context *copy, const struct verbs_context *context)
+{
+	size_t lacking = sizeof(*copy) > context->sz ? sizeof(*copy) - context->sz : 0;
+
+	memcpy((char *)copy + lacking, (const char *)context + lacking, sizeof(*copy) - lacking);
+}
+
+static void opened_device(int64_t begun, const char *verb, const struct rdma_trace_verbs2 *shim,
+			  struct ibv_device *ibdev, struct ibv_context *context)
 {
 	RELEASE_SIGNALS_LATER;
 	KEEP_ERRNO;
+	struct rdma_trace_device facts = {};
 	struct rdma_core_verbs_open_device e = {
 		.dev = ibdev ? ibdev->name : "",
 		.verb = verb,
 		.pid = getpid(),
 		.procname = program_invocation_short_name ?: "",
 		.format_version = RDMA_TRACE_FORMAT,
-		.rdma_core_version = RDMA_TRACE_UPSTREAM,
+		.rdma_core_version = facts.release,
 		.duration_ns = rdma_trace_now() - begun,
 	};
 	struct device *device;
 	unsigned int ports;
 
 	if (!context) {
-		DONE(open_device, &e, begun, rdma_trace_errno_if(true));
+		int why = rdma_trace_errno_if(true);
+
+		shim->describe(NULL, &facts);
+		DONE(open_device, &e, begun, why);
 		return;
 	}
 	device = object_new(&device_type, NULL, object_next_id());
@@ -217,12 +237,31 @@ void hook_opened_device(int64_t begun, const char *verb, const struct rdma_trace
 		return;
 
 	device->e = e;
-	device->tables = *verbs_get_ctx(context);
-	if (private_has_kernel_driver(context->device))
-		device->verbs = verbs;
+	device->shim = *shim;
+	copy_tables(&device->tables, verbs_get_ctx(context));
 	ports = describe(device, context);
 	rdma_core_verbs_open_device_fire(&device->e);
 	add_ports(device, context, ports);
 	if (object_add(&device->object, context))
 		wrap(device, verbs_get_ctx(context));
 }
+
+void hook_opened_device(int64_t begun, const char *verb, const struct rdma_trace_verbs *verbs,
+			struct ibv_device *ibdev, struct ibv_context *context)
+{
+	opened_device(begun, verb, (const struct rdma_trace_verbs2 *)verbs, ibdev, context);
+}
+
+#define OPENED_WITH_ABI1(major)                                                                \
+	void hook_opened_device_##major(int64_t begun, const char *verb,                       \
+					const struct rdma_trace_verbs *verbs,                  \
+					struct ibv_device *ibdev, struct ibv_context *context) \
+	{                                                                                      \
+		struct rdma_trace_verbs2 shim = abi1_verbs_##major;                            \
+                                                                                               \
+		shim.first = *verbs;                                                           \
+		opened_device(begun, verb, &shim, ibdev, context);                             \
+	}
+
+OPENED_WITH_ABI1(56)
+OPENED_WITH_ABI1(65)

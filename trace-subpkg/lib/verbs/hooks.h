@@ -11,6 +11,8 @@ int64_t hook_begin(void);
 #define HOOK(name) typeof(*((struct rdma_trace_hooks *)0)->name) hook_##name
 
 HOOK(opened_device);
+/* For the shims of ABI 1. */
+typeof(hook_opened_device) hook_opened_device_56, hook_opened_device_65;
 HOOK(created_comp_channel);
 HOOK(created_cq);
 HOOK(created_qp);

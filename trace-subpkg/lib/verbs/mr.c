@@ -2,6 +2,7 @@
 /* Memory regions. */
 #include "hooks.h"
 #include "memlock.h"
+#include "newer.h"
 #include "wrap.h"
 
 PLAIN_OBJECT(mr, reg_mr, live_mr, OBJECT_MR);
@@ -112,21 +113,20 @@ static struct ibv_mr *import_mr(struct ibv_pd *pd, uint32_t handle)
 	return registered(begun, pd, false, &e, mr);
 }
 
-#if RDMA_TRACE_UPSTREAM_MAJOR >= 65
-static struct ibv_mr *reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *attr)
+static struct ibv_mr *reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *given)
 {
 	HOLD_SIGNALS;
+	const struct mr_attr *attr = (const void *)given;
 	struct rdma_core_verbs_reg_mr e = new_event("ibv_reg_mr_ex", pd);
-	bool dmabuf = attr->comp_mask & IBV_REG_MR_MASK_FD;
+	bool dmabuf = attr->comp_mask & MR_ATTR_FD;
 	uint64_t addr = dmabuf ? attr->fd_offset : (uintptr_t)attr->addr;
 	int64_t begun = rdma_trace_now();
 
-	set_range(&e, addr, attr->length,
-		  attr->comp_mask & IBV_REG_MR_MASK_IOVA ? attr->iova : addr, attr->access);
+	set_range(&e, addr, attr->length, attr->comp_mask & MR_ATTR_IOVA ? attr->iova : addr,
+		  attr->access);
 	e.fd = OR_ABSENT(dmabuf, attr->fd);
-	return registered(begun, pd, dmabuf, &e, device_of(pd->context)->real.reg_mr_ex(pd, attr));
+	return registered(begun, pd, dmabuf, &e, device_of(pd->context)->real.reg_mr_ex(pd, given));
 }
-#endif
 
 static void apply_change(struct mr *mr, const struct rdma_core_verbs_rereg_mr *e)
 {
@@ -195,14 +195,12 @@ static void unimport_mr(struct ibv_mr *mr)
 		DEREG_FIELDS(device, mr));
 }
 
-void wrap_mr(struct verbs_context *context, struct control_verbs *ours)
+void wrap_mr(struct verbs_context *context, struct rdma_trace_control *ours)
 {
 	context->reg_dm_mr = reg_dm_mr;
 	context->alloc_null_mr = alloc_null_mr;
 	ours->import_mr = import_mr;
-#if RDMA_TRACE_UPSTREAM_MAJOR >= 65
 	ours->reg_mr_ex = reg_mr_ex;
-#endif
 	ours->dereg_mr = dereg_mr;
 	ours->unimport_mr = unimport_mr;
 }

@@ -98,7 +98,7 @@ static int close_xrcd(struct ibv_xrcd *xrcd)
 		       .dev = device->name, .xrcd = object_id(xrcd));
 }
 
-void wrap_pd(struct verbs_context *context, struct control_verbs *ours)
+void wrap_pd(struct verbs_context *context, struct rdma_trace_control *ours)
 {
 	ours->alloc_pd = alloc_pd;
 	ours->import_pd = import_pd;

@@ -93,8 +93,8 @@ static void keep_qp(struct device *device, struct ibv_qp *ibqp,
 	objects_lock();
 	start_counting(qp, attr);
 	list_by_number(qp);
-	if (e->send_ops_flags != RDMA_ABSENT && private_qp_ex(ibqp))
-		wrap_wr(qp, private_qp_ex(ibqp));
+	if (e->send_ops_flags != RDMA_ABSENT && device->shim.qp_to_qp_ex(ibqp))
+		wrap_wr(qp, device->shim.qp_to_qp_ex(ibqp));
 	objects_unlock();
 }
 
@@ -242,7 +242,7 @@ static int destroy_qp(struct ibv_qp *ibqp)
 	return ret;
 }
 
-void wrap_qp(struct verbs_context *context, struct control_verbs *ours)
+void wrap_qp(struct verbs_context *context, struct rdma_trace_control *ours)
 {
 	context->create_qp_ex = create_qp_ex;
 	context->open_qp = open_qp;

@@ -9,45 +9,11 @@
 
 #include <trace_config.h>
 
-struct ibv_mr_init_attr;
+#include <libibverbs/trace_abi2.h>
+#include <trace-subpkg/newer_constants.h>
 
-/*
- * The verbs that have no entry in the public tables of verbs.h. The wrappers
- * know them only in this form, so they do not depend on how they are reached.
- */
-struct control_verbs {
-	void (*free_context)(struct ibv_context *context);
-	struct ibv_pd *(*alloc_pd)(struct ibv_context *context);
-	struct ibv_pd *(*import_pd)(struct ibv_context *context, uint32_t handle);
-	int (*dealloc_pd)(struct ibv_pd *pd);
-	void (*unimport_pd)(struct ibv_pd *pd);
-	struct ibv_mr *(*reg_mr_ex)(struct ibv_pd *pd, struct ibv_mr_init_attr *attr);
-	struct ibv_mr *(*import_mr)(struct ibv_pd *pd, uint32_t handle);
-	int (*dereg_mr)(struct ibv_mr *mr);
-	void (*unimport_mr)(struct ibv_mr *mr);
-	struct ibv_cq *(*create_cq)(struct ibv_context *context, int cqe,
-				    struct ibv_comp_channel *channel, int comp_vector);
-	int (*resize_cq)(struct ibv_cq *cq, int cqe);
-	int (*destroy_cq)(struct ibv_cq *cq);
-	struct ibv_srq *(*create_srq)(struct ibv_pd *pd, struct ibv_srq_init_attr *attr);
-	int (*modify_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask);
-	int (*destroy_srq)(struct ibv_srq *srq);
-	struct ibv_qp *(*create_qp)(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
-	int (*modify_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
-	int (*destroy_qp)(struct ibv_qp *qp);
-	struct ibv_ah *(*create_ah)(struct ibv_pd *pd, struct ibv_ah_attr *attr);
-	int (*destroy_ah)(struct ibv_ah *ah);
-	int (*attach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
-	int (*detach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
-};
-
-/* private.c: the only file that reads libibverbs's private structures. */
-void private_wrap(struct ibv_context *context, const struct control_verbs *ours,
-		  struct control_verbs *real);
-const char *private_provider_name(const struct ibv_device *device);
-bool private_has_kernel_driver(const struct ibv_device *device);
-/* NULL unless the QP has the ibv_wr_* calls. It was made with send_ops_flags. */
-struct ibv_qp_ex *private_qp_ex(struct ibv_qp *qp);
+/* abi1.c: what a shim of ABI 1 does not offer, for each release that had one. */
+extern const struct rdma_trace_verbs2 abi1_verbs_56, abi1_verbs_65;
 
 typedef void (*any_function)(void);
 

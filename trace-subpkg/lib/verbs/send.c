@@ -43,7 +43,7 @@ static inline __attribute__((always_inline)) void set_destination(struct batch *
 {
 	struct rdma_core_verbs_post_send *e = &request->e;
 
-	switch (wr->opcode) {
+	switch ((int)wr->opcode) {
 	case IBV_WR_RDMA_WRITE:
 	case IBV_WR_RDMA_WRITE_WITH_IMM:
 	case IBV_WR_RDMA_READ:

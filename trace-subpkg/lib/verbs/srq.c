@@ -99,7 +99,7 @@ static int destroy_srq(struct ibv_srq *srq)
 		       .dev = device->name, .srq = object_id(srq));
 }
 
-void wrap_srq(struct verbs_context *context, struct control_verbs *ours)
+void wrap_srq(struct verbs_context *context, struct rdma_trace_control *ours)
 {
 	context->create_srq_ex = create_srq_ex;
 	ours->create_srq = create_srq;

@@ -10,12 +10,13 @@
 
 #include "batch.h"
 #include "counters/count.h"
+#include "newer.h"
 #include "qp.h"
 
 /* clang-format off */
 #define FOR_EACH_WR_OP(X) \
-	X(wr_atomic_cmp_swp) X(wr_atomic_fetch_add) X(wr_atomic_write) X(wr_bind_mw) \
-	X(wr_flush) X(wr_local_inv) X(wr_rdma_read) X(wr_rdma_write) X(wr_rdma_write_imm) \
+	X(wr_atomic_cmp_swp) X(wr_atomic_fetch_add) X(wr_bind_mw) \
+	X(wr_local_inv) X(wr_rdma_read) X(wr_rdma_write) X(wr_rdma_write_imm) \
 	X(wr_send) X(wr_send_imm) X(wr_send_inv) X(wr_send_tso) X(wr_set_ud_addr) \
 	X(wr_set_xrc_srqn) X(wr_set_inline_data) X(wr_set_inline_data_list) X(wr_set_sge) \
 	X(wr_set_sge_list) X(wr_abort)
@@ -26,6 +27,7 @@ struct wr_ops {
 #define MEMBER(op) typeof(((struct ibv_qp_ex *)0)->op)(op);
 	FOR_EACH_WR_OP(MEMBER)
 	MEMBER(wr_start)
+	struct later_wr_calls later;
 	const struct wr_ops *next;
 } COUNTERS_LINE; /* Every thread reads it, so no thread's own data may share its lines. */
 
@@ -37,12 +39,22 @@ static inline struct qp *wrapped_qp(const struct ibv_qp_ex *ibqp)
 	return (struct qp *)map_get_present(&live.objects, (uintptr_t)ibqp);
 }
 
+static void set_later_calls(struct ibv_qp_ex *ibqp, const struct wr_ops *real,
+			    const struct later_wr_calls *calls)
+{
+	if (real->later.wr_atomic_write)
+		later_wr_calls(ibqp)->wr_atomic_write = calls->wr_atomic_write;
+	if (real->later.wr_flush)
+		later_wr_calls(ibqp)->wr_flush = calls->wr_flush;
+}
+
 static __attribute__((cold, noinline)) void take_off(struct qp *qp, struct ibv_qp_ex *ibqp)
 {
 	int (*ours)(struct ibv_qp_ex *) = wr_complete;
 
 #define RESTORE(op) ibqp->op = qp->real->op;
 	FOR_EACH_WR_OP(RESTORE)
+	set_later_calls(ibqp, qp->real, &qp->real->later);
 	__atomic_compare_exchange_n(&ibqp->wr_complete, &ours,
 				    __atomic_load_n(&qp->real_complete, __ATOMIC_RELAXED), false,
 				    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
@@ -148,7 +160,7 @@ static void wr_atomic_write(struct ibv_qp_ex *ibqp, uint32_t rkey, uint64_t addr
 
 	if (request)
 		request->e.length = sizeof(uint64_t);
-	qp->real->wr_atomic_write(ibqp, rkey, addr, value);
+	qp->real->later.wr_atomic_write(ibqp, rkey, addr, value);
 }
 
 static void wr_flush(struct ibv_qp_ex *ibqp, uint32_t rkey, uint64_t addr, size_t length,
@@ -159,7 +171,7 @@ static void wr_flush(struct ibv_qp_ex *ibqp, uint32_t rkey, uint64_t addr, size_
 
 	if (request)
 		request->e.length = length;
-	qp->real->wr_flush(ibqp, rkey, addr, length, type, level);
+	qp->real->later.wr_flush(ibqp, rkey, addr, length, type, level);
 }
 
 static void wr_bind_mw(struct ibv_qp_ex *ibqp, struct ibv_mw *mw, uint32_t rkey,
@@ -351,6 +363,7 @@ static __attribute__((cold, noinline)) void put_on(struct qp *qp, struct ibv_qp_
 {
 #define INSTALL(op) ibqp->op = qp->real->op ? (op) : NULL;
 	FOR_EACH_WR_OP(INSTALL)
+	set_later_calls(ibqp, qp->real, &(struct later_wr_calls){ wr_atomic_write, wr_flush });
 }
 
 /* It has to look the QP up in any case, so it also serves any provider. */
@@ -384,7 +397,7 @@ static void wr_start(struct ibv_qp_ex *ibqp)
 		any_wr_start(ibqp);
 }
 
-static const struct wr_ops *shared_ops(const struct ibv_qp_ex *ibqp)
+static const struct wr_ops *shared_ops(const struct ibv_qp_ex *ibqp, uint64_t made_for)
 {
 	static const struct wr_ops *all;
 #define COPY(op) .op = ibqp->op,
@@ -392,6 +405,10 @@ static const struct wr_ops *shared_ops(const struct ibv_qp_ex *ibqp)
 	const struct wr_ops *ops;
 	struct wr_ops *added;
 
+	if (made_for & IBV_QP_EX_WITH_ATOMIC_WRITE)
+		wanted.later.wr_atomic_write = later_wr_calls(ibqp)->wr_atomic_write;
+	if (made_for & IBV_QP_EX_WITH_FLUSH)
+		wanted.later.wr_flush = later_wr_calls(ibqp)->wr_flush;
 	for (ops = all; ops; ops = ops->next)
 		if (!memcmp(ops, &wanted, offsetof(struct wr_ops, next)))
 			return ops;
@@ -408,7 +425,7 @@ void wrap_wr(struct qp *qp, struct ibv_qp_ex *ibqp)
 {
 	if (!ibqp->wr_complete || !ibqp->wr_abort)
 		return;
-	qp->real = shared_ops(ibqp);
+	qp->real = shared_ops(ibqp, qp->e.send_ops_flags);
 	if (qp->real)
 		WRAP_DATA_PATH(ibqp->wr_start, wr_start);
 	else

@@ -19,12 +19,12 @@ struct device {
 	struct object object;
 	struct rdma_core_verbs_open_device e;
 	struct device_state state;
-	char name[IBV_SYSFS_NAME_MAX], provider[32], procname[16];
+	char name[IBV_SYSFS_NAME_MAX], procname[16];
+	struct rdma_trace_device facts;
 	/* What the context had before the wrappers went on. */
-	struct control_verbs real;
+	struct rdma_trace_control real;
 	struct verbs_context tables;
-	/* NULL if the device has no kernel driver to ask. */
-	const struct rdma_trace_verbs *verbs;
+	struct rdma_trace_verbs2 shim;
 	/* By QP number: see qp.h. */
 	struct map qps;
 };
@@ -47,17 +47,17 @@ static inline const struct ibv_context_ops *real_ops(const struct ibv_context *c
 #define IN_CONTEXT(device) .dev = (device)->name, .context = (device)->object.id
 
 /* Each puts its file's wrappers in a context's public tables, or else in ours. */
-void wrap_address(struct verbs_context *context, struct control_verbs *ours);
-void wrap_cq(struct verbs_context *context, struct control_verbs *ours);
-void wrap_mr(struct verbs_context *context, struct control_verbs *ours);
+void wrap_address(struct verbs_context *context, struct rdma_trace_control *ours);
+void wrap_cq(struct verbs_context *context, struct rdma_trace_control *ours);
+void wrap_mr(struct verbs_context *context, struct rdma_trace_control *ours);
 void wrap_mw(struct verbs_context *context);
 void wrap_notify(struct verbs_context *context);
-void wrap_pd(struct verbs_context *context, struct control_verbs *ours);
+void wrap_pd(struct verbs_context *context, struct rdma_trace_control *ours);
 void wrap_poll(struct verbs_context *context);
 void wrap_receive(struct verbs_context *context);
 void wrap_send(struct verbs_context *context);
-void wrap_qp(struct verbs_context *context, struct control_verbs *ours);
-void wrap_srq(struct verbs_context *context, struct control_verbs *ours);
+void wrap_qp(struct verbs_context *context, struct rdma_trace_control *ours);
+void wrap_srq(struct verbs_context *context, struct rdma_trace_control *ours);
 void wrap_wq(struct verbs_context *context);
 
 static inline void restore_errno(const int *saved)

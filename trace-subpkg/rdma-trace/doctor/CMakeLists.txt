@@ -1,2 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 rdma_trace_add(doctor.c libraries.c machine.c trial.c verdicts.c rdma-trace-doctor.1)
+if (TRACE_HAS_LTTNG)
+  rdma_trace_add(lttng.c)
+else()
+  rdma_trace_add(no_lttng.c)
+endif()

@@ -13,5 +13,8 @@ void examine_machine(void);
 void examine_by_trial(const char *libibverbs);
 /* That process. Returns its exit status. */
 int open_a_device(const char *libibverbs);
+/* lttng.c, for the two above. */
+void examine_module(const char *trace_library);
+void examine_lttng(void);
 
 #endif

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* LTTng's daemon, and what the machine must give. */
+/* What the machine must give. */
 #include <glob.h>
 #include <unistd.h>
 
 #include <libibverbs/trace_mode.h>
 
 #include "checks.h"
-#include "system/buffers.h"
 #include "system/devices.h"
-#include "system/lttng_ctl.h"
 #include "verdicts.h"
 
 static void examine_mode(void)
@@ -27,58 +25,6 @@ static void examine_mode(void)
 		"usdt and counters.",
 		"RDMA_CORE_TRACE=%s %s", text, mode < 0 ? "is not valid" : "turns tracing off");
 	verdict_warning("mode", &fault);
-}
-
-static bool check_lttng_tools(char **version, struct fault *fault)
-{
-	static const char fix[] = "Install the lttng-tools package, version 2.13 or later.";
-	g_autoptr(GError) error = NULL;
-	char *minor;
-
-	if (!g_spawn_command_line_sync("lttng-sessiond --version", version, NULL, NULL, &error))
-		return fault_set(fault, fix, "%s", error->message);
-	g_strstrip(*version);
-	if (strtol(*version, &minor, 10) * 100 + strtol(minor + (*minor == '.'), NULL, 10) < 213)
-		return fault_set(fault, fix, "lttng-sessiond is version \"%s\"", *version);
-	return true;
-}
-
-static void examine_daemon(void)
-{
-	g_autofree char *version = NULL;
-	g_auto(Fault) fault = {};
-
-	if (check_lttng_tools(&version, &fault))
-		verdict_ok("LTTng", "lttng-sessiond %s", version);
-	else
-		verdict_broken("LTTng", &fault);
-
-	if (lttng_ctl_load(&fault) && lttng_session_daemon_alive() == 1)
-		verdict_ok("daemon", "one is running, and record will use it");
-	else
-		verdict_ok("daemon", "none runs for this user, so record will start its own");
-}
-
-static void examine_room(void)
-{
-	g_autofree char *size = NULL, *total = NULL;
-	g_auto(Fault) fault = {};
-	struct buffers buffers;
-
-	if (!buffers_choose(&buffers, 0, false, &fault)) {
-		verdict_broken("/dev/shm", &fault);
-		return;
-	}
-	size = size_in_words(buffers.requests);
-	total = size_in_words(buffers_total(&buffers));
-	if (buffers.requests >= BUFFER_DEFAULT / 8) {
-		verdict_ok("/dev/shm", "a recording takes %s, with %s per CPU for requests", total,
-			   size);
-		return;
-	}
-	fault_set(&fault, FIX_SHM,
-		  "there is room for only %s per CPU, so a busy program will lose events", size);
-	verdict_warning("/dev/shm", &fault);
 }
 
 static void examine_devices(void)
@@ -114,7 +60,6 @@ static void examine_devices(void)
 void examine_machine(void)
 {
 	examine_mode();
-	examine_daemon();
-	examine_room();
+	examine_lttng();
 	examine_devices();
 }

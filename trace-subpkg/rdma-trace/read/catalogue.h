@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #include <libibverbs/trace_catalogue.h>
+#include <trace-subpkg/newer_constants.h>
 
 /* clang-format off */
 #define RDMA_ENUM(...)

@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-rdma_trace_add(lttng_files.c primer.c)
-rdma_trace_add(attach.c daemon.c flight.c folder.c helper.c job.c link.c lttng_collector.c
-  members.c notes.c plan.c record.c recorder.c relay.c ring_collector.c ring_flight.c
-  ring_notes.c session.c snapshot.c stale.c summary.c rdma-trace-record.1 rdma-trace-snapshot.1)
+rdma_trace_add(folder.c helper.c job.c link.c members.c notes.c plan.c record.c recorder.c
+  ring_collector.c ring_flight.c ring_notes.c snapshot.c summary.c
+  rdma-trace-record.1 rdma-trace-snapshot.1)
+if (TRACE_HAS_LTTNG)
+  rdma_trace_add(attach.c daemon.c flight.c lttng_collector.c lttng_files.c primer.c relay.c
+    session.c stale.c)
+else()
+  rdma_trace_add(no_lttng.c)
+endif()
 target_sources(rdma-trace-core PRIVATE "${TRACE_DIR}/libibverbs/trace_mode.c")
 # The readers know only CTF 1.8.
 if (TRACE_LTTNG_CTL_VERSION VERSION_GREATER_EQUAL 2.15)

@@ -14,10 +14,15 @@
 static void retitle(const char *title)
 {
 	size_t length = 0;
+	g_autofree char *line = process_file(getpid(), "cmdline", &length);
+	/* In a bundle, the dynamic linker's own arguments come first. */
+	const char *own = line ? memmem(line, length, program_invocation_name,
+					strlen(program_invocation_name) + 1) :
+				 NULL;
+	char *start = program_invocation_name - (own ? own - line : 0);
 
-	g_free(process_file(getpid(), "cmdline", &length));
-	memset(program_invocation_name, 0, length);
-	g_strlcpy(program_invocation_name, title, length);
+	memset(start, 0, length);
+	g_strlcpy(start, title, length);
 	prctl(PR_SET_NAME, title);
 }
 

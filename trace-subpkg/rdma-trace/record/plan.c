@@ -15,7 +15,7 @@
 
 static char *output, *relay, *level, *buffer_size, *max_size, *backend, *flight_idle;
 static char **pids, **events, **flight_on;
-static gboolean flight;
+static gboolean flight, no_preload;
 
 const GOptionEntry plan_options[] = {
 	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
@@ -38,6 +38,8 @@ const GOptionEntry plan_options[] = {
 	  "As --flight, and write too if work is pending and nothing completes", "SECONDS" },
 	{ "backend", 0, 0, G_OPTION_ARG_FILENAME, &backend,
 	  "ring (the default) or lttng, which --pid and --relay imply", "NAME" },
+	{ "no-preload", 0, 0, G_OPTION_ARG_NONE, &no_preload,
+	  "Leave LD_PRELOAD alone, and record only libraries that have the shim" },
 	{ "relay", 0, 0, G_OPTION_ARG_FILENAME, &relay, "Stream to lttng-relayd on this host",
 	  "HOST[:PORT:PORT]" },
 	{}
@@ -235,6 +237,7 @@ bool plan_make(struct plan *plan, char **command)
 
 	plan->command = command;
 	plan->flight = flight || flight_on || flight_idle;
+	plan->preloads = !no_preload && !pids;
 	plan->flight_on_given = flight_on;
 	if (!command[0] && !pids)
 		return REFUSE(

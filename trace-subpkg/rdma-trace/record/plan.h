@@ -31,6 +31,8 @@ struct plan {
 	struct buffers buffers;
 	/* The most that the folder holds, or 0. */
 	uint64_t max_size;
+	/* Whether the command gets the preload. */
+	bool preloads;
 	bool flight;
 	/* The patterns of the failures that end a flight recording. */
 	GPtrArray *flight_on;

@@ -25,7 +25,7 @@ static const struct backend *load_module(const char *libibverbs)
 	g_auto(Fault) fault = {};
 	void *handle;
 
-	if (check_shim(libibverbs, &base, &fault))
+	if (check_base_library(libibverbs, &base, &fault))
 		check_trace_library(&base, &library, &fault);
 	base_library_clear(&base);
 	if (fault.cause)
@@ -49,10 +49,7 @@ static const struct backend *load_commands_module(const struct plan *plan)
 
 static bool is_chosen(const struct plan *plan, const struct event_type *type)
 {
-	for (guint i = 0; type && (int)type->level <= plan->level && i < plan->events->len; i++)
-		if (pattern_matches(plan->events->pdata[i], type))
-			return true;
-	return false;
+	return type && (int)type->level <= plan->level && any_pattern_matches(plan->events, type);
 }
 
 static enum priming prime(const struct plan *plan)

@@ -7,6 +7,7 @@
 #include "job.h"
 #include "message.h"
 #include "summary.h"
+#include "system/preload.h"
 
 static bool prepare(const struct plan *plan, struct fault *fault)
 {
@@ -35,6 +36,8 @@ static int record(char **command)
 	if (!link_open(&link, &plan))
 		return EXIT_TROUBLE;
 
+	if (plan.preloads)
+		preload_for_children();
 	job_hold_signals();
 	if (command[0]) {
 		status = job_run(command, &link, &exit_status);

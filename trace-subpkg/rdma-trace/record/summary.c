@@ -53,8 +53,9 @@ static void print_caveats(struct json_object *notes)
 }
 
 /* Finds the first broken link between the command and the trace library. */
-static bool check_command(const char *command, struct fault *fault)
+static bool check_command(const struct plan *plan, struct fault *fault)
 {
+	const char *command = plan->command[0];
 	g_autofree char *program = g_find_program_in_path(command) ?: g_strdup(command);
 	g_autofree char *used =
 		library_of(program, "libibverbs.so.1") ?: library_of(program, "libibumad.so.3");
@@ -65,10 +66,11 @@ static bool check_command(const char *command, struct fault *fault)
 	if (!check_program(program, fault))
 		return false;
 	/* A script or a launcher is likely to run a program that uses the usual one. */
-	whole = check_shim(used ?: "libibverbs.so.1", &base, fault);
-	if (!whole && base.path)
-		fault_set(fault, FIX_SHIM, "%s %s %s, which has no tracing shim", command,
-			  used ? "uses" : "would use", base.path);
+	whole = check_base_library(used ?: "libibverbs.so.1", &base, fault);
+	if (whole && !base.upstream && !plan->preloads)
+		whole = fault_set(fault, "Leave out --no-preload.",
+				  "%s %s %s, which has no tracing shim", command,
+				  used ? "uses" : "would use", base.path);
 	whole = whole && check_trace_library(&base, &trace_library, fault) &&
 		(!used || check_devices(&devices, fault));
 	base_library_clear(&base);
@@ -95,11 +97,11 @@ static void find_why_empty(const struct plan *plan, struct json_object *notes, s
 			  "and run `rdma-trace doctor`.",
 			  "process %" PRId64 " loaded LTTng, but the daemon got nothing from it",
 			  number_of(notes_entry(notes, "processes", 0), "pid"));
-	else if (check_command(plan->command[0], fault))
+	else if (check_command(plan, fault))
 		fault_set(
 			fault,
 			"If it did, it is linked statically, or it ran in a container, on another "
-			"host or with a cleared environment: put `rdma-trace record` right before "
+			"host, or with a cleared environment or LD_PRELOAD: put `rdma-trace record` right before "
 			"the program.",
 			"neither %s nor a child of it opened an RDMA device", plan->command[0]);
 }

@@ -6,9 +6,12 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include <libibverbs/trace_abi.h>
+#include <trace_config.h>
+
+#include <trace-subpkg/note.h>
 
 #include "links.h"
+#include "preload.h"
 
 bool check_program(const char *program, struct fault *fault)
 {
@@ -43,39 +46,14 @@ char *library_of(const char *program, const char *soname)
 	return g_strndup(path, end - path);
 }
 
-static const struct rdma_trace_shim *shim_in(const char *notes, size_t size, size_t alignment)
-{
-	const char *end = notes + size;
-
-	while (notes + sizeof(ElfW(Nhdr)) <= end) {
-		const ElfW(Nhdr) *note = (const void *)notes;
-		size_t head = sizeof(*note) + note->n_namesz;
-		const char *data = notes + ((head + alignment - 1) & -alignment);
-
-		if (note->n_type == RDMA_TRACE_NOTE_TYPE &&
-		    note->n_namesz == sizeof(RDMA_TRACE_NOTE_NAME) &&
-		    !strcmp((const char *)(note + 1), RDMA_TRACE_NOTE_NAME))
-			return (const void *)(data + *(const int32_t *)data);
-		notes = data + ((note->n_descsz + alignment - 1) & -alignment);
-	}
-	return NULL;
-}
-
 static int read_upstream(struct dl_phdr_info *object, size_t size, void *data)
 {
 	struct base_library *base = data;
-	const struct rdma_trace_shim *shim = NULL;
-	int i;
+	const struct rdma_trace_shim *shim;
 
 	if (strcmp(object->dlpi_name, base->path) != 0)
 		return 0;
-	for (i = 0; !shim && i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-
-		if (segment->p_type == PT_NOTE)
-			shim = shim_in((const char *)(object->dlpi_addr + segment->p_vaddr),
-				       segment->p_memsz, MAX(segment->p_align, 4));
-	}
+	shim = shim_in(object, RDMA_TRACE_NOTE_TYPE);
 	base->upstream = shim ? g_strdup(shim->upstream) : NULL;
 	return 1;
 }
@@ -88,34 +66,47 @@ static char *path_of(void *library)
 	return g_strdup(map->l_name);
 }
 
-bool check_shim(const char *name, struct base_library *base, struct fault *fault)
+bool check_base_library(const char *name, struct base_library *base, struct fault *fault)
 {
 	void *library = dlopen(name, RTLD_LAZY);
+	bool too_old;
 
 	if (!library)
-		return fault_set(fault, FIX_SHIM, "%s", dlerror());
+		return fault_set(fault, "Install it, or name its folder in LD_LIBRARY_PATH.", "%s",
+				 dlerror());
 	base->path = path_of(library);
 	dl_iterate_phdr(read_upstream, base);
+	too_old = dlsym(library, "ibv_open_device") && !dlsym(library, "_ibv_query_gid_ex");
 	dlclose(library);
-	return base->upstream || fault_set(fault, FIX_SHIM, "%s has no tracing shim", base->path);
+	if (too_old)
+		return fault_set(fault, "Use a later one.", "%s is older than rdma-core 32",
+				 base->path);
+	return base->upstream || check_preload(NULL, fault);
 }
 
-/* Looks where the shim does: beside the base library, and then everywhere. */
+/* A shim looks beside its own library. Where there is none, the preload brings ours. */
+static void *open_trace_library(const struct base_library *base)
+{
+	g_autofree char *folder = g_path_get_dirname(base->path), *own = own_libraries();
+	g_autofree char *beside = g_build_filename(folder, RDMA_TRACE_SONAME, NULL);
+	g_autofree char *ours = g_build_filename(own, RDMA_TRACE_SONAME, NULL);
+
+	if (base->upstream && !access(beside, F_OK))
+		return dlopen(beside, RTLD_NOW);
+	return dlopen(access(ours, F_OK) ? RDMA_TRACE_SONAME : ours, RTLD_NOW);
+}
+
 bool check_trace_library(const struct base_library *base, char **path, struct fault *fault)
 {
-	g_autofree char *folder = g_path_get_dirname(base->path);
-	g_autofree char *beside = g_build_filename(folder, RDMA_TRACE_SONAME, NULL);
-	void *library = dlopen(access(beside, F_OK) ? RDMA_TRACE_SONAME : beside, RTLD_NOW);
+	void *library = open_trace_library(base);
 	typeof(rdma_core_trace_handshake) *handshake;
 
 	if (!library)
 		return fault_set(fault, FIX_SUBPACKAGE, "%s", dlerror());
 	*path = path_of(library);
 	handshake = dlsym(library, RDMA_TRACE_HANDSHAKE);
-	if (!handshake || !handshake(RDMA_TRACE_ABI, base->upstream))
-		return fault_set(fault, FIX_SUBPACKAGE,
-				 "%s was not built for rdma-core %s, as %s was", *path,
-				 base->upstream, base->path);
+	if (!handshake || !handshake(RDMA_TRACE_ABI, base->upstream ?: RDMA_TRACE_UPSTREAM))
+		return fault_set(fault, FIX_SUBPACKAGE, "%s does not serve %s", *path, base->path);
 	return true;
 }
 

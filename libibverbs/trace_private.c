@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/*
- * All that reads libibverbs's private structures, and so the one reason that the
- * releases must match. The shim of ABI 1 has no hooks for the control verbs.
- */
+/* All that reads libibverbs's private structures. trace_abi2.h says why it is here. */
 #include <config.h>
 
-#include <libibverbs/ibverbs.h>
+#include <stdio.h>
 
-#include "real.h"
+#include "ibverbs.h"
+#include "trace_hooks.h"
 
+#if TRACE_HAS_LOADER
 #define SWAP(verb) (real->verb = ops->verb, ops->verb = ours->verb)
 
-void private_wrap(struct ibv_context *context, const struct control_verbs *ours,
-		  struct control_verbs *real)
+static void wrap(struct ibv_context *context, const struct rdma_trace_control *ours,
+		 struct rdma_trace_control *real)
 {
 	struct verbs_context_ops *ops = &verbs_get_ctx(context)->priv->ops;
 
@@ -45,19 +44,17 @@ void private_wrap(struct ibv_context *context, const struct control_verbs *ours,
 	ops->dereg_mr = (typeof(ops->dereg_mr))ours->dereg_mr;
 }
 
-const char *private_provider_name(const struct ibv_device *device)
+static void describe(const struct ibv_context *context, struct rdma_trace_device *out)
 {
-	return verbs_get_device(device)->ops->name;
+	*out = (struct rdma_trace_device){ .release = RDMA_TRACE_UPSTREAM };
+	if (!context)
+		return;
+	out->has_kernel_driver = verbs_get_device(context->device)->sysfs;
+	snprintf(out->provider, sizeof(out->provider), "%s",
+		 verbs_get_device(context->device)->ops->name);
 }
 
-bool private_has_kernel_driver(const struct ibv_device *device)
-{
-	return verbs_get_device(device)->sysfs;
-}
-
-struct ibv_qp_ex *private_qp_ex(struct ibv_qp *qp)
-{
-	struct verbs_qp *whole = (struct verbs_qp *)qp;
-
-	return whole->comp_mask & VERBS_QP_EX ? &whole->qp_ex : NULL;
-}
+const struct rdma_trace_verbs2 rdma_trace_verbs = {
+	{ _ibv_query_gid_ex }, describe, wrap, ibv_qp_to_qp_ex
+};
+#endif

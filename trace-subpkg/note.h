@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Finds a loaded library's shim by its ELF note. */
+#ifndef RDMA_TRACE_FIND_NOTE_H
+#define RDMA_TRACE_FIND_NOTE_H
+
+#include <link.h>
+
+#include <libibverbs/trace_abi.h>
+
+/* NULL if it has no note of that type. */
+struct rdma_trace_shim *shim_in(const struct dl_phdr_info *object, uint32_t note_type);
+
+#endif
