@@ -10,6 +10,7 @@ if (PROJECT_SOURCE_DIR STREQUAL PROJECT_BINARY_DIR)
   message(FATAL_ERROR "Build in a folder of its own: cmake -S . -B build")
 endif()
 include(cmake/Options.cmake)
+enable_testing()
 if (TRACE_STANDALONE)
   include(cmake/Standalone.cmake)
   return()
@@ -46,7 +47,6 @@ if (length GREATER 107 AND NOT IS_ABSOLUTE "${CMAKE_INSTALL_RUNDIR}")
   set(CMAKE_INSTALL_RUNDIR /run)
 endif()
 
-enable_testing()
 add_subdirectory("${upstream_dir}" rdma-core)
 
 # The results are where upstream's users look for them.

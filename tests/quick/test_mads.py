@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from lib.record import Record
 from lib.util import wait_until
+from safety.builds import stock_env
 
 FABRIC = """
 Switch 4 "switch"
@@ -131,3 +133,11 @@ def test_a_subscription_is_info_and_its_reports_are_debug(fabric, host_lttng):
     assert {report.level for report in reports} == {"DEBUG"}
     assert own.one("recv_enter").time < own.one("recv").time
     assert own.one("unregister_agent").time < own.one("close_port").time
+
+
+def test_debians_own_libibumad_gives_the_same_events(fabric, build):
+    fabric.manager("--once").wait()
+    ours, stock = (Record(fabric.host, ["perfquery", fabric.lid("victim"), "1"], cwd=fabric.folder,
+                          env={**fabric.env, "SIM_HOST": "client", **env}).wait().trace
+                   for env in ({}, stock_env(build, "debian")))
+    assert stock.counts() == ours.counts() and stock.one("recv", attribute="IB_GSI_PORT_COUNTERS")

@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""Releases, packages and roots that are not ours."""
+import re
+import shutil
+
+import pytest
+
+from guest.planted import ALL, ONE_OF_EACH, wrong_causes
+from lib.build import Build
+from lib.guest import boot
+from lib.readers import findings
+from lib.record import Record, fake_line, sends
+from lib.util import TOP, run
+from package import in_guest
+from package.deb_suite import stock_root
+from package.roots import OUTDIR, Root, documented
+from package.rpm_distribution import REPOSITORY, make_root
+from package.sets import TRACE_PACKAGES, debs, mkpackages, rpms, rpms_in, stock_rpms
+from package.test_rpm import installed, rpm
+from safety.builds import LIBRARY, install, stock_env
+
+STANDALONE = "rdma-core-trace-standalone"
+# The last commit whose shim has only ABI 1.
+ABI_1 = "e8da7a2"
+# The client's messages are too long. Port 18515 is 4853 in hexadecimal.
+BROKEN_PAIR = ("ibv_rc_pingpong -g 1 -n 1 -s 1024 & "
+               "until grep -qs ':4853 [0:]* 0A' /proc/net/tcp /proc/net/tcp6; do sleep 1; done; "
+               "ibv_rc_pingpong -g 1 -n 1 -s 4096 127.0.0.1; kill $!; true")
+DLVSYM = "sh -c 'LD_PRELOAD=libthrough-dlvsym.so:$LD_PRELOAD exec \"$@\"' sh"
+
+
+@pytest.mark.parametrize("version, lines, prefix", [
+    ("debian", ALL, ""), ("56.1", ONE_OF_EACH, ""), ("65.0", ONE_OF_EACH, ""),
+    ("debian", ONE_OF_EACH, DLVSYM)], ids=["debian", "56.1", "65.0", "dlvsym"])
+def test_planted_faults(guest, build, version, lines, prefix):
+    assert wrong_causes(guest, lines, prefix, env=stock_env(build, version)) == {}
+
+
+@pytest.mark.parametrize("version", ["56.1", "65.0"])
+def test_base_libraries_of_abi_1(host, build, tmp_path, version):
+    if run("git", "-C", TOP, "cat-file", "-e", ABI_1, check=False).returncode:
+        pytest.skip(f"this copy lacks the commit {ABI_1}")
+    run("git", "-C", TOP, "archive", "--prefix=source/", "-o", tmp_path / "old.tar", ABI_1)
+    run("tar", "-xf", tmp_path / "old.tar", "-C", tmp_path)
+    old = Build(tmp_path / "build", tmp_path / "source")
+    old.configure(RDMA_CORE_VERSION=version)
+    old.make("ibverbs", "efa", "hns", "mlx5", "rdmacm", "rdma-core-trace")
+    folder = install(host, old, "libibverbs.so.1", "libefa.so.1", "libhns.so.1", "libmlx5.so.1")
+    shutil.copy(build.lib / LIBRARY, folder)
+
+    line = f"awkward allocate; {fake_line(*sends(2))}"
+    env = {"LD_LIBRARY_PATH": f"{folder}:{build.lib}"}
+    record = Record(host, line, "--no-preload", env=env).wait()
+    assert record.trace.counts() == Record(host, line).wait().trace.counts()
+    assert record.trace.named("open_device", provider="mlx5", rdma_core_version=version)
+
+    # And the other way round, the old library beside today's base.
+    folder = install(host, build, "libibverbs.so.1")
+    shutil.copy(old.lib / LIBRARY, folder)
+    host.run(line, env={"LD_LIBRARY_PATH": f"{folder}:{build.lib}", "RDMA_CORE_TRACE": "counters"})
+
+
+def check_explains(guest):
+    trace = guest.mkdtemp() / "trace"
+    guest.run(["rdma-trace", "record", "-o", trace, "sh", "-c", BROKEN_PAIR], check=False)
+    said = guest.run(["rdma-trace", "explain", trace], check=False).stdout
+    assert re.search("^receive-too-small: ", said, re.M), said
+
+
+def test_the_standalone_deb(tmp_path):
+    mkpackages("deb", tmp_path, "--standalone")
+    with Root(stock_root("bookworm")).copy() as root:
+        before = root.debs()
+        root.add(tmp_path, "srv/standalone")
+        root.run("apt-get install --no-install-recommends /srv/standalone/*standalone_*.deb")
+        assert before.items() < root.debs().items() and "lttng-tools" not in root.debs()
+        with boot(root=root.path) as guest:
+            in_guest.check_one_command_records(guest)
+            check_explains(guest)
+        root.add(debs("bookworm"), OUTDIR)
+        for words in "sources.list.d", "apt update", "apt install rdma-core-trace":
+            root.run(documented(words))
+        assert TRACE_PACKAGES <= set(root.debs()) and STANDALONE not in root.debs()
+
+
+def test_the_standalone_rpm(tmp_path):
+    mkpackages("rpm", tmp_path, "--standalone")
+    with make_root() as root:
+        system = rpms_in(root.path / REPOSITORY)
+        rpm(root, "--install", system["system"], system["libbabeltrace2"],
+            *rpms_in(stock_rpms()).values(), rpms_in(tmp_path)[STANDALONE])
+        with boot(root=root.path) as guest:
+            in_guest.check_one_command_records(guest)
+            check_explains(guest)
+        root.add(rpms())
+        for words in "dnf upgrade", "dnf install /":
+            root.run(documented(words))
+        assert TRACE_PACKAGES <= set(installed(root)) and STANDALONE not in installed(root)
+
+
+@pytest.mark.skipif(not shutil.which("micromamba"), reason="needs micromamba")
+def test_a_bundle_in_a_container_with_glibc_2_28_and_condas_rdma_core(guest, tmp_path):
+    """conda-forge's sysroot is Enterprise Linux 8's C library. The root has nothing of Debian."""
+    conda, work = tmp_path / "conda", guest.mkdtemp()
+    run("micromamba", "create", "-y", "-p", conda, "--override-channels", "-c", "conda-forge",
+        "sysroot_linux-64=2.28", "rdma-core")
+    guest.expose(conda)
+    guest.run(["rdma-trace", "bundle", work / "bundle"])
+    (work / "pair").write_text(BROKEN_PAIR)
+    guest.run(f"""set -e
+        root=/run/container; mkdir $root; cd $root
+        mkdir -p bin dev lib64 proc sys trace out .{conda}
+        cp -a {conda}/*/sysroot/lib64/*.so* lib64
+        cp /run/busybox bin
+        for name in sh dirname grep sleep; do ln -s busybox bin/$name; done
+        unshare --mount --pid --ipc --uts --fork sh -ec '
+            mount --rbind /dev dev; mount --rbind /sys sys; mount -t proc proc proc
+            mount --bind {conda} .{conda}; mount --bind {work} out
+            mount --bind -o ro {work}/bundle trace
+            env -i PATH=/bin:{conda}/bin /usr/sbin/chroot . /bin/sh -c "$0"' \\
+            '/lib64/libc.so.6 >/out/libc; /trace/rdma-trace record -o /out/trace sh /out/pair'
+        """)
+    assert "version 2.28" in (work / "libc").read_text()
+    assert findings(work / "trace")[0].startswith("receive-too-small")
