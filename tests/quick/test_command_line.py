@@ -8,7 +8,7 @@ import pytest
 from lib.util import TOP, run
 
 SOURCE = TOP / "trace-subpkg/rdma-trace"
-COMMANDS = ["doctor", "explain", "export", "list", "record", "report", "top"]
+COMMANDS = ["bundle", "doctor", "explain", "export", "list", "record", "report", "snapshot", "top"]
 
 
 @pytest.fixture

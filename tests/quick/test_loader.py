@@ -68,7 +68,7 @@ def no_module(libdir):
 
 
 def no_lttng(libdir):
-    [module] = (libdir / "rdma-core-trace").iterdir()
+    [module] = (libdir / "rdma-core-trace").glob("*-lttng.so")
     replace_bytes(module, b"liblttng-ust.so", b"liblttng-out.so")
 
 
@@ -76,7 +76,7 @@ def no_lttng(libdir):
     (absent, "No such file"),
     (empty, "too short"),
     (unrelated, "not a trace library"),
-    (other_release, "incompatible"),
+    (other_release, "from another build"),
     (other_abi, "incompatible"),
     (no_module, "No such file"),
     (no_lttng, "liblttng-out.so"),
