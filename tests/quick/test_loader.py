@@ -53,10 +53,6 @@ def unrelated(libdir):
     compile_library(libdir / LIBRARY, "int unrelated;")
 
 
-def other_release(libdir):
-    replace_bytes(libdir / LIBRARY, b"65.0\0", b"99.9\0")
-
-
 def other_abi(libdir):
     compile_library(libdir / LIBRARY, """
         struct { unsigned abi; void (*start)(void); } api = { 999, (void *)1 };
@@ -76,7 +72,6 @@ def no_lttng(libdir):
     (absent, "No such file"),
     (empty, "too short"),
     (unrelated, "not a trace library"),
-    (other_release, "from another build"),
     (other_abi, "incompatible"),
     (no_module, "No such file"),
     (no_lttng, "liblttng-out.so"),

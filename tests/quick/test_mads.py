@@ -8,7 +8,7 @@ import pytest
 
 from lib.record import Record
 from lib.util import wait_until
-from safety.builds import install, stock_env
+from safety.builds import stock_env
 
 FABRIC = """
 Switch 4 "switch"
@@ -136,11 +136,8 @@ def test_a_subscription_is_info_and_its_reports_are_debug(fabric, host_lttng):
 
 
 def test_debians_own_libibumad_gives_the_same_events(fabric, build):
-    fabric.manager("--once").wait()
-    # Our perfquery needs these two of its own build.
-    stock = install(fabric.host, build, "libibmad.so.5", "libibnetdisc.so.5")
-    path = stock_env(build, "debian")["LD_LIBRARY_PATH"]
-    ours, theirs = (Record(fabric.host, ["perfquery", fabric.lid("victim"), "1"], cwd=fabric.folder,
-                           env={**fabric.env, "SIM_HOST": "client", **env}).wait().trace
-                    for env in ({}, {"LD_LIBRARY_PATH": f"{stock}:{path}"}))
-    assert theirs.counts() == ours.counts() and theirs.one("recv", attribute="IB_GSI_PORT_COUNTERS")
+    ours, stock = (Record(fabric.host, ["/usr/sbin/opensm", "-t", "20000", "-f", "log", "--once"],
+                          cwd=fabric.folder, env={**fabric.env, "SIM_HOST": "manager", **env})
+                   .wait().trace for env in ({}, stock_env(build, "debian")))
+    assert set(stock.counts()) == set(ours.counts())
+    assert len(stock.named("send")) == len(stock.named("recv")) > 20

@@ -3,11 +3,16 @@
 #ifndef RDMA_TRACE_PRELOAD_WRAPPERS_H
 #define RDMA_TRACE_PRELOAD_WRAPPERS_H
 
+/* Before the headers, whose inline functions use some of these names. */
+#define PRAGMA(words) _Pragma(#words)
+#define CALL(library, result, name, parameters, arguments) \
+	PRAGMA(redefine_extname name name##_traced)
+#include "calls.h"
+
 #include "preload.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define CALL(library, result, name, parameters, arguments) \
-	result name parameters asm(#name "_traced");
+#define CALL(library, result, name, parameters, arguments) result name parameters;
 #include "calls.h"
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -22,7 +22,7 @@ static int help(FILE *out)
 	for (item = command_list(); item; item = item->next) {
 		const struct command *command = item->data;
 
-		fprintf(out, "  %-9s%s\n", command->name, command->summary);
+		fprintf(out, "  %-10s%s\n", command->name, command->summary);
 	}
 	fputs("\nStart with:\n"
 	      "  rdma-trace record -o my-trace -- ./my-program\n"

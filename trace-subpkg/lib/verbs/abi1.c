@@ -42,11 +42,11 @@ struct private_device {
 
 static any_function swap(struct ibv_context *context, int index, any_function ours)
 {
-	struct private_context *private = (void *)verbs_get_ctx(context)->priv;
-	any_function real = index == ABSENT ? NULL : private->ops[index];
+	struct private_context *hidden = (void *)verbs_get_ctx(context)->priv;
+	any_function real = index == ABSENT ? NULL : hidden->ops[index];
 
 	if (real)
-	private->ops[index] = ours;
+		hidden->ops[index] = ours;
 	return real;
 }
 
