@@ -51,7 +51,7 @@ static struct finding *check_port_mtu(struct trouble *t, const struct connection
 	const struct event *port = device_port(object_device(t->q->model, &end->qp->object),
 					       attributes(end)->port_num, RDMA_ABSENT);
 	int path = mtu_bytes(attributes(t->sender)->path_mtu);
-	int active = mtu_bytes(event_number(port, "active_mtu"));
+	int active = mtu_bytes(NUMBER(port, active_mtu));
 
 	if (!active || path <= active || !matters(t, active) ||
 	    (!t->completion && !(t->sender->awaited &&

@@ -10,12 +10,11 @@ bool was_fatal(struct inquiry *q, const struct event *event)
 
 static struct finding *judge_modify_qp(struct inquiry *q, const struct event *failed)
 {
-	struct qp *qp = model_object(q->model, event_number(failed, "qp"), OBJECT_QP);
+	struct qp *qp = model_object(q->model, NUMBER(failed, qp), OBJECT_QP);
 	struct finding *finding = qp ? g_hash_table_lookup(q->refused_qps, qp) : NULL;
 
 	/* A program that ignores one refusal meets another at the next step. */
-	if (finding &&
-	    event_number(finding->culprit, "old_state") == event_number(failed, "old_state"))
+	if (finding && NUMBER(finding->culprit, old_state) == NUMBER(failed, old_state))
 		return cite(finding, failed);
 	finding = check_modify_qp(q, failed);
 	if (!finding && (!qp || !qp->connection->sending || was_fatal(q, failed)))
@@ -53,7 +52,7 @@ static struct finding *judge_call(struct inquiry *q, const struct event *failed)
 /* Failures that healthy programs meet while they stop, or ask what a device can do. */
 static bool is_routine(const struct event *failed)
 {
-	int error = event_number(failed, "errno");
+	int error = NUMBER(failed, error);
 
 	switch (failed->type->id) {
 	case EV(get_cq_event_failed):
@@ -76,9 +75,8 @@ static bool is_repeat(const GPtrArray *events, guint index)
 
 	for (guint i = 0; i < index; i++) {
 		const struct event *earlier = events->pdata[i];
-		bool differs =
-			g_strcmp0(event_text(event, "dst_addr"), event_text(earlier, "dst_addr")) ||
-			event_number(event, "attr_mask") != event_number(earlier, "attr_mask");
+		bool differs = g_strcmp0(TEXT(event, dst_addr), TEXT(earlier, dst_addr)) ||
+			       NUMBER(event, attr_mask) != NUMBER(earlier, attr_mask);
 
 		for (size_t j = 0; j < G_N_ELEMENTS(same); j++)
 			differs |= event_number(event, same[j]) != event_number(earlier, same[j]);

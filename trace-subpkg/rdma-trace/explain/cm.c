@@ -27,9 +27,8 @@ static const struct event *find_reject(struct inquiry *q, const struct event *er
 	for (guint i = 0; i < q->model->rejects->len; i++) {
 		const struct event *reject = q->model->rejects->pdata[i];
 
-		if (!strcmp(event_text(reject, "dst_addr"), event_text(error, "src_addr")) &&
-		    !strcmp(port_of(event_text(reject, "src_addr")),
-			    port_of(event_text(error, "dst_addr"))))
+		if (!strcmp(TEXT(reject, dst_addr), TEXT(error, src_addr)) &&
+		    !strcmp(port_of(TEXT(reject, src_addr)), port_of(TEXT(error, dst_addr))))
 			return reject;
 	}
 	return NULL;
@@ -106,7 +105,7 @@ void judge_cm_error(struct inquiry *q, const struct event *error)
 
 struct finding *check_cm_call(struct inquiry *q, const struct event *failed)
 {
-	int error = event_number(failed, "errno");
+	int error = NUMBER(failed, error);
 
 	/* Without an event channel, the call itself reports a rejection. */
 	if (event_is(failed, EV_CM(connect_failed)) && error == ECONNREFUSED &&
@@ -114,15 +113,14 @@ struct finding *check_cm_call(struct inquiry *q, const struct event *failed)
 	    !process_failures(event_process(q->model, failed), EV_CM(cm_error)))
 		return add_finding(
 			q, CM_REJECTED, failed,
-			say(q, "the connection to %s was rejected", event_text(failed, "dst_addr")),
+			say(q, "the connection to %s was rejected", TEXT(failed, dst_addr)),
 			"Check that the server listens there; if it does, record it too.");
 	if (!was_fatal(q, failed) || !event_is(failed, EV_CM(resolve_addr_failed)) ||
 	    (error != ENODEV && error != ENETUNREACH && error != EHOSTUNREACH))
 		return NULL;
-	return add_finding(
-		q, GID_UNREACHABLE, failed,
-		say(q, "no RDMA device has a route to %s", event_text(failed, "dst_addr")),
-		ROUTE_FIX);
+	return add_finding(q, GID_UNREACHABLE, failed,
+			   say(q, "no RDMA device has a route to %s", TEXT(failed, dst_addr)),
+			   ROUTE_FIX);
 }
 
 /* Those whose other end was not traced. */
@@ -136,7 +134,7 @@ void judge_rejects(struct inquiry *q)
 				q, CM_REJECTED, reject,
 				say(q,
 				    "the listener at %s called rdma_reject on the request from %s",
-				    event_text(reject, "src_addr"), event_text(reject, "dst_addr")),
+				    TEXT(reject, src_addr), TEXT(reject, dst_addr)),
 				"Find out why the program turns the request down: the trace shows only that it did.");
 	}
 }

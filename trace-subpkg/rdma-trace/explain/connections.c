@@ -197,7 +197,7 @@ static void judge_quiet(struct trouble *t)
 	cite(finding, sender->awaited ?: sender->first_send);
 	if (sender->awaited && !finding->symptom)
 		finding->symptom = say(t->q, "wr_id %" PRIu64 " never completed",
-				       event_number(sender->awaited, "wr_id"));
+				       NUMBER(sender->awaited, wr_id));
 }
 
 static void judge(struct inquiry *q, struct connection *connection, void (*how)(struct trouble *t))

@@ -32,8 +32,7 @@ const struct event *largest_datagram_to(struct inquiry *q, const struct connecti
 			const struct destination *destination = value;
 
 			if (target_of(q, sender, destination) == receiver &&
-			    event_number(destination->largest, "length") >
-				    event_number(largest, "length"))
+			    NUMBER(destination->largest, length) > NUMBER(largest, length))
 				largest = destination->largest;
 		}
 	}
@@ -123,8 +122,7 @@ static struct finding *check_size(struct inquiry *q, const struct connection *se
 {
 	const struct event *port = device_port(object_device(q->model, &sender->qp->object),
 					       attributes(sender)->port_num, RDMA_ABSENT);
-	int64_t mtu = event_number(port, "active_mtu"),
-		length = event_number(destination->largest, "length");
+	int64_t mtu = NUMBER(port, active_mtu), length = NUMBER(destination->largest, length);
 
 	if (mtu < IBV_MTU_256 || mtu > IBV_MTU_4096 || length <= 128 << mtu ||
 	    sender->qp->type != IBV_QPT_UD)
@@ -139,8 +137,7 @@ static struct finding *check_size(struct inquiry *q, const struct connection *se
 static struct finding *check_handle(struct inquiry *q, const struct connection *sender,
 				    const struct destination *destination)
 {
-	int64_t ours = event_number(sender->qp->object.made, "pd"),
-		its = event_number(destination->path, "pd");
+	int64_t ours = NUMBER(sender->qp->object.made, pd), its = NUMBER(destination->path, pd);
 
 	if (!sender->failed[SEND].completion || ours <= 0 || its <= 0 || same_pd(q, ours, its))
 		return NULL;

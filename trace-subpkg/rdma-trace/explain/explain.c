@@ -5,7 +5,8 @@
 
 #include "command.h"
 #include "inquiry.h"
-#include "report/output.h"
+#include "model/load.h"
+#include "output/output.h"
 
 static gboolean as_json;
 
@@ -106,8 +107,7 @@ static bool is_clutter(const struct event *event, const char *name)
 	};
 
 	return g_strv_contains(names, name) ||
-	       (!strcmp(name, "iova") &&
-		event_number(event, "iova") == event_number(event, "addr"));
+	       (!strcmp(name, "iova") && NUMBER(event, iova) == NUMBER(event, addr));
 }
 
 static void print_event(struct inquiry *q, const struct event *event)

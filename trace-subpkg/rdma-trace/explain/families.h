@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+#include "model/cm.h"
+#include "model/processes.h"
 #include "words.h"
 
 /*

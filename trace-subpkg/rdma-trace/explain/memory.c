@@ -68,7 +68,7 @@ static const struct grant *find_grant(const struct access *a, const struct conne
 
 		if ((by_rkey ? grant->rkey : grant->lkey) != a->key ||
 		    event->source->host != holder->qp->object.source->host ||
-		    strcmp(event_text(event, "dev"), holder->qp->device) != 0 ||
+		    strcmp(TEXT(event, dev), holder->qp->device) != 0 ||
 		    (!a->key && !holds(grant, a->addr)))
 			continue;
 		if (grant->begun && !grant->begun->type->is_live &&
@@ -116,7 +116,7 @@ static struct finding *stale(const struct access *a, const struct grant *grant, 
 		how = "registered afresh";
 	else if (event_is(grant->ended, EV(dealloc_mw)))
 		how = "freed";
-	else if (event_number(grant->ended, "mw") != RDMA_ABSENT)
+	else if (NUMBER(grant->ended, mw) != RDMA_ABSENT)
 		how = "bound again";
 	return cite(
 		blame(a, STALE_KEY, grant,
@@ -130,7 +130,7 @@ static struct finding *stale(const struct access *a, const struct grant *grant, 
 static int64_t base_pd(const struct model *model, int64_t id)
 {
 	const struct object *pd = model_object(model, id, OBJECT_PD);
-	int64_t base = pd ? event_number(pd->made, "base_pd") : RDMA_ABSENT;
+	int64_t base = pd ? NUMBER(pd->made, base_pd) : RDMA_ABSENT;
 
 	return base > 0 ? base : id;
 }
@@ -143,7 +143,7 @@ bool same_pd(const struct inquiry *q, int64_t a, int64_t b)
 static struct finding *check_pd(const struct access *a, const struct grant *grant)
 {
 	struct inquiry *q = a->t->q;
-	int64_t pd = event_number(a->user->made, "pd");
+	int64_t pd = NUMBER(a->user->made, pd);
 
 	if (pd <= 0 || grant->pd <= 0)
 		return NULL;
@@ -252,7 +252,7 @@ static bool may_have_unseen_binding(const struct inquiry *q, const struct object
 		const struct object *mw = q->objects->pdata[i];
 
 		if (mw->kind == OBJECT_MW && mw->process == qp->process &&
-		    event_number(mw->made, "type") == IBV_MW_TYPE_2 &&
+		    NUMBER(mw->made, type) == IBV_MW_TYPE_2 &&
 		    (!created_in_trace(mw) || !source_has_all(mw->source, EV(post_bind_mw))))
 			return true;
 	}
@@ -330,9 +330,9 @@ struct finding *check_local_memory(struct trouble *t, const struct connection *c
 				   const struct request *request)
 {
 	const struct event *post = request->post;
-	const struct field *keys = event_type_field(post->type, "sge_lkey");
-	const struct field *addrs = event_type_field(post->type, "sge_addr");
-	const struct field *lengths = event_type_field(post->type, "sge_length");
+	const struct field *keys = LIST(post, sge_lkey);
+	const struct field *addrs = LIST(post, sge_addr);
+	const struct field *lengths = LIST(post, sge_length);
 	bool receive = request->opcode == RDMA_ABSENT;
 	bool writes = receive || remote_needs(request->opcode) & ~IBV_ACCESS_REMOTE_WRITE;
 	struct qp *qp = connection->qp;
@@ -391,9 +391,9 @@ struct finding *check_remote_memory(struct trouble *t, const struct request *req
 		peer,
 		request,
 		.remote = true,
-		.key = event_number(request->post, "rkey"),
+		.key = NUMBER(request->post, rkey),
 		.needs = needs,
-		.addr = event_number(request->post, "remote_addr"),
+		.addr = NUMBER(request->post, remote_addr),
 		.length = needs == IBV_ACCESS_REMOTE_ATOMIC ? sizeof(uint64_t) : request->length,
 	};
 
@@ -406,13 +406,12 @@ struct finding *check_remote_memory(struct trouble *t, const struct request *req
 
 struct finding *check_binding(struct trouble *t, const struct request *request)
 {
-	int64_t rkey = event_number(request->post, "rkey");
+	int64_t rkey = NUMBER(request->post, rkey);
 	const GPtrArray *grants = g_hash_table_lookup(t->q->grants, GUINT_TO_POINTER(rkey));
 
 	for (guint i = 0; request->opcode == IBV_WR_BIND_MW && grants && i < grants->len; i++) {
 		const struct event *bind = AS(grant, grants->pdata[i])->begun;
-		const struct memory *mr =
-			model_object(t->q->model, event_number(bind, "mr"), OBJECT_MR);
+		const struct memory *mr = model_object(t->q->model, NUMBER(bind, mr), OBJECT_MR);
 		struct access access = {
 			t,
 			t->sender,
@@ -420,12 +419,11 @@ struct finding *check_binding(struct trouble *t, const struct request *request)
 			request,
 			&t->sender->qp->object,
 			.needs = IBV_ACCESS_MW_BIND,
-			.addr = event_number(bind, "addr"),
-			.length = event_number(bind, "length"),
+			.addr = NUMBER(bind, addr),
+			.length = NUMBER(bind, length),
 		};
 
-		if (mr && mr->grants.length &&
-		    event_number(bind, "qp") == t->sender->qp->object.id) {
+		if (mr && mr->grants.length && NUMBER(bind, qp) == t->sender->qp->object.id) {
 			access.key = AS(grant, mr->grants.head->data)->lkey;
 			return check_access(&access);
 		}

@@ -29,7 +29,7 @@ static bool is_ipv4(const char *gid)
 /* What shows in one path alone. */
 struct finding *check_own_gid(struct inquiry *q, const struct event *path, const char *who)
 {
-	const char *source = event_text(path, "sgid"), *destination = event_text(path, "dgid");
+	const char *source = TEXT(path, sgid), *destination = TEXT(path, dgid);
 
 	if (!strcmp(destination, "::"))
 		return add_finding(
@@ -42,8 +42,8 @@ struct finding *check_own_gid(struct inquiry *q, const struct event *path, const
 				       "%s sends from GID index %" PRId64
 				       ", the %s address %s, which cannot "
 				       "reach the %s address %s",
-				       who, event_number(path, "sgid_index"), family(source),
-				       source, family(destination), destination),
+				       who, NUMBER(path, sgid_index), family(source), source,
+				       family(destination), destination),
 				   GID_FIX);
 	return NULL;
 }
@@ -55,8 +55,8 @@ static const char *own_address(struct inquiry *q, const struct connection *conne
 
 	if (*attributes(connection)->sgid)
 		return attributes(connection)->sgid;
-	return event_number(port, "lid") > 0 ? say(q, "LID %" PRId64, event_number(port, "lid")) :
-					       "another address";
+	return NUMBER(port, lid) > 0 ? say(q, "LID %" PRId64, NUMBER(port, lid)) :
+				       "another address";
 }
 
 static struct finding *wrong_address(struct inquiry *q, const struct connection *from,
@@ -142,8 +142,8 @@ static struct finding *check_target(struct trouble *t)
 static bool uses_memory_of(struct inquiry *q, const struct connection *sender,
 			   const struct connection *other)
 {
-	int64_t rkey = event_number(sender->first_send, "rkey");
-	uint64_t addr = event_number(sender->first_send, "remote_addr");
+	int64_t rkey = NUMBER(sender->first_send, rkey);
+	uint64_t addr = NUMBER(sender->first_send, remote_addr);
 	const GPtrArray *grants =
 		rkey > 0 ? g_hash_table_lookup(q->grants, GUINT_TO_POINTER(rkey)) : NULL;
 
@@ -191,10 +191,10 @@ static bool seem_meant_for_each_other(struct inquiry *q, const struct connection
 static bool is_far_from_all(struct inquiry *q, const struct connection *sender)
 {
 	const struct device *device = object_device(q->model, &sender->qp->object);
-	const struct station *station = station_of(q->model, sender);
+	const struct host_device *station = host_device_of(q->model, sender);
 	int64_t number = attributes(sender)->dest_qp_num;
 
-	if (!device || !strstr(event_text(device->object.made, "provider"), "rxe") ||
+	if (!device || !strstr(TEXT(device->object.made, provider), "rxe") ||
 	    !path_leads_to(q->model, sender->attributes, sender))
 		return false;
 	/* No program is given such a number. */
@@ -240,7 +240,7 @@ static struct finding *check_port(struct inquiry *q, const struct connection *co
 	const struct event *port =
 		device_port(device, attributes(connection)->port_num, RDMA_ABSENT);
 
-	if (event_number(error, "event_type") != IBV_EVENT_PORT_ERR)
+	if (NUMBER(error, event_type) != IBV_EVENT_PORT_ERR)
 		error = !connection->acknowledged && port &&
 					VERBS(port, port)->state != IBV_PORT_ACTIVE ?
 				port :
@@ -249,8 +249,8 @@ static struct finding *check_port(struct inquiry *q, const struct connection *co
 		return NULL;
 	return add_finding(
 		q, GID_UNREACHABLE, error,
-		say(q, "port %" PRId64 " of %s, which QP %u uses, %s",
-		    event_number(error, "port_num"), connection->qp->device, connection->qp->number,
+		say(q, "port %" PRId64 " of %s, which QP %u uses, %s", NUMBER(error, port_num),
+		    connection->qp->device, connection->qp->number,
 		    error == port ? "was not active when the device was opened" : "went down"),
 		"Check the link, and on InfiniBand the subnet manager; `rdma link` shows each port's state.");
 }
@@ -275,8 +275,9 @@ struct finding *check_addresses(struct trouble *t)
 		return finding;
 	if (peer)
 		return waited && !peer->received ? check_pair(t) : NULL;
-	if (sender->suitor)
-		return misdirected(q, sender, sender->suitor, "the QP that is connected to it");
+	if (sender->unmatched_sender)
+		return misdirected(q, sender, sender->unmatched_sender,
+				   "the QP that is connected to it");
 	if (sender->target)
 		return check_target(t);
 	return waited || !reliable ? check_stranger(t) : NULL;

@@ -13,7 +13,7 @@ static const char *how_it_ended(struct inquiry *q, const struct event *end)
 		return "was destroyed";
 	if (event_is(end, EV(close_device)))
 		return "went when its device was closed";
-	return say(q, "was moved to %s", state_name(event_number(end, "qp_state")));
+	return say(q, "was moved to %s", state_name(NUMBER(end, qp_state)));
 }
 
 static const struct event *end_of(struct inquiry *q, const struct connection *connection)
@@ -85,7 +85,7 @@ static struct finding *check_vanished(struct trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 	const struct object *qp = &peer->qp->object;
-	bool nearby = station_of(t->q->model, sender) == station_of(t->q->model, peer);
+	bool nearby = host_device_of(t->q->model, sender) == host_device_of(t->q->model, peer);
 	union event_buffer last = {};
 
 	if (qp->process == sender->qp->object.process || qp->source->incomplete ||
@@ -113,7 +113,7 @@ static bool hangs(const struct connection *sender)
 	if (!sender->awaited || sender->qp->object.process->disconnected ||
 	    sender->awaited->source->incomplete)
 		return false;
-	return !takes_a_receive(event_number(sender->awaited, "opcode")) ||
+	return !takes_a_receive(NUMBER(sender->awaited, opcode)) ||
 	       sender->peer->received < sender->messages;
 }
 

@@ -7,18 +7,18 @@ static const char *malformed(struct inquiry *q, const struct queue *queue,
 			     const struct event *failed)
 {
 	const struct event *made = queue->owner->made;
-	int64_t entries = event_number(failed, "num_sge"), length = event_number(failed, "length");
+	int64_t entries = NUMBER(failed, num_sge), length = NUMBER(failed, length);
 	int64_t most = event_number(made, queue->owner->kind != OBJECT_QP ? "max_sge" :
 					  queue->direction == SEND	  ? "max_send_sge" :
 									    "max_recv_sge");
-	int64_t most_inline = event_number(made, "max_inline_data");
+	int64_t most_inline = NUMBER(made, max_inline_data);
 
 	if (most >= 0 && entries > most)
 		return say(q,
 			   "the request has %" PRId64
 			   " scatter entries, and the queue was made for %" PRId64,
 			   entries, most);
-	if (queue->direction == SEND && event_number(failed, "send_flags") & IBV_SEND_INLINE &&
+	if (queue->direction == SEND && NUMBER(failed, send_flags) & IBV_SEND_INLINE &&
 	    most_inline >= 0 && length > most_inline)
 		return say(q, "the request has %s inline, and the QP was made for %" PRId64,
 			   counted(q, length, "byte"), most_inline);
@@ -41,7 +41,7 @@ static struct finding *send_queue_full(struct inquiry *q, const struct qp *qp)
 	const char *fix =
 		"Poll for completions before posting more, keeping count of the requests in "
 		"flight, or create the QP with a larger max_send_wr.";
-	int64_t batch = event_number(refusal->event, "batch");
+	int64_t batch = NUMBER(refusal->event, batch);
 	struct finding *finding, *hang = g_hash_table_lookup(q->stuck, qp->connection);
 
 	if (queue->capacity && batch > queue->capacity) {
@@ -59,7 +59,7 @@ static struct finding *send_queue_full(struct inquiry *q, const struct qp *qp)
 	finding = add_finding(
 		q, SEND_QUEUE_FULL, refusal->event,
 		say(q, "QP %u's send queue%s was full when wr_id %" PRIu64 " was posted%s",
-		    qp->number, size, event_number(refusal->event, "wr_id"), why),
+		    qp->number, size, NUMBER(refusal->event, wr_id), why),
 		fix);
 	/* Requests that hang fill any queue; but a program that did not wait met only this. */
 	if (qp->connection->failed[SEND].completion ||
@@ -84,8 +84,7 @@ static void judge_refusal(struct inquiry *q, const struct queue *queue)
 	if (!failed || (qp && has_failed(qp, failed)))
 		return;
 	detail = malformed(q, queue, failed);
-	full = !detail &&
-	       (event_number(failed, "errno") == ENOMEM || event_number(failed, "errno") == ENOSPC);
+	full = !detail && (NUMBER(failed, error) == ENOMEM || NUMBER(failed, error) == ENOSPC);
 	if (qp && !full && !detail)
 		finding = check_state_for_post(q, qp, failed);
 	if (qp && full && queue->direction == SEND)

@@ -112,13 +112,13 @@ struct finding *check_receives_suffice(struct trouble *t)
 static struct finding *check_size(struct trouble *t, const struct connection *receiver,
 				  const struct request *receive, const struct event *message)
 {
-	int64_t length = event_number(message, "length");
+	int64_t length = NUMBER(message, length);
 	int header = receiver->qp->type == IBV_QPT_UD ? GRH_BYTES : 0;
 	struct inquiry *q = t->q;
 
 	/* A write with immediate data takes a receive, but puts nothing in it. */
 	if (length < 0 || receive->length < 0 ||
-	    event_number(message, "opcode") == IBV_WR_RDMA_WRITE_WITH_IMM)
+	    NUMBER(message, opcode) == IBV_WR_RDMA_WRITE_WITH_IMM)
 		return NULL;
 	if (length <= receive->length - header) {
 		rule_out(t, "a receive that is too small");
@@ -128,8 +128,8 @@ static struct finding *check_size(struct trouble *t, const struct connection *re
 		add_finding(q, RECEIVE_TOO_SMALL, receive->post,
 			    say(q, "%s has room for %s, but QP %" PRId64 " sent it %" PRId64 "%s",
 				request_name(q, receiver, receive),
-				counted(q, receive->length, "byte"),
-				event_number(message, "qp_num"), length,
+				counted(q, receive->length, "byte"), NUMBER(message, qp_num),
+				length,
 				header ? ", and a datagram needs 40 more for its header" : ""),
 			    say(q, "Post receives of at least %" PRIu64 " bytes, or send less.",
 				(uint64_t)length + header)),

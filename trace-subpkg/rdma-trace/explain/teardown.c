@@ -24,8 +24,8 @@ static bool names_id(const struct event *event, int64_t id)
 /* Only a type 2 window, which is bound by a request, is tied to the QP too. */
 static bool binds(const struct event *binding, int64_t id)
 {
-	return event_number(binding, "mr") == id ||
-	       (event_is(binding, EV(post_bind_mw)) && event_number(binding, "qp") == id);
+	return NUMBER(binding, mr) == id ||
+	       (event_is(binding, EV(post_bind_mw)) && NUMBER(binding, qp) == id);
 }
 
 /* The event by which holder depended on the object at that moment, or NULL. */
@@ -73,7 +73,7 @@ struct finding *check_busy(struct inquiry *q, const struct event *failed)
 			g_ptr_array_add(names, (char *)object_name(q, q->objects->pdata[i]));
 	}
 	/* rxe refuses with EINVAL a region that has a window. */
-	if (event_number(failed, "errno") != EBUSY &&
+	if (NUMBER(failed, error) != EBUSY &&
 	    !(holds->len && event_is(failed, EV(dereg_mr_failed))))
 		return NULL;
 	if (holds->len > names->len)
@@ -95,8 +95,8 @@ struct finding *check_busy(struct inquiry *q, const struct event *failed)
 static void judge_destroy(struct inquiry *q, const struct object *object)
 {
 	const struct event *entry = object->destroying;
-	int64_t cq_events = event_number(entry, "unacked_cq_events");
-	int64_t async_events = event_number(entry, "unacked_async_events");
+	int64_t cq_events = NUMBER(entry, unacked_cq_events);
+	int64_t async_events = NUMBER(entry, unacked_async_events);
 	const char *name = object_name(q, object);
 	const char *hangs = object->freed ? "was held up" : "hangs";
 	struct finding *finding;

@@ -127,7 +127,7 @@ static struct finding *check_values(struct inquiry *q, const struct event *faile
 {
 	const struct rdma_core_verbs_modify_qp *e = VERBS(failed, modify_qp);
 	const struct device *device = device_of(q, failed);
-	int64_t limit = device ? event_number(device->object.made, "max_qp_rd_atom") : RDMA_ABSENT;
+	int64_t limit = device ? NUMBER(device->object.made, max_qp_rd_atom) : RDMA_ABSENT;
 	int32_t asked = MAX(e->max_rd_atomic, e->max_dest_rd_atomic);
 	int32_t port = e->port_num != RDMA_ABSENT ? e->port_num : e->ah_port_num;
 	int64_t mtu = event_number(device_port(device, port, RDMA_ABSENT), "max_mtu");
@@ -164,32 +164,32 @@ static struct finding *check_values(struct inquiry *q, const struct event *faile
 struct finding *check_path_refused(struct inquiry *q, const struct event *failed)
 {
 	const struct event *port =
-		device_port(device_of(q, failed), event_number(failed, "ah_port_num"), RDMA_ABSENT);
-	int64_t number = event_number(failed, "qp_num"), global = event_number(failed, "is_global");
+		device_port(device_of(q, failed), NUMBER(failed, ah_port_num), RDMA_ABSENT);
+	int64_t number = NUMBER(failed, qp_num), global = NUMBER(failed, is_global);
 	const char *who = number >= 0 ? say(q, "QP %" PRId64, number) : "an address handle";
 	int error = field_number(failed, failed->type->error);
 	struct finding *finding;
 
 	if (!global && (port ? VERBS(port, port)->link_layer == IBV_LINK_LAYER_ETHERNET :
-			       !event_number(failed, "dlid")))
+			       !NUMBER(failed, dlid)))
 		return cite(
 			add_finding(
 				q, MISSING_GRH, failed,
 				say(q,
 				    "%s was given a path without a GRH, which a RoCE port such as that of %s requires",
-				    who, event_text(failed, "dev")),
+				    who, TEXT(failed, dev)),
 				"Set is_global to 1, grh.dgid to the peer's GID, grh.sgid_index to one of "
 				"the port's GIDs and grh.hop_limit to 1 or more. Many tools take -g or -x for this."),
 			port);
-	if (global != 1 || !event_number(failed, "ah_port_num"))
+	if (global != 1 || !NUMBER(failed, ah_port_num))
 		return NULL;
-	if (!*event_text(failed, "sgid") && (port || error == ENODATA))
+	if (!*TEXT(failed, sgid) && (port || error == ENODATA))
 		return add_finding(
 			q, GID_UNREACHABLE, failed,
 			say(q,
 			    "%s is to send from GID index %" PRId64
 			    ", where the port of %s has no GID",
-			    who, event_number(failed, "sgid_index"), event_text(failed, "dev")),
+			    who, NUMBER(failed, sgid_index), TEXT(failed, dev)),
 			"Choose an index that `ibv_devinfo -v` lists, of the same address family as the peer's GID.");
 	finding = check_own_gid(q, failed, who);
 	if (finding || (error != ETIMEDOUT && error != ENETUNREACH && error != EHOSTUNREACH &&
@@ -200,8 +200,7 @@ struct finding *check_path_refused(struct inquiry *q, const struct event *failed
 		say(q,
 		    "%s cannot reach %s from GID index %" PRId64
 		    ", %s: the kernel found no route or no neighbour",
-		    who, event_text(failed, "dgid"), event_number(failed, "sgid_index"),
-		    event_text(failed, "sgid")),
+		    who, TEXT(failed, dgid), NUMBER(failed, sgid_index), TEXT(failed, sgid)),
 		"Check the peer's GID, and choose the GID index of an interface from which `ping` reaches it.");
 }
 
@@ -242,7 +241,7 @@ struct finding *check_state_for_post(struct inquiry *q, const struct qp *qp,
 								      q, BAD_QP_TRANSITION, failed,
 								      say(q, "QP %u was still in %s when a %s was posted to it",
 									  qp->number,
-									  state_name(reached ? event_number(reached, "qp_state") :
+									  state_name(reached ? NUMBER(reached, qp_state) :
 											       IBV_QPS_RESET),
 					  send ? "send" : "receive"),
 								      "Move a QP to INIT before posting receives, and to RTS before posting sends."),

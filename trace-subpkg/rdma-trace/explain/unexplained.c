@@ -22,7 +22,7 @@ static const char *other_fault(struct trouble *t, const struct connection *conne
 				  request->opcode == IBV_WR_ATOMIC_FETCH_AND_ADD);
 	bool fetches = atomic || (request && request->opcode == IBV_WR_RDMA_READ);
 
-	if (atomic && event_number(request->post, "remote_addr") % 8)
+	if (atomic && NUMBER(request->post, remote_addr) % 8)
 		return "Align the address of an atomic operation to 8 bytes: this one is not.";
 	if (fetches && connection->peer && !attributes(connection->peer)->max_dest_rd_atomic)
 		return "Raise the peer's max_dest_rd_atomic (responder_resources in librdmacm): it is 0, which allows no reads or atomics.";
@@ -80,7 +80,7 @@ static const char *over_limit(struct inquiry *q, const struct event *failed)
 			return say(q, "%s is %" PRId64 ", and the device allows %" PRId64,
 				   limits[i][0], asked, limit);
 	}
-	if (event_is(failed, EV(reg_mr_failed)) && event_number(failed, "errno") == EFAULT)
+	if (event_is(failed, EV(reg_mr_failed)) && NUMBER(failed, error) == EFAULT)
 		return "some of the memory is not mapped, or is read-only and to be written";
 	return NULL;
 }
@@ -94,11 +94,11 @@ struct finding *unexplained_call(struct inquiry *q, const struct event *failed, 
 
 	if (event_is(failed, EV_UMAD(unanswered))) {
 		what = say(q, "a request for %s to LID %" PRId64 " got no response",
-			   label_of(q, failed, "attribute"), event_number(failed, "lid"));
+			   label_of(q, failed, "attribute"), NUMBER(failed, lid));
 		fix = "Check with `ibnetdiscover` that a port has that LID, and that its link is up.";
 	} else if (event_is(failed, EV_CM(cm_error))) {
 		what = "the connection manager reported an error";
-	} else if (event_number(failed, "status") != RDMA_ABSENT && !failed->type->error) {
+	} else if (NUMBER(failed, status) != RDMA_ABSENT && !failed->type->error) {
 		what = say(q, "%s, on a QP that the trace does not describe",
 			   failed_completion(q, failed));
 		fix = RECORD_ALL;

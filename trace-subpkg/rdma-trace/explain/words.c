@@ -24,7 +24,7 @@ const char *qp_name(struct inquiry *q, const struct connection *of, const struct
 const char *object_name(struct inquiry *q, const struct object *object)
 {
 	const char *noun = object_classes[object->kind].noun;
-	int64_t lkey = event_number(object->made, "lkey");
+	int64_t lkey = NUMBER(object->made, lkey);
 
 	if (object->kind == OBJECT_QP)
 		return say(q, "QP %u", AS(qp, object)->number);
@@ -79,7 +79,7 @@ const char *label_of(struct inquiry *q, const struct event *event, const char *n
 
 const char *failed_call(struct inquiry *q, const struct event *event)
 {
-	const char *call = event_text(event, "verb"), *provider = event->type->provider;
+	const char *call = TEXT(event, verb), *provider = event->type->provider;
 	int error = field_number(event, event->type->error);
 
 	if (!*call)
@@ -109,10 +109,10 @@ static const char *const meanings[] = {
 
 const char *failed_completion(struct inquiry *q, const struct event *completion)
 {
-	uint64_t status = event_number(completion, "status");
+	uint64_t status = NUMBER(completion, status);
 	const char *meaning = status < G_N_ELEMENTS(meanings) ? meanings[status] : NULL;
 
-	return say(q, "wr_id %" PRIu64 " completed with %s%s", event_number(completion, "wr_id"),
+	return say(q, "wr_id %" PRIu64 " completed with %s%s", NUMBER(completion, wr_id),
 		   label_of(q, completion, "status"), meaning ? say(q, " (%s)", meaning) : "");
 }
 

@@ -6,12 +6,14 @@
  */
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "command.h"
 #include "message.h"
-#include "report/figures.h"
+#include "model/load.h"
+#include "text.h"
 
 /* Linux gives no larger pid, so each host gets a range of its own. */
 #define PIDS_PER_HOST (1 << 22)
@@ -35,9 +37,9 @@ static void begin_entry(struct timeline *timeline)
 	      timeline->out);
 }
 
-static const char *label(enum event_id id, const char *field, int64_t value)
+static const char *label(enum event_id id, const struct field_name *name, int64_t value)
 {
-	return field_label(event_type_field(event_type(id), field), value) ?: "unknown";
+	return field_label(name->in[id], value) ?: "unknown";
 }
 
 /* Like stpcpy(). With printf, writing took longer than reading. */
@@ -85,11 +87,13 @@ static void write_slice(void *context, const struct queue *queue, const struct r
 	begin_entry(timeline);
 	at = put_edge(text, timeline, owner, "\"b\"", post->time);
 	at = stpcpy(at, ",\"args\":{\"operation\":\"");
-	at = stpcpy(at, queue->direction == RECV ? "RECV" :
-						   label(EV(post_send), "opcode", request->opcode));
+	at = stpcpy(at, queue->direction == RECV ?
+				"RECV" :
+				label(EV(post_send), NUMBER_FIELD(opcode), request->opcode));
 	at = stpcpy(at, "\",\"status\":\"");
-	at = stpcpy(at, completion ? label(EV(completion), "status", status_of(completion)) :
-				     "not seen");
+	at = stpcpy(at, completion ?
+				label(EV(completion), NUMBER_FIELD(status), status_of(completion)) :
+				"not seen");
 	at = put_number(stpcpy(at, "\",\"wr_id\":"), request->wr_id, 1);
 	if (request->length >= 0)
 		at = put_number(stpcpy(at, ",\"length\":"), request->length, 1);

@@ -2,7 +2,8 @@
 /* Connection management: unacknowledged events, rejections, and what succeeded in the end. */
 #include <rdma/rdma_cma.h>
 
-#include "feed.h"
+#include "cm.h"
+#include "tables.h"
 
 #define REJECTS_KEPT 1024
 #define UNACKED_KEPT 1024
@@ -90,11 +91,11 @@ void cm_feed(struct model *model, struct process *process, const struct event *e
 		event_keep_first(&process->disconnected, event);
 		break;
 	case EV_CM(destroy_id_enter):
-		event_replace(&id_at(model, process, event_number(event, "id"))->destroying, event);
+		event_replace(&id_at(model, process, NUMBER(event, id))->destroying, event);
 		break;
 	case EV_CM(destroy_id):
 	case EV_CM(destroy_id_failed):
-		pair_remove(model->cm_ids, process->index, event_number(event, "id"));
+		pair_remove(model->cm_ids, process->index, NUMBER(event, id));
 		break;
 	default:
 		break;

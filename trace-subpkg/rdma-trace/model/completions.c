@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Completions: finding their QP, their queue and their request. */
-#include "feed.h"
+#include "completions.h"
+#include "memory.h"
+#include "processes.h"
+#include "qps.h"
 
 #define SUSPECTS_KEPT 1024
 

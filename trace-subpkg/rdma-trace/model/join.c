@@ -3,42 +3,44 @@
  * Clocks of different hosts are never compared. Where numbers were reused, the
  * packet sequence numbers decide, and then the order at each end.
  */
-#include "feed.h"
 #include "join.h"
+#include "tables.h"
 
 /* Bounds the search where one number was reused many times. */
 #define CANDIDATES 64
 
-void station_free(void *data)
+void host_device_free(void *data)
 {
-	struct station *station = data;
+	struct host_device *host_device = data;
 
-	g_hash_table_unref(station->connections);
-	g_free(station);
+	g_hash_table_unref(host_device->connections);
+	g_free(host_device);
 }
 
-struct station *station_named(const struct model *model, const struct host *host,
-			      const char *device)
+struct host_device *host_device_named(const struct model *model, const struct host *host,
+				      const char *device)
 {
-	struct station *station;
+	struct host_device *host_device;
 
 	if (!*device)
 		return NULL;
 	device = g_intern_string(device);
-	station = pair_lookup(model->stations, host->index, (uintptr_t)device);
-	if (station)
-		return station;
-	station = g_new(struct station, 1);
-	*station = (struct station){ host, device,
-				     g_hash_table_new_full(NULL, NULL, NULL,
-							   (GDestroyNotify)g_ptr_array_unref) };
-	pair_insert(model->stations, host->index, (uintptr_t)device, station);
-	return station;
+	host_device = pair_lookup(model->host_devices, host->index, (uintptr_t)device);
+	if (host_device)
+		return host_device;
+	host_device = g_new(struct host_device, 1);
+	*host_device =
+		(struct host_device){ host, device,
+				      g_hash_table_new_full(NULL, NULL, NULL,
+							    (GDestroyNotify)g_ptr_array_unref) };
+	pair_insert(model->host_devices, host->index, (uintptr_t)device, host_device);
+	return host_device;
 }
 
-struct station *station_of(const struct model *model, const struct connection *connection)
+struct host_device *host_device_of(const struct model *model, const struct connection *connection)
 {
-	return station_named(model, connection->qp->object.source->host, connection->qp->device);
+	return host_device_named(model, connection->qp->object.source->host,
+				 connection->qp->device);
 }
 
 static const char *lid_address(int64_t lid)
@@ -50,31 +52,31 @@ static const char *lid_address(int64_t lid)
 
 const char *path_destination(const struct event *path)
 {
-	const char *gid = event_text(path, "dgid");
-	int64_t lid = event_number(path, "dlid");
+	const char *gid = TEXT(path, dgid);
+	int64_t lid = NUMBER(path, dlid);
 
 	if (*gid)
 		return g_intern_string(gid);
 	return lid > 0 ? lid_address(lid) : "";
 }
 
-const GPtrArray *stations_at(const struct model *model, const char *address)
+const GPtrArray *devices_at(const struct model *model, const char *address)
 {
 	return g_hash_table_lookup(model->addresses, address);
 }
 
-static void add_address(struct model *model, const char *address, struct station *station)
+static void add_address(struct model *model, const char *address, struct host_device *host_device)
 {
-	GPtrArray *stations = g_hash_table_lookup(model->addresses, address);
+	GPtrArray *devices = g_hash_table_lookup(model->addresses, address);
 
-	if (!*address || !station)
+	if (!*address || !host_device)
 		return;
-	if (!stations) {
-		stations = g_ptr_array_new();
-		g_hash_table_insert(model->addresses, g_strdup(address), stations);
+	if (!devices) {
+		devices = g_ptr_array_new();
+		g_hash_table_insert(model->addresses, g_strdup(address), devices);
 	}
-	if (!g_ptr_array_find(stations, station, NULL))
-		g_ptr_array_add(stations, station);
+	if (!g_ptr_array_find(devices, host_device, NULL))
+		g_ptr_array_add(devices, host_device);
 }
 
 static void add_ports(void *id, void *object, void *model)
@@ -83,36 +85,36 @@ static void add_ports(void *id, void *object, void *model)
 
 	for (guint i = 0; device->object.kind == OBJECT_DEVICE && i < device->ports->len; i++) {
 		const struct event *event = device->ports->pdata[i];
-		struct station *station =
-			station_named(model, event->source->host, event_text(event, "dev"));
-		int64_t lid = event_number(event, "lid"), lmc = event_number(event, "lmc");
+		struct host_device *host_device =
+			host_device_named(model, event->source->host, TEXT(event, dev));
+		int64_t lid = NUMBER(event, lid), lmc = NUMBER(event, lmc);
 
-		add_address(model, event_text(event, "gid"), station);
+		add_address(model, TEXT(event, gid), host_device);
 		for (int offset = 0; lid > 0 && offset < 1 << CLAMP(lmc, 0, 7); offset++)
-			add_address(model, lid_address(lid + offset), station);
+			add_address(model, lid_address(lid + offset), host_device);
 	}
 }
 
 static void add_connection(struct model *model, struct connection *connection)
 {
-	struct station *station = station_of(model, connection);
+	struct host_device *host_device = host_device_of(model, connection);
 	void *number = GUINT_TO_POINTER(connection->qp->number);
 
-	if (!station)
+	if (!host_device)
 		return;
-	if (!g_hash_table_contains(station->connections, number))
-		g_hash_table_insert(station->connections, number, g_ptr_array_new());
-	g_ptr_array_add(g_hash_table_lookup(station->connections, number), connection);
+	if (!g_hash_table_contains(host_device->connections, number))
+		g_hash_table_insert(host_device->connections, number, g_ptr_array_new());
+	g_ptr_array_add(g_hash_table_lookup(host_device->connections, number), connection);
 	/* A port may have gained this GID since its table was recorded. */
-	add_address(model, attributes(connection)->sgid, station);
+	add_address(model, attributes(connection)->sgid, host_device);
 }
 
 bool path_leads_to(const struct model *model, const struct event *path,
 		   const struct connection *end)
 {
-	const GPtrArray *stations = stations_at(model, path_destination(path));
+	const GPtrArray *devices = devices_at(model, path_destination(path));
 
-	return stations && g_ptr_array_find((GPtrArray *)stations, station_of(model, end), NULL);
+	return devices && g_ptr_array_find((GPtrArray *)devices, host_device_of(model, end), NULL);
 }
 
 static bool gone_before_made(const struct model *model, const struct connection *a,
@@ -160,13 +162,13 @@ static guint first_single(const GPtrArray *connections)
 static struct connection *best_at(const struct model *model, const struct connection *from,
 				  const struct event *path, int64_t number, bool only_mutual)
 {
-	const GPtrArray *stations = stations_at(model, path_destination(path));
+	const GPtrArray *devices = devices_at(model, path_destination(path));
 	struct connection *best = NULL;
 	int best_score = -1;
 
-	for (guint s = 0; stations && s < stations->len; s++) {
+	for (guint s = 0; devices && s < devices->len; s++) {
 		const GPtrArray *all = g_hash_table_lookup(
-			AS(station, stations->pdata[s])->connections, GUINT_TO_POINTER(number));
+			AS(host_device, devices->pdata[s])->connections, GUINT_TO_POINTER(number));
 		guint first = all ? first_single(all) : 0;
 
 		for (guint i = first; all && i < MIN(all->len, first + CANDIDATES); i++) {
@@ -218,8 +220,9 @@ static void find_target(struct model *model, struct connection *connection)
 	    (target->ready && connection->acknowledged && connection->qp->type == IBV_QPT_RC))
 		return;
 	connection->target = target;
-	if (!target->suitor && target != connection && lives_overlap(model, connection, target))
-		target->suitor = connection;
+	if (!target->unmatched_sender && target != connection &&
+	    lives_overlap(model, connection, target))
+		target->unmatched_sender = connection;
 }
 
 static void for_each_connection(struct model *model,

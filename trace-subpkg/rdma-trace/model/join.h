@@ -6,7 +6,7 @@
 #include "model.h"
 
 /* A device of a host, however many processes opened it. QP numbers and keys are its own. */
-struct station {
+struct host_device {
 	const struct host *host;
 	const char *device;
 	/* A QP number to a GPtrArray of the connections that had it, oldest first. */
@@ -14,16 +14,16 @@ struct station {
 };
 
 void join_connections(struct model *model);
-void station_free(void *station);
+void host_device_free(void *host_device);
 
 /* NULL if the name is empty. */
-struct station *station_named(const struct model *model, const struct host *host,
-			      const char *device);
-struct station *station_of(const struct model *model, const struct connection *connection);
+struct host_device *host_device_named(const struct model *model, const struct host *host,
+				      const char *device);
+struct host_device *host_device_of(const struct model *model, const struct connection *connection);
 /* The path is a modify_qp or create_ah. Gives its GID or "LID 7", interned; "" if it has none. */
 const char *path_destination(const struct event *path);
-/* The stations that have the address, or NULL. Only a GID like fe80::1 has several. */
-const GPtrArray *stations_at(const struct model *model, const char *address);
+/* The devices that have the address, or NULL. Only a GID like fe80::1 has several. */
+const GPtrArray *devices_at(const struct model *model, const char *address);
 bool path_leads_to(const struct model *model, const struct event *path,
 		   const struct connection *end);
 /* The connection at the path's end that has this number, as seen from `from`; or NULL. */

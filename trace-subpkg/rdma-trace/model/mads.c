@@ -2,7 +2,8 @@
 /* MADs by attribute, and the time from each request that a process sent to its response. */
 #include <infiniband/umad_types.h>
 
-#include "feed.h"
+#include "mads.h"
+#include "tables.h"
 
 /* Some requests get neither a response nor a time-out. */
 #define OPEN_KEPT 100000

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The history of memory keys: what each allowed, from when and until when. */
-#include "feed.h"
+#include "memory.h"
+#include "tables.h"
 
 /* A window may be bound once for each request. */
 #define GRANTS_KEPT 16
@@ -104,7 +105,7 @@ static void bound(struct model *model, const struct event *event)
 			    (struct grant){
 				    .lkey = RDMA_ABSENT,
 				    .rkey = e->rkey,
-				    .pd = event_number(mw->object.made, "pd"),
+				    .pd = NUMBER(mw->object.made, pd),
 				    .access = e->access,
 				    .length = e->length,
 				    .start = e->access & IBV_ACCESS_ZERO_BASED ? 0 : e->addr,
@@ -156,8 +157,8 @@ void memory_release(struct model *model, struct memory *memory, const struct eve
 
 void memory_suspect(struct model *model, const struct event *post)
 {
-	const struct field *keys = event_type_field(post->type, "sge_lkey");
-	int64_t rkey = event_number(post, "rkey");
+	const struct field *keys = LIST(post, sge_lkey);
+	int64_t rkey = NUMBER(post, rkey);
 
 	if (rkey > 0)
 		g_hash_table_add(model->suspect_keys, GUINT_TO_POINTER(rkey));

@@ -63,7 +63,7 @@ struct model {
 	/* Requests, and freed objects, that were let go to bound the memory. */
 	uint64_t forgotten, forgotten_objects;
 	/* An address to the devices that have it: see join.h. */
-	GHashTable *stations, *addresses;
+	GHashTable *host_devices, *addresses;
 
 	/* Called as each request ends. completion is NULL if none was seen. */
 	void (*on_request)(void *context, const struct queue *queue, const struct request *request,
@@ -83,6 +83,12 @@ void model_feed(void *model, const struct event *event);
 void model_finish(struct model *model);
 void model_free(struct model *model);
 
+/* These two make the object if it is new. The first gives NULL for id 0, or another kind. */
+void *object_named(struct model *model, const struct event *event, int64_t id,
+		   enum object_kind kind);
+struct object *object_add(struct model *model, const struct event *event, int64_t id,
+			  enum object_kind kind);
+struct object *object_with_id(const struct model *model, int64_t id);
 /* NULL if there is no such object of that kind. */
 void *model_object(const struct model *model, int64_t id, enum object_kind kind);
 /* Every object, by id. Unreference the array. */
@@ -94,11 +100,7 @@ const struct event *object_end(const struct model *model, const struct object *o
 struct object *event_subject(const struct model *model, const struct event *event);
 /* Never NULL: what cannot be placed goes to a process without a pid. */
 struct process *event_process(struct model *model, const struct event *event);
-uint64_t process_failures(const struct process *process, enum event_id id);
 /* The port or gid event with these numbers; a negative index asks for the port. */
 const struct event *device_port(const struct device *device, int64_t port, int64_t gid_index);
-/* The last event of this type that a CM id of the process got for an address, or NULL. */
-const struct event *cm_success(const struct model *model, const struct process *process,
-			       int32_t type, const char *address);
 
 #endif

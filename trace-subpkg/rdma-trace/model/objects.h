@@ -25,7 +25,8 @@ enum object_kind {
 
 struct object_class {
 	/* The field that holds its id, and its name in JSON and in a sentence. */
-	const char *field, *key, *noun;
+	const struct field_name *field;
+	const char *key, *noun;
 	size_t size;
 };
 
@@ -129,9 +130,9 @@ struct connection {
 
 	/*
 	 * Set by the join. `target` is the QP that this one names, `peer` is the
-	 * same if that names this one too, and `suitor` names this one in vain.
+	 * same if that names this one too, and `unmatched_sender` names this one in vain.
 	 */
-	struct connection *peer, *target, *suitor;
+	struct connection *peer, *target, *unmatched_sender;
 };
 
 #define OPCODE_SLOTS 32

@@ -2,7 +2,8 @@
 /* Processes, and the times and failures of their set-up calls. */
 #include <string.h>
 
-#include "feed.h"
+#include "processes.h"
+#include "tables.h"
 
 #define FAILURES_KEPT 32
 
@@ -25,19 +26,6 @@ struct process *process_with_pid(struct model *model, struct host *host, int32_t
 	g_ptr_array_add(model->processes, process);
 	pair_insert(model->processes_by_pid, host->index, pid, process);
 	return process;
-}
-
-struct process *event_process(struct model *model, const struct event *event)
-{
-	const struct object *subject;
-
-	if (event->type->pid)
-		return process_with_pid(model, event->source->host,
-					field_number(event, event->type->pid));
-	subject = event_subject(model, event);
-	if (subject && subject->process->pid != RDMA_ABSENT)
-		return subject->process;
-	return process_with_pid(model, event->source->host, event->pid);
 }
 
 /* Both kinds of entry begin with the event's type. */

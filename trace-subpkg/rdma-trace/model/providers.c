@@ -2,7 +2,9 @@
 /* The providers' own events. They are counted only where the verbs' were not recorded. */
 #include <string.h>
 
-#include "feed.h"
+#include "processes.h"
+#include "providers.h"
+#include "qps.h"
 
 enum role {
 	NO_ROLE,
@@ -13,25 +15,32 @@ enum role {
 
 static const struct shape {
 	enum role role;
-	const char *device, *qp_num, *length;
+	const struct field_name *device, *qp_num, *length;
 } roles[EVENT_COUNT] = {
-	[EVENT_rdma_core_rxe_post_send] = { POSTS_SEND, "dev", "src_qp_num", "bytes" },
-	[EVENT_rdma_core_mlx5_post_send] = { POSTS_SEND, "dev", "src_qp_num", "bytes" },
-	[EVENT_rdma_core_efa_post_send] = { POSTS_SEND, "dev_name", "src_qp_num", "length" },
-	[EVENT_rdma_core_efa_post_recv] = { POSTS_RECV, "dev_name", "qp_num", "" },
-	[EVENT_rdma_core_efa_process_completion] = { COMPLETES, "dev_name", "src_qp_num",
-						     "length" },
+	[EVENT_rdma_core_rxe_post_send] = { POSTS_SEND, TEXT_FIELD(dev), NUMBER_FIELD(src_qp_num),
+					    NUMBER_FIELD(bytes) },
+	[EVENT_rdma_core_mlx5_post_send] = { POSTS_SEND, TEXT_FIELD(dev), NUMBER_FIELD(src_qp_num),
+					     NUMBER_FIELD(bytes) },
+	[EVENT_rdma_core_efa_post_send] = { POSTS_SEND, TEXT_FIELD(dev_name),
+					    NUMBER_FIELD(src_qp_num), NUMBER_FIELD(length) },
+	[EVENT_rdma_core_efa_post_recv] = { POSTS_RECV, TEXT_FIELD(dev_name),
+					    NUMBER_FIELD(qp_num) },
+	[EVENT_rdma_core_efa_process_completion] = { COMPLETES, TEXT_FIELD(dev_name),
+						     NUMBER_FIELD(src_qp_num),
+						     NUMBER_FIELD(length) },
 #if RDMA_TRACE_UPSTREAM_MAJOR >= 65
-	[EVENT_rdma_core_hns_post_send] = { POSTS_SEND, "dev_name", "lqpn", "msg_len" },
-	[EVENT_rdma_core_hns_post_recv] = { POSTS_RECV, "dev_name", "rqn", "" },
-	[EVENT_rdma_core_hns_poll_cq] = { COMPLETES, "dev_name", "lqpn", "byte_len" },
+	[EVENT_rdma_core_hns_post_send] = { POSTS_SEND, TEXT_FIELD(dev_name), NUMBER_FIELD(lqpn),
+					    NUMBER_FIELD(msg_len) },
+	[EVENT_rdma_core_hns_post_recv] = { POSTS_RECV, TEXT_FIELD(dev_name), NUMBER_FIELD(rqn) },
+	[EVENT_rdma_core_hns_poll_cq] = { COMPLETES, TEXT_FIELD(dev_name), NUMBER_FIELD(lqpn),
+					  NUMBER_FIELD(byte_len) },
 #endif
 };
 
 static void count_completion(struct qp *qp, const struct event *event, enum direction direction,
 			     int64_t length)
 {
-	int32_t status = event_number(event, "status");
+	int32_t status = NUMBER(event, status);
 
 	if (status == IBV_WC_SUCCESS) {
 		qp->completed[direction]++;
@@ -50,24 +59,28 @@ bool providers_feed(struct model *model, const struct event *event)
 {
 	const struct shape *is = &roles[event->type->id];
 	enum direction direction = is->role == POSTS_RECV ? RECV : SEND;
-	const char *device, *number = is->qp_num;
+	const struct field_name *number = is->qp_num;
+	const char *device;
 	int64_t length;
 	struct qp *qp;
 
 	if (!is->role)
 		return false;
-	if (event->source->recorded[EV(post_send)] || event->source->recorded[EV(completion)] ||
-	    event_number(event, "is_srq") == 1)
+	if (event->source->recorded[EV(post_send)] || event->source->recorded[EV(completion)])
 		return true;
+#if RDMA_TRACE_UPSTREAM_MAJOR >= 65
+	if (NUMBER(event, is_srq) == 1)
+		return true;
+#endif
 
-	if (is->role == COMPLETES && event_number(event, "opcode") & IBV_WC_RECV) {
+	if (is->role == COMPLETES && NUMBER(event, opcode) & IBV_WC_RECV) {
 		direction = RECV;
 		if (event_is(event, EVENT_rdma_core_efa_process_completion))
-			number = "dst_qp_num";
+			number = NUMBER_FIELD(dst_qp_num);
 	}
-	device = event_text(event, is->device);
-	length = MAX(event_number(event, is->length), 0);
-	qp = qp_numbered(model, event, event_number(event, number), NULL, device);
+	device = text_in(event, is->device);
+	length = MAX(number_in(event, is->length), 0);
+	qp = qp_numbered(model, event, number_in(event, number), NULL, device);
 	if (!*qp->device)
 		qp->device = g_intern_string(device);
 	qp->from_provider = true;

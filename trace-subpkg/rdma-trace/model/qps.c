@@ -2,7 +2,8 @@
 /* Queue pairs: finding one by its number, and its attributes through each connection. */
 #include <string.h>
 
-#include "feed.h"
+#include "qps.h"
+#include "tables.h"
 
 #define UNFINISHED_KEPT 64
 #define UNFINISHED_KEPT_IN_ALL 100000
@@ -87,26 +88,20 @@ static void end_connection(struct model *model, struct qp *qp)
 }
 
 /* The QPs of a host that have had this number, the latest last. Each device counts its own. */
-static GPtrArray *namesakes(struct model *model, const struct event *event, uint32_t number)
+static GPtrArray *qps_with_number(struct model *model, const struct event *event, uint32_t number)
 {
-	GPtrArray *qps = pair_lookup(model->qps_by_number, event->source->host->index, number);
-
-	if (!qps) {
-		qps = g_ptr_array_new();
-		pair_insert(model->qps_by_number, event->source->host->index, number, qps);
-	}
-	return qps;
+	return pair_list(model->qps_by_number, event->source->host->index, number);
 }
 
 static struct qp *add_qp(struct model *model, const struct event *event, int64_t id,
 			 uint32_t number)
 {
 	struct qp *qp = AS(qp, object_add(model, event, id, OBJECT_QP));
-	GPtrArray *others = namesakes(model, event, number);
+	GPtrArray *others = qps_with_number(model, event, number);
 
 	qp->number = number;
 	qp->type = qp->signals_all = RDMA_ABSENT;
-	qp->device = g_intern_string(event_text(event, "dev"));
+	qp->device = g_intern_string(TEXT(event, dev));
 	qp->queue[SEND] = (struct queue){ .owner = &qp->object, .direction = SEND };
 	qp->queue[RECV] = (struct queue){ .owner = &qp->object, .direction = RECV };
 	qp->connections = g_ptr_array_new_with_free_func(free_connection);
@@ -136,7 +131,7 @@ struct qp *qp_named(struct model *model, const struct event *event, int64_t id, 
 		return object && object->kind == OBJECT_QP ? AS(qp, object) : NULL;
 
 	/* Its completions may have come first. */
-	others = namesakes(model, event, number);
+	others = qps_with_number(model, event, number);
 	for (guint i = 0; i < others->len && !event_is(event, EV(create_qp)); i++) {
 		struct qp *qp = others->pdata[i];
 
@@ -153,7 +148,7 @@ struct qp *qp_named(struct model *model, const struct event *event, int64_t id, 
 struct qp *qp_numbered(struct model *model, const struct event *event, uint32_t number,
 		       const struct cq *cq, const char *device)
 {
-	GPtrArray *qps = namesakes(model, event, number);
+	GPtrArray *qps = qps_with_number(model, event, number);
 	struct qp *undescribed = NULL;
 
 	for (guint i = qps->len; i--;) {

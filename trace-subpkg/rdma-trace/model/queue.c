@@ -83,7 +83,7 @@ const struct event *queue_post(struct model *model, struct queue *queue, struct 
 		queue_remove(model, queue, 0, NULL);
 	}
 	if (queue->refusal.event &&
-	    (uint64_t)event_number(queue->refusal.event, "wr_id") == request->wr_id) {
+	    (uint64_t)NUMBER(queue->refusal.event, wr_id) == request->wr_id) {
 		clear_refusal(queue);
 		queue->retried++;
 	}

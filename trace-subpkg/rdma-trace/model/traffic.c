@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Posts, accepted and refused. */
-#include "feed.h"
+#include "completions.h"
+#include "memory.h"
+#include "qps.h"
+#include "tables.h"
+#include "traffic.h"
 
 #define DESTINATIONS_KEPT 64
 
@@ -134,7 +138,7 @@ static struct queue *shared_queue(struct model *model, const struct event *event
 				  enum object_kind kind)
 {
 	struct shared_queue *shared =
-		object_named(model, event, event_number(event, object_classes[kind].field), kind);
+		object_named(model, event, number_in(event, object_classes[kind].field), kind);
 
 	return shared ? &shared->queue : NULL;
 }
@@ -145,16 +149,14 @@ static void post_shared(struct model *model, const struct event *event, enum obj
 
 	if (queue)
 		post(model, NULL, queue,
-		     &(struct request){ event, event_number(event, "wr_id"),
-					event_number(event, "length"), queue->posted, RDMA_ABSENT,
-					.signalled = true });
+		     &(struct request){ event, NUMBER(event, wr_id), NUMBER(event, length),
+					queue->posted, RDMA_ABSENT, .signalled = true });
 }
 
 static struct queue *own_queue(struct model *model, const struct event *event,
 			       enum direction direction)
 {
-	struct qp *qp =
-		qp_named(model, event, event_number(event, "qp"), event_number(event, "qp_num"));
+	struct qp *qp = qp_named(model, event, NUMBER(event, qp), NUMBER(event, qp_num));
 
 	return qp ? &qp->queue[direction] : NULL;
 }

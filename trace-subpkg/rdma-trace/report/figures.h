@@ -3,7 +3,7 @@
 #ifndef RDMA_TRACE_REPORT_FIGURES_H
 #define RDMA_TRACE_REPORT_FIGURES_H
 
-#include "output.h"
+#include "output/output.h"
 
 /* objects: those of the process, by id. */
 struct json_object *process_figures(const struct trace_totals *totals,
@@ -15,7 +15,7 @@ struct json_object *port_figures(const struct trace_totals *totals);
 /* null if there is no sample. */
 struct json_object *latency_figures(const struct latency *latency);
 /* The label of a value of an event's field, or the number as text. Free with g_free(). */
-char *label_or_number(enum event_id id, const char *field, int64_t value);
+char *label_or_number(enum event_id id, const struct field_name *name, int64_t value);
 
 void print_report(const struct model *model, const struct trace_totals *totals);
 void print_process(struct json_object *process);

@@ -49,7 +49,8 @@ static struct json_object *failures(const struct process *process)
 			&g_array_index(process->failures, struct failed_calls, i);
 		int64_t error = field_number(failed->events->pdata[0], failed->type->error);
 		g_autofree char *name =
-			error > 0 ? label_or_number(failed->type->id, "errno", error) : NULL;
+			error > 0 ? label_or_number(failed->type->id, NUMBER_FIELD(error), error) :
+				    NULL;
 		struct json_object *entry = add_entry(array);
 
 		put_text(entry, "event", failed->type->full_name);
@@ -67,9 +68,9 @@ static struct json_object *mads(const struct process *process)
 		const struct mad_figures *mad =
 			&g_array_index(process->mads, struct mad_figures, i);
 		g_autofree char *class =
-			label_or_number(EV_UMAD(send), "mgmt_class", mad->mgmt_class);
+			label_or_number(EV_UMAD(send), NUMBER_FIELD(mgmt_class), mad->mgmt_class);
 		g_autofree char *attribute =
-			label_or_number(EV_UMAD(send), "attribute", mad->attribute);
+			label_or_number(EV_UMAD(send), NUMBER_FIELD(attribute), mad->attribute);
 		struct json_object *entry = add_entry(array);
 		bool all = mad->source->recorded[EV_UMAD(send)];
 
@@ -100,7 +101,7 @@ static void add_never_freed(struct json_object *array, const GPtrArray *objects,
 			continue;
 		if (count++ < EXAMPLES)
 			json_object_array_add(ids, hex_json(object->id));
-		bytes += MAX(event_number(object->made, "length"), 0);
+		bytes += MAX(NUMBER(object->made, length), 0);
 	}
 	if (!count) {
 		json_object_put(ids);

@@ -5,9 +5,9 @@
 #include "figures.h"
 #include "model/join.h"
 
-char *label_or_number(enum event_id id, const char *field, int64_t value)
+char *label_or_number(enum event_id id, const struct field_name *name, int64_t value)
 {
-	const char *label = field_label(event_type_field(event_type(id), field), value);
+	const char *label = field_label(name->in[id], value);
 
 	return label ? g_strdup(label) : g_strdup_printf("%" PRId64, value);
 }
@@ -72,7 +72,7 @@ static struct json_object *queue_figures(const struct queue *queue, enum event_i
 }
 
 static struct json_object *counts_by_label(const uint64_t *slots, int count, enum event_id id,
-					   const char *field)
+					   const struct field_name *field)
 {
 	struct json_object *object;
 
@@ -134,7 +134,7 @@ struct json_object *qp_figures(const struct qp *qp)
 	struct json_object *recv =
 		queue_figures(&qp->queue[RECV], EV(post_recv), EV(post_recv_failed));
 	struct json_object *object = object_figures(&qp->object, qp->device);
-	g_autofree char *type = label_or_number(EV(create_qp), "qp_type", qp->type);
+	g_autofree char *type = label_or_number(EV(create_qp), NUMBER_FIELD(qp_type), qp->type);
 	const bool *recorded = qp->object.source->recorded;
 	bool posts = recorded[EV(post_send)], completions = recorded[EV(completion)];
 	bool errors = recorded[EV(completion_failed)];
@@ -143,7 +143,8 @@ struct json_object *qp_figures(const struct qp *qp)
 	put_if(send, "completions", completions, qp->completed[SEND]);
 	put_if(send, "unsignalled", posts, qp->queue[SEND].unsignalled);
 	put(send, "operations",
-	    or_empty(counts_by_label(qp->operations, OPCODE_SLOTS, EV(post_send), "opcode"),
+	    or_empty(counts_by_label(qp->operations, OPCODE_SLOTS, EV(post_send),
+				     NUMBER_FIELD(opcode)),
 		     posts));
 	put_if(recv, "bytes", completions, qp->received_bytes);
 	put_if(recv, "completions", completions, qp->completed[RECV]);
@@ -155,7 +156,8 @@ struct json_object *qp_figures(const struct qp *qp)
 	put(object, "send", send);
 	put(object, "recv", recv);
 	put(object, "errors",
-	    or_empty(counts_by_label(qp->errors, STATUS_SLOTS, EV(completion_failed), "status"),
+	    or_empty(counts_by_label(qp->errors, STATUS_SLOTS, EV(completion_failed),
+				     NUMBER_FIELD(status)),
 		     errors));
 	put_if(object, "flushed", errors, qp->flushed);
 	return object;
@@ -164,7 +166,7 @@ struct json_object *qp_figures(const struct qp *qp)
 struct json_object *shared_queue_figures(const struct shared_queue *shared)
 {
 	struct json_object *object =
-		object_figures(&shared->object, event_text(shared->object.made, "dev"));
+		object_figures(&shared->object, TEXT(shared->object.made, dev));
 	bool srq = shared->object.kind == OBJECT_SRQ;
 
 	put_text(object, "kind", object_classes[shared->object.kind].key);

@@ -4,6 +4,7 @@
 
 #include "command.h"
 #include "figures.h"
+#include "model/load.h"
 
 static gboolean as_json;
 

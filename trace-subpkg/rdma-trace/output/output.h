@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What report, explain and export share: loading the model, and printing. */
-#ifndef RDMA_TRACE_REPORT_OUTPUT_H
-#define RDMA_TRACE_REPORT_OUTPUT_H
+/* What report and explain share: printing text and JSON. */
+#ifndef RDMA_TRACE_OUTPUT_OUTPUT_H
+#define RDMA_TRACE_OUTPUT_OUTPUT_H
 
 #include <stdio.h>
 
@@ -9,8 +9,6 @@
 #include "read/read.h"
 #include "text.h"
 
-/* Reads the traces into the model and finishes it. Complains and returns false on trouble. */
-bool load_traces(char **paths, struct model *model, struct trace_totals *totals);
 /* What was lost or could not be read, as lines on standard output or as keys. */
 void print_losses(const struct trace_totals *totals);
 void add_losses(struct json_object *object, const struct trace_totals *totals);

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+
+#include "command.h"
+#include "load.h"
+#include "message.h"
+
+static bool has_events(char **paths, const struct trace_totals *totals)
+{
+	if (totals->events)
+		return true;
+	for (guint i = 0; i < totals->warnings->len; i++)
+		complain("%s", (char *)totals->warnings->pdata[i]);
+	complain("no events of rdma-core could be read from %s",
+		 paths[1] ? "these folders" : paths[0]);
+	advise("Record with `rdma-trace record -- COMMAND`; if that gives none, run `rdma-trace doctor`.");
+	return false;
+}
+
+bool load_traces(char **paths, struct model *model, struct trace_totals *totals)
+{
+	g_autoptr(GError) error = NULL;
+	bool done;
+
+	if (!paths[0]) {
+		usage_error("name the folder of a trace");
+		return false;
+	}
+	done = read_traces(paths, &(struct trace_consumer){ model_feed, model }, totals, &error);
+	model_finish(model);
+	if (!done) {
+		complain("%s", error->message);
+		return false;
+	}
+	if (model->forgotten)
+		g_ptr_array_add(totals->warnings,
+				g_strdup_printf("%" PRIu64
+						" requests were not followed to their end, because "
+						"too many were pending at once",
+						model->forgotten));
+	return has_events(paths, totals);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+#ifndef RDMA_TRACE_MODEL_LOAD_H
+#define RDMA_TRACE_MODEL_LOAD_H
+
+#include "model.h"
+#include "read/read.h"
+
+/* Reads the traces into the model and finishes it. Complains and returns false on trouble. */
+bool load_traces(char **paths, struct model *model, struct trace_totals *totals);
+
+#endif

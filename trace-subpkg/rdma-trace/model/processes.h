@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+#ifndef RDMA_TRACE_MODEL_PROCESSES_H
+#define RDMA_TRACE_MODEL_PROCESSES_H
+
+#include "model.h"
+
+struct process *process_with_pid(struct model *model, struct host *host, int32_t pid);
+void process_note_call(struct process *process, const struct event *event);
+void process_note_failure(struct process *process, const struct event *event);
+void process_free(void *process);
+
+uint64_t process_failures(const struct process *process, enum event_id id);
+
+#endif

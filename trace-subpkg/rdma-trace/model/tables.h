@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Containers: tables keyed by two numbers, and arrays of events. */
+#ifndef RDMA_TRACE_MODEL_TABLES_H
+#define RDMA_TRACE_MODEL_TABLES_H
+
+#include "read/event.h"
+
+struct pair {
+	uint64_t a, b;
+};
+
+GHashTable *pair_table_new(GDestroyNotify free_value);
+void *pair_lookup(GHashTable *table, uint64_t a, uint64_t b);
+void pair_insert(GHashTable *table, uint64_t a, uint64_t b, void *value);
+void pair_remove(GHashTable *table, uint64_t a, uint64_t b);
+
+/* A table of GPtrArrays. pair_list() makes the one that is asked for, if it is new. */
+GHashTable *pair_lists_new(void);
+GPtrArray *pair_list(GHashTable *lists, uint64_t a, uint64_t b);
+
+/* Holds a reference to each event in it. */
+GPtrArray *event_array_new(void);
+void drop_event(void *event);
+
+#endif
