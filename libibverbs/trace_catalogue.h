@@ -45,6 +45,16 @@ enum rdma_trace_level {
 	RDMA_LEVEL_DEBUG = 14,
 };
 
+/* What lies at an address, from the most fit for registration to the least. */
+enum rdma_trace_mapping {
+	MAPPING_ANONYMOUS,
+	MAPPING_FILE,
+	MAPPING_READ_ONLY,
+	MAPPING_DEVICE,
+	MAPPING_NO_ACCESS,
+	MAPPING_NONE,
+};
+
 /* clang-format off */
 #define F_STR(name, doc)	RDMA_FIELD(STR, const char *, name, , doc)
 #define F_INT(type, name, doc)	RDMA_FIELD(INT, type, name, , doc)

@@ -18,7 +18,21 @@ RDMA_CREATE(rdma_core_verbs, open_device, live_device,
 	 F_OPT(int32_t, max_qp_wr, "the device's limit")
 	 F_OPT(int32_t, max_sge, "the device's limit")
 	 F_OPT(int32_t, max_cqe, "the device's limit")
-	 F_OPT(int32_t, max_qp_rd_atom, "the device's limit")),
+	 F_OPT(int32_t, max_qp_rd_atom, "the device's limit")
+	 F_OPT(int32_t, max_qp_init_rd_atom, "the device's limit")
+	 F_OPT(int32_t, max_srq_wr, "the device's limit")
+	 F_OPT(int32_t, max_srq_sge, "the device's limit")
+	 F_OPT(int32_t, max_pd, "the device's limit")
+	 F_OPT(int32_t, max_mr, "the device's limit")
+	 F_OPT(int32_t, max_mw, "the device's limit")
+	 F_OPT(int32_t, max_cq, "the device's limit")
+	 F_OPT(int32_t, max_srq, "the device's limit")
+	 F_OPT(int32_t, max_qp, "the device's limit")
+	 F_OPT(int32_t, max_ah, "the device's limit")
+	 F_OPT(int64_t, max_mr_size, "the device's limit; absent if it has none")
+	 F_OPT(int32_t, num_comp_vectors, "how many interrupt vectors it has")
+	 F_OPT(int32_t, iwarp, "1 if its transport is iWARP")
+	 F_OPT(int64_t, max_files, "the process's RLIMIT_NOFILE")),
 	())
 
 RDMA_CALL(rdma_core_verbs, close_device,
@@ -35,7 +49,8 @@ RDMA_CALL(rdma_core_verbs, close_device,
 	F_INT(uint32_t, active_speed, "the code for one lane's speed") \
 	F_INT(uint8_t, active_width, "the code for the number of lanes") \
 	F_OPT(int32_t, lid, "its LID; absent on Ethernet") \
-	F_OPT(int32_t, lmc, "its LID mask count; absent on Ethernet")
+	F_OPT(int32_t, lmc, "its LID mask count; absent on Ethernet") \
+	F_OPT(int64_t, max_msg_sz, "the largest message")
 
 RDMA_EVENT(rdma_core_verbs, port, INFO,
 	"A port of a device that has just been opened.", PORT_FIELDS)

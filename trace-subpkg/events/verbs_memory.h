@@ -25,10 +25,13 @@ RDMA_CALL(rdma_core_verbs, dealloc_pd,
 	F_OPT_HEX(iova, "the address by which work requests name its start") \
 	F_OPT_HEX(access, "`IBV_ACCESS_*` bits") \
 	F_OPT(int32_t, fd, "the dma-buf"))
-#define MR_FAILURE ( \
+#define MEMLOCK_FIELDS \
 	F_OPT(int64_t, memlock_limit, "RLIMIT_MEMLOCK in bytes; absent if there is no limit") \
 	F_OPT(int64_t, pinned, "bytes that the process has pinned already") \
-	F_OPT(int32_t, memlock_exempt, "1 if it has CAP_IPC_LOCK, which lifts the limit"))
+	F_OPT(int32_t, memlock_exempt, "1 if it has CAP_IPC_LOCK, which lifts the limit")
+#define MR_FAILURE (MEMLOCK_FIELDS \
+	F_ENUM(mapping, mapping, "after EFAULT, the least suitable memory in the range") \
+	F_OPT_HEX(mapping_addr, "where in the range that begins"))
 
 RDMA_CREATE(rdma_core_verbs, reg_mr, live_mr,
 	"A memory region was registered or imported.",

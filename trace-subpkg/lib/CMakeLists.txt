@@ -18,7 +18,9 @@ add_library(rdma-core-trace SHARED
   verbs/batch.c
   verbs/cq.c
   verbs/device.c
+  verbs/device_limits.c
   verbs/hooks.c
+  verbs/mapping.c
   verbs/memlock.c
   verbs/mr.c
   verbs/mw.c

@@ -3,6 +3,7 @@
 #include "cq.h"
 #include "counters/slots.h"
 #include "hooks.h"
+#include "memlock.h"
 
 PLAIN_OBJECT(channel, create_comp_channel, live_comp_channel, OBJECT_CHANNEL);
 
@@ -77,6 +78,8 @@ static bool created_cq(struct device *device, int64_t begun, struct rdma_core_ve
 	if (cq) {
 		e->cq = object_next_id();
 		e->actual_cqe = cq->cqe;
+	} else if (WANTED(create_cq_failed)) {
+		DESCRIBE_MEMLOCK(e);
 	}
 	DONE(create_cq, e, begun, rdma_trace_errno_if(!cq));
 	return cq && keep_cq(device, cq, e);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "device_limits.h"
 #include "hooks.h"
 #include "newer.h"
 #include "wrap.h"
@@ -111,6 +112,7 @@ static void add_port(struct device *device, struct ibv_context *context, uint8_t
 		.active_width = port.active_width,
 		.lid = OR_ABSENT(port.link_layer != IBV_LINK_LAYER_ETHERNET, port.lid),
 		.lmc = OR_ABSENT(port.link_layer != IBV_LINK_LAYER_ETHERNET, port.lmc),
+		.max_msg_sz = OR_ABSENT(port.max_msg_sz, port.max_msg_sz),
 	};
 	device->state.port_count++;
 	rdma_core_verbs_port_fire(e);
@@ -154,6 +156,7 @@ static unsigned int describe(struct device *device, struct ibv_context *context)
 	e->max_sge = OR_ABSENT(known, limits->max_sge);
 	e->max_cqe = OR_ABSENT(known, limits->max_cqe);
 	e->max_qp_rd_atom = OR_ABSENT(known, limits->max_qp_rd_atom);
+	describe_limits(e, context, known ? limits : NULL);
 	return known ? limits->phys_port_cnt : 0;
 }
 

@@ -8,9 +8,14 @@
 #include <unistd.h>
 
 #include "memlock.h"
+#include "wrap.h"
 
-static int64_t pinned_bytes(void)
+/* The kernel gives the first user namespace this inode. */
+#define FIRST_USER_NAMESPACE "user:[4026531837]"
+
+int64_t pinned_bytes(void)
 {
+	KEEP_ERRNO;
 	static const char label[] = "\nVmPin:";
 	char status[2048];
 	const char *line;
@@ -18,7 +23,7 @@ static int64_t pinned_bytes(void)
 	int cancel_state;
 	int fd;
 
-	/* Registering memory is no cancellation point, and must not become one. */
+	/* A verb that makes an object is no cancellation point, and must not become one. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	fd = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
@@ -36,23 +41,28 @@ static int64_t pinned_bytes(void)
 	return strtoll(line + strlen(label), NULL, 10) * 1024;
 }
 
-static int32_t may_lock_without_limit(void)
+int32_t memlock_exempt(void)
 {
+	KEEP_ERRNO;
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
+	char space[32] = "";
 
+	/* Capabilities in any other, as in a rootless container, do not lift the limit. */
+	if (readlink("/proc/self/ns/user", space, sizeof(space) - 1) > 0 &&
+	    strcmp(space, FIRST_USER_NAMESPACE) != 0)
+		return 0;
 	if (syscall(SYS_capget, &header, sets))
 		return RDMA_ABSENT;
 	return !!(sets[CAP_TO_INDEX(CAP_IPC_LOCK)].effective & CAP_TO_MASK(CAP_IPC_LOCK));
 }
 
-void describe_memlock(struct rdma_core_verbs_reg_mr *e)
+int64_t memlock_limit(void)
 {
+	KEEP_ERRNO;
 	struct rlimit limit;
 
-	e->memlock_limit = RDMA_ABSENT;
-	if (!getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur != RLIM_INFINITY)
-		e->memlock_limit = (int64_t)limit.rlim_cur;
-	e->pinned = pinned_bytes();
-	e->memlock_exempt = may_lock_without_limit();
+	if (getrlimit(RLIMIT_MEMLOCK, &limit) || limit.rlim_cur == RLIM_INFINITY)
+		return RDMA_ABSENT;
+	return (int64_t)limit.rlim_cur;
 }

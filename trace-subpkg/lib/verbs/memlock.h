@@ -1,10 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What tells whether a call failed for the memlock limit. Each keeps errno. */
 #ifndef RDMA_TRACE_MEMLOCK_H
 #define RDMA_TRACE_MEMLOCK_H
 
-#include "sites.h"
+#include <stdint.h>
 
-/* Fills in what tells whether a registration failed for the memlock limit. */
-void describe_memlock(struct rdma_core_verbs_reg_mr *e);
+/* In bytes; absent if there is no limit. */
+int64_t memlock_limit(void);
+int64_t pinned_bytes(void);
+int32_t memlock_exempt(void);
+
+/* For the record of a call that has failed. */
+#define DESCRIBE_MEMLOCK(e)                                                  \
+	((e)->memlock_limit = memlock_limit(), (e)->pinned = pinned_bytes(), \
+	 (e)->memlock_exempt = memlock_exempt())
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Memory regions. */
 #include "hooks.h"
+#include "mapping.h"
 #include "memlock.h"
 #include "newer.h"
 #include "wrap.h"
@@ -36,7 +37,8 @@ static struct ibv_mr *registered(int64_t begun, const struct ibv_pd *pd, bool dm
 		e->lkey = mr->lkey;
 		e->rkey = mr->rkey;
 	} else if (dmabuf ? WANTED(reg_dmabuf_mr_failed) : WANTED(reg_mr_failed)) {
-		describe_memlock(e);
+		DESCRIBE_MEMLOCK(e);
+		describe_mapping(e, why);
 	} else {
 		return mr;
 	}

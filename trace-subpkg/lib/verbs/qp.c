@@ -6,6 +6,7 @@
 #include "counters/slots.h"
 #include "cq.h"
 #include "hooks.h"
+#include "memlock.h"
 #include "qp.h"
 
 static void dump_qp(const struct object *object)
@@ -117,6 +118,8 @@ static void created_qp(struct device *device, int64_t begun, struct rdma_core_ve
 	if (qp) {
 		e->qp = object_next_id();
 		e->qp_num = qp->qp_num;
+	} else if (WANTED(create_qp_failed)) {
+		DESCRIBE_MEMLOCK(e);
 	}
 	DONE(create_qp, e, begun, rdma_trace_errno_if(!qp));
 	if (qp)

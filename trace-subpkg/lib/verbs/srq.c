@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Shared receive queues. */
 #include "srq.h"
+#include "memlock.h"
 
 PLAIN_OBJECT(srq, create_srq, live_srq, OBJECT_SRQ);
 
@@ -34,6 +35,8 @@ static struct ibv_srq *created_srq(struct device *device, int64_t begun, const c
 		e.srq_num = OR_ABSENT(e.srq_type == IBV_SRQT_XRC &&
 					      !device->tables.get_srq_num(srq, &number),
 				      number);
+	} else if (WANTED(create_srq_failed)) {
+		DESCRIBE_MEMLOCK(&e);
 	}
 	DONE(create_srq, &e, begun, why);
 	if (srq)

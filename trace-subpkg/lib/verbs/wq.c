@@ -2,6 +2,7 @@
 /* Work queues. */
 #include "wq.h"
 #include "hooks.h"
+#include "memlock.h"
 
 static void dump_wq(const struct object *object)
 {
@@ -33,6 +34,8 @@ void hook_created_wq(int64_t begun, const char *verb, struct ibv_context *contex
 	if (wq) {
 		e.wq = object_next_id();
 		e.wq_num = wq->wq_num;
+	} else if (WANTED(create_wq_failed)) {
+		DESCRIBE_MEMLOCK(&e);
 	}
 	DONE(create_wq, &e, begun, rdma_trace_errno_if(!wq));
 	if (!wq)

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Reads /proc/self/maps with no allocation, since the host may be short of memory. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "mapping.h"
+
+struct search {
+	/* The part of the range that is still to be looked at. */
+	uint64_t next, end;
+	int32_t worst;
+	uint64_t worst_addr;
+};
+
+static bool begins(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+static enum rdma_trace_mapping kind_of(const char *permissions, const char *path)
+{
+	if (begins(path, "/dev/") && !begins(path, "/dev/shm/") && !begins(path, "/dev/zero") &&
+	    !begins(path, "/dev/hugepages"))
+		return MAPPING_DEVICE;
+	if (begins(permissions, "--"))
+		return MAPPING_NO_ACCESS;
+	if (begins(permissions, "r-"))
+		return MAPPING_READ_ONLY;
+	return *path ? MAPPING_FILE : MAPPING_ANONYMOUS;
+}
+
+static void pass(struct search *search, uint64_t until, int32_t kind)
+{
+	if (search->next >= search->end || until <= search->next)
+		return;
+	if (kind > search->worst) {
+		search->worst = kind;
+		search->worst_addr = search->next;
+	}
+	search->next = until;
+}
+
+/* "START-END PERMISSIONS OFFSET DEVICE INODE PATH" */
+static void take_line(struct search *search, char *line)
+{
+	uint64_t start = strtoull(line, &line, 16), end;
+
+	if (*line != '-')
+		return;
+	end = strtoull(line + 1, &line, 16);
+	if (*line != ' ')
+		return;
+	pass(search, start, MAPPING_NONE);
+	pass(search, end, kind_of(line + 1, strchrnul(line, '/')));
+}
+
+/* Only the beginning of a long line is kept. */
+static bool read_maps(struct search *search, int fd)
+{
+	char chunk[1024], line[128];
+	size_t used = 0;
+	ssize_t length = 0;
+
+	while (search->next < search->end && (length = read(fd, chunk, sizeof(chunk))) > 0) {
+		for (ssize_t i = 0; i < length; i++) {
+			if (chunk[i] == '\n') {
+				line[used] = 0;
+				take_line(search, line);
+				used = 0;
+			} else if (used < sizeof(line) - 1) {
+				line[used++] = chunk[i];
+			}
+		}
+	}
+	pass(search, search->end, MAPPING_NONE);
+	return length >= 0;
+}
+
+void describe_mapping(struct rdma_core_verbs_reg_mr *e, int error)
+{
+	struct search search = { e->addr, (uint64_t)e->addr + e->length, .worst = RDMA_ABSENT };
+	int cancel_state;
+	int fd;
+
+	e->mapping = RDMA_ABSENT;
+	e->mapping_addr = RDMA_ABSENT;
+	if (error != EFAULT || e->fd != RDMA_ABSENT || e->length <= 0)
+		return;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+	if (fd >= 0) {
+		if (read_maps(&search, fd) && search.worst != RDMA_ABSENT) {
+			e->mapping = search.worst;
+			e->mapping_addr = search.worst_addr;
+		}
+		close(fd);
+	}
+	pthread_setcancelstate(cancel_state, NULL);
+}
