@@ -3,7 +3,8 @@
  * libFuzzer's target: any sequence of events, then a report and an explanation.
  * Values come mostly from a small set, so that events meet each other's objects.
  */
-#include "explain/inquiry.h"
+#include "explain/triggers.h"
+#include "explain/words.h"
 #include "report/figures.h"
 #include "tests/model/script.h"
 #include "fuzz.h"
@@ -105,6 +106,20 @@ static void feed_event(struct script *script, struct input *input)
 	model_feed(script->model, event);
 }
 
+/* A pattern that lacks a fact is fatal here. */
+static void word_findings(struct inquiry *q)
+{
+	for (guint i = 0; i < q->all->len; i++) {
+		const struct finding *finding = q->all->pdata[i];
+
+		if (finding->summary)
+			g_free(summary_of(q, finding));
+		g_free(fix_of(q, finding));
+		g_free(symptom_of(finding));
+	}
+	inquiry_free(q);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autoptr(GPtrArray) none = g_ptr_array_new();
@@ -124,7 +139,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		feed_event(&script, &input);
 	model_finish(script.model);
 	print_report(script.model, &totals);
-	inquiry_free(inquire(script.model));
+	word_findings(inquire(script.model, NULL));
 	g_assert(!script.model->pending);
 	model_free(script.model);
 	return 0;

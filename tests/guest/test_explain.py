@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from lib.lttng import Daemon
-from lib.readers import edit_metadata, explain, findings, record_cases, report
+from lib.readers import edit_metadata, explain, findings, rdma_trace, record_cases, report
 
 ONE, TWO = "faulty threads", "faulty processes"
 # A second space gives a case a run of its own.
@@ -63,6 +63,8 @@ FAULTS = {
         f"{ONE} op=write_imm count=3 server.receives=2": "wr_id 3, .* and posted 2 in all",
         f"{ONE} {HANG} op=send count=2 server.receives=1 server.srq=1": "shared receive queue",
         f"{ONE} both.type=ud op=send server.receives=0": "so each was dropped",
+        f"{ONE} op=send count=3 server.receives=2 server.srq=1": "not refilled in time, and got 2",
+        "overreach reset_without_receives": "whose reset threw away 2 posted receives",
     },
     "receive-too-small": {
         f"{TWO} op=send length=100 server.receive_length=64": "room for 64 bytes, .* sent it 100",
@@ -105,6 +107,48 @@ FAULTS = {
     "memlock-limit": {
         "misuse one_large_region": "1048576 bytes.* limit of 262144 bytes",
         "misuse many_small_regions": r"32768 bytes, with \d+ bytes pinned already",
+        "overreach regions_for_peers": "limit of 1572864 bytes",
+    },
+    "limit-exceeded": {
+        "misuse huge_queue": r"is 1073741824, and rxe0 allows 32767 \(max_cqe\)",
+        "overreach grown_cq": "is 32768, and rxe0 allows 32767",
+        "overreach deep_qp": r"max_recv_wr is \d+, and rxe0 allows \d+ \(max_qp_wr\)",
+        "overreach wide_qp": "max_send_sge is 33, and rxe0 allows 32",
+        "overreach inline_qp": "max_inline_data is 912, and rxe0 allows no more than 512",
+        "overreach deep_srq": r"max_wr is \d+, and rxe0 allows \d+ \(max_srq_wr\)",
+        "overreach wide_srq": "max_sge is 28, and rxe0 allows 27",
+        "overreach no_such_vector": "comp_vector is 1, and rxe0 allows 0",
+        "overreach many_reads": "max_rd_atomic is 200, and rxe0 allows 128",
+        "overreach long_timeout": "is 40, and the protocol allows 31",
+        "overreach wide_send": r"has 9 scatter entries, and QP \d+ allows 8",
+        "overreach wide_receive": r"has 9 scatter entries, and QP \d+ allows 8",
+        "overreach long_inline": r"has 900 bytes inline, and QP \d+ allows 128",
+        "overreach many_receives": "this was number 32, and it was made for 16",
+        "overreach many_channels": "needs a file descriptor",
+        "cm_misuse long_request 192.0.2.1": "200 bytes of private data, .* allows 56",
+        "cm_misuse long_reply 192.0.2.1": "200 bytes of private data, .* allows 196",
+        "cm_misuse long_refusal 192.0.2.1": "200 bytes of private data, .* allows 148",
+        "cm_misuse  deep_request 192.0.2.1": "initiator_depth is 200, and rxe0 allows 128",
+        f"{ONE} op=read server.rd_atomic=0": r"a read or atomic in flight, .* allows 0",
+    },
+    "bad-memory": {
+        "overreach hole": r"12288 bytes at 0x\w+ cannot be registered: nothing is mapped at",
+        "overreach no_access": "allows no access, like a guard page or a GPU's memory",
+        "overreach read_only": "is read-only, and the access flags ask to write",
+        "overreach short_file": "is of a file, which is too short",
+        "overreach negative_length": "passes the end of the address space",
+        "overreach on_demand": "rxe0 refuses on-demand paging",
+        "overreach dmabuf": "the driver of rxe0 takes no dma-buf",
+    },
+    "resource-leak": {
+        "overreach same_region_again": "locked-memory limit .* registered again later",
+        "overreach region_per_message": "not used again once it had registered the next",
+        "overreach channel_per_message": r"open files with \d+ completion channels",
+    },
+    "cq-not-drained": {
+        "overreach armed_late": "armed only after that completion came",
+        "overreach armed_once": "not armed again after its last event",
+        "overreach solicited_only": "armed for solicited completions only",
     },
     "send-queue-full": {
         "misuse long_chain": "no completion had been polled for the last 31",
@@ -129,8 +173,7 @@ FAULTS = {
         "cm_misuse rejected 192.0.2.1": r"by process \d+, which called rdma_reject \(reason 28",
     },
     "unexplained": {
-        "misuse huge_queue": "ibv_create_cq failed with EINVAL .* the device allows",
-        f"{ONE} op=read server.rd_atomic=0": "ruled out: .*an address out of range",
+        "misuse unknown_flag": "ibv_reg_mr.* failed with EINVAL .* no more work",
     },
 }
 # Runs with two faults, root cause first.
@@ -150,6 +193,13 @@ HEALTHY = [
     f"{ONE} {POSTED_WINDOW}",
     "misuse probe",
     "misuse reconnect",
+    "misuse pd_left_to_exit",
+    "overreach inline_probe",
+    "overreach modify_again",
+    "overreach drain_and_post",
+    "overreach drain_and_go_on",
+    "overreach idle_sleep",
+    "overreach lazy_reaping",
     "cm_misuse late_listener 192.0.2.1",
 ]
 CASES = [(cause, line, pattern) for cause, forms in FAULTS.items()
@@ -160,7 +210,7 @@ PAIRS = [(cause, line) for cause, line, _ in CASES if line.startswith(TWO)]
 @pytest.fixture(scope="module")
 def traces(booted_guest):
     with Daemon(booted_guest) as daemon:
-        cases = {line: re.match(r"(faulty +\w+|\w+) (.*)", line).groups()
+        cases = {line: re.match(r"(faulty +\w+|\w+ *) (.*)", line).groups()
                  for line in [*(line for _, line, _ in CASES), *CHAINS, *HEALTHY]}
         recorded = record_cases(daemon, list(cases.values()))
     return {line: recorded[case] for line, case in cases.items()}
@@ -234,3 +284,10 @@ def test_the_report_joins_the_ends_and_counts_unsignalled_requests(traces):
     assert send["latency"]["count"] == 10
     assert server["recv"]["posted"] == 16 and server["recv"]["latency"] is None
     assert [process["never_freed"] for process in found["processes"]] == [[], []]
+
+
+def test_the_peak_depth_never_passes_the_size(traces):
+    folders = traces["overreach many_receives"]
+    recv = max((qp["recv"] for qp in report(*folders)["queue_pairs"]), key=lambda q: q["posted"])
+    assert (recv["size"], recv["peak_depth"], recv["peak_outstanding"]) == (16, 16, 31)
+    assert "peak depth 16 of 16 (up to 31 posted" in rdma_trace("report", *folders).stdout

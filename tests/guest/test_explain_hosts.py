@@ -12,6 +12,7 @@ CASES = {
     "remote_offset=3968 length=256": ["remote-range"],
     "warm_up=1 server.deregister=1": ["stale-key"],
     "warm_up=1 server.leave=destroy": ["peer-qp-missing"],
+    "both.mtu=5 length=4096 wait_ms=1500": ["mtu-mismatch"],
     "psn_skew=9": ["psn-mismatch"],
     "op=send length=100 server.receive_length=64": ["receive-too-small"],
 }

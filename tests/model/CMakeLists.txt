@@ -2,7 +2,9 @@
 # rdma-trace's model, fed with made-up events.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_executable(model-matching test_matching.c script.c)
-trace_own_target(model-matching)
-target_link_libraries(model-matching PRIVATE rdma-trace-core PkgConfig::CMOCKA)
-add_test(NAME model-matching COMMAND model-matching)
+foreach(name explain matching)
+  add_executable(model-${name} test_${name}.c script.c)
+  trace_own_target(model-${name})
+  target_link_libraries(model-${name} PRIVATE rdma-trace-core PkgConfig::CMOCKA)
+  add_test(NAME model-${name} COMMAND model-${name})
+endforeach()

@@ -4,7 +4,7 @@
 void script_begin(struct script *script)
 {
 	*script = (struct script){ model_new(), .hosts = { { "left", 0 }, { "right", 1 } },
-				   .now = SECOND };
+				   .now = SECOND, .provider = "rxe", .type = IBV_QPT_RC };
 	for (int i = 0; i < 2; i++) {
 		script->sources[i].host = &script->hosts[i];
 		for (int id = 0; id < EVENT_COUNT; id++)
@@ -40,10 +40,11 @@ void script_open(struct script *script, int end, bool signals_all, bool shared)
 #define MAKE(event, ...) EMIT(script, end, EV(event), T(dev, "rxe0"), __VA_ARGS__)
 #define IN_CONTEXT N(context, ID(end, CONTEXT_ID))
 #define IN_PD N(pd, ID(end, PD_ID))
-#define OF_QP N(qp, ID(end, QP_ID)), N(qp_num, 17 + end), N(qp_type, IBV_QPT_RC)
-	MAKE(open_device, IN_CONTEXT, N(pid, 100 + end), T(provider, "rxe"));
+#define OF_QP N(qp, ID(end, QP_ID)), N(qp_num, 17 + end), N(qp_type, script->type)
+	MAKE(open_device, IN_CONTEXT, N(pid, 100 + end), T(provider, script->provider),
+	     N(max_ah, 100));
 	MAKE(port, IN_CONTEXT, N(port_num, 1), N(state, IBV_PORT_ACTIVE),
-	     N(active_mtu, IBV_MTU_1024));
+	     N(active_mtu, IBV_MTU_1024), N(max_msg_sz, 1 << 30));
 	MAKE(alloc_pd, IN_CONTEXT, IN_PD);
 	MAKE(reg_mr, IN_PD, N(mr, ID(end, MR_ID)), N(addr, 0), N(length, 16), N(access, 15),
 	     N(lkey, 1), N(rkey, 1));

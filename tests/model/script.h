@@ -22,6 +22,9 @@ struct script {
 	struct host hosts[2];
 	struct source sources[2];
 	int64_t now;
+	/* Of the ends that are opened next. */
+	const char *provider;
+	enum ibv_qp_type type;
 };
 
 struct setting {

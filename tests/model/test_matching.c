@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "tests/unit/unit.h"
-#include "explain/inquiry.h"
+#include "explain/triggers.h"
 #include "script.h"
 
 #define SEEDS 300
@@ -59,13 +59,13 @@ static void begin(struct run *run, int seed, enum direction direction, int ids)
 
 static void post(struct run *run, int i)
 {
-#define REQUEST N(wr_id, run->wr_id[i]), N(length, i)
+#define ITS_FIELDS N(wr_id, run->wr_id[i]), N(length, i)
 	if (run->shared)
-		EMIT(&run->script, 0, EV(post_srq_recv), N(srq, SRQ_ID), REQUEST);
+		EMIT(&run->script, 0, EV(post_srq_recv), N(srq, SRQ_ID), ITS_FIELDS);
 	else if (run->direction == RECV)
-		EMIT(&run->script, 0, EV(post_recv), N(qp, QP_ID), N(qp_num, 17), REQUEST);
+		EMIT(&run->script, 0, EV(post_recv), N(qp, QP_ID), N(qp_num, 17), ITS_FIELDS);
 	else
-		EMIT(&run->script, 0, EV(post_send), N(qp, QP_ID), N(qp_num, 17), REQUEST,
+		EMIT(&run->script, 0, EV(post_send), N(qp, QP_ID), N(qp_num, 17), ITS_FIELDS,
 		     N(opcode, IBV_WR_RDMA_WRITE),
 		     N(send_flags, run->signalled[i] && !run->signals_all ? IBV_SEND_SIGNALED : 0));
 	run->posted_at[i] = run->script.now;
@@ -104,7 +104,7 @@ static const struct queue *finish(struct run *run)
 
 static void end(struct run *run)
 {
-	struct inquiry *q = inquire(run->script.model);
+	struct inquiry *q = inquire(run->script.model, NULL);
 
 	assert_int_equal(q->findings->len, 0);
 	inquiry_free(q);

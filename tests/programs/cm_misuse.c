@@ -48,7 +48,7 @@ static struct rdma_cm_id *resolving(void)
 	return id;
 }
 
-static struct rdma_cm_event request_connection(void)
+static struct rdma_cm_id *ready_to_connect(void)
 {
 	struct rdma_cm_id *id = resolving();
 
@@ -56,7 +56,12 @@ static struct rdma_cm_event request_connection(void)
 	must(!rdma_resolve_route(id, 10000));
 	must(next_event().event == RDMA_CM_EVENT_ROUTE_RESOLVED);
 	add_qp(id);
-	must(!rdma_connect(id, NULL));
+	return id;
+}
+
+static struct rdma_cm_event request_connection(void)
+{
+	must(!rdma_connect(ready_to_connect(), NULL));
 	return next_event();
 }
 
@@ -77,6 +82,8 @@ static void *destroy(void *id)
 
 static int run_case(char **words)
 {
+	static const char data[UINT8_MAX];
+	struct rdma_conn_param wordy = { .private_data = data, .private_data_len = 200 };
 	struct rdma_cm_event *event;
 	struct rdma_cm_id *id;
 	pthread_t thread;
@@ -90,6 +97,17 @@ static int run_case(char **words)
 	} else if (!strcmp(words[0], "rejected")) {
 		must(!rdma_reject(request_to_listener(), "no", 3));
 		next_event();
+	} else if (!strcmp(words[0], "long_request")) {
+		must(rdma_connect(ready_to_connect(), &wordy));
+	} else if (!strcmp(words[0], "long_reply")) {
+		id = request_to_listener();
+		add_qp(id);
+		must(rdma_accept(id, &wordy));
+	} else if (!strcmp(words[0], "long_refusal")) {
+		must(rdma_reject(request_to_listener(), data, wordy.private_data_len));
+	} else if (!strcmp(words[0], "deep_request")) {
+		must(rdma_connect(ready_to_connect(),
+				  &(struct rdma_conn_param){ .initiator_depth = 200 }));
 	} else if (!strcmp(words[0], "no_route")) {
 		if (!rdma_resolve_addr(new_id(), NULL, (struct sockaddr *)&address, 10000))
 			next_event();

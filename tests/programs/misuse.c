@@ -101,6 +101,11 @@ static int gid_of_other_family(void)
 	return to_rtr(RTR_MASK);
 }
 
+static int unknown_flag(void)
+{
+	return ibv_reg_mr(loop.pd, plenty, 64, 1 << 15) ? 0 : errno;
+}
+
 /* Root is exempt from the limit. */
 static int register_under_limit(size_t size, int count)
 {
@@ -143,6 +148,16 @@ static int busy_cq(void)
 	must(!ibv_destroy_qp(qp));
 	loop_close(&loop);
 	return error;
+}
+
+/* No mistake that matters: it ignores the refusal, and frees the rest. */
+static int pd_left_to_exit(void)
+{
+	struct ibv_pd *pd = must(ibv_alloc_pd(loop.context));
+	struct ibv_mr *mr = must(ibv_reg_mr(pd, plenty, 64, 0));
+
+	must(ibv_dealloc_pd(pd));
+	return ibv_dereg_mr(mr);
 }
 
 static int busy_channel(void)
@@ -255,37 +270,30 @@ static int reconnect(void)
 }
 
 /* clang-format off */
-#define CASE(name) { #name, name }
-static const struct {
-	const char *name;
-	int (*run)(void);
-} cases[] = {
+static const struct named_case cases[] = {
 	CASE(skipped_state), CASE(missing_attribute), CASE(extra_attribute), CASE(no_such_port),
 	CASE(early_send), CASE(no_grh), CASE(handle_without_grh), CASE(empty_gid_slot),
 	CASE(gid_of_other_family), CASE(one_large_region),
 	CASE(many_small_regions), CASE(remote_write_alone), CASE(busy_pd), CASE(busy_cq),
 	CASE(busy_channel), CASE(unacked_cq_event), CASE(unacked_async_event), CASE(huge_queue),
 	CASE(long_chain), CASE(unsignalled_chain), CASE(probe), CASE(reconnect),
+	CASE(unknown_flag), CASE(pd_left_to_exit), {},
 };
 /* clang-format on */
 
 static int run_case(char **words)
 {
-	for (size_t i = 0; *words && i < sizeof(cases) / sizeof(*cases); i++) {
-		int error;
+	const struct named_case *chosen = find_case(cases, *words);
+	int error;
 
-		if (strcmp(*words, cases[i].name) != 0)
-			continue;
-		loop_open(&loop);
-		qp = create_rc(loop.pd, loop.cq);
-		attr = sound_attr;
-		attr.dest_qp_num = qp->qp_num;
-		must(!ibv_query_gid(loop.context, 1, GID_INDEX, &attr.ah_attr.grh.dgid));
-		error = cases[i].run();
-		puts(strerror(error));
-		return !!error;
-	}
-	errx(2, "usage: misuse NAME");
+	loop_open(&loop);
+	qp = create_rc(loop.pd, loop.cq);
+	attr = sound_attr;
+	attr.dest_qp_num = qp->qp_num;
+	must(!ibv_query_gid(loop.context, 1, GID_INDEX, &attr.ah_attr.grh.dgid));
+	error = chosen->run();
+	puts(strerror(error));
+	return !!error;
 }
 
 int main(int argc, char **argv)

@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from lib.build import shared_build
 from lib.util import TOP, run
 
 SOURCE = TOP / "trace-subpkg/rdma-trace"
@@ -37,7 +38,7 @@ def test_output_that_cannot_be_written(build):
 
 
 def rendered(name):
-    page, = SOURCE.rglob(f"{name}.1")
+    page, = [*SOURCE.rglob(f"{name}.1"), *shared_build().path.rglob(f"{name}.1")]
     result = run("groff", "-man", "-Tascii", "-ww", "-P-cbou", "-rLL=400n", page)
     assert not result.stderr
     return result.stdout
@@ -49,6 +50,12 @@ def test_the_man_pages_name_every_option(tool, command):
     options = re.findall(r"^  (?:-., )?(--[a-z-]+)", tool(command, "--help").stdout, re.M)
     assert [option for option in options if option not in page] in ([], ["--help"])
     assert f"rdma-trace-{command}(1)" in rendered("rdma-trace")
+
+
+def test_the_man_page_of_explain_has_every_cause(build):
+    causes = re.findall(r'^CAUSE\(\w+, "(.*?)"', (SOURCE / "explain/causes.h").read_text(), re.M)
+    section = rendered("rdma-trace-explain").partition("CAUSES")[2].partition("EXIT STATUS")[0]
+    assert causes and re.findall(r"^ {7}(\S+)", section, re.M) == causes
 
 
 @pytest.mark.parametrize("line, wanted", [

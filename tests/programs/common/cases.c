@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <err.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -18,6 +19,14 @@ static void mark(void)
 	printf("mark %ld.%09ld\n", (long)now.tv_sec, now.tv_nsec);
 	fflush(stdout);
 	usleep(MARGIN_US);
+}
+
+const struct named_case *find_case(const struct named_case *cases, const char *name)
+{
+	for (; name && cases->name; cases++)
+		if (!strcmp(cases->name, name))
+			return cases;
+	errx(2, "there is no case %s", name ?: "without a name");
 }
 
 int run_cases(char **words, bool marks, int (*run)(char **words))

@@ -11,4 +11,15 @@
  */
 int run_cases(char **words, bool marks, int (*run)(char **words));
 
+struct named_case {
+	const char *name;
+	int (*run)(void);
+};
+/* clang-format off */
+#define CASE(name) { #name, name }
+/* clang-format on */
+
+/* The list ends with {}. Ends the program if it has no such case. */
+const struct named_case *find_case(const struct named_case *cases, const char *name);
+
 #endif

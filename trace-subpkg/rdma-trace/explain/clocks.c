@@ -4,7 +4,7 @@
  * So an event of the peer is placed by its distance from a moment of the
  * connection's set-up that both ends share.
  */
-#include "families.h"
+#include "trouble.h"
 
 static int64_t placed(const struct connection *ours, const struct event *anchor,
 		      const struct connection *peer, const struct event *event)

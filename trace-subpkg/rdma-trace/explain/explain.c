@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "command.h"
-#include "inquiry.h"
 #include "model/load.h"
 #include "output/output.h"
+#include "triggers.h"
+#include "words.h"
 
 static gboolean as_json;
 
@@ -60,6 +61,8 @@ static char *time_text(const struct event *event, const char *format)
 static struct json_object *finding_json(struct inquiry *q, const struct finding *finding)
 {
 	struct json_object *object = json_object_new_object(), *evidence = json_object_new_array();
+	g_autofree char *summary = summary_of(q, finding), *fix = fix_of(q, finding);
+	g_autofree char *symptom = symptom_of(finding);
 
 	for (guint i = 0; i < finding->evidence->len; i++) {
 		const struct event *event = finding->evidence->pdata[i];
@@ -73,24 +76,47 @@ static struct json_object *finding_json(struct inquiry *q, const struct finding 
 		json_object_array_add(evidence, entry);
 	}
 	put_text(object, "cause", cause_names[finding->cause]);
-	put_text(object, "summary", finding->summary);
+	put_text(object, "summary", summary);
 	put(object, "evidence", evidence);
-	put_text(object, "fix", finding->fix);
-	put_text(object, "symptom", finding->symptom);
-	put_process(object, finding->process);
+	put_text(object, "fix", fix);
+	put_text(object, "symptom", symptom);
+	put_text(object, "host", finding->host);
+	put_count(object, "pid", finding->process ? finding->process->pid : RDMA_ABSENT);
 	return object;
+}
+
+static struct json_object *findings_json(struct inquiry *q, const GPtrArray *findings)
+{
+	struct json_object *array = json_object_new_array();
+
+	for (guint i = 0; i < findings->len; i++)
+		json_object_array_add(array, finding_json(q, findings->pdata[i]));
+	return array;
+}
+
+/* Each sentence once. */
+static GPtrArray *notes_of(const struct inquiry *q)
+{
+	GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+
+	for (guint i = 0; i < q->notes->len; i++) {
+		g_autofree char *note = summary_of(q, q->notes->pdata[i]);
+
+		if (!g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
+			g_ptr_array_add(notes, g_steal_pointer(&note));
+	}
+	return notes;
 }
 
 static void print_document(struct inquiry *q, const struct trace_totals *totals)
 {
-	struct json_object *document = json_object_new_object(),
-			   *findings = json_object_new_array();
+	struct json_object *document = json_object_new_object();
+	g_autoptr(GPtrArray) notes = notes_of(q);
 
-	for (guint i = 0; i < q->findings->len; i++)
-		json_object_array_add(findings, finding_json(q, q->findings->pdata[i]));
 	add_losses(document, totals);
-	put(document, "findings", findings);
-	put(document, "notes", texts_json(q->notes));
+	put(document, "findings", findings_json(q, q->findings));
+	put(document, "advice", findings_json(q, q->advice));
+	put(document, "notes", texts_json(notes));
 	print_json(document);
 }
 
@@ -149,49 +175,76 @@ static int by_host_and_time(const void *left, const void *right)
 	return (a->time > b->time) - (a->time < b->time);
 }
 
+static void print_finding(struct inquiry *q, const struct finding *finding)
+{
+	g_autofree char *summary = summary_of(q, finding), *fix = fix_of(q, finding);
+	g_autofree char *symptom = symptom_of(finding);
+
+	print_line("%s%s: %s", finding->rank == RANK_ADVICE ? "Advice: " : "",
+		   cause_names[finding->cause], summary);
+	if (symptom)
+		print_line("  Seen as: %s.", symptom);
+	print_line("  Fix: %s", fix);
+	if (finding->evidence->len)
+		print_line("  Evidence:");
+	for (guint i = 0; i < finding->evidence->len; i++)
+		print_event(q, finding->evidence->pdata[i]);
+}
+
 static void print_text(struct inquiry *q, const struct trace_totals *totals)
 {
 	bool partial = !totals_are_whole(totals) || totals->warnings->len;
+	g_autoptr(GPtrArray) notes = notes_of(q);
 
 	print_losses(totals);
 	if (!q->findings->len)
 		print_line("No findings in %" PRIu64 " events%s.", totals->events,
 			   partial ? ", but a failure may be among those that are missing" : "");
 	for (guint i = 0; i < q->findings->len; i++) {
-		const struct finding *finding = q->findings->pdata[i];
-
 		if (i || partial)
 			putchar('\n');
-		print_line("%s: %s", cause_names[finding->cause], finding->summary);
-		if (finding->symptom)
-			print_line("  Seen as: %s.", finding->symptom);
-		print_line("  Fix: %s", finding->fix);
-		print_line("  Evidence:");
-		for (guint j = 0; j < finding->evidence->len; j++)
-			print_event(q, finding->evidence->pdata[j]);
+		print_finding(q, q->findings->pdata[i]);
 	}
-	for (guint i = 0; i < q->notes->len; i++)
-		print_line("Note: %s", (char *)q->notes->pdata[i]);
+	for (guint i = 0; i < q->advice->len; i++) {
+		putchar('\n');
+		print_finding(q, q->advice->pdata[i]);
+	}
+	for (guint i = 0; i < notes->len; i++)
+		print_line("Note: %s", (char *)notes->pdata[i]);
 }
 
-static int judge(struct model *model, const struct trace_totals *totals)
+static int print_verdict(struct model *model, const struct trace_totals *totals)
 {
-	struct inquiry *q = inquire(model);
+	struct inquiry *q = inquire(model, totals->notes);
 	int status = q->findings->len ? EXIT_FINDINGS : 0;
 
-	for (guint i = 0; i < q->findings->len; i++)
-		g_ptr_array_sort(AS(finding, q->findings->pdata[i])->evidence, by_host_and_time);
+	for (guint i = 0; i < q->all->len; i++)
+		g_ptr_array_sort(AS(finding, q->all->pdata[i])->evidence, by_host_and_time);
 	(as_json ? print_document : print_text)(q, totals);
 	inquiry_free(q);
 	return status;
+}
+
+/* A program that finds no device has no events. */
+static bool notes_have_finding(const GPtrArray *notes)
+{
+	struct model *empty = model_new();
+	struct inquiry *q = inquire(empty, notes);
+	bool any = q->findings->len;
+
+	inquiry_free(q);
+	model_free(empty);
+	return any;
 }
 
 static int explain(char **paths)
 {
 	struct model *model = model_new();
 	struct trace_totals totals = {};
-	int status = load_traces(paths, model, &totals) ? judge(model, &totals) : EXIT_TROUBLE;
+	int status = EXIT_TROUBLE;
 
+	if (load_traces(paths, model, &totals, notes_have_finding))
+		status = print_verdict(model, &totals);
 	model_free(model);
 	trace_totals_clear(&totals);
 	return status;

@@ -1,173 +1,96 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <string.h>
+#include "inquiry.h"
+#include "model/tables.h"
 
-#include "families.h"
-
-/* When a fabric fails, every QP does. */
-#define SHOWN_PER_CAUSE 20
-#define EVIDENCE_KEPT 12
-#define SEARCH_STEPS 2000000
-
-const char *const cause_names[CAUSES] = {
-	[PEER_QP_MISSING] = "peer-qp-missing",
-	[GID_UNREACHABLE] = "gid-unreachable",
-	[MISSING_GRH] = "missing-grh",
-	[BAD_QP_TRANSITION] = "bad-qp-transition",
-	[MTU_MISMATCH] = "mtu-mismatch",
-	[PSN_MISMATCH] = "psn-mismatch",
-	[RECEIVER_NOT_READY] = "receiver-not-ready",
-	[RECEIVE_TOO_SMALL] = "receive-too-small",
-	[LOCAL_RANGE] = "local-range",
-	[REMOTE_RANGE] = "remote-range",
-	[STALE_KEY] = "stale-key",
-	[ACCESS_FLAGS] = "access-flags",
-	[WRONG_PD] = "wrong-pd",
-	[MEMLOCK_LIMIT] = "memlock-limit",
-	[SEND_QUEUE_FULL] = "send-queue-full",
-	[CQ_OVERRUN] = "cq-overrun",
-	[UNACKED_EVENTS] = "unacked-events",
-	[RESOURCE_BUSY] = "resource-busy",
-	[CM_REJECTED] = "cm-rejected",
-	[UNEXPLAINED] = "unexplained",
-};
-
-const char *say(struct inquiry *q, const char *format, ...)
+const GPtrArray *indexed(const struct inquiry *q, enum index index, uint64_t a, uint64_t b)
 {
-	g_autofree char *text = NULL;
-	va_list arguments;
+	static const GPtrArray empty;
 
-	va_start(arguments, format);
-	text = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	return g_string_chunk_insert_const(q->strings, text);
+	return pair_lookup(q->index[index], a, b) ?: &empty;
 }
 
-static const char *sentence(struct inquiry *q, const char *text)
+static void add(struct inquiry *q, enum index index, uint64_t a, uint64_t b, void *item)
 {
-	bool identifier = text[strcspn(text, " _")] == '_';
-
-	return say(q, "%c%s.", identifier ? *text : g_ascii_toupper(*text), text + 1);
+	g_ptr_array_add(pair_list(q->index[index], a, b), item);
 }
 
-guint qps_to_search(struct inquiry *q)
+struct connection *datagram_target(const struct inquiry *q, const struct connection *sender,
+				   const struct destination *destination)
 {
-	if (q->searched > SEARCH_STEPS)
-		return 0;
-	q->searched += q->model->qps->len;
-	return q->model->qps->len;
+	return connection_at(q->model, sender, destination->path,
+			     VERBS(destination->first, post_send)->remote_qpn);
 }
 
-void add_note(struct inquiry *q, const char *text)
+bool got_no_datagram(const struct connection *receiver)
 {
-	const char *note = sentence(q, text);
+	const struct qp *qp = receiver->qp;
 
-	if (q->notes->len < SHOWN_PER_CAUSE && !g_ptr_array_find(q->notes, note, NULL))
-		g_ptr_array_add(q->notes, (char *)note);
+	return qp->type == IBV_QPT_UD && !receiver->received &&
+	       !receiver->failed[RECV].completion && created_in_trace(&qp->object) &&
+	       source_has_all(qp->object.source, EV(completion));
 }
 
-struct finding *cite_events(struct finding *finding, const struct event **events, size_t count)
+static void index_grants(struct inquiry *q, const struct memory *memory)
 {
-	for (size_t i = 0; i < count && finding->evidence->len < EVIDENCE_KEPT; i++)
-		if (events[i] && !g_ptr_array_find(finding->evidence, events[i], NULL))
-			g_ptr_array_add(finding->evidence, (void *)events[i]);
-	return finding;
-}
+	for (const GList *item = memory->grants.tail; item; item = item->prev) {
+		struct grant *grant = item->data;
 
-static enum rank usual_rank(enum cause cause)
-{
-	switch (cause) {
-	case CM_REJECTED:
-		return RANK_SEQUEL;
-	case UNEXPLAINED:
-		return RANK_UNKNOWN;
-	case UNACKED_EVENTS:
-	case RESOURCE_BUSY:
-		return RANK_TEARDOWN;
-	default:
-		return RANK_FAULT;
+		add(q, GRANTS_WITH_KEY, grant->rkey, 0, grant);
+		if (grant->lkey != grant->rkey && grant->lkey != RDMA_ABSENT)
+			add(q, GRANTS_WITH_KEY, grant->lkey, 0, grant);
 	}
 }
 
-struct finding *add_finding(struct inquiry *q, enum cause cause, const struct event *culprit,
-			    const char *summary, const char *fix)
+static void index_datagrams(struct inquiry *q, const struct connection *sender)
 {
-	struct finding *finding = g_hash_table_lookup(q->by_culprit, culprit);
-	struct process *process = event_process(q->model, culprit);
+	GHashTableIter iterator;
+	void *value;
 
-	if (finding && finding->cause == cause)
-		return finding;
-	if (q->several_processes)
-		summary = say(q, "in %s, %s", process_name(q, process), summary);
-	finding = g_new(struct finding, 1);
-	*finding = (struct finding){
-		.cause = cause,
-		.rank = usual_rank(cause),
-		.culprit = culprit,
-		.process = process,
-		.summary = sentence(q, summary),
-		.fix = fix,
-		.evidence = g_ptr_array_new(),
-	};
-	g_ptr_array_add(q->all, finding);
-	g_hash_table_insert(q->by_culprit, (void *)culprit, finding);
-	return cite(finding, culprit);
-}
+	g_hash_table_iter_init(&iterator, sender->destinations);
+	while (g_hash_table_iter_next(&iterator, NULL, &value)) {
+		const struct destination *destination = value;
+		struct connection *target = datagram_target(q, sender, destination);
+		const struct event *largest = g_hash_table_lookup(q->largest_datagrams, target);
 
-static void free_finding(void *data)
-{
-	struct finding *finding = data;
-
-	g_ptr_array_unref(finding->evidence);
-	g_free(finding);
-}
-
-static int root_first(const void *left, const void *right)
-{
-	const struct finding *a = *(struct finding *const *)left,
-			     *b = *(struct finding *const *)right;
-
-	if (a->rank != b->rank)
-		return a->rank < b->rank ? -1 : 1;
-	return (a->culprit->time > b->culprit->time) - (a->culprit->time < b->culprit->time);
-}
-
-/* The first fault of each process that it touches. */
-static void note_root(struct inquiry *q, GHashTable *roots, struct finding *finding)
-{
-	for (guint i = 0; finding->rank != RANK_TEARDOWN && i < finding->evidence->len; i++) {
-		struct process *process = event_process(q->model, finding->evidence->pdata[i]);
-
-		if (!g_hash_table_contains(roots, process))
-			g_hash_table_insert(roots, process, finding);
+		if (target && NUMBER(destination->largest, length) > NUMBER(largest, length))
+			g_hash_table_insert(q->largest_datagrams, target,
+					    (void *)destination->largest);
 	}
 }
 
-static void put_in_order(struct inquiry *q)
+static void index_qp(struct inquiry *q, struct qp *qp)
 {
-	g_autoptr(GHashTable) roots = g_hash_table_new(NULL, NULL);
-	unsigned int count[CAUSES] = {};
+	struct connection *c = qp->connection;
+	uintptr_t device = (uintptr_t)host_device_of(q->model, c);
+	size_t messages = GPOINTER_TO_SIZE(g_hash_table_lookup(q->srq_messages, qp->srq));
 
-	g_ptr_array_sort(q->all, root_first);
-	for (guint i = 0; i < q->all->len; i++)
-		if (!AS(finding, q->all->pdata[i])->follows)
-			note_root(q, roots, q->all->pdata[i]);
-	for (guint i = 0; i < q->all->len; i++) {
-		struct finding *finding = q->all->pdata[i];
-		struct finding *root = g_hash_table_lookup(roots, finding->follows);
+	add(q, QPS_WITH_NUMBER, qp->number, 0, c);
+	add(q, QPS_ON_DEVICE, (uintptr_t)g_intern_string(qp->object.source->host->name),
+	    (uintptr_t)qp->device, qp);
+	add(q, QPS_OF_CQ, (uintptr_t)qp->cq[SEND], 0, qp);
+	if (qp->cq[RECV] != qp->cq[SEND])
+		add(q, QPS_OF_CQ, (uintptr_t)qp->cq[RECV], 0, qp);
+	if (qp->srq && c->peer)
+		g_hash_table_insert(q->srq_messages, qp->srq,
+				    GSIZE_TO_POINTER(messages + c->peer->messages));
+	if (c->destinations)
+		index_datagrams(q, c);
+	if (c->peer || c->acknowledged || c->received)
+		return;
+	add(q, UNMATCHED_OF_PROCESS, device, qp->object.process->index, c);
+	if (c->ready)
+		add(q, UNMATCHED_WITH_PSNS, device,
+		    psn_pair(attributes(c)->sq_psn, attributes(c)->rq_psn), c);
+	else
+		add(q, UNREADY_OF_PROCESS, device, qp->object.process->index, c);
+}
 
-		if (root && !known_before(finding->culprit, root->culprit)) {
-			cite(root, finding->culprit);
-		} else if (++count[finding->cause] <= SHOWN_PER_CAUSE) {
-			note_root(q, roots, finding);
-			g_ptr_array_add(q->findings, finding);
-		}
-	}
-	for (int cause = 0; cause < CAUSES; cause++)
-		if (count[cause] > SHOWN_PER_CAUSE)
-			g_ptr_array_add(q->notes,
-					(char *)say(q, "%u more findings of %s are not shown.",
-						    count[cause] - SHOWN_PER_CAUSE,
-						    cause_names[cause]));
+static void index_idle_receiver(struct inquiry *q, struct connection *c)
+{
+	if (!got_no_datagram(c) || !c->receives || g_hash_table_contains(q->largest_datagrams, c))
+		return;
+	add(q, IDLE_RECEIVERS_ON_DEVICE, (uintptr_t)host_device_of(q->model, c), 0, c);
+	add(q, IDLE_RECEIVERS_WITH_NUMBER, c->qp->number, 0, c);
 }
 
 static void count_processes(struct inquiry *q)
@@ -185,46 +108,54 @@ static void count_processes(struct inquiry *q)
 	}
 }
 
-struct inquiry *inquire(struct model *model)
+struct inquiry *inquiry_new(struct model *model, const GPtrArray *recordings)
 {
 	struct inquiry *q = g_new(struct inquiry, 1);
 
 	*q = (struct inquiry){
 		.model = model,
+		.recordings = recordings,
 		.objects = model_objects(model),
-		.all = g_ptr_array_new_with_free_func(free_finding),
+		.largest_datagrams = g_hash_table_new(NULL, NULL),
+		.srq_messages = g_hash_table_new(NULL, NULL),
+		.all = g_ptr_array_new_with_free_func(finding_free),
 		.findings = g_ptr_array_new(),
+		.advice = g_ptr_array_new(),
 		.notes = g_ptr_array_new(),
 		.by_culprit = g_hash_table_new(NULL, NULL),
 		.refused_qps = g_hash_table_new(NULL, NULL),
+		.cited = g_hash_table_new(NULL, NULL),
 		.stuck = g_hash_table_new(NULL, NULL),
-		.grants =
-			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
-		.strings = g_string_chunk_new(4096),
 	};
+	for (int index = 0; index < INDEXES; index++)
+		q->index[index] = pair_lists_new();
 	count_processes(q);
-	index_grants(q);
-	/* Each step may look at what the earlier ones found. */
-	judge_failed_calls(q);
-	judge_connections(q);
-	judge_queues(q);
-	judge_hangs(q);
-	judge_rejects(q);
-	judge_async_errors(q);
-	put_in_order(q);
+	for (guint i = 0; i < q->objects->len; i++) {
+		struct object *object = q->objects->pdata[i];
+
+		add(q, OBJECTS_OF_PROCESS, object->process->index, 0, object);
+		add(q, OBJECTS_OF_KIND, object->source->host->index, object->kind, object);
+		if (object->kind == OBJECT_MR || object->kind == OBJECT_MW)
+			index_grants(q, AS(memory, object));
+	}
+	for (guint i = 0; i < model->qps->len; i++)
+		index_qp(q, model->qps->pdata[i]);
+	for (guint i = 0; i < model->qps->len; i++)
+		index_idle_receiver(q, AS(qp, model->qps->pdata[i])->connection);
 	return q;
 }
 
 void inquiry_free(struct inquiry *q)
 {
-	g_ptr_array_unref(q->objects);
-	g_ptr_array_unref(q->all);
-	g_ptr_array_unref(q->findings);
-	g_ptr_array_unref(q->notes);
-	g_hash_table_unref(q->by_culprit);
-	g_hash_table_unref(q->refused_qps);
-	g_hash_table_unref(q->stuck);
-	g_hash_table_unref(q->grants);
-	g_string_chunk_free(q->strings);
+	GPtrArray *arrays[] = { q->objects, q->all, q->findings, q->advice, q->notes };
+	GHashTable *tables[] = { q->largest_datagrams, q->srq_messages, q->by_culprit,
+				 q->refused_qps,       q->cited,	q->stuck };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+		g_ptr_array_unref(arrays[i]);
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+		g_hash_table_unref(tables[i]);
+	for (int index = 0; index < INDEXES; index++)
+		g_hash_table_unref(q->index[index]);
 	g_free(q);
 }

@@ -1,93 +1,81 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The judging of one model: what every family of diagnoses reads and adds to. */
-#ifndef RDMA_TRACE_EXPLAIN_INQUIRY_H
-#define RDMA_TRACE_EXPLAIN_INQUIRY_H
+/* The judging of one model: its indexes, and what has been found so far. */
+#ifndef RDMA_TRACE_INQUIRY_H
+#define RDMA_TRACE_INQUIRY_H
 
+#include "finding.h"
 #include "model/join.h"
 
-enum cause {
-	PEER_QP_MISSING,
-	GID_UNREACHABLE,
-	MISSING_GRH,
-	BAD_QP_TRANSITION,
-	MTU_MISMATCH,
-	PSN_MISMATCH,
-	RECEIVER_NOT_READY,
-	RECEIVE_TOO_SMALL,
-	LOCAL_RANGE,
-	REMOTE_RANGE,
-	STALE_KEY,
-	ACCESS_FLAGS,
-	WRONG_PD,
-	MEMLOCK_LIMIT,
-	SEND_QUEUE_FULL,
-	CQ_OVERRUN,
-	UNACKED_EVENTS,
-	RESOURCE_BUSY,
-	CM_REJECTED,
-	UNEXPLAINED,
-	CAUSES
-};
+/*
+ * A program may leave its last request unpolled, and a recording may end in any
+ * call. So a hang must last to count: briefly if its cause is sure, else long.
+ */
+#define SHORT_WAIT (100 * MILLISECOND)
+#define LONG_WAIT (900 * MILLISECOND)
 
-extern const char *const cause_names[CAUSES];
-
-/* Hosts share no clock, so the root cause is put first by its kind, and only then by time. */
-enum rank {
-	RANK_FAULT,
-	RANK_FAILED_CALL,
-	/* What another fault often leads to. */
-	RANK_SEQUEL,
-	RANK_UNKNOWN,
-	RANK_TEARDOWN,
-};
-
-struct finding {
-	enum cause cause;
-	enum rank rank;
-	/* The event at fault. There is one finding for each. */
-	const struct event *culprit;
-	struct process *process;
-	const char *summary, *fix;
-	/* What the program saw, or NULL. */
-	const char *symptom;
-	GPtrArray *evidence;
-	/* It is left out if that process has a fault of its own, which would explain it. */
-	const struct process *follows;
+/* The lists of an inquiry's index, and what each is keyed by. */
+enum index {
+	/* A process's objects, by id; and the QPs that use a CQ, freed ones too. */
+	OBJECTS_OF_PROCESS,
+	QPS_OF_CQ,
+	/* By the host's index and the kind; by the interned names of the host and the device. */
+	OBJECTS_OF_KIND,
+	QPS_ON_DEVICE,
+	GRANTS_WITH_KEY,
+	/* The last connections of QPs: all by number, the rest only if they have had no peer or traffic. */
+	QPS_WITH_NUMBER,
+	UNMATCHED_OF_PROCESS,
+	UNREADY_OF_PROCESS,
+	UNMATCHED_WITH_PSNS,
+	/* UD QPs that have receives posted, and that nobody sends to. */
+	IDLE_RECEIVERS_ON_DEVICE,
+	IDLE_RECEIVERS_WITH_NUMBER,
+	INDEXES
 };
 
 struct inquiry {
 	struct model *model;
-	GPtrArray *objects, *notes;
-	/* Every finding, and those of them to show. */
-	GPtrArray *all, *findings;
-	/* By the culprit; and a QP's id to the finding about its refused modify_qp. */
+	/* Of struct json_object: see read/notes.h. */
+	const GPtrArray *recordings;
+	GPtrArray *objects;
+	GHashTable *index[INDEXES];
+	/* A UD connection to the largest datagram for it, and an SRQ to the number of messages for it. */
+	GHashTable *largest_datagrams, *srq_messages;
+
+	/* Everything that was found, and what of it to show. */
+	GPtrArray *all, *findings, *advice, *notes;
+	/* By the culprit; and a QP to the finding about its refused modify_qp. */
 	GHashTable *by_culprit, *refused_qps;
+	/* The events that a finding or a note has accounted for. */
+	GHashTable *cited;
 	/* A connection whose requests hang, to the finding that says why. */
 	GHashTable *stuck;
-	/* A memory key to a GPtrArray of the grants that have it. */
-	GHashTable *grants;
-	GStringChunk *strings;
-	uint64_t searched;
+	/* A search had too many candidates to try them all. */
+	bool search_cut;
 	bool several_processes, several_hosts;
 };
 
-/* Judges a finished model. The findings come root cause first. */
-struct inquiry *inquire(struct model *model);
+/* Indexes a finished model. */
+struct inquiry *inquiry_new(struct model *model, const GPtrArray *recordings);
 void inquiry_free(struct inquiry *q);
 
-/* A string that lives as long as the inquiry. */
-const char *say(struct inquiry *q, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* How many QPs a search through all of them may visit: all, or none once many have been made. */
-guint qps_to_search(struct inquiry *q);
-/* Something worth knowing that is no failure. */
-void add_note(struct inquiry *q, const char *text);
-/* summary starts in lower case and has no full stop. */
-struct finding *add_finding(struct inquiry *q, enum cause cause, const struct event *culprit,
-			    const char *summary, const char *fix);
-/* Adds evidence. An event that is NULL, or there already, is passed over. */
-#define cite(finding, ...)                                            \
-	cite_events(finding, (const struct event *[]){ __VA_ARGS__ }, \
-		    G_N_ELEMENTS(((const struct event *[]){ __VA_ARGS__ })))
-struct finding *cite_events(struct finding *finding, const struct event **events, size_t count);
+/* Never NULL. A key is a number or an address; b is 0 where one is enough. */
+const GPtrArray *indexed(const struct inquiry *q, enum index index, uint64_t a, uint64_t b);
+
+static inline const GPtrArray *objects_of(const struct inquiry *q, const struct process *process)
+{
+	return indexed(q, OBJECTS_OF_PROCESS, process->index, 0);
+}
+
+static inline uint64_t psn_pair(int64_t first, int64_t second)
+{
+	return (first & 0xffffff) << 24 | (second & 0xffffff);
+}
+
+/* The UD or SRD QP that datagrams go to, or NULL. */
+struct connection *datagram_target(const struct inquiry *q, const struct connection *sender,
+				   const struct destination *destination);
+/* Whether a UD QP is known never to have received anything. */
+bool got_no_datagram(const struct connection *receiver);
 
 #endif

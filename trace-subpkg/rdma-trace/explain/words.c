@@ -4,33 +4,42 @@
 
 #include "words.h"
 
-const char *process_name(struct inquiry *q, const struct process *process)
-{
-	const char *name = process->pid == RDMA_ABSENT ? "an unknown process" :
-							 say(q, "process %d", process->pid);
+struct writer {
+	const struct inquiry *q;
+	const struct finding *finding;
+	GString *out;
+};
 
-	return q->several_hosts ? say(q, "%s on %s", name, process->host->name) : name;
+static void write_process(const struct writer *w, const struct process *process)
+{
+	if (process->pid == RDMA_ABSENT)
+		g_string_append(w->out, "an unknown process");
+	else
+		g_string_append_printf(w->out, "process %d", process->pid);
+	if (w->q->several_hosts)
+		g_string_append_printf(w->out, " on %s", process->host->name);
 }
 
-const char *qp_name(struct inquiry *q, const struct connection *of, const struct connection *from)
+static void write_qp(const struct writer *w, const struct qp *qp)
 {
-	const struct process *process = of->qp->object.process;
-
-	if (process == from->qp->object.process)
-		return say(q, "QP %u", of->qp->number);
-	return say(q, "QP %u of %s", of->qp->number, process_name(q, process));
+	g_string_append_printf(w->out, "QP %u", qp->number);
+	if (qp->object.process == w->finding->process)
+		return;
+	g_string_append(w->out, " of ");
+	write_process(w, qp->object.process);
 }
 
-const char *object_name(struct inquiry *q, const struct object *object)
+static void write_object(GString *out, const struct object *object)
 {
 	const char *noun = object_classes[object->kind].noun;
 	int64_t lkey = NUMBER(object->made, lkey);
 
 	if (object->kind == OBJECT_QP)
-		return say(q, "QP %u", AS(qp, object)->number);
-	if (lkey != RDMA_ABSENT)
-		return say(q, "the %s with lkey %#" PRIx64, noun, lkey);
-	return say(q, "%s %s", strchr("aoX", *noun) ? "an" : "a", noun);
+		g_string_append_printf(out, "QP %u", AS(qp, object)->number);
+	else if (lkey != RDMA_ABSENT)
+		g_string_append_printf(out, "the %s with lkey %#" PRIx64, noun, lkey);
+	else
+		g_string_append_printf(out, "%s %s", strchr("aoX", *noun) ? "an" : "a", noun);
 }
 
 static const char *operation(int32_t opcode)
@@ -57,41 +66,43 @@ static const char *operation(int32_t opcode)
 	}
 }
 
-const char *request_name(struct inquiry *q, const struct connection *connection,
-			 const struct request *request)
+static void write_request(GString *out, int64_t qp_num, const struct event *post)
 {
-	return say(q, "QP %u's %s, wr_id %" PRIu64 ",", connection->qp->number,
-		   operation(request->opcode), request->wr_id);
+	int32_t opcode = event_is(post, EV(bind_mw)) ? IBV_WR_BIND_MW : NUMBER(post, opcode);
+
+	g_string_append_printf(out, "QP %" PRId64 "'s %s, wr_id %" PRIu64 ",", qp_num,
+			       operation(opcode), NUMBER(post, wr_id));
 }
 
-const char *counted(struct inquiry *q, uint64_t count, const char *noun)
+static void write_label(GString *out, const struct field *field, int64_t value)
 {
-	return say(q, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+	const char *label = field ? field_label(field, value) : NULL;
+
+	if (label)
+		g_string_append(out, label);
+	else
+		g_string_append_printf(out, "%" PRId64, value);
 }
 
-const char *label_of(struct inquiry *q, const struct event *event, const char *name)
+static void write_failed_call(GString *out, const struct event *event)
 {
-	const struct field *field = event_type_field(event->type, name);
-	int64_t value = field_number(event, field);
+	const char *provider = event->type->provider, *name = event->type->name;
+	int error = NUMBER(event, error);
 
-	return (field ? field_label(field, value) : NULL) ?: say(q, "%" PRId64, value);
-}
-
-const char *failed_call(struct inquiry *q, const struct event *event)
-{
-	const char *call = TEXT(event, verb), *provider = event->type->provider;
-	int error = field_number(event, event->type->error);
-
-	if (!*call)
-		call = say(q, "%s_%.*s",
-			   g_str_has_suffix(provider, "_verbs") ? "ibv" :
-			   g_str_has_suffix(provider, "_cm")	? "rdma" :
-								  "umad",
-			   (int)(strlen(event->type->name) - strlen("_failed")), event->type->name);
+	if (*TEXT(event, verb))
+		g_string_append(out, TEXT(event, verb));
+	else
+		g_string_append_printf(out, "%s_%.*s",
+				       g_str_has_suffix(provider, "_verbs") ? "ibv" :
+				       g_str_has_suffix(provider, "_cm")    ? "rdma" :
+									      "umad",
+				       (int)(strlen(name) - strlen("_failed")), name);
+	g_string_append(out, " failed");
 	if (error <= 0)
-		return say(q, "%s failed", call);
-	return say(q, "%s failed with %s (%s)", call, label_of(q, event, "errno"),
-		   g_strerror(error));
+		return;
+	g_string_append(out, " with ");
+	write_label(out, event->type->error, error);
+	g_string_append_printf(out, " (%s)", g_strerror(error));
 }
 
 /* The reader does not link libibverbs, so it has its own words for these. */
@@ -107,31 +118,198 @@ static const char *const meanings[] = {
 	[IBV_WC_RNR_RETRY_EXC_ERR] = "RNR retry counter exceeded",
 };
 
-const char *failed_completion(struct inquiry *q, const struct event *completion)
+static void write_failed_completion(GString *out, const struct event *completion)
 {
 	uint64_t status = NUMBER(completion, status);
-	const char *meaning = status < G_N_ELEMENTS(meanings) ? meanings[status] : NULL;
 
-	return say(q, "wr_id %" PRIu64 " completed with %s%s", NUMBER(completion, wr_id),
-		   label_of(q, completion, "status"), meaning ? say(q, " (%s)", meaning) : "");
+	g_string_append_printf(out, "wr_id %" PRIu64 " completed with ", NUMBER(completion, wr_id));
+	write_label(out, ENUM(completion, status).field, status);
+	if (status < G_N_ELEMENTS(meanings) && meanings[status])
+		g_string_append_printf(out, " (%s)", meanings[status]);
 }
 
-const char *listed(struct inquiry *q, const GPtrArray *items)
+static void write_failure(GString *out, const struct event *event)
 {
-	g_autoptr(GString) text = g_string_new("");
+	if (event_is(event, EV_CM(cm_error)))
+		write_label(out, ENUM(event, event).field, NUMBER(event, event));
+	else if (event_is(event, EV(async_error)))
+		write_label(out, ENUM(event, event_type).field, NUMBER(event, event_type));
+	else if (event_is(event, EV(post_send)) || event_is(event, EV(bind_mw)))
+		g_string_append_printf(out, "wr_id %" PRIu64 " never completed",
+				       NUMBER(event, wr_id));
+	else if (NUMBER(event, status) != RDMA_ABSENT && !event->type->error)
+		write_failed_completion(out, event);
+	else
+		write_failed_call(out, event);
+}
 
-	for (guint i = 0; i < items->len; i++) {
-		if (i)
-			g_string_append(text, i + 1 < items->len ? ", " : " and ");
-		g_string_append(text, items->pdata[i]);
+static void write_state(GString *out, int64_t state)
+{
+	const char *label = field_label(NUMBER_FIELD(qp_state)->in[EV(modify_qp)], state);
+
+	g_string_append(out, label && state >= 0 ? label + strlen("IBV_QPS_") : "an unknown state");
+}
+
+/* "a, b and c" */
+static void write_bits(GString *out, uint64_t mask, const struct label *labels)
+{
+	for (; labels->text; labels++) {
+		if (!(mask & labels->value))
+			continue;
+		mask &= ~labels->value;
+		g_string_append(out, labels->text);
+		if (mask)
+			g_string_append(out, mask & (mask - 1) ? ", " : " and ");
 	}
-	return say(q, "%s", text->str);
 }
 
-const char *state_name(int32_t state)
+static void write_duration(GString *out, int64_t ns)
 {
-	const char *label =
-		field_label(event_type_field(event_type(EV(modify_qp)), "qp_state"), state);
+	if (ns >= SECOND)
+		g_string_append_printf(out, "%.1f s", (double)ns / SECOND);
+	else
+		g_string_append_printf(out, "%.3g ms", (double)ns / MILLISECOND);
+}
 
-	return label && state >= 0 ? label + strlen("IBV_QPS_") : "an unknown state";
+static bool is_absent(const struct fact *fact)
+{
+	switch (fact->kind) {
+	case FACT_STR:
+	case FACT_PHRASE:
+		return !fact->text || !*fact->text;
+	case FACT_BITS:
+		return !fact->number;
+	case FACT_PROCESS:
+	case FACT_QP:
+	case FACT_OBJECT:
+	case FACT_REQUEST:
+	case FACT_FAILURE:
+		return !fact->object;
+	default:
+		return fact->number == RDMA_ABSENT;
+	}
+}
+
+static void write_pattern(const struct writer *w, const char *pattern);
+
+static void write_fact(const struct writer *w, const struct fact *fact)
+{
+	GString *out = w->out;
+
+	switch (fact->kind) {
+	case FACT_NONE:
+		g_critical("a fact is missing from \"%s\"", w->finding->summary);
+		break;
+	case FACT_INT:
+		g_string_append_printf(out, "%" PRId64, fact->number);
+		break;
+	case FACT_HEX:
+		g_string_append_printf(out, "0x%" PRIx64, fact->number);
+		break;
+	case FACT_COUNT:
+		g_string_append_printf(out, "%" PRIu64, fact->number);
+		if (fact->text)
+			g_string_append_printf(out, " %s%s", fact->text,
+					       fact->number == 1 ? "" : "s");
+		break;
+	case FACT_DURATION:
+		write_duration(out, fact->number);
+		break;
+	case FACT_STR:
+		g_string_append(out, fact->text ?: "");
+		break;
+	case FACT_PHRASE:
+		write_pattern(w, fact->text ?: "");
+		break;
+	case FACT_ENUM:
+		write_label(out, fact->field, fact->number);
+		break;
+	case FACT_STATE:
+		write_state(out, fact->number);
+		break;
+	case FACT_BITS:
+		write_bits(out, fact->number, fact->labels);
+		break;
+	case FACT_PROCESS:
+		write_process(w, fact->process);
+		break;
+	case FACT_QP:
+		write_qp(w, fact->connection->qp);
+		break;
+	case FACT_OBJECT:
+		write_object(out, fact->object);
+		break;
+	case FACT_REQUEST:
+		write_request(out, fact->number, fact->event);
+		break;
+	case FACT_FAILURE:
+		write_failure(out, fact->event);
+		break;
+	}
+}
+
+/* The fact that "{N}" at this place stands for, or NULL. */
+static const struct fact *fact_at(const struct writer *w, const char *at)
+{
+	return at[0] == '{' && g_ascii_isdigit(at[1]) && at[2] == '}' ?
+		       &w->finding->facts[at[1] - '0'] :
+		       NULL;
+}
+
+static bool lacks_fact(const struct writer *w, const char *part)
+{
+	for (; *part && *part != ']'; part++)
+		if (fact_at(w, part) && is_absent(fact_at(w, part)))
+			return true;
+	return false;
+}
+
+static void write_pattern(const struct writer *w, const char *pattern)
+{
+	for (const char *at = pattern; *at;) {
+		if (fact_at(w, at)) {
+			write_fact(w, fact_at(w, at));
+			at += strlen("{0}");
+		} else if (*at == '[' && lacks_fact(w, at)) {
+			at += strcspn(at, "]");
+		} else if (*at == '[' || *at == ']') {
+			at++;
+		} else {
+			g_string_append_c(w->out, *at++);
+		}
+	}
+}
+
+char *summary_of(const struct inquiry *q, const struct finding *finding)
+{
+	struct writer w = { q, finding, g_string_new("") };
+
+	if (q->several_processes && finding->process) {
+		g_string_append(w.out, "in ");
+		write_process(&w, finding->process);
+		g_string_append(w.out, ", ");
+	}
+	write_pattern(&w, finding->summary);
+	g_string_append(w.out, finding->overcome ? "; the process carried on." : ".");
+	/* An identifier keeps its case. */
+	if (w.out->str[strcspn(w.out->str, " _")] != '_')
+		w.out->str[0] = g_ascii_toupper(w.out->str[0]);
+	return g_string_free(w.out, false);
+}
+
+char *fix_of(const struct inquiry *q, const struct finding *finding)
+{
+	struct writer w = { q, finding, g_string_new("") };
+
+	write_pattern(&w, finding->fix ?: "");
+	return g_string_free(w.out, !finding->fix);
+}
+
+char *symptom_of(const struct finding *finding)
+{
+	GString *out = g_string_new("");
+
+	if (finding->symptom)
+		write_failure(out, finding->symptom);
+	return g_string_free(out, !finding->symptom);
 }

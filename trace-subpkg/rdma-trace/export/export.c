@@ -168,7 +168,7 @@ static int export(char **paths)
 	timeline.model = model_new();
 	timeline.model->on_request = write_slice;
 	timeline.model->on_request_context = &timeline;
-	done = load_traces(paths, timeline.model, &totals);
+	done = load_traces(paths, timeline.model, &totals, NULL);
 	if (done) {
 		if (totals.lost_events || totals.lost_packets)
 			complain("events were lost, so the timeline is incomplete");

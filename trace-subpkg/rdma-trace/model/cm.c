@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Connection management: unacknowledged events, rejections, and what succeeded in the end. */
+#include <string.h>
+
 #include <rdma/rdma_cma.h>
 
 #include "cm.h"
+#include "processes.h"
 #include "tables.h"
 
 #define REJECTS_KEPT 1024
@@ -42,6 +45,46 @@ const struct event *cm_success(const struct model *model, const struct process *
 	return g_hash_table_lookup(model->cm_successes, key);
 }
 
+/* The address without its port. */
+static char *link_key(const struct process *process, bool passive, const char *address)
+{
+	const char *port = strrchr(address, ':');
+
+	return g_strdup_printf("%u %s %.*s", process->index, passive ? "from" : "to",
+			       port ? (int)(port - address) : 0, address);
+}
+
+const struct event *cm_link(const struct model *model, const struct process *process, bool passive,
+			    const char *address)
+{
+	g_autofree char *key = link_key(process, passive, address);
+
+	return g_hash_table_lookup(model->cm_successes, key);
+}
+
+int32_t cm_port_space(const struct model *model, const struct process *process,
+		      const struct event *failed)
+{
+	return GPOINTER_TO_INT(pair_lookup(model->port_spaces, process->index, failed->time));
+}
+
+/* The id may be gone by the end. Only the failures that the process keeps are of use. */
+static void note_port_space(struct model *model, struct process *process,
+			    const struct event *failed)
+{
+	const struct cm_id *id = pair_lookup(model->cm_ids, process->index, NUMBER(failed, id));
+
+	if (id && process_failures(process, failed->type->id) <= FAILURES_KEPT)
+		pair_insert(model->port_spaces, process->index, failed->time,
+			    GINT_TO_POINTER(id->port_space));
+}
+
+static void begin_id(struct cm_id *id, int32_t port_space, bool passive)
+{
+	id->port_space = port_space;
+	id->passive = passive;
+}
+
 static void got(struct model *model, struct process *process, const struct event *event)
 {
 	const struct rdma_core_cm_get_cm_event *e = RECORD(event, cm_get_cm_event);
@@ -52,6 +95,12 @@ static void got(struct model *model, struct process *process, const struct event
 
 	if (id->unacked.length < UNACKED_KEPT)
 		g_queue_push_tail(&id->unacked, (void *)event_keep(event));
+	if (type == RDMA_CM_EVENT_CONNECT_REQUEST)
+		begin_id(id_at(model, process, e->id), id->port_space, true);
+	if (type == RDMA_CM_EVENT_ESTABLISHED)
+		g_hash_table_insert(model->cm_successes,
+				    link_key(process, id->passive, e->dst_addr),
+				    (void *)event_keep(event));
 	if (type == RDMA_CM_EVENT_DISCONNECTED)
 		event_keep_first(&process->disconnected, event);
 	if (type == RDMA_CM_EVENT_ESTABLISHED || type == RDMA_CM_EVENT_ROUTE_RESOLVED)
@@ -86,6 +135,14 @@ void cm_feed(struct model *model, struct process *process, const struct event *e
 	case EV_CM(reject):
 		if (model->rejects->len < REJECTS_KEPT)
 			g_ptr_array_add(model->rejects, (void *)event_keep(event));
+		break;
+	case EV_CM(create_id):
+		begin_id(id_at(model, process, NUMBER(event, id)), NUMBER(event, ps), false);
+		break;
+	case EV_CM(connect_failed):
+	case EV_CM(accept_failed):
+	case EV_CM(reject_failed):
+		note_port_space(model, process, event);
 		break;
 	case EV_CM(disconnect):
 		event_keep_first(&process->disconnected, event);

@@ -10,5 +10,11 @@ void cm_id_free(void *id);
 /* The last event of this type that a CM id of the process got for an address, or NULL. */
 const struct event *cm_success(const struct model *model, const struct process *process,
 			       int32_t type, const char *address);
+/* The last connection that it accepted from the address's host, or made to it; or NULL. */
+const struct event *cm_link(const struct model *model, const struct process *process, bool passive,
+			    const char *address);
+/* Of the id on which a connect, accept or reject failed; 0 if it is not known. */
+int32_t cm_port_space(const struct model *model, const struct process *process,
+		      const struct event *failed);
 
 #endif

@@ -161,18 +161,9 @@ static void add_port(struct model *model, const struct event *event)
 		g_ptr_array_add(device->ports, (void *)event_keep(event));
 }
 
-static void note_error(struct model *model, const struct event *event)
-{
-	const struct rdma_core_verbs_get_async_event *e = VERBS(event, get_async_event);
-	struct object *object =
-		object_with_id(model, e->object) ?: object_with_id(model, e->context);
-
-	if (object)
-		event_keep_first(&object->error, event);
-}
-
 void lifecycles_feed(struct model *model, const struct event *event)
 {
+	struct shared_queue *srq;
 	struct cq *cq;
 
 	switch (event->type->id) {
@@ -191,13 +182,10 @@ void lifecycles_feed(struct model *model, const struct event *event)
 		if (cq)
 			cq->capacity = VERBS(event, resize_cq)->actual_cqe;
 		break;
-	case EV(get_cq_event):
-		cq = object_named(model, event, VERBS(event, get_cq_event)->cq, OBJECT_CQ);
-		if (cq)
-			event_replace(&cq->last_event, event);
-		break;
-	case EV(async_error):
-		note_error(model, event);
+	case EV(modify_srq):
+		srq = model_object(model, VERBS(event, modify_srq)->srq, OBJECT_SRQ);
+		if (srq && VERBS(event, modify_srq)->max_wr > 0)
+			srq->queue.capacity = VERBS(event, modify_srq)->max_wr;
 		break;
 	default:
 		if (steps[event->type->id].step)
@@ -225,11 +213,16 @@ void object_free(void *data)
 
 	if (object->kind == OBJECT_DEVICE) {
 		g_ptr_array_unref(AS(device, object)->ports);
+		g_ptr_array_unref(AS(device, object)->port_errors);
+	} else if (object->kind == OBJECT_CHANNEL) {
+		event_drop(AS(channel, object)->sleep);
+		event_drop(AS(channel, object)->interrupted);
 	} else if (is_memory(object)) {
 		memory_clear(AS(memory, object));
 	} else if (object->kind == OBJECT_CQ) {
 		event_drop(AS(cq, object)->overfull);
 		event_drop(AS(cq, object)->last_event);
+		event_drop(AS(cq, object)->armed);
 	} else if (object->kind == OBJECT_SRQ || object->kind == OBJECT_WQ) {
 		queue_clear(&AS(shared_queue, object)->queue);
 		event_drop(AS(shared_queue, object)->unused.post);

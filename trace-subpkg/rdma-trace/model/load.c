@@ -5,31 +5,35 @@
 #include "load.h"
 #include "message.h"
 
-static bool has_events(char **paths, const struct trace_totals *totals)
+static void complain_of_no_events(char **paths, const struct trace_totals *totals)
 {
-	if (totals->events)
-		return true;
 	for (guint i = 0; i < totals->warnings->len; i++)
 		complain("%s", (char *)totals->warnings->pdata[i]);
 	complain("no events of rdma-core could be read from %s",
 		 paths[1] ? "these folders" : paths[0]);
 	advise("Record with `rdma-trace record -- COMMAND`; if that gives none, run `rdma-trace doctor`.");
-	return false;
 }
 
-bool load_traces(char **paths, struct model *model, struct trace_totals *totals)
+bool load_traces(char **paths, struct model *model, struct trace_totals *totals,
+		 bool (*notes_suffice)(const GPtrArray *notes))
 {
 	g_autoptr(GError) error = NULL;
-	bool done;
 
 	if (!paths[0]) {
 		usage_error("name the folder of a trace");
 		return false;
 	}
-	done = read_traces(paths, &(struct trace_consumer){ model_feed, model }, totals, &error);
+	read_traces(paths, &(struct trace_consumer){ model_feed, model }, totals, &error);
 	model_finish(model);
-	if (!done) {
+	if ((!error || error->code == READ_ERROR_EMPTY) && !totals->events && notes_suffice &&
+	    notes_suffice(totals->notes))
+		return true;
+	if (error) {
 		complain("%s", error->message);
+		return false;
+	}
+	if (!totals->events) {
+		complain_of_no_events(paths, totals);
 		return false;
 	}
 	if (model->forgotten)
@@ -38,5 +42,5 @@ bool load_traces(char **paths, struct model *model, struct trace_totals *totals)
 						" requests were not followed to their end, because "
 						"too many were pending at once",
 						model->forgotten));
-	return has_events(paths, totals);
+	return true;
 }

@@ -5,7 +5,11 @@
 #include "model.h"
 #include "read/read.h"
 
-/* Reads the traces into the model and finishes it. Complains and returns false on trouble. */
-bool load_traces(char **paths, struct model *model, struct trace_totals *totals);
+/*
+ * Reads the traces into the model and finishes it. Complains and returns false on trouble.
+ * To have no events is trouble too, unless notes_suffice, which may be NULL, says otherwise.
+ */
+bool load_traces(char **paths, struct model *model, struct trace_totals *totals,
+		 bool (*notes_suffice)(const GPtrArray *notes));
 
 #endif

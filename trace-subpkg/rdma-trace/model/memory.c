@@ -60,13 +60,16 @@ static void registered(struct model *model, const struct event *event)
 
 	if (!mr || mr->grants.length)
 		return;
+	if (!mr->object.freed)
+		pair_insert(model->regions, mr->object.process->index,
+			    NUMBER(mr->object.made, lkey), mr);
 	begin_grant(model, mr, mr->object.made,
 		    (struct grant){
 			    .lkey = e->lkey,
 			    .rkey = e->rkey,
 			    .pd = e->pd,
 			    .access = e->access,
-			    .length = e->length,
+			    .length = is_imported(&mr->object) ? RDMA_ABSENT : e->length,
 			    .start = e->iova != RDMA_ABSENT ? e->iova : e->addr,
 		    });
 }
@@ -142,6 +145,13 @@ void memory_invalidate(struct model *model, const struct event *event, int64_t r
 
 void memory_release(struct model *model, struct memory *memory, const struct event *event)
 {
+	uint64_t process = memory->object.process->index, lkey = NUMBER(memory->object.made, lkey);
+
+	if (pair_lookup(model->regions, process, lkey) == memory)
+		pair_remove(model->regions, process, lkey);
+	/* Its key lives on, with the process that registered it. */
+	if (is_imported(&memory->object))
+		return;
 	/* Its registration was not seen, but this still tells of its keys. */
 	if (!memory->grants.length && event_is(event, EV(dereg_mr)))
 		begin_grant(model, memory, NULL,
@@ -153,6 +163,22 @@ void memory_release(struct model *model, struct memory *memory, const struct eve
 				    .length = RDMA_ABSENT,
 			    });
 	end_grant(model, g_queue_peek_head(&memory->grants), event);
+}
+
+void memory_note_use(struct model *model, const struct process *process, const struct event *post,
+		     enum direction direction)
+{
+	const struct field *keys = LIST(post, sge_lkey);
+
+	for (size_t i = 0; keys && i < field_list_length(post, keys); i++) {
+		struct memory *mr = pair_lookup(model->regions, process->index,
+						field_list_entry(post, keys, i));
+
+		if (mr && direction == SEND)
+			mr->last_sent = post->time;
+		else if (mr)
+			mr->receives = true;
+	}
 }
 
 void memory_suspect(struct model *model, const struct event *post)

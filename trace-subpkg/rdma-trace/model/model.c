@@ -4,6 +4,7 @@
 #include "lifecycles.h"
 #include "mads.h"
 #include "memory.h"
+#include "notify.h"
 #include "processes.h"
 #include "providers.h"
 #include "tables.h"
@@ -19,6 +20,8 @@ struct model *model_new(void)
 	model->qps = g_ptr_array_new();
 	model->qps_by_number = pair_lists_new();
 	model->windows = pair_table_new(NULL);
+	model->regions = pair_table_new(NULL);
+	model->port_spaces = pair_table_new(NULL);
 	model->suspect_keys = g_hash_table_new(NULL, NULL);
 	model->cm_ids = pair_table_new(cm_id_free);
 	model->cm_successes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, drop_event);
@@ -40,6 +43,7 @@ void model_feed(void *context, const struct event *event)
 		return;
 	lifecycles_feed(model, event);
 	memory_feed(model, event);
+	notify_feed(model, event);
 	process = event_process(model, event);
 	process_note_call(process, event);
 	cm_feed(model, process, event);
@@ -58,7 +62,7 @@ void model_free(struct model *model)
 		model->objects,	     model->processes_by_pid, model->qps_by_number,
 		model->windows,	     model->suspect_keys,     model->cm_ids,
 		model->cm_successes, model->open_mads,	      model->host_devices,
-		model->addresses,
+		model->addresses,    model->regions,	      model->port_spaces,
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)

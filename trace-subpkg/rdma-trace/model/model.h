@@ -12,7 +12,8 @@
 struct call_times {
 	const struct event_type *type;
 	uint64_t count, total_ns;
-	int64_t max_ns;
+	/* The longest, and when the last one returned. */
+	int64_t max_ns, last;
 };
 
 struct failed_calls {
@@ -29,6 +30,10 @@ struct mad_figures {
 	struct latency round_trip;
 };
 
+struct registrations {
+	uint64_t made, freed, ns;
+};
+
 struct process {
 	struct host *host;
 	/* Absent and "" where the trace does not say. */
@@ -37,6 +42,11 @@ struct process {
 	unsigned int index;
 	/* The time of its last event, and of the last that shows it carrying on its work. */
 	int64_t last_seen, last_progress;
+	/* The times of its first and last send, or 0. */
+	int64_t first_send, last_send;
+	/* Those between its first send and its last, those since, and the first of all these. */
+	struct registrations among_sends, since_send;
+	const struct event *late_registration;
 	/* Of struct call_times, struct failed_calls and struct mad_figures. */
 	GArray *calls, *failures, *mads;
 	/* When its CM connections were closed, by either end: the earliest. */
@@ -48,6 +58,10 @@ struct cm_id {
 	/* Events got and not acknowledged. */
 	GQueue unacked;
 	const struct event *destroying;
+	/* An enum rdma_port_space, or 0. */
+	int32_t port_space;
+	/* It came with a connection request. */
+	bool passive;
 };
 
 struct model {
@@ -72,6 +86,7 @@ struct model {
 
 	/* The rest is for model/ alone. */
 	GHashTable *processes_by_pid, *qps_by_number, *windows, *suspect_keys, *open_mads;
+	GHashTable *regions, *port_spaces;
 	GQueue freed;
 	uint64_t pending, unfinished;
 	int64_t made_up_ids;
@@ -94,6 +109,9 @@ void *model_object(const struct model *model, int64_t id, enum object_kind kind)
 /* Every object, by id. Unreference the array. */
 GPtrArray *model_objects(const struct model *model);
 struct device *object_device(const struct model *model, const struct object *object);
+/* The open_device or live_device event of its device, or NULL. */
+const struct event *device_opening(const struct model *model, const struct object *object);
+bool has_provider(const struct model *model, const struct object *object, const char *provider);
 /* Its own destruction, or the closing of its device. */
 const struct event *object_end(const struct model *model, const struct object *object);
 /* The first object that the event names, or NULL. */
@@ -102,5 +120,6 @@ struct object *event_subject(const struct model *model, const struct event *even
 struct process *event_process(struct model *model, const struct event *event);
 /* The port or gid event with these numbers; a negative index asks for the port. */
 const struct event *device_port(const struct device *device, int64_t port, int64_t gid_index);
+const struct event *device_port_error(const struct device *device, int64_t port);
 
 #endif

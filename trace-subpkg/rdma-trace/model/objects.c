@@ -9,7 +9,7 @@ const struct object_class object_classes[OBJECT_KINDS] = {
 	[OBJECT_MR] = { NUMBER_FIELD(mr), "mr", "memory region", sizeof(struct memory) },
 	[OBJECT_MW] = { NUMBER_FIELD(mw), "mw", "memory window", sizeof(struct memory) },
 	[OBJECT_CHANNEL] = { NUMBER_FIELD(channel), "comp_channel", "completion channel",
-			     sizeof(struct object) },
+			     sizeof(struct channel) },
 	[OBJECT_CQ] = { NUMBER_FIELD(cq), "cq", "completion queue", sizeof(struct cq) },
 	[OBJECT_XRCD] = { NUMBER_FIELD(xrcd), "xrcd", "XRC domain", sizeof(struct object) },
 	[OBJECT_SRQ] = { NUMBER_FIELD(srq), "srq", "shared receive queue",
@@ -63,6 +63,18 @@ struct device *object_device(const struct model *model, const struct object *obj
 	return NULL;
 }
 
+const struct event *device_opening(const struct model *model, const struct object *object)
+{
+	const struct device *device = object_device(model, object);
+
+	return device ? device->object.made : NULL;
+}
+
+bool has_provider(const struct model *model, const struct object *object, const char *provider)
+{
+	return g_str_equal(TEXT(device_opening(model, object), provider), provider);
+}
+
 const struct event *object_end(const struct model *model, const struct object *object)
 {
 	const struct device *device = object->freed ? NULL : object_device(model, object);
@@ -108,6 +120,14 @@ const struct event *device_port(const struct device *device, int64_t port, int64
 	return NULL;
 }
 
+const struct event *device_port_error(const struct device *device, int64_t port)
+{
+	for (guint i = 0; device && i < device->port_errors->len; i++)
+		if (NUMBER(device->port_errors->pdata[i], port_num) == port)
+			return device->port_errors->pdata[i];
+	return NULL;
+}
+
 struct object *object_add(struct model *model, const struct event *event, int64_t id,
 			  enum object_kind kind)
 {
@@ -118,11 +138,14 @@ struct object *object_add(struct model *model, const struct event *event, int64_
 	object->source = event->source;
 	object->process = event_process(model, event);
 	g_hash_table_insert(model->objects, &object->id, object);
-	if (kind == OBJECT_DEVICE)
+	if (kind == OBJECT_DEVICE) {
 		AS(device, object)->ports = event_array_new();
+		AS(device, object)->port_errors = event_array_new();
+	}
 	if (kind == OBJECT_SRQ || kind == OBJECT_WQ)
-		AS(shared_queue, object)->queue =
-			(struct queue){ .owner = object, .direction = RECV };
+		AS(shared_queue, object)->queue = (struct queue){ .owner = object,
+								  .direction = RECV,
+								  .unordered = kind == OBJECT_SRQ };
 	return object;
 }
 

@@ -52,6 +52,8 @@ struct device {
 	struct object object;
 	/* Its port and gid events. */
 	GPtrArray *ports;
+	/* The first IBV_EVENT_PORT_ERR of each port. */
+	GPtrArray *port_errors;
 };
 
 /* What a key allows, from one registration or binding to its end. */
@@ -69,6 +71,16 @@ struct memory {
 	struct object object;
 	/* Of struct grant, the latest first. */
 	GQueue grants;
+	/* When a send last named it, or 0. */
+	int64_t last_sent;
+	/* A receive has named it, and may hold it for any time. */
+	bool receives;
+};
+
+struct channel {
+	struct object object;
+	/* A call of ibv_get_cq_event that has got no event, and its failure if it has returned. */
+	const struct event *sleep, *interrupted;
 };
 
 struct cq {
@@ -85,6 +97,8 @@ struct cq {
 	/* The last send that took owed past the capacity, until it completes. */
 	const struct event *overfull;
 	const struct event *last_event;
+	/* The req_notify_cq that no event has used up. */
+	const struct event *armed;
 };
 
 /* An SRQ or WQ. */
@@ -111,6 +125,8 @@ struct destination {
 /* A QP's life from its creation or reset to the next reset, whether it has a peer or not. */
 struct connection {
 	struct qp *qp;
+	/* The one that a reset ended, or NULL. */
+	const struct connection *previous;
 	/* A modify_qp with every attribute set so far. */
 	struct event *attributes;
 	/* The calls that moved it to INIT, RTR and RTS, and then to ERR or RESET. */
@@ -121,6 +137,8 @@ struct connection {
 	/* Sends that take a receive at the peer: posted, and known to have succeeded. */
 	uint64_t messages, delivered;
 	uint64_t receives, received;
+	/* Receives that were still posted when it ended. */
+	uint64_t discarded;
 	/* Successful completions of sends, and how many sends asked for one. */
 	uint64_t acknowledged, signalled;
 	/* The first requests that were flushed or never completed, and a signalled send of them. */
@@ -177,6 +195,12 @@ static inline bool takes_a_receive(int32_t opcode)
 static inline bool created_in_trace(const struct object *object)
 {
 	return object->made && !object->made->type->is_live;
+}
+
+/* From another process. The trace says little about it, and that process may have added to it. */
+static inline bool is_imported(const struct object *object)
+{
+	return object && g_str_has_prefix(TEXT(object->made, verb), "ibv_import_");
 }
 
 static inline int32_t status_of(const struct event *completion)

@@ -5,8 +5,6 @@
 #include "processes.h"
 #include "tables.h"
 
-#define FAILURES_KEPT 32
-
 struct process *process_with_pid(struct model *model, struct host *host, int32_t pid)
 {
 	struct process *process = pair_lookup(model->processes_by_pid, host->index, pid);
@@ -59,6 +57,40 @@ uint64_t process_failures(const struct process *process, enum event_id id)
 	return 0;
 }
 
+int64_t process_last_call(const struct process *process, enum event_id id)
+{
+	for (guint i = 0; i < process->calls->len; i++)
+		if (g_array_index(process->calls, struct call_times, i).type->id == id)
+			return g_array_index(process->calls, struct call_times, i).last;
+	return 0;
+}
+
+void process_note_post(struct process *process, const struct event *post, enum direction direction)
+{
+	process->last_seen = process->last_progress = post->time;
+	if (direction != SEND)
+		return;
+	process->first_send = process->first_send ?: post->time;
+	process->last_send = post->time;
+	process->among_sends.made += process->since_send.made;
+	process->among_sends.freed += process->since_send.freed;
+	process->among_sends.ns += process->since_send.ns;
+	process->since_send = (struct registrations){};
+}
+
+static void note_registration(struct process *process, const struct event *event, int64_t duration)
+{
+	bool made = event_is(event, EV(reg_mr)) || event_is(event, EV(reg_dmabuf_mr));
+
+	if (!process->first_send || (!made && !event_is(event, EV(dereg_mr))))
+		return;
+	if (made)
+		event_keep_first(&process->late_registration, event);
+	process->since_send.made += made;
+	process->since_send.freed += !made;
+	process->since_send.ns += duration;
+}
+
 /* What a program that is cleaning up after a failure would not do. */
 static bool is_progress(const struct event *event)
 {
@@ -105,6 +137,8 @@ void process_note_call(struct process *process, const struct event *event)
 	times->count++;
 	times->total_ns += duration;
 	times->max_ns = MAX(times->max_ns, duration);
+	times->last = event->time;
+	note_registration(process, event, duration);
 }
 
 void process_free(void *data)
@@ -119,5 +153,6 @@ void process_free(void *data)
 	g_array_unref(process->failures);
 	g_array_unref(process->mads);
 	event_drop(process->disconnected);
+	event_drop(process->late_registration);
 	g_free(process);
 }

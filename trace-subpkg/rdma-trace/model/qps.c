@@ -38,14 +38,16 @@ static void free_connection(void *data)
 
 static void begin_connection(struct qp *qp)
 {
+	struct connection *connection = g_new0(struct connection, 1);
 	union event_buffer blank;
 
 	event_init(&blank.event, EV(modify_qp));
 	blank.event.source = qp->object.source;
-	qp->connection = g_new0(struct connection, 1);
-	qp->connection->qp = qp;
-	qp->connection->attributes = event_copy(&blank.event);
-	g_ptr_array_add(qp->connections, qp->connection);
+	connection->qp = qp;
+	connection->previous = qp->connection;
+	connection->attributes = event_copy(&blank.event);
+	qp->connection = connection;
+	g_ptr_array_add(qp->connections, connection);
 }
 
 void requests_append(GArray **requests, const struct request *request)
@@ -74,6 +76,7 @@ void connection_note_unfinished(struct model *model, struct connection *connecti
 
 static void end_connection(struct model *model, struct qp *qp)
 {
+	qp->connection->discarded += qp->queue[RECV].depth;
 	for (int direction = SEND; direction <= RECV; direction++) {
 		struct queue *queue = &qp->queue[direction];
 
@@ -165,6 +168,11 @@ struct qp *qp_numbered(struct model *model, const struct event *event, uint32_t 
 	return undescribed ?: add_qp(model, event, --model->made_up_ids - 1, number);
 }
 
+bool qp_is_srd(const struct model *model, const struct qp *qp)
+{
+	return qp->type == IBV_QPT_DRIVER && has_provider(model, &qp->object, "efa");
+}
+
 void qp_describe(struct model *model, struct qp *qp, const struct event *event)
 {
 	const struct rdma_core_verbs_create_qp *e = VERBS(event, create_qp);
@@ -179,6 +187,7 @@ void qp_describe(struct model *model, struct qp *qp, const struct event *event)
 	qp->queue[RECV].capacity = MAX(e->max_recv_wr, 0);
 	for (int direction = SEND; direction <= RECV; direction++) {
 		qp->queue[direction].from_start = created_in_trace(&qp->object);
+		qp->queue[direction].unordered = qp_is_srd(model, qp);
 		if (qp->cq[direction] && !qp->object.freed) {
 			qp->cq_link[direction].data = qp;
 			g_queue_push_tail_link(&qp->cq[direction]->qps, &qp->cq_link[direction]);

@@ -8,6 +8,8 @@
 
 /* Past these, a trace without completions, or without posts, would take all memory or time. */
 #define MAX_PENDING_IN_ALL 400000
+/* What a queue of unknown size is taken to hold. */
+#define LIKELY_CAPACITY 32768
 #define MAX_EARLY 256
 #define MAX_SEARCH 4096
 /* After this many, the request's completion is missing rather than late. */
@@ -71,19 +73,57 @@ static void clear_refusal(struct queue *queue)
 	queue->refusal = (struct refusal){};
 }
 
+int64_t queue_max_sge(const struct queue *queue)
+{
+	const struct event *made = queue->owner->made;
+
+	if (queue->owner->kind != OBJECT_QP)
+		return NUMBER(made, max_sge);
+	return queue->direction == SEND ? NUMBER(made, max_send_sge) : NUMBER(made, max_recv_sge);
+}
+
+int64_t queue_max_inline(const struct queue *queue)
+{
+	return NUMBER(queue->owner->made, max_inline_data);
+}
+
+enum refusal_reason queue_refusal_reason(const struct queue *queue)
+{
+	const struct event *failed = queue->refusal.event;
+	int64_t entries = queue_max_sge(queue), bytes = queue_max_inline(queue);
+
+	/* These come first, because mlx5 and mlx4 give ENOMEM for them too. */
+	if (entries >= 0 && NUMBER(failed, num_sge) > entries)
+		return REFUSED_SGE;
+	if (queue->direction == SEND && NUMBER(failed, send_flags) & IBV_SEND_INLINE &&
+	    bytes >= 0 && NUMBER(failed, length) > bytes)
+		return REFUSED_INLINE;
+	if (NUMBER(failed, error) == ENOMEM || NUMBER(failed, error) == ENOSPC)
+		return REFUSED_FULL;
+	return REFUSED_OTHERWISE;
+}
+
+/* The same request is taken now, or the queue was full and the program has made room. */
+static bool overcomes_refusal(const struct queue *queue, const struct request *request)
+{
+	return (uint64_t)NUMBER(queue->refusal.event, wr_id) == request->wr_id ||
+	       (queue_refusal_reason(queue) == REFUSED_FULL && queue->depth < queue->refusal.depth);
+}
+
 const struct event *queue_post(struct model *model, struct queue *queue, struct request *request)
 {
 	const struct source *source = request->post->source;
 	/* rxe holds up to twice as many as it says. */
-	bool overfull = source->incomplete && queue->capacity && queue->depth / 2 > queue->capacity;
+	bool overfull =
+		queue->depth / 2 > (queue->capacity > 0 ? queue->capacity : LIKELY_CAPACITY);
+	bool lost = source->incomplete && queue->capacity > 0;
 
-	/* The device took this one, so the oldest is done and its completion was lost. */
-	if (queue->depth && (overfull || model->pending >= MAX_PENDING_IN_ALL)) {
-		model->forgotten += !overfull && source->recorded[EV(completion)];
+	/* The device took this one, so the oldest is done, though its completion was not seen. */
+	if (overfull && (lost || model->pending >= MAX_PENDING_IN_ALL)) {
+		model->forgotten += !lost && source->recorded[EV(completion)];
 		queue_remove(model, queue, 0, NULL);
 	}
-	if (queue->refusal.event &&
-	    (uint64_t)NUMBER(queue->refusal.event, wr_id) == request->wr_id) {
+	if (queue->refusal.event && overcomes_refusal(queue, request)) {
 		clear_refusal(queue);
 		queue->retried++;
 	}
@@ -143,8 +183,7 @@ void queue_succeed(struct model *model, struct queue *queue, uint32_t index,
 {
 	uint32_t kept = 0;
 
-	/* Many QPs take from an SRQ, so there the order says nothing. */
-	if (queue->owner->kind == OBJECT_SRQ) {
+	if (queue->unordered) {
 		struct request found = *queue_at(queue, index);
 
 		for (; index; index--)

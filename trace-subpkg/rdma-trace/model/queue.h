@@ -34,6 +34,13 @@ struct refusal {
 	uint64_t depth, signalled;
 };
 
+enum refusal_reason {
+	REFUSED_OTHERWISE,
+	REFUSED_SGE,
+	REFUSED_INLINE,
+	REFUSED_FULL,
+};
+
 struct queue {
 	/* A QP, SRQ or WQ. */
 	struct object *owner;
@@ -42,6 +49,8 @@ struct queue {
 	int64_t capacity;
 	/* Its first post is in the trace. */
 	bool from_start;
+	/* An SRQ, which many QPs take from, or a queue of EFA's SRD: any request may complete next. */
+	bool unordered;
 
 	/* The pending requests are ring[(first + i) % size], for i below depth. */
 	struct request *ring;
@@ -51,6 +60,7 @@ struct queue {
 	struct refusal refusal;
 
 	uint64_t posted, posted_bytes, unsignalled, refused, retried;
+	/* The most that were posted and not known to be complete. It may pass the capacity. */
 	uint64_t peak_depth;
 	/* Requests whose completion never came, though later ones did. */
 	uint64_t skipped;
@@ -65,6 +75,11 @@ static inline struct request *queue_at(const struct queue *queue, uint32_t index
 /* Keeps request->post. Returns the completion that was waiting for it, to drop, or NULL. */
 const struct event *queue_post(struct model *model, struct queue *queue, struct request *request);
 void queue_refuse(struct queue *queue, const struct event *event);
+/* What one request may have, or RDMA_ABSENT. */
+int64_t queue_max_sge(const struct queue *queue);
+int64_t queue_max_inline(const struct queue *queue);
+/* Why the post in queue->refusal was refused. */
+enum refusal_reason queue_refusal_reason(const struct queue *queue);
 /* The index of the first request with this wr_id, or -1. */
 int64_t queue_find(const struct queue *queue, uint64_t wr_id, bool only_signalled);
 /* Ends a request with a successful completion, and with it the unsignalled ones before. */

@@ -2,6 +2,7 @@
 /* Posts, accepted and refused. */
 #include "completions.h"
 #include "memory.h"
+#include "processes.h"
 #include "qps.h"
 #include "tables.h"
 #include "traffic.h"
@@ -67,7 +68,8 @@ static void post(struct model *model, struct qp *qp, struct queue *queue, struct
 	struct process *process = queue->owner->process;
 	struct cq *cq = qp ? qp->cq[queue->direction] : NULL;
 
-	process->last_seen = process->last_progress = request->post->time;
+	process_note_post(process, request->post, queue->direction);
+	memory_note_use(model, process, request->post, queue->direction);
 	if (cq && request->signalled) {
 		cq->burst = 0;
 		if (queue->direction == SEND && ++cq->owed > cq->capacity && cq->capacity > 0)

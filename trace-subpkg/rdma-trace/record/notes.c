@@ -9,6 +9,8 @@
 #include "notes.h"
 #include "read/notes.h"
 #include "system/devices.h"
+#include "system/links.h"
+#include "system/missing_link.h"
 #include "text.h"
 
 /* More than an entry of "processes" and one of "untraced" take. */
@@ -50,8 +52,9 @@ static void mark_time(const char *key, const char *counters)
 
 void notes_begin(const struct plan *plan)
 {
-	static const char *const unknown[] = { "started",     "ended",	"flight_cause",
-					       "exit_status", "signal", "events_lost" };
+	static const char *const unknown[] = { "started",      "ended",	     "flight_cause",
+					       "exit_status",  "signal",     "events_lost",
+					       "missing_link", "missing_for" };
 	static const char *const lists[] = { "processes", "untraced", "problems", "ports" };
 	size_t i;
 
@@ -110,10 +113,32 @@ void notes_set_cause(const char *cause)
 	notes_set("flight_cause", text_for_json(cause));
 }
 
+/* A program that finds no device has no events, so `explain` has only this to go by. */
+static void note_missing_link(int status)
+{
+	const char *command = json_object_get_string(notes_entry(notes, "command", 0)), *link;
+	g_autofree char *program = NULL, *library = NULL, *name = NULL;
+
+	if (!command || status < 0)
+		return;
+	if (!notes_entry(notes, "processes", 0)) {
+		program = g_find_program_in_path(command);
+		library = program ? library_of(program, "libibverbs.so.1") : NULL;
+		/* Nothing says that it wanted a device. */
+		if (!library && !status)
+			return;
+		library = library ?: g_strdup("libibverbs.so.1");
+	}
+	link = missing_link(library, &name);
+	notes_set("missing_link", link ? json_object_new_string(link) : NULL);
+	notes_set("missing_for", link && name ? text_for_json(name) : NULL);
+}
+
 void notes_end(int status)
 {
 	if (!json_object_object_get(notes, "ended"))
 		mark_time("ended", "end");
+	note_missing_link(status);
 	if (status >= 0 && WIFEXITED(status))
 		notes_set("exit_status", json_object_new_int(WEXITSTATUS(status)));
 	else if (status >= 0)

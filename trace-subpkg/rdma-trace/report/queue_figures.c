@@ -59,14 +59,16 @@ static struct json_object *queue_figures(const struct queue *queue, enum event_i
 					 enum event_id refusal)
 {
 	const bool *recorded = queue->owner->source->recorded;
+	int64_t peak = recorded[post] && recorded[EV(completion)] ? (int64_t)queue->peak_depth :
+								    RDMA_ABSENT;
 	struct json_object *object = json_object_new_object();
 
 	put_count(object, "size", queue->capacity ?: RDMA_ABSENT);
 	put_if(object, "posted", recorded[post], queue->posted);
 	put_if(object, "refused", recorded[refusal], queue->refused);
-	put_count(object, "peak_depth",
-		  recorded[post] && recorded[EV(completion)] ? (int64_t)queue->peak_depth :
-							       RDMA_ABSENT);
+	/* A request leaves the queue when it completes, but the trace sees that only at the poll. */
+	put_count(object, "peak_depth", queue->capacity > 0 ? MIN(peak, queue->capacity) : peak);
+	put_count(object, "peak_outstanding", peak);
 	put(object, "latency", latency_figures(&queue->latency));
 	return object;
 }

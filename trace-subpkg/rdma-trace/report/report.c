@@ -117,7 +117,7 @@ static int report(char **paths)
 {
 	struct model *model = model_new();
 	struct trace_totals totals = {};
-	bool loaded = load_traces(paths, model, &totals);
+	bool loaded = load_traces(paths, model, &totals, NULL);
 
 	if (loaded)
 		print_report(model, &totals);

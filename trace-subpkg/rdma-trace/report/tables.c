@@ -104,6 +104,9 @@ static void print_queue(const char *title, struct json_object *queue)
 	if (!shared)
 		g_string_append_printf(line, ", peak depth %s of %s", value(queue, "peak_depth"),
 				       value(queue, "size"));
+	if (!json_object_equal(get(queue, "peak_outstanding"), get(queue, "peak_depth")))
+		g_string_append_printf(line, " (up to %s posted and not yet polled)",
+				       value(queue, "peak_outstanding"));
 	print_line("    %-12s%s", title, line->str);
 	if (!shared && strcmp(value(queue, "posted"), "0") != 0)
 		print_latency(get(queue, "latency"));

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* fake-refusals DEVICE NAME: meets a refusal that only an adapter's driver gives, and stops. */
+#include <err.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "tests/programs/common/cases.h"
+#include "endpoint.h"
+#include "fake.h"
+
+static struct endpoint ep;
+
+static void meet_memlock(void)
+{
+	if (setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 65536, 65536 }))
+		err(1, "setrlimit");
+	fake_refuse_next(ENOMEM);
+}
+
+static struct ibv_qp *make_qp(uint32_t depth, uint32_t inline_bytes)
+{
+	return ibv_create_qp(ep.pd,
+			     &(struct ibv_qp_init_attr){ .send_cq = ep.cq,
+							 .recv_cq = ep.cq,
+							 .cap = { depth, 1, 1, 1, inline_bytes },
+							 .qp_type = IBV_QPT_RC });
+}
+
+static int pinned_cq(void)
+{
+	meet_memlock();
+	return !ibv_create_cq(ep.context, 4096, NULL, NULL, 0);
+}
+
+static int pinned_qp(void)
+{
+	meet_memlock();
+	return !make_qp(1024, 0);
+}
+
+static int inline_qp(void)
+{
+	return !make_qp(1, 2000);
+}
+
+static int register_dmabuf(int fd)
+{
+	fake_refuse_next(EBADF);
+	return !ibv_reg_dmabuf_mr(ep.pd, 0, fd < 0 ? 0 : 4096, 0, fd, 0);
+}
+
+static int dmabuf_probe(void)
+{
+	return register_dmabuf(-1);
+}
+
+static int closed_dmabuf(void)
+{
+	return register_dmabuf(99);
+}
+
+static int empty_region(void)
+{
+	fake_refuse_next(EINVAL);
+	return !ibv_reg_mr(ep.pd, ep.mr->addr, 0, IBV_ACCESS_LOCAL_WRITE);
+}
+
+/* A region's two keys differ here, as they do not on Soft-RoCE. */
+static int write_with(uint32_t lkey, uint32_t rkey, enum ibv_wc_status status)
+{
+	struct ibv_sge sge = { (uintptr_t)ep.mr->addr, 8, lkey };
+	struct ibv_send_wr *bad, wr = { .sg_list = &sge,
+					.num_sge = 1,
+					.opcode = IBV_WR_RDMA_WRITE,
+					.send_flags = IBV_SEND_SIGNALED,
+					.wr.rdma = { sge.addr, rkey } };
+	struct ibv_wc wc;
+
+	return !ibv_post_send(ep.qp, &wr, &bad) && fake_execute(ep.qp, status, 0) &&
+	       ibv_poll_cq(ep.cq, 1, &wc) == 1;
+}
+
+static int rkey_as_lkey(void)
+{
+	return write_with(ep.mr->rkey, ep.mr->rkey, IBV_WC_LOC_PROT_ERR);
+}
+
+static int lkey_as_rkey(void)
+{
+	return write_with(ep.mr->lkey, ep.mr->lkey, IBV_WC_REM_ACCESS_ERR);
+}
+
+static int unresolved(void)
+{
+	if (endpoint_set_state(&ep, IBV_QPS_RESET) || endpoint_set_state(&ep, IBV_QPS_INIT))
+		errx(1, "cannot reset the QP");
+	fake_refuse_next(ETIMEDOUT);
+	return endpoint_set_state(&ep, IBV_QPS_RTR);
+}
+
+static int resolved_later(void)
+{
+	return unresolved() && !endpoint_set_state(&ep, IBV_QPS_RTR);
+}
+
+/* clang-format off */
+static const struct named_case cases[] = {
+	CASE(pinned_cq), CASE(pinned_qp), CASE(inline_qp), CASE(dmabuf_probe),
+	CASE(closed_dmabuf), CASE(unresolved), CASE(resolved_later), CASE(empty_region),
+	CASE(rkey_as_lkey), CASE(lkey_as_rkey), {},
+};
+/* clang-format on */
+
+int main(int argc, char **argv)
+{
+	if (argc != 3)
+		errx(2, "usage: fake-refusals DEVICE NAME");
+	endpoint_open(
+		&ep, ibv_open_device(endpoint_find_device(argv[1])),
+		&(struct endpoint_options){ .depth = 16, .datagram = !strcmp(argv[1], "efa_0") });
+	if (!find_case(cases, argv[2])->run())
+		errx(1, "the call was not refused");
+	return 0;
+}

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""`rdma-trace explain` on the memory-backed devices, for refusals that Soft-RoCE never gives."""
+import re
+
+import pytest
+
+from lib.readers import explain, findings, rdma_trace
+from lib.record import Record
+
+CASES = {
+    "mlx5_0 pinned_cq": "memlock-limit: .*new completion queue is pinned too.* of 65536 bytes",
+    "hns_0 pinned_qp": "memlock-limit: .*new QP is pinned too",
+    # Its queues are the kernel's memory.
+    "efa_0 pinned_cq": "unexplained: ibv_create_cq failed with ENOMEM",
+    "mlx5_0 inline_qp": "limit-exceeded: max_inline_data is 2000",
+    "mlx5_0 closed_dmabuf": "bad-memory: .*descriptor 99 is not open",
+    "efa_0 empty_region": "bad-memory: .*a region cannot be empty",
+    "mlx5_0 rkey_as_lkey": "stale-key: .*that is a region's rkey",
+    "mlx5_0 lkey_as_rkey": "stale-key: .*that is a region's lkey",
+    "hns_0 unresolved": "gid-unreachable: .*no route or no neighbour",
+}
+
+
+def recorded(host, words):
+    # Root is exempt from the locked-memory limit.
+    return Record(host, ["setpriv", "--bounding-set=-ipc_lock", "fake-refusals",
+                         *words.split()]).wait().folder
+
+
+@pytest.mark.parametrize("words", CASES)
+def test_the_cause_is_named(host, words):
+    found = findings(recorded(host, words))
+    assert len(found) == 1 and re.match(CASES[words], found[0]), found
+
+
+def test_a_probe_for_dma_bufs_is_not_even_a_note(host):
+    found = explain(recorded(host, "mlx5_0 dmabuf_probe"))
+    assert found["findings"] == found["notes"] == found["advice"] == []
+
+
+def test_a_second_try_that_succeeds_is_a_note(host):
+    found = explain(recorded(host, "hns_0 resolved_later"))
+    [note] = found["notes"]
+    assert found["findings"] == [] and "a later try took it to RTR" in note
+
+
+def test_a_command_that_wants_no_device_is_not_told_that_there_is_none(host):
+    assert rdma_trace("explain", Record(host, ["true"]).wait().folder).returncode == 2

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The memory that a trouble's requests name, and the receives that its messages went to. */
+#ifndef RDMA_TRACE_ACCESSES_H
+#define RDMA_TRACE_ACCESSES_H
+
+#include "trouble.h"
+
+/* One stretch of memory that a request names by a key. */
+struct access {
+	const struct connection *poster, *holder;
+	const struct request *request;
+	/* The QP or SRQ whose protection domain the region must be in. */
+	const struct object *user;
+	bool remote;
+	uint32_t key, needs;
+	uint64_t addr, length;
+	/* What the key stood for; NULL if the trace does not know it. */
+	const struct grant *grant;
+};
+
+/* A message and its receive. Either is NULL if it is not in the trace. */
+struct delivery {
+	const struct connection *receiver;
+	const struct request *receive;
+	const struct event *message;
+};
+
+/* Makes the trouble's two arrays. */
+void gather_accesses(struct trouble *t);
+/* The region or window of the holder's device that has the access's key, or NULL. */
+const struct grant *find_grant(const struct trouble *t, const struct access *a,
+			       const struct connection *holder, bool by_rkey);
+/* The IBV_ACCESS_REMOTE_* flag that an operation needs, or 0. */
+uint32_t remote_needs(int32_t opcode);
+
+/* NULL past the last. */
+static inline const struct access *access_at(const struct trouble *t, guint index)
+{
+	return index < t->accesses->len ? &g_array_index(t->accesses, struct access, index) : NULL;
+}
+
+static inline bool grant_holds(const struct grant *grant, uint64_t addr)
+{
+	return grant->length >= 0 && addr - grant->start < (uint64_t)grant->length;
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Every cause: its constant, its public name, and its entry in the man page. It has no guard. */
+/* clang-format off */
+CAUSE(NO_DEVICE, "no-device",
+	"The program found no device, or could not open one. It names the missing link: a module, the device node, its permissions or the provider.")
+CAUSE(PEER_QP_MISSING, "peer-qp-missing", "The destination QP is wrong, gone or not ready.")
+CAUSE(GID_UNREACHABLE, "gid-unreachable", "The chosen GID, LID or address cannot reach the peer.")
+CAUSE(PORT_DOWN, "port-down", "A port that the connection uses is not active.")
+CAUSE(MISSING_GRH, "missing-grh", "A path on RoCE has no GRH.")
+CAUSE(BAD_QP_TRANSITION, "bad-qp-transition",
+	"ibv_modify_qp lacks an attribute or has one too many, or the QP is in the wrong state.")
+CAUSE(MTU_MISMATCH, "mtu-mismatch", "The two ends, or an end and its port, disagree on the MTU.")
+CAUSE(PSN_MISMATCH, "psn-mismatch", "The two ends disagree on the first packet number.")
+CAUSE(RECEIVER_NOT_READY, "receiver-not-ready", "No receive was posted for a message.")
+CAUSE(RECEIVE_TOO_SMALL, "receive-too-small", "The receive was too short for its message.")
+CAUSE(LOCAL_RANGE, "local-range", "A scatter entry reaches outside its memory region.")
+CAUSE(REMOTE_RANGE, "remote-range", "A request reaches outside the peer's region or window.")
+CAUSE(STALE_KEY, "stale-key", "No live region or window has the key.")
+CAUSE(ACCESS_FLAGS, "access-flags",
+	"The region, the window or the peer's QP does not allow the operation.")
+CAUSE(WRONG_PD, "wrong-pd",
+	"The region or the address handle is in another protection domain than the QP.")
+CAUSE(BAD_MEMORY, "bad-memory",
+	"The memory cannot be registered as asked. It says what is mapped there.")
+CAUSE(MEMLOCK_LIMIT, "memlock-limit", "A registration or a queue exceeded RLIMIT_MEMLOCK.")
+CAUSE(LIMIT_EXCEEDED, "limit-exceeded",
+	"A request or an object is larger than the queue, the device or the protocol allows. It gives both figures.")
+CAUSE(RESOURCE_LEAK, "resource-leak",
+	"A limit was reached, because objects that are no longer used were never freed.")
+CAUSE(SEND_QUEUE_FULL, "send-queue-full", "A send queue was too small or never drained.")
+CAUSE(CQ_OVERRUN, "cq-overrun", "A CQ was too small or never drained.")
+CAUSE(CQ_NOT_DRAINED, "cq-not-drained", "The program sleeps on a CQ that already holds completions.")
+CAUSE(UNACKED_EVENTS, "unacked-events", "A destroy hangs on events that were never acknowledged.")
+CAUSE(RESOURCE_BUSY, "resource-busy",
+	"A destroy was refused, because other objects still use the object.")
+CAUSE(CM_REJECTED, "cm-rejected", "A connection was refused.")
+CAUSE(UNEXPLAINED, "unexplained",
+	"Any other failure, with what was ruled out and what to record next.")
+CAUSE(REGISTRATION_CHURN, "registration-churn",
+	"Advice: memory is registered and freed again and again, for a fifth or more of the time in which the process sends.")
+CAUSE(RETRIES, "retries",
+	"Advice: sends succeed, but wait for retries for a tenth or more of that time. It needs the port counters that rdma-trace record stores.")

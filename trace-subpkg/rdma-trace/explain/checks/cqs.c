@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* A CQ was too small, or nobody took its completions: cq-overrun, cq-not-drained. */
+#include "explain/checks.h"
+
+/* What the QPs of a CQ show. */
+struct demand {
+	/* Completions that must have been made; those passed over by later ones. */
+	uint64_t due, skipped;
+	/* Receives are among those not polled. */
+	bool receives_missing;
+	/* Its requests may not have completed at all. */
+	bool troubled;
+};
+
+static void add_demand(const struct inquiry *q, struct demand *demand, const struct qp *qp,
+		       enum direction direction)
+{
+	demand->skipped += qp->queue[direction].skipped;
+	demand->troubled |= !created_in_trace(&qp->object);
+	for (guint i = 0; i < qp->connections->len; i++) {
+		const struct connection *c = qp->connections->pdata[i];
+		uint64_t delivered = c->peer ? c->peer->delivered : 0;
+
+		demand->due += direction == SEND ? c->signalled : MAX(delivered, c->received);
+		demand->receives_missing |= direction == RECV && delivered > c->received;
+		demand->troubled |= direction == SEND && c->signalled && qp->type == IBV_QPT_RC &&
+				    !c->peer && !c->acknowledged;
+		demand->troubled |= has_error(c) || g_hash_table_contains(q->stuck, c);
+	}
+}
+
+static struct demand demand_on(const struct inquiry *q, const struct cq *cq)
+{
+	const GPtrArray *qps = indexed(q, QPS_OF_CQ, (uintptr_t)cq, 0);
+	struct demand demand = {};
+
+	for (guint i = 0; i < qps->len; i++)
+		for (int direction = SEND; direction <= RECV; direction++)
+			if (AS(qp, qps->pdata[i])->cq[direction] == cq)
+				add_demand(q, &demand, qps->pdata[i], direction);
+	return demand;
+}
+
+/* Few programs read the asynchronous event that reports an overrun, so count as well. */
+static bool must_have_overrun(const struct cq *cq, const struct demand *demand)
+{
+	uint64_t capacity = cq->capacity;
+
+	if (cq->capacity <= 0 || !cq->object.made || demand->troubled ||
+	    !source_has_all(cq->object.source, EV(completion)) || demand->due <= cq->polled ||
+	    demand->due <= capacity)
+		return false;
+	return demand->due - cq->polled > capacity || demand->skipped || cq->burst == capacity ||
+	       (cq->polled == capacity && (cq->overfull || demand->receives_missing));
+}
+
+/* The facts 0 and 1 of an overrun, its culprit, and how its sentences begin. */
+#define OVERRUN_FACTS(cq)                                       \
+	INT((cq)->capacity > 0 ? (cq)->capacity : RDMA_ABSENT), \
+		PHRASE((cq)->object.error ? "overflowed" : "must have overflowed")
+#define OVERRAN "a completion queue[ with room for {0}] {1}"
+#define OVERRUN_FIX                                                                    \
+	"Make the CQ as large as all the queues that feed it, or poll it before more " \
+	"requests are in flight than it holds."
+
+static const struct event *overrun_sign(const struct cq *cq)
+{
+	return cq->object.error ?: cq->overfull ?: cq->object.made;
+}
+
+static struct finding *cite_overrun(struct finding *finding, const struct cq *cq)
+{
+	finding->symptom = cq->object.error;
+	return cite(finding, cq->object.made, cq->overfull);
+}
+
+struct finding *cq_overran(struct trouble *t)
+{
+	const struct cq *cq = AS(cq, t->object);
+	struct demand demand = demand_on(t->q, cq);
+	bool counted = demand.due > cq->polled && source_has_all(cq->object.source, EV(completion));
+
+	if (!cq->object.error && !must_have_overrun(cq, &demand))
+		return NULL;
+	return cite_overrun(found(overrun_sign(cq), OVERRAN "[: {2} were due, and only {3} polled]",
+				  OVERRUN_FIX, OVERRUN_FACTS(cq),
+				  COUNT(counted ? (int64_t)demand.due : RDMA_ABSENT, "completion"),
+				  INT(cq->polled)),
+			    cq);
+}
+
+/* A QP whose CQ overflows falls silent, and the sender sees only that. */
+struct finding *peer_cq_overran(struct trouble *t)
+{
+	const struct connection *sender = t->sender, *peer = sender->peer;
+	const struct cq *cq = peer ? peer->qp->cq[RECV] : NULL;
+	uint64_t capacity = cq ? MAX(cq->capacity, 0) : 0;
+
+	if (!capacity || (!t->completion && !sender->awaited) || sender->messages <= capacity)
+		return NULL;
+	if (!cq->object.error &&
+	    (!source_has_all(cq->object.source, EV(completion)) || !created_in_trace(&cq->object) ||
+	     (!peer->qp->srq && peer->receives <= MAX(peer->received, capacity)) ||
+	     (t->count && known_before(end_of(t->q, peer), t->suspects->post)) ||
+	     (!t->completion && time_waited(t->q, sender, sender->awaited) < SHORT_WAIT) ||
+	     (cq->polled != capacity && cq->burst != capacity &&
+	      sender->delivered < peer->received + capacity)))
+		return NULL;
+	return cite_overrun(
+		found(overrun_sign(cq),
+		      OVERRAN
+		      ": {2} stopped answering while {3} sent it {4}, of which it polled {5}",
+		      OVERRUN_FIX, OVERRUN_FACTS(cq), QP(peer), QP(sender),
+		      COUNT(sender->messages, "message"), INT(peer->received)),
+		cq);
+}
+
+static bool wants_solicited(const struct cq *cq)
+{
+	return NUMBER(cq->armed, solicited_only) > 0;
+}
+
+/* Programs reap a send CQ lazily while they wait for another, or let some messages wake nobody. */
+static bool left_on_purpose(const struct inquiry *q, const struct cq *cq)
+{
+	const GPtrArray *objects = objects_of(q, cq->object.process);
+
+	for (guint i = 0; !cq->armed && i < objects->len; i++) {
+		const struct cq *other = objects->pdata[i];
+
+		if (other->object.kind == OBJECT_CQ && other->armed &&
+		    NUMBER(other->object.made, channel) == NUMBER(cq->object.made, channel))
+			return true;
+	}
+	return wants_solicited(cq) && cq->last_event;
+}
+
+/* Whether the oldest send that was not polled must have completed, one way or the other. */
+static bool send_is_done(const struct inquiry *q, const struct connection *c, int64_t waited)
+{
+	const struct rdma_core_verbs_modify_qp *a = attributes(c);
+	const struct connection *peer = c->peer;
+	bool message = takes_a_receive(NUMBER(c->awaited, opcode));
+
+	if (c->qp->type == IBV_QPT_UD || c->qp->type == IBV_QPT_UC)
+		return true;
+	/* The checks of a stall found nothing wrong with this peer. */
+	if (peer && peer->ready && !end_of(q, peer) &&
+	    (c->acknowledged || same_clock(peer->ready, c->awaited)))
+		return !message || peer->received >= c->messages ||
+		       (!peer->qp->srq && peer->receives >= c->messages);
+	/* A device may wait four times as long as it is asked to. 7 and 0 may mean for ever. */
+	return ack_timeout(c) && a->retry_cnt >= 0 && a->retry_cnt < 7 && !message &&
+	       waited > 4 * ack_timeout(c) * (a->retry_cnt + 1);
+}
+
+/* The post of a request that left a completion in the CQ without waking the sleeper, or NULL. */
+static const struct event *left_in(const struct inquiry *q, const struct cq *cq,
+				   const struct connection *c, int64_t until)
+{
+	const struct connection *peer = c->peer;
+	union event_buffer last_send;
+
+	if (has_error(c) || has_error(peer) || g_hash_table_contains(q->stuck, c))
+		return NULL;
+	if (c->qp->cq[SEND] == cq && c->awaited && send_is_done(q, c, until - c->awaited->time) &&
+	    (!cq->armed || (!wants_solicited(cq) && known_before(c->awaited, cq->armed))))
+		return c->awaited;
+	if (c->qp->cq[RECV] != cq || !peer || peer->delivered <= c->received ||
+	    !created_in_trace(&c->qp->object))
+		return NULL;
+	moment(&last_send, peer->qp->object.source, peer->qp->object.process->last_send);
+	return likely_time(c, peer, &last_send.event) < until - SHORT_WAIT ? peer->first_send :
+									     NULL;
+}
+
+static struct finding *asleep(const struct cq *cq, const struct event *sleep,
+			      const struct connection *c, const struct event *post, int64_t until)
+{
+	const char *why =
+		"the CQ was armed only after that completion came, and not polled to its end afterwards";
+	const char *fix =
+		"After each ibv_req_notify_cq, poll until the CQ is empty, and only then wait: "
+		"an event comes only for a completion that is added later.";
+	struct finding *finding;
+
+	if (!cq->armed) {
+		why = cq->last_event ? "the CQ was not armed again after its last event" :
+				       "the CQ was never armed";
+		fix = "Call ibv_req_notify_cq before each wait, and then poll until the CQ is empty.";
+	} else if (wants_solicited(cq)) {
+		why = "the CQ was armed for solicited completions only";
+		fix = "Pass 0 for solicited_only, or have the peer send with IBV_SEND_SOLICITED.";
+	}
+	finding = found(
+		sleep, "ibv_get_cq_event slept for {0} on a CQ that holds a completion of {1}: {2}",
+		fix, DURATION(until - sleep->time), QP(c), PHRASE(why));
+	return cite(finding, post, cq->armed ?: cq->last_event);
+}
+
+struct finding *cq_not_drained(struct trouble *t)
+{
+	const struct cq *cq = AS(cq, t->object);
+	const struct channel *channel =
+		model_object(t->q->model, NUMBER(cq->object.made, channel), OBJECT_CHANNEL);
+	const GPtrArray *qps = indexed(t->q, QPS_OF_CQ, (uintptr_t)cq, 0);
+	const struct source *source = cq->object.source;
+	const struct event *sleep = channel ? channel->sleep : NULL;
+
+	/* A thread may sleep for ever while the others poll and carry on. */
+	if (!sleep || !was_fatal(t->q, sleep) || !created_in_trace(&cq->object) ||
+	    !source_has_all(source, EV(completion)) || !source_has_all(source, EV(req_notify_cq)) ||
+	    !source_has_all(source, EV(get_cq_event)))
+		return NULL;
+	for (guint i = 0; i < qps->len; i++) {
+		const struct connection *c = AS(qp, qps->pdata[i])->connection;
+		int64_t until = sleep->time + time_waited(t->q, c, sleep);
+		const struct event *post;
+
+		if (channel->interrupted)
+			until = MIN(until, channel->interrupted->time);
+		post = until - sleep->time >= LONG_WAIT ? left_in(t->q, cq, c, until) : NULL;
+		if (post)
+			return left_on_purpose(t->q, cq) ? NULL : asleep(cq, sleep, c, post, until);
+	}
+	return NULL;
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Datagrams are dropped without an error, and healthy programs lose some. So a
+ * fault is named only where the destination never received anything.
+ */
+#include "explain/checks.h"
+#include "peers.h"
+
+#define MULTICAST_QPN 0xffffff
+/* With this bit, the sender's own Q_Key is used instead. */
+#define OWN_QKEY 0x80000000
+
+typedef struct finding *destination_check(struct trouble *t, const struct destination *to);
+
+static struct finding *try_destinations(struct trouble *t, destination_check *check)
+{
+	GHashTableIter iterator;
+	void *to;
+
+	if (!t->sender->destinations)
+		return NULL;
+	g_hash_table_iter_init(&iterator, t->sender->destinations);
+	while (g_hash_table_iter_next(&iterator, NULL, &to)) {
+		struct finding *finding = check(t, to);
+
+		if (finding)
+			return cite(finding, AS(destination, to)->path);
+	}
+	return NULL;
+}
+
+static struct finding *check_handle(struct trouble *t, const struct destination *to)
+{
+	const struct event *made = t->sender->qp->object.made;
+
+	if (!t->completion || !pds_differ(t->q, NUMBER(made, pd), NUMBER(to->path, pd)))
+		return NULL;
+	return cite(
+		found(to->first, "{0} sends with an address handle of another protection domain",
+		      "Create the address handle in the QP's protection domain.", QP(t->sender)),
+		made);
+}
+
+struct finding *handle_in_other_pd(struct trouble *t)
+{
+	return try_destinations(t, check_handle);
+}
+
+static struct finding *check_size(struct trouble *t, const struct destination *to)
+{
+	const struct event *port = port_of(t->q, t->sender);
+	int64_t mtu = mtu_bytes(NUMBER(port, active_mtu)), length = NUMBER(to->largest, length);
+
+	if (!mtu || length <= mtu || t->sender->qp->type != IBV_QPT_UD)
+		return NULL;
+	return cite(found(to->largest, "{0} sends a datagram of {1}, but its port carries only {2}",
+			  "Keep each datagram within the port's active_mtu.", QP(t->sender),
+			  BYTES(length), INT(mtu)),
+		    port);
+}
+
+struct finding *datagram_over_mtu(struct trouble *t)
+{
+	return try_destinations(t, check_size);
+}
+
+static const struct connection *starved_target(const struct trouble *t,
+					       const struct destination *to)
+{
+	const struct connection *target = datagram_target(t->q, t->sender, to);
+
+	return target && got_no_datagram(target) ? target : NULL;
+}
+
+static bool was_there(const struct trouble *t, const struct connection *target,
+		      const struct destination *to)
+{
+	return target->ready &&
+	       !known_before(object_end(t->q->model, &target->qp->object), to->first);
+}
+
+static struct finding *check_target(struct trouble *t, const struct destination *to)
+{
+	const struct connection *target = starved_target(t, to);
+	int64_t qkey = NUMBER(to->first, remote_qkey);
+
+	if (!target)
+		return NULL;
+	if (!was_there(t, target, to))
+		return target_not_ready(t, target);
+	if (qkey & OWN_QKEY)
+		qkey = attributes(t->sender)->qkey;
+	if (qkey < 0 || attributes(target)->qkey < 0 || qkey == attributes(target)->qkey)
+		return NULL;
+	return cite(
+		found(to->first,
+		      "{0} sends datagrams with Q_Key {1} to {2}, which takes only those with {3}",
+		      "Set remote_qkey to the qkey of the destination QP.", QP(t->sender),
+		      HEX(qkey), QP(target), HEX(attributes(target)->qkey)),
+		target->initialised);
+}
+
+struct finding *datagram_qp_unfit(struct trouble *t)
+{
+	return try_destinations(t, check_target);
+}
+
+static struct finding *check_receives(struct trouble *t, const struct destination *to)
+{
+	const struct connection *target = starved_target(t, to);
+
+	if (!target || !was_there(t, target, to) || target->receives || target->qp->srq ||
+	    !source_has_all(target->qp->object.source, EV(post_recv)))
+		return NULL;
+	return cite(found(to->first,
+			  "{0} sent {1} to {2}, which never posted a receive, so each was dropped",
+			  "Post receives before the peer may send: a datagram is not sent again.",
+			  QP(t->sender), COUNT(to->count, "datagram"), QP(target)),
+		    target->ready);
+}
+
+struct finding *datagram_no_receive(struct trouble *t)
+{
+	return try_destinations(t, check_receives);
+}
+
+/* Nobody has that address and number, while a QP that has one of them waits in vain. */
+static struct finding *missed(struct trouble *t, const struct destination *to,
+			      const GPtrArray *idle, const char *fix)
+{
+	int64_t number = NUMBER(to->first, remote_qpn);
+
+	if (t->sender->received || t->sender->qp->type != IBV_QPT_UD || number == MULTICAST_QPN ||
+	    datagram_target(t->q, t->sender, to))
+		return NULL;
+	for (guint i = 0; i < idle->len; i++) {
+		const struct connection *other = idle->pdata[i];
+
+		if (other != t->sender)
+			return cite(
+				found(to->first,
+				      "{0} sends datagrams to QP {1} at {2}, which no traced process has, "
+				      "while {3} waits for some and gets none",
+				      fix, QP(t->sender), INT(number),
+				      STR(path_destination(to->path)), QP(other)),
+				other->ready);
+	}
+	return NULL;
+}
+
+static struct finding *check_number(struct trouble *t, const struct destination *to)
+{
+	const GPtrArray *devices = devices_at(t->q->model, path_destination(to->path));
+	struct finding *finding = NULL;
+
+	for (guint i = 0; !finding && devices && i < devices->len; i++)
+		finding = missed(
+			t, to,
+			indexed(t->q, IDLE_RECEIVERS_ON_DEVICE, (uintptr_t)devices->pdata[i], 0),
+			"Set remote_qpn to the destination's qp_num.");
+	return finding;
+}
+
+struct finding *datagram_wrong_number(struct trouble *t)
+{
+	return try_destinations(t, check_number);
+}
+
+static struct finding *check_address(struct trouble *t, const struct destination *to)
+{
+	return missed(t, to,
+		      indexed(t->q, IDLE_RECEIVERS_WITH_NUMBER, NUMBER(to->first, remote_qpn), 0),
+		      "Make the address handle from the GID or LID of the destination's port.");
+}
+
+struct finding *datagram_wrong_address(struct trouble *t)
+{
+	return try_destinations(t, check_address);
+}

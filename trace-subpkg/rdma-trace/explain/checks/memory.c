@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Why a memory access was refused: local-range, remote-range, stale-key, access-flags, wrong-pd. */
+#include "explain/accesses.h"
+#include "explain/checks.h"
+
+/* clang-format off */
+#define FLAG(name) { "IBV_ACCESS_" #name, IBV_ACCESS_##name }
+static const struct label flags[] = {
+	FLAG(LOCAL_WRITE), FLAG(REMOTE_WRITE), FLAG(REMOTE_READ), FLAG(REMOTE_ATOMIC), FLAG(MW_BIND), {},
+};
+/* clang-format on */
+
+/* The facts 0 to 5 of every finding about a key, and two phrases made of them. */
+#define ABOUT(a, grant)                                                                  \
+	REQUEST((a)->poster, (a)->request), STR(is_window(grant) ? "window" : "region"), \
+		STR((a)->remote ? "rkey" : "lkey"), HEX((a)->key),                       \
+		PROCESS((grant)->owner->process), STR(is_window(grant) ? "bound" : "registered")
+#define THE_GRANT "the {1} with {2} {3}"
+#define WHICH_WAS_MADE "which {4} {5}"
+
+static bool is_window(const struct grant *grant)
+{
+	return grant->owner->kind == OBJECT_MW;
+}
+
+struct finding *peer_qp_forbids(struct trouble *t)
+{
+	const struct connection *peer = t->sender ? t->sender->peer : NULL;
+	int64_t allowed = peer ? attributes(peer)->qp_access_flags : RDMA_ABSENT;
+
+	for (unsigned int i = 0; allowed != RDMA_ABSENT && i < t->count; i++) {
+		const struct request *request = &t->suspects[i];
+		uint32_t needs = remote_needs(request->opcode);
+
+		if (needs && request->length >= 0 && !(allowed & needs))
+			return cite(
+				found(request->post,
+				      "{0} needs {1}, which the qp_access_flags of its peer, {2}, lack",
+				      "Add {1} to qp_access_flags when the peer moves its QP to INIT. "
+				      "librdmacm allows reads and atomics only if responder_resources is above 0.",
+				      REQUEST(t->sender, request), BITS(needs, flags), QP(peer)),
+				peer->initialised);
+	}
+	return NULL;
+}
+
+static const char *how_it_ended(const struct event *end)
+{
+	if (event_is(end, EV(dereg_mr)))
+		return "deregistered";
+	if (event_is(end, EV(rereg_mr)))
+		return "registered afresh";
+	if (event_is(end, EV(dealloc_mw)))
+		return "freed";
+	return NUMBER(end, mw) != RDMA_ABSENT ? "bound again" : "invalidated";
+}
+
+static struct finding *stale(const struct access *a, const char *when)
+{
+	return cite(
+		found(a->request->post, "{0} uses " THE_GRANT ", which {4} {6} {7}",
+		      "Keep the memory registered until every request that names it has completed, "
+		      "and after registering it again use the new key, at both ends.",
+		      ABOUT(a, a->grant), PHRASE(how_it_ended(a->grant->ended)), PHRASE(when)),
+		a->grant->begun, a->grant->ended);
+}
+
+struct finding *key_ended_before(struct trouble *t)
+{
+	const struct access *a;
+
+	/* An invalidation is seen when it is posted or polled, which proves no order. */
+	for (guint i = 0; (a = access_at(t, i)); i++)
+		if (a->grant && known_before(a->grant->ended, a->request->post) &&
+		    (t->completion || !is_window(a->grant)))
+			return stale(a, "before the request was posted");
+	return NULL;
+}
+
+struct finding *region_in_other_pd(struct trouble *t)
+{
+	const struct access *a;
+
+	for (guint i = 0; (a = access_at(t, i)); i++) {
+		int64_t pd = NUMBER(a->user->made, pd);
+
+		if (!a->grant || pd <= 0 || a->grant->pd <= 0)
+			continue;
+		if (pds_differ(t->q, pd, a->grant->pd))
+			return cite(
+				found(a->request->post,
+				      "{0} uses " THE_GRANT ", " WHICH_WAS_MADE
+				      " in another protection domain than that of {6}",
+				      "Register the memory in the protection domain of the QP that reaches it, or "
+				      "use the key of the region that is in it.",
+				      ABOUT(a, a->grant),
+				      a->user->kind == OBJECT_QP ?
+					      QP(a->holder) :
+					      PHRASE("the shared receive queue")),
+				a->grant->begun, a->user->made);
+		t->ruled_out |= OUT_PD;
+	}
+	return NULL;
+}
+
+struct finding *region_forbids(struct trouble *t)
+{
+	const struct access *a;
+
+	for (guint i = 0; (a = access_at(t, i)); i++) {
+		const struct grant *grant = a->grant;
+
+		/* A region without remote access may have no rkey, so that its lkey was sent. */
+		if (!grant && a->remote && t->completion)
+			grant = find_grant(t, a, a->holder, false);
+		if (!grant || grant->access == RDMA_ABSENT)
+			continue;
+		if (a->needs && !(grant->access & a->needs))
+			return cite(found(a->request->post,
+					  "{0} needs {6} on " THE_GRANT ", " WHICH_WAS_MADE
+					  " without it",
+					  "Add {6} to the access flags of that {7}.",
+					  ABOUT(a, grant), BITS(a->needs, flags),
+					  STR(is_window(grant) ? "binding" : "registration")),
+				    grant->begun);
+		t->ruled_out |= OUT_FLAGS;
+	}
+	return NULL;
+}
+
+/* A state dump lacks the key that a request gave to a type 2 window. */
+static bool may_have_unseen_binding(const struct inquiry *q, const struct process *process)
+{
+	const GPtrArray *objects = objects_of(q, process);
+
+	for (guint i = 0; i < objects->len; i++) {
+		const struct object *mw = objects->pdata[i];
+
+		if (mw->kind == OBJECT_MW && NUMBER(mw->made, type) == IBV_MW_TYPE_2 &&
+		    (!created_in_trace(mw) || !source_has_all(mw->source, EV(post_bind_mw))))
+			return true;
+	}
+	return false;
+}
+
+static bool knows_all_keys(const struct inquiry *q, const struct access *a)
+{
+	const struct object *qp = &a->holder->qp->object;
+	const struct object *device = AS(object, object_device(q->model, qp));
+
+	if (!qp->made || !source_has_all(qp->source, EV(reg_mr)) ||
+	    (!created_in_trace(device ?: qp) && !qp->source->recorded[EV(live_mr)]))
+		return false;
+	/* Another process may have registered it, in a domain that the two share. */
+	if (is_imported(device) ||
+	    is_imported(object_with_id(q->model, NUMBER(a->user->made, pd))) ||
+	    is_xrc_target(a->holder))
+		return false;
+	return !a->remote || !may_have_unseen_binding(q, qp->process);
+}
+
+struct finding *key_unknown(struct trouble *t)
+{
+	const struct access *a;
+
+	for (guint i = 0; (a = access_at(t, i)); i++) {
+		const struct grant *other;
+		const char *hint = NULL;
+
+		if (a->grant || !t->completion || !knows_all_keys(t->q, a))
+			continue;
+		other = find_grant(t, a, a->holder, !a->remote);
+		if (other)
+			hint = a->remote ? "a region's lkey" : "a region's rkey";
+		else if (a->remote && (other = find_grant(t, a, a->poster, true)))
+			hint = "the key of the sender's own region";
+		if (!hint && makes_unseen_keys(t->q, a->holder))
+			continue;
+		return cite(
+			found(a->request->post,
+			      "{0} uses {1} {2}, which no live region or window of {3} has[; that is {4}]",
+			      a->remote ?
+				      "Use the rkey that the peer's registration returned, and check how it "
+				      "is exchanged: its byte order, and whether it is the latest." :
+				      "Register the buffer, and put that region's lkey in the scatter entry.",
+			      REQUEST(a->poster, a->request), STR(a->remote ? "rkey" : "lkey"),
+			      HEX(a->key), PROCESS(a->holder->qp->object.process), PHRASE(hint)),
+			other ? other->begun : NULL);
+	}
+	return NULL;
+}
+
+static struct finding *outside(const struct access *a)
+{
+#define OF_THE_GRANT " of " THE_GRANT ", " WHICH_WAS_MADE " with {8}"
+	uint64_t offset = a->addr - a->grant->start, size = a->grant->length;
+	const char *summary = "{0} starts at {6}, {7} past the end" OF_THE_GRANT;
+	uint64_t distance = offset - size;
+
+	if (offset <= size) {
+		summary = "{0} reaches {7} past the end" OF_THE_GRANT;
+		distance += a->length;
+	} else if (a->addr < a->grant->start) {
+		summary = "{0} starts at {6}, {7} before the start" OF_THE_GRANT;
+		distance = -offset;
+	}
+	return cite(
+		found(a->request->post, summary,
+		      "Keep the request within the {8} from {9}, or register all the memory that it "
+		      "needs. Check that the address and the key belong together.",
+		      ABOUT(a, a->grant), HEX(a->addr), BYTES(distance), BYTES(size),
+		      HEX(a->grant->start)),
+		a->grant->begun);
+}
+
+static struct finding *outside_region(struct trouble *t, bool remote)
+{
+	const struct access *a;
+
+	for (guint i = 0; (a = access_at(t, i)); i++) {
+		uint64_t offset, size;
+
+		if (a->remote != remote || !a->grant || a->grant->length < 0)
+			continue;
+		offset = a->addr - a->grant->start;
+		size = a->grant->length;
+		if (offset > size || a->length > size - offset)
+			return outside(a);
+		t->ruled_out |= OUT_RANGE;
+	}
+	return NULL;
+}
+
+struct finding *outside_local_region(struct trouble *t)
+{
+	return outside_region(t, false);
+}
+
+struct finding *outside_remote_region(struct trouble *t)
+{
+	return outside_region(t, true);
+}
+
+/* All else is in order, so the key's end is the cause unless that came after the failure. */
+struct finding *key_ended_in_flight(struct trouble *t)
+{
+	const struct access *a;
+
+	for (guint i = 0; (a = access_at(t, i)); i++) {
+		const struct event *failure = t->completion,
+				   *end = a->grant ? a->grant->ended : NULL;
+		const struct connection *seen_by =
+			t->trigger == ON_RECEIVE_ERROR ? t->receiver : t->sender;
+
+		if (end && failure && earliest_time(seen_by, a->holder, end) <= failure->time &&
+		    !known_before(a->holder->qp->object.freed, end))
+			return stale(a, same_clock(end, a->request->post) ?
+						"while the request was in flight" :
+						"while the QP was still connected");
+		if (a->grant)
+			t->ruled_out |= OUT_STALE_KEY;
+	}
+	return NULL;
+}

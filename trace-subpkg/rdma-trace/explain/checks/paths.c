@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Packets that go to the wrong place: gid-unreachable, and peer-qp-missing for a wrong number. */
+#include "explain/checks.h"
+#include "explain/counterpart.h"
+#include "peers.h"
+
+/* rxe numbers its QPs in sequence, so a peer's on the same device is rarely further off. */
+#define NEARBY_NUMBERS 8
+
+#define GID_FIX                                                                                  \
+	"Choose at each end a GID index of the same type and address family, on a network that " \
+	"reaches the other (`ibv_devinfo -v` lists them), and send the peer that very GID."
+#define NUMBER_FIX                                                                       \
+	"Set dest_qp_num to the peer's qp_num, and check how the two ends exchange it: " \
+	"its byte order, and which QP it is from."
+
+static bool is_ipv4(const char *gid)
+{
+	return g_str_has_prefix(gid, "::ffff:");
+}
+
+static const char *family(const char *gid)
+{
+	if (is_ipv4(gid))
+		return "IPv4";
+	return g_str_has_prefix(gid, "fe80:") ? "link-local IPv6" : "IPv6";
+}
+
+/* The facts 0 and 1 of a finding about a modify_qp or create_ah. */
+#define OWNER(path)                                                         \
+	PHRASE(NUMBER(path, qp_num) >= 0 ? "QP {1}" : "an address handle"), \
+		INT(NUMBER(path, qp_num))
+
+/* What shows in one path alone. */
+static struct finding *check_own_gid(const struct event *path)
+{
+	const char *source = TEXT(path, sgid), *destination = TEXT(path, dgid);
+
+	if (g_str_equal(destination, "::"))
+		return found(
+			path, "{0} has a destination GID of all zeros",
+			"Send the peer's GID along with its QP number, and put it in grh.dgid.",
+			OWNER(path));
+	if (!*source || !*destination || is_ipv4(source) == is_ipv4(destination))
+		return NULL;
+	return found(
+		path,
+		"{0} sends from GID index {2}, the {3} address {4}, which cannot reach the {5} address {6}",
+		GID_FIX, OWNER(path), INT(NUMBER(path, sgid_index)), STR(family(source)),
+		STR(source), STR(family(destination)), STR(destination));
+}
+
+static const struct event *port_of_path(const struct trouble *t)
+{
+	return device_port(device_of(t->q, t->event), NUMBER(t->event, ah_port_num), RDMA_ABSENT);
+}
+
+struct finding *lacks_grh(struct trouble *t)
+{
+	const struct event *path = t->event, *port = port_of_path(t);
+
+	if (NUMBER(path, is_global) || is_iwarp(limits_of(t->q, path)) ||
+	    (port ? NUMBER(port, link_layer) != IBV_LINK_LAYER_ETHERNET : NUMBER(path, dlid) != 0))
+		return NULL;
+	return cite(
+		found(path,
+		      "{0} was given a path without a GRH, which a RoCE port such as that of {2} requires",
+		      "Set is_global to 1, grh.dgid to the peer's GID, grh.sgid_index to one of the port's "
+		      "GIDs and grh.hop_limit to 1 or more. Many tools take -g or -x for this.",
+		      OWNER(path), STR(TEXT(path, dev))),
+		port);
+}
+
+static bool has_grh(const struct event *path)
+{
+	return NUMBER(path, is_global) == 1 && NUMBER(path, ah_port_num);
+}
+
+struct finding *empty_gid_slot(struct trouble *t)
+{
+	const struct event *path = t->event;
+
+	if (!has_grh(path) || *TEXT(path, sgid) ||
+	    (!port_of_path(t) && NUMBER(path, error) != ENODATA))
+		return NULL;
+	return found(
+		path, "{0} is to send from GID index {2}, where the port of {3} has no GID",
+		"Choose an index that `ibv_devinfo -v` lists, of the same address family as the peer's GID.",
+		OWNER(path), INT(NUMBER(path, sgid_index)), STR(TEXT(path, dev)));
+}
+
+struct finding *refused_gid(struct trouble *t)
+{
+	return has_grh(t->event) ? check_own_gid(t->event) : NULL;
+}
+
+struct finding *no_route_to_gid(struct trouble *t)
+{
+	const struct event *path = t->event;
+	int error = NUMBER(path, error);
+
+	if (!has_grh(path) ||
+	    (error != ETIMEDOUT && error != ENETUNREACH && error != EHOSTUNREACH &&
+	     error != EADDRNOTAVAIL && error != ENODEV && error != ENXIO))
+		return NULL;
+	return found(
+		path,
+		"{0} cannot reach {2} from GID index {3}, {4}: the kernel found no route or no neighbour",
+		"Check the peer's GID, and choose the GID index of an interface from which `ping` reaches it.",
+		OWNER(path), STR(TEXT(path, dgid)), INT(NUMBER(path, sgid_index)),
+		STR(TEXT(path, sgid)));
+}
+
+/* Whether the sender has one path, over which nothing is known to have passed. */
+static bool path_in_doubt(struct trouble *t)
+{
+	const struct connection *sender = t->sender;
+
+	if (!sender->ready || sender->received || !has_one_peer(sender) || uses_iwarp(t->q, sender))
+		return false;
+	if (t->trigger == ON_UNRELIABLE || !sender->acknowledged)
+		return true;
+	t->ruled_out |= OUT_ADDRESS_WORKED;
+	return false;
+}
+
+static bool waited(const struct trouble *t)
+{
+	return t->completion || t->sender->awaited;
+}
+
+struct finding *unusable_gid(struct trouble *t)
+{
+	return path_in_doubt(t) ? check_own_gid(t->sender->ready) : NULL;
+}
+
+static struct finding *misaddressed(const struct trouble *t, const struct connection *from,
+				    const struct connection *to)
+{
+	const char *destination = path_destination(from->attributes), *gid = attributes(to)->sgid;
+	int64_t lid = NUMBER(port_of(t->q, to), lid);
+
+	return cite(
+		found(from->ready, "{0} sends to {1}, but its peer, {2}, is at {3}",
+		      *attributes(from)->sgid ? GID_FIX :
+						"Set ah_attr.dlid to the LID of the peer's port.",
+		      QP(from), STR(*destination ? destination : "no address"), QP(to),
+		      *gid ? STR(gid) : PHRASE(lid > 0 ? "LID {4}" : "another address"), INT(lid)),
+		to->ready);
+}
+
+struct finding *peers_gids_differ(struct trouble *t)
+{
+	const struct connection *sender = t->sender, *peer = sender->peer;
+	const struct connection *ends[] = { sender, peer, sender };
+	int32_t ours, theirs;
+
+	if (!path_in_doubt(t) || !peer || !waited(t) || peer->received)
+		return NULL;
+	for (int i = 0; i < 2; i++) {
+		const char *named = attributes(ends[i])->dgid,
+			   *used = attributes(ends[i + 1])->sgid;
+
+		/* The peer takes packets only at the GID that it sends from. */
+		if (ends[i]->ready && *named && *used && !g_str_equal(named, used))
+			return misaddressed(t, ends[i], ends[i + 1]);
+	}
+	ours = attributes(sender)->sgid_type;
+	theirs = attributes(peer)->sgid_type;
+	if (ours == theirs || ours < 0 || theirs < 0) {
+		t->ruled_out |= OUT_ADDRESS;
+		return NULL;
+	}
+	return cite(found(sender->ready,
+			  "{0} uses a GID of type {1}, but its peer, {2}, one of type {3}", GID_FIX,
+			  QP(sender), ENUM(sender->attributes, sgid_type), QP(peer),
+			  ENUM(peer->attributes, sgid_type)),
+		    peer->ready);
+}
+
+/* `from` was meant to name `to`, which the phrase describes. */
+struct miss {
+	const struct connection *from, *to;
+	const char *phrase;
+};
+
+static bool is_available(const struct trouble *t, const struct connection *target)
+{
+	return target->ready && lives_overlap(t->q->model, t->sender, target);
+}
+
+/* False if no end is known to have missed the other. */
+static bool find_miss(struct trouble *t, struct miss *miss)
+{
+	const struct connection *sender = t->sender, *target = sender->target;
+
+	*miss = (struct miss){};
+	if (!path_in_doubt(t) || sender->peer)
+		return false;
+	if (sender->unmatched_sender)
+		*miss = (struct miss){ sender, sender->unmatched_sender,
+				       "the QP that is connected to it" };
+	else if (target && is_available(t, target) && !target->peer && !is_xrc_target(target))
+		*miss = (struct miss){ target, sender, "the QP that sends to it" };
+	else if (!target && (waited(t) || t->trigger == ON_UNRELIABLE))
+		*miss = (struct miss){ sender, find_counterpart(t->q, sender),
+				       "no traced QP has that number, and its counterpart" };
+	return miss->to;
+}
+
+struct finding *wrong_address(struct trouble *t)
+{
+	struct miss miss;
+
+	if (!find_miss(t, &miss) || attributes(miss.from)->dest_qp_num != miss.to->qp->number)
+		return NULL;
+	return misaddressed(t, miss.from, miss.to);
+}
+
+struct finding *wrong_qp_number(struct trouble *t)
+{
+	struct miss miss;
+
+	if (!find_miss(t, &miss))
+		return NULL;
+	return cite(found(miss.from->ready, "{0} sends to QP {1}, but {2} is {3}", NUMBER_FIX,
+			  QP(miss.from), INT(attributes(miss.from)->dest_qp_num),
+			  PHRASE(miss.phrase), QP(miss.to)),
+		    miss.to->ready ?: miss.to->qp->object.made);
+}
+
+struct finding *target_unavailable(struct trouble *t)
+{
+	const struct connection *sender = t->sender, *target = sender->target;
+
+	if (!path_in_doubt(t) || sender->peer || !target)
+		return NULL;
+	if (!is_available(t, target))
+		return target_not_ready(t, target);
+	if (!target->peer)
+		return NULL;
+	return cite(found(sender->ready, "{0} sends to {1}, which is connected to {2} instead",
+			  NUMBER_FIX, QP(sender), QP(target), QP(target->peer)),
+		    target->ready);
+}
+
+static bool is_far_from_all(const struct inquiry *q, const struct connection *sender)
+{
+	const struct host_device *device = host_device_of(q->model, sender);
+	int64_t number = attributes(sender)->dest_qp_num;
+
+	if (!has_provider(q->model, &sender->qp->object, "rxe") ||
+	    !path_leads_to(q->model, sender->attributes, sender))
+		return false;
+	/* No program is given such a number. */
+	if (number < 16 || number > UINT32_MAX)
+		return true;
+	for (int64_t near = number - NEARBY_NUMBERS; near < number + NEARBY_NUMBERS; near++)
+		if (g_hash_table_contains(device->connections, GUINT_TO_POINTER(near)))
+			return false;
+	return true;
+}
+
+/* No traced QP is the one named. It may be untraced, so more than that is needed. */
+struct finding *no_such_qp_number(struct trouble *t)
+{
+	const struct connection *sender = t->sender;
+
+	if (!path_in_doubt(t) || sender->target || (!waited(t) && t->trigger != ON_UNRELIABLE) ||
+	    !is_far_from_all(t->q, sender))
+		return NULL;
+	return cite(
+		found(sender->ready,
+		      "{0} gets no answer from QP {1} on its own device, {2}: no traced QP has that "
+		      "number or one near it, though an untraced process might",
+		      NUMBER_FIX, QP(sender), INT(attributes(sender)->dest_qp_num),
+		      STR(sender->qp->device)),
+		sender->qp->object.made);
+}

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* peer-qp-missing where the right QP was named: it was not ready, or it was gone. */
+#include "explain/checks.h"
+#include "peers.h"
+
+#define READY_FIX "Have the peer move its QP to RTR, and say so, before anything is sent to it."
+#define GONE_FIX                                                                        \
+	"Find out why the peer ended. If it was done, have the two ends agree on that " \
+	"before either closes its QP or exits."
+
+static const char *how_it_ended(const struct event *end)
+{
+	if (event_is(end, EV(destroy_qp)))
+		return "was destroyed";
+	return event_is(end, EV(close_device)) ? "went when its device was closed" :
+						 "was moved to {4}";
+}
+
+/* `what` and `detail` are phrases. They may use {4}, the state that `proof` has. */
+static struct finding *missing(const struct trouble *t, const struct connection *peer,
+			       const char *what, const char *detail, const char *fix,
+			       const struct event *proof)
+{
+	const struct connection *sender = t->sender;
+	struct finding *finding =
+		found(sender->failed[SEND].completion ?:
+			      sender->awaited	      ?:
+							sender->first_send,
+		      "{0} sends to {1}, which {2}{3}", fix, QP(sender), QP(peer), PHRASE(what),
+		      PHRASE(detail), STATE(NUMBER(proof, qp_state)));
+
+	if (peer->qp->object.process != sender->qp->object.process) {
+		finding->is_sequel = true;
+		finding->follows = peer->qp->object.process;
+	}
+	return cite(finding, sender->ready, proof);
+}
+
+struct finding *target_not_ready(struct trouble *t, const struct connection *target)
+{
+	struct finding *refused = g_hash_table_lookup(t->q->refused_qps, target->qp);
+	const struct event *end = end_of(t->q, target);
+
+	if (refused)
+		return refused;
+	if (is_xrc_target(target))
+		return NULL;
+	if (known_before(end, t->sender->first_send))
+		return missing(t, target, how_it_ended(end), " before", GONE_FIX, end);
+	if (target->ready || !target->qp->object.made ||
+	    !source_has_all(target->qp->object.source, EV(modify_qp)))
+		return NULL;
+	return missing(t, target,
+		       target->initialised ? "never got past INIT" : "never got past RESET",
+		       " and so drops every packet", READY_FIX,
+		       target->initialised ?: target->qp->object.made);
+}
+
+static const struct event *first_suspect(const struct trouble *t)
+{
+	return t->count ? t->suspects->post : NULL;
+}
+
+/* Whether something of the peer's came in time to be the cause. */
+static bool came_in_time(struct trouble *t, const struct event *event)
+{
+	const struct connection *sender = t->sender, *peer = sender->peer;
+	const struct event *post = t->completion ? first_suspect(t) : sender->awaited;
+	int64_t likely = likely_time(sender, peer, event), waited;
+
+	if (!t->completion) {
+		waited = time_waited(t->q, sender, post);
+		return waited >= (known_before(event, post) ? SHORT_WAIT : LONG_WAIT) &&
+		       likely <= post->time + waited / 2;
+	}
+	if (earliest_time(sender, peer, event) > t->completion->time)
+		return false;
+	/* If nothing ever got through, a peer that left near the failure only gave up as well. */
+	return sender->acknowledged || !post || same_clock(event, post) ||
+	       likely <= post->time + (t->completion->time - post->time) / 2;
+}
+
+/* A last request that arrived, or met an orderly disconnection, is no hang. */
+static bool hangs(const struct connection *sender)
+{
+	if (!sender->awaited || sender->qp->object.process->disconnected ||
+	    sender->awaited->source->incomplete)
+		return false;
+	return !takes_a_receive(NUMBER(sender->awaited, opcode)) ||
+	       sender->peer->received < sender->messages;
+}
+
+/* The peer, if it is traced and gave no answer. */
+static const struct connection *silent_peer(const struct trouble *t)
+{
+	const struct connection *peer = t->sender->peer;
+
+	if (!peer || peer == t->sender || is_xrc_target(peer))
+		return NULL;
+	return t->completion || hangs(t->sender) ? peer : NULL;
+}
+
+struct finding *peer_ready_late(struct trouble *t)
+{
+	const struct connection *peer = silent_peer(t);
+
+	if (!peer || !t->completion || t->sender->acknowledged || !peer->ready ||
+	    peer->ready->type->is_live || !known_before(first_suspect(t), peer->ready))
+		return NULL;
+	return missing(t, peer, "reached RTR only after the request was posted", NULL, READY_FIX,
+		       peer->ready);
+}
+
+struct finding *peer_ended(struct trouble *t)
+{
+	const struct connection *peer = silent_peer(t);
+	const struct event *end = peer ? end_of(t->q, peer) : NULL;
+	const char *when = ", by all signs before it had answered";
+
+	if (!end)
+		return NULL;
+	if (!came_in_time(t, end)) {
+		t->ruled_out |= OUT_PEER_GONE;
+		return NULL;
+	}
+	if (known_before(end, first_suspect(t)))
+		when = " before the request was posted";
+	else if (same_clock(end, t->sender->ready ?: end))
+		when = " before it had answered";
+	return missing(t, peer, how_it_ended(end), when, GONE_FIX, end);
+}
+
+struct finding *peer_vanished(struct trouble *t)
+{
+	const struct connection *sender = t->sender, *peer = silent_peer(t);
+	const struct object *qp;
+	union event_buffer last;
+	bool nearby;
+
+	if (!peer || end_of(t->q, peer))
+		return NULL;
+	qp = &peer->qp->object;
+	nearby = host_device_of(t->q->model, sender) == host_device_of(t->q->model, peer);
+	if (qp->process == sender->qp->object.process || qp->source->incomplete ||
+	    !qp->source->recorded[EV(destroy_qp)] || (!nearby && !sender->acknowledged))
+		return NULL;
+	if (!came_in_time(t, moment(&last, qp->source, qp->process->last_seen)) ||
+	    (!t->completion && time_waited(t->q, sender, sender->awaited) < LONG_WAIT))
+		return NULL;
+	return missing(
+		t, peer,
+		"is still open where its events stop: the process seems to have exited or been killed",
+		nearby ? NULL : ", though a broken link would look the same", GONE_FIX,
+		peer->sending ?: peer->ready);
+}

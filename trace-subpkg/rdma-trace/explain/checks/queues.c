@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Posts that a full queue refused: send-queue-full. */
+#include "explain/checks.h"
+
+static const struct qp *full_send_queue(const struct trouble *t)
+{
+	if (t->queue->direction != SEND || queue_refusal_reason(t->queue) != REFUSED_FULL)
+		return NULL;
+	return AS(qp, t->queue->owner);
+}
+
+struct finding *posted_later(struct trouble *t)
+{
+	return found(t->queue->owner->made, "{0} refused {1}, and took more once there was room",
+		     NULL, OBJECT(t->queue->owner), COUNT(t->queue->retried, "post"));
+}
+
+/* It went on with another queue. */
+struct finding *drained_later(struct trouble *t)
+{
+	const struct qp *qp = full_send_queue(t);
+
+	if (!qp || !t->queue->refusal.signalled || qp->connection->awaited ||
+	    has_error(qp->connection) || was_fatal(t->q, t->event) ||
+	    !source_has_all(t->event->source, EV(completion)))
+		return NULL;
+	return found(t->event,
+		     "{0}'s send queue was full once; the process drained it and carried on", NULL,
+		     QP(qp->connection));
+}
+
+struct finding *send_queue_full(struct trouble *t)
+{
+	const struct qp *qp = full_send_queue(t);
+	const struct refusal *refusal = &t->queue->refusal;
+	int64_t size = t->queue->capacity, batch = NUMBER(t->event, batch);
+	const char *why = NULL;
+	const char *fix =
+		"Poll for completions before posting more, keeping count of the requests in "
+		"flight, or create the QP with a larger max_send_wr.";
+	struct finding *finding, *hang;
+
+	if (!qp)
+		return NULL;
+	if (size && batch > size) {
+		why = "one batch had {4}";
+	} else if (refusal->depth && !refusal->signalled) {
+		why = "none of the {5} in it was signalled, so no completion can free it";
+		fix = "Set IBV_SEND_SIGNALED on a request now and then, well before the queue is full, and poll its completion.";
+	} else if (refusal->depth && source_has_all(t->event->source, EV(completion))) {
+		why = "no completion had been polled for the last {5}";
+	}
+	finding = found(
+		t->event, "{0}'s send queue[ of {1}] was full when wr_id {2} was posted[: {3}]",
+		fix, QP(qp->connection), COUNT(size ?: RDMA_ABSENT, "request"),
+		COUNT(NUMBER(t->event, wr_id), NULL), PHRASE(why), INT(batch), INT(refusal->depth));
+	/* Requests that hang fill any queue; but a program that did not wait met only this. */
+	hang = g_hash_table_lookup(t->q->stuck, qp->connection);
+	finding->is_sequel = qp->connection->failed[SEND].completion ||
+			     (hang && time_waited(t->q, qp->connection, t->event) >= LONG_WAIT);
+	if (!finding->is_sequel)
+		finding->explains = hang;
+	return cite(finding, qp->object.made, refusal->oldest);
+}

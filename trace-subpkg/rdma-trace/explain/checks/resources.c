@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The process has used something up: memlock-limit, resource-leak, limit-exceeded. */
+#include "explain/checks.h"
+#include "model/processes.h"
+#include "model/tables.h"
+
+/* Whole pages are pinned, at both ends, and no page is larger than this. */
+#define ROUNDING (2 * 65536)
+/* Fewer unused objects than this may be a pool. */
+#define LEAST_LEAK 16
+
+#define MEMLOCK_FIX                                                                    \
+	"Raise the limit where the job is started: `ulimit -l unlimited`, memlock in " \
+	"/etc/security/limits.conf, LimitMEMLOCK=infinity for a systemd unit, or "     \
+	"--ulimit memlock=-1 for a container. Or free what is no longer used."
+
+/* clang-format off */
+static const struct making {
+	enum event_id failed, made;
+	enum object_kind kind;
+	/* How many of them a device has. */
+	const struct field_name *limit;
+} makings[] = {
+	{ EV(open_device_failed), EV(open_device), OBJECT_DEVICE },
+	{ EV(alloc_pd_failed), EV(alloc_pd), OBJECT_PD, NUMBER_FIELD(max_pd) },
+	{ EV(reg_mr_failed), EV(reg_mr), OBJECT_MR, NUMBER_FIELD(max_mr) },
+	{ EV(reg_dmabuf_mr_failed), EV(reg_dmabuf_mr), OBJECT_MR, NUMBER_FIELD(max_mr) },
+	{ EV(alloc_mw_failed), EV(alloc_mw), OBJECT_MW, NUMBER_FIELD(max_mw) },
+	{ EV(create_comp_channel_failed), EV(create_comp_channel), OBJECT_CHANNEL },
+	{ EV(create_cq_failed), EV(create_cq), OBJECT_CQ, NUMBER_FIELD(max_cq) },
+	{ EV(create_srq_failed), EV(create_srq), OBJECT_SRQ, NUMBER_FIELD(max_srq) },
+	{ EV(create_wq_failed), EV(create_wq), OBJECT_WQ },
+	{ EV(create_qp_failed), EV(create_qp), OBJECT_QP, NUMBER_FIELD(max_qp) },
+	{ EV(create_ah_failed), EV(create_ah), OBJECT_AH, NUMBER_FIELD(max_ah) },
+};
+/* clang-format on */
+
+static const struct making *making_of(const struct event *failed)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(makings); i++)
+		if (event_is(failed, makings[i].failed))
+			return &makings[i];
+	return NULL;
+}
+
+/* The least that the call had to pin; 0 for nothing. A queue's entry has 16 bytes or more. */
+static double bytes_to_pin(const struct trouble *t)
+{
+	/* The other drivers make their queues in the kernel. */
+	static const char *const pinning[] = { "mlx5",	  "mlx4", "mthca", "hns",	 "irdma",
+					       "bnxt_re", "qedr", "erdma", "vmw_pvrdma", NULL };
+	const struct event *e = t->event;
+
+	if (t->trigger == ON_REGISTER)
+		return event_is(e, EV(reg_mr_failed)) ? (double)MAX(NUMBER(e, length), 0) : 0;
+	if (!g_strv_contains(pinning, TEXT(limits_of(t->q, e), provider)))
+		return 0;
+	return 32.0 * (double)MAX(NUMBER(e, cqe), 0) +
+	       64.0 * (double)MAX(NUMBER(e, max_send_wr), 0) +
+	       16.0 * (double)MAX(NUMBER(e, max_recv_wr), 0) +
+	       16.0 * (double)MAX(NUMBER(e, max_wr), 0);
+}
+
+static bool hit_memlock(const struct trouble *t)
+{
+	int64_t error = NUMBER(t->event, error), limit = NUMBER(t->event, memlock_limit);
+	int64_t pinned = NUMBER(t->event, pinned);
+
+	/* EPERM is for a limit of 0. */
+	return (error == ENOMEM || error == EPERM) && limit >= 0 &&
+	       NUMBER(t->event, memlock_exempt) != 1 && bytes_to_pin(t) > 0 &&
+	       (pinned < 0 || (double)pinned + bytes_to_pin(t) + ROUNDING > (double)limit);
+}
+
+struct finding *region_over_memlock(struct trouble *t)
+{
+	if (!hit_memlock(t))
+		return NULL;
+	return found(
+		t->event,
+		"registering {0}[, with {1} pinned already,] exceeds the locked-memory limit of {2}",
+		MEMLOCK_FIX, BYTES(NUMBER(t->event, length)),
+		BYTES(NUMBER(t->event, pinned) ?: RDMA_ABSENT),
+		BYTES(NUMBER(t->event, memlock_limit)));
+}
+
+static bool made_later(const struct trouble *t)
+{
+	return process_last_call(t->process, making_of(t->event)->made) > t->event->time;
+}
+
+struct finding *queue_over_memlock(struct trouble *t)
+{
+	struct finding *finding;
+
+	if (!making_of(t->event) || !hit_memlock(t))
+		return NULL;
+	finding = found(
+		t->event,
+		"the memory of a new {0} is pinned too, and[ with {1} pinned already] it exceeds the locked-memory limit of {2}",
+		MEMLOCK_FIX, STR(object_classes[making_of(t->event)->kind].noun),
+		BYTES(NUMBER(t->event, pinned) ?: RDMA_ABSENT),
+		BYTES(NUMBER(t->event, memlock_limit)));
+	finding->overcome = made_later(t);
+	return finding;
+}
+
+/* Those of the failed call's kind and device that lived then, oldest first. Unreference the array. */
+static GPtrArray *live_like(const struct trouble *t, const GPtrArray *objects)
+{
+	GPtrArray *live = g_ptr_array_new();
+
+	for (guint i = 0; i < objects->len; i++) {
+		struct object *object = objects->pdata[i];
+
+		if (object->kind == making_of(t->event)->kind &&
+		    lived_through(object->made, object_end(t->q->model, object), t->event) &&
+		    g_str_equal(TEXT(object->made, dev), TEXT(t->event, dev)))
+			g_ptr_array_add(live, object);
+	}
+	return live;
+}
+
+/* How many objects of the kind the host's processes had, if that was all that the device has; or 0. */
+static int64_t count_at_limit(const struct trouble *t)
+{
+	const struct making *making = making_of(t->event);
+	int64_t limit = making ? number_in(limits_of(t->q, t->event), making->limit) : RDMA_ABSENT;
+	g_autoptr(GPtrArray) live = NULL;
+
+	if (limit <= 0)
+		return 0;
+	live = live_like(t, indexed(t->q, OBJECTS_OF_KIND, t->process->host->index, making->kind));
+	/* The kernel keeps a few for itself. */
+	return live->len >= limit - limit / 100 ? live->len : 0;
+}
+
+struct finding *too_many_objects(struct trouble *t)
+{
+	const struct event *opening = limits_of(t->q, t->event);
+	int64_t count = count_at_limit(t);
+
+	if (!count)
+		return NULL;
+	return cite(
+		found(t->event,
+		      "the traced processes have {0} on {1}, which allows {2} with the kernel's own",
+		      "Share them, or free those that are no longer used.",
+		      COUNT(count, object_classes[making_of(t->event)->kind].noun),
+		      STR(TEXT(t->event, dev)),
+		      INT(number_in(opening, making_of(t->event)->limit))),
+		opening);
+}
+
+struct finding *too_many_files(struct trouble *t)
+{
+	const GPtrArray *objects = objects_of(t->q, t->process);
+	const struct event *opening = NULL;
+
+	if (NUMBER(t->event, error) != EMFILE)
+		return NULL;
+	for (guint i = 0; i < objects->len; i++)
+		if (AS(object, objects->pdata[i])->kind == OBJECT_DEVICE)
+			opening = AS(object, objects->pdata[i])->made;
+	return cite(
+		found(t->event,
+		      "the call needs a file descriptor, and the process has used all that it may have[: {0}]",
+		      "Raise the limit with `ulimit -n`, or share devices and channels: each takes a descriptor.",
+		      INT(NUMBER(opening, max_files))),
+		opening);
+}
+
+/* A phrase for the limit that the call met, or NULL. */
+static const char *limit_met(const struct trouble *t)
+{
+	if (!making_of(t->event) || made_later(t))
+		return NULL;
+	if (hit_memlock(t))
+		return "the locked-memory limit";
+	if (NUMBER(t->event, error) == EMFILE)
+		return "the limit on open files";
+	return count_at_limit(t) ? "the device's limit" : NULL;
+}
+
+static struct finding *leak(const struct trouble *t, const char *how, uint64_t unused, uint64_t all,
+			    const struct object *example)
+{
+	return cite(
+		found(t->event, "the process reached {0} with {1}, of which {2} {3}",
+		      "Free each {4} when its work is done, or use it again. Raising the limit only delays the failure.",
+		      PHRASE(limit_met(t)), COUNT(all, object_classes[example->kind].noun),
+		      INT(unused), PHRASE(how), STR(object_classes[example->kind].noun),
+		      BYTES(NUMBER(example->made, length)), HEX(NUMBER(example->made, addr))),
+		example->made);
+}
+
+/* A region is spent if no request named it once the next was registered. */
+struct finding *leaked_regions(struct trouble *t)
+{
+	g_autoptr(GHashTable) seen = pair_table_new(NULL);
+	g_autoptr(GPtrArray) live = NULL;
+	struct {
+		uint64_t count;
+		double bytes;
+		const struct object *example;
+	} copies = {}, used_once = {}, *kind;
+	double bytes = 0;
+
+	if (t->trigger != ON_REGISTER || !limit_met(t))
+		return NULL;
+	live = live_like(t, objects_of(t->q, t->process));
+	for (guint i = live->len; i--;) {
+		const struct memory *mr = live->pdata[i];
+		const struct rdma_core_verbs_reg_mr *e = VERBS(mr->object.made, reg_mr);
+		const struct event *next =
+			i + 1 < live->len ? AS(object, live->pdata[i + 1])->made : t->event;
+		const struct object *later = pair_lookup(seen, e->addr, e->length);
+
+		bytes += (double)e->length;
+		pair_insert(seen, e->addr, e->length, live->pdata[i]);
+		if (mr->receives || mr->last_sent > next->time)
+			continue;
+		/* Only a region without remote access shows all its use in this process's requests. */
+		if (later && NUMBER(later->made, pd) == e->pd)
+			kind = &copies;
+		else if (mr->last_sent && !(e->access & ~IBV_ACCESS_LOCAL_WRITE))
+			kind = &used_once;
+		else
+			continue;
+		kind->count++;
+		kind->bytes += (double)e->length;
+		kind->example = &mr->object;
+	}
+	/* Without them, the call must have had room. */
+	bytes = MAX(bytes / 2, (double)NUMBER(t->event, length));
+	if (copies.count >= LEAST_LEAK && copies.bytes >= bytes)
+		return leak(t,
+			    "cover memory that it registered again later, such as the {5} at {6}",
+			    copies.count, live->len, copies.example);
+	if (used_once.count >= LEAST_LEAK && used_once.bytes >= bytes)
+		return leak(t, "were not used again once it had registered the next",
+			    used_once.count, live->len, used_once.example);
+	return NULL;
+}
+
+/* The ids of the objects that the process's live objects were made from. */
+static GHashTable *ids_in_use(const struct trouble *t)
+{
+	const GPtrArray *objects = objects_of(t->q, t->process);
+	GHashTable *ids = pair_table_new(NULL);
+
+	for (guint i = 0; i < objects->len; i++) {
+		struct object *user = objects->pdata[i];
+
+		if (!lived_through(user->made, user->freed, t->event))
+			continue;
+		for (const struct field *field = user->made->type->fields; field->name; field++)
+			if (field->kind == FIELD_ID && field_number(user->made, field) != user->id)
+				pair_insert(ids, field_number(user->made, field), 0, user);
+	}
+	return ids;
+}
+
+/* `seen` has the ids in use, and gains the destinations of address handles. */
+static bool is_unused(const struct trouble *t, struct object *object, GHashTable *seen)
+{
+	const struct connection *c = object->kind == OBJECT_QP ? AS(qp, object)->connection : NULL;
+	uintptr_t destination = (uintptr_t)path_destination(object->made);
+	bool again = pair_lookup(seen, object->parent, destination);
+
+	if (c)
+		return known_before(c->ended, t->event) || has_error(c) ||
+		       (c->peer && end_of(t->q, c->peer) &&
+			!known_before(t->event, end_of(t->q, c->peer)));
+	if (object->kind != OBJECT_AH)
+		return object->kind != OBJECT_MR && object->kind != OBJECT_MW &&
+		       !pair_lookup(seen, object->id, 0);
+	pair_insert(seen, object->parent, destination, object);
+	return again;
+}
+
+struct finding *leaked_objects(struct trouble *t)
+{
+	g_autoptr(GPtrArray) live = NULL;
+	g_autoptr(GHashTable) seen = NULL;
+	const struct object *example = NULL;
+	const char *how = "are not used by any other object";
+	uint64_t unused = 0;
+
+	if (!limit_met(t))
+		return NULL;
+	live = live_like(t, objects_of(t->q, t->process));
+	seen = ids_in_use(t);
+	for (guint i = 0; i < live->len; i++) {
+		if (!is_unused(t, live->pdata[i], seen))
+			continue;
+		example = example ?: live->pdata[i];
+		unused++;
+	}
+	/* A program that has not begun to send may be about to use them all. */
+	if (!example || unused < LEAST_LEAK || unused < live->len / 2 || !t->process->first_send ||
+	    t->process->last_send < example->made->time)
+		return NULL;
+	if (example->kind == OBJECT_QP)
+		how = "have lost their connection";
+	else if (example->kind == OBJECT_AH)
+		how = "lead to the same place as an earlier one";
+	return leak(t, how, unused, live->len, example);
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Failures whose cause is not in the trace: what was ruled out, and what to record next. */
+#include "explain/accesses.h"
+#include "explain/checks.h"
+
+#define RECORD_BOTH                                                                          \
+	"Record the peer too, with `rdma-trace record` on its host or --relay on both, and " \
+	"give both traces to `rdma-trace explain`."
+#define RECORD_ALL \
+	"Record again with all events, from the program's start: `rdma-trace record -- COMMAND`."
+#define RECORD_MORE "Record again with a larger --buffer-size, so that no events are lost."
+#define LOOK_BELOW                                                                              \
+	"Look below verbs: the ports' counters in `rdma-trace report`, `dmesg` on both hosts, " \
+	"and a packet capture (RoCE v2 is UDP port 4791)."
+
+static const struct label suspicions[] = {
+	{ "a wrong address (earlier requests succeeded)", OUT_ADDRESS_WORKED },
+	{ "a wrong GID or QP number", OUT_ADDRESS },
+	{ "different packet sequence numbers", OUT_PSN },
+	{ "a peer that was gone", OUT_PEER_GONE },
+	{ "a receive that is too small", OUT_RECEIVE_SIZE },
+	{ "a wrong protection domain", OUT_PD },
+	{ "missing access flags", OUT_FLAGS },
+	{ "an address out of range", OUT_RANGE },
+	{ "a stale key", OUT_STALE_KEY },
+	{ "different MTUs", OUT_MTU },
+	{ "a move to ERR by the program", OUT_MOVE_TO_ERR },
+	{},
+};
+
+/* What the trace lacks. The phrase may use {4} and {5}, the peer's number and address. */
+struct gap {
+	const char *phrase, *fix;
+};
+
+static bool has_unseen_key(const struct trouble *t)
+{
+	const struct access *a;
+
+	if (!(t->trigger & ON_ERROR))
+		return false;
+	for (guint i = 0; (a = access_at(t, i)); i++)
+		if (!a->grant && makes_unseen_keys(t->q, a->holder))
+			return true;
+	return false;
+}
+
+static struct gap gap_in(const struct trouble *t, const struct connection *c)
+{
+	if (t->completion->source->incomplete ||
+	    (c->peer && c->peer->qp->object.source->incomplete))
+		return (struct gap){ "events are missing from the trace", RECORD_MORE };
+	if (has_unseen_key(t))
+		return (struct gap){
+			"no traced region has the request's key, though DEVX may have made it",
+			"Unless the program makes keys with mlx5dv calls, the key is wrong: use the one that the registration returned."
+		};
+	if (uses_iwarp(t->q, c))
+		return (struct gap){
+			"on iWARP the trace does not tell which QP is its peer",
+			"See what the peer's program saw. iWARP ends a connection at once if a message finds no receive."
+		};
+	if (!c->ready)
+		return (struct gap){ "the QP's set-up was not recorded", RECORD_ALL };
+	if (!c->peer && has_one_peer(c) && attributes(c)->dest_qp_num != RDMA_ABSENT)
+		return (struct gap){ "its peer, QP {4} at {5}, was not traced", RECORD_BOTH };
+	if (!failed_request(c, SEND) && !failed_request(c, RECV) && t->trigger != ON_FLUSH)
+		return (struct gap){ "the request's post was not recorded", RECORD_ALL };
+	return (struct gap){ "the trace does not show why", LOOK_BELOW };
+}
+
+struct finding *unexplained_completion(struct trouble *t)
+{
+	const struct connection *c = t->trigger == ON_RECEIVE_ERROR ? t->receiver : t->sender;
+	struct gap gap = gap_in(t, c);
+	bool atomic = t->count && remote_needs(t->suspects->opcode) == IBV_ACCESS_REMOTE_ATOMIC;
+	struct finding *finding;
+
+	if (atomic && NUMBER(t->suspects->post, remote_addr) % 8)
+		gap.fix = "Align the address of an atomic operation to 8 bytes: this one is not.";
+	finding = found(t->completion, "on {0}, {1}, and {2}[; ruled out: {3}]", gap.fix, QP(c),
+			FAILURE(t->completion), PHRASE(gap.phrase), BITS(t->ruled_out, suspicions),
+			INT(attributes(c)->dest_qp_num), STR(path_destination(c->attributes)));
+	cite(finding, c->ready);
+	return t->trigger == ON_FLUSH ? unless_other_fault(t, cite(finding, c->qp->object.error)) :
+					finding;
+}
+
+struct finding *flush_may_be_orderly(struct trouble *t)
+{
+	/* On iWARP the kernel moves the QP to ERR when the peer closes the connection. */
+	if (uses_iwarp(t->q, t->sender) && !t->sender->qp->object.error)
+		return found(t->completion, NULL, NULL);
+	if (source_has_all(t->completion->source, EV(modify_qp)))
+		return NULL;
+	return found(
+		NULL,
+		"requests were flushed, and the trace lacks the events that would show whether that was an orderly shutdown",
+		NULL);
+}
+
+struct finding *unexplained_modify(struct trouble *t)
+{
+	const struct qp *qp = model_object(t->q->model, NUMBER(t->event, qp), OBJECT_QP);
+
+	if (qp && qp->connection->sending && !was_fatal(t->q, t->event))
+		return NULL;
+	return unless_other_fault(
+		t,
+		found(t->event, "{0}: the states, the attributes' mask and the path are in order",
+		      CALL_FIX, FAILURE(t->event)));
+}
+
+struct finding *unexplained_post(struct trouble *t)
+{
+	return unless_other_fault(
+		t, cite(found(t->event, "{0}, though the request is within the limits of {1}",
+			      CALL_FIX, FAILURE(t->event), OBJECT(t->queue->owner)),
+			t->queue->owner->made));
+}
+
+struct finding *unexplained_async(struct trouble *t)
+{
+	const struct connection *c =
+		t->object->kind == OBJECT_QP ? AS(qp, t->object)->connection : NULL;
+	bool alone = c && !c->peer && has_one_peer(c);
+
+	return unless_other_fault(t, found(t->event, "the device reported {0} for {1}[, {2}]",
+					   alone ? RECORD_BOTH : LOOK_BELOW, FAILURE(t->event),
+					   OBJECT(t->object),
+					   PHRASE(alone ? "whose peer was not traced" : NULL)));
+}
+
+#define THEN_STOPPED ", and the process did no more work after it"
+
+struct finding *unexplained_call(struct trouble *t)
+{
+	const struct event *failed = t->event;
+	struct finding *finding;
+
+	if (event_is(failed, EV_UMAD(unanswered)))
+		finding = found(
+			failed, "a request for {0} to LID {1} got no response" THEN_STOPPED,
+			"Check with `ibnetdiscover` that a port has that LID, and that its link is up.",
+			ENUM(failed, attribute), INT(NUMBER(failed, lid)));
+	else if (event_is(failed, EV(completion_failed)))
+		finding =
+			found(failed, "{0}, on a QP that the trace does not describe" THEN_STOPPED,
+			      RECORD_ALL, FAILURE(failed));
+	else
+		finding = found(
+			failed, "{0}" THEN_STOPPED,
+			"[Try a max_inline_data below {1}: no call tells how much a device allows. ]" CALL_FIX,
+			FAILURE(failed), INT(NUMBER(failed, max_inline_data) ?: RDMA_ABSENT));
+	return unless_other_fault(t, finding);
+}

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "accesses.h"
+#include "counterpart.h"
+
+/* Of each list of the index. Only QPs that look alike share one. */
+#define CANDIDATES 1024
+
+/* Whether the sender's first request names memory that the process registered. */
+static bool uses_memory_of(const struct inquiry *q, const struct connection *sender,
+			   const struct process *process)
+{
+	int64_t rkey = NUMBER(sender->first_send, rkey);
+	const GPtrArray *grants = indexed(q, GRANTS_WITH_KEY, rkey, 0);
+
+	for (guint i = 0; rkey > 0 && i < grants->len; i++) {
+		const struct grant *grant = grants->pdata[i];
+
+		if (grant->owner->process == process &&
+		    grant_holds(grant, NUMBER(sender->first_send, remote_addr)))
+			return true;
+	}
+	return false;
+}
+
+/* Unsigned, because a damaged trace may hold any number. */
+static uint64_t missed_by(const struct connection *from, const struct connection *to)
+{
+	return (uint64_t)attributes(from)->dest_qp_num - to->qp->number;
+}
+
+static bool seem_meant_for_each_other(const struct inquiry *q, const struct connection *sender,
+				      const struct connection *other)
+{
+	const struct rdma_core_verbs_modify_qp *a = attributes(sender), *b = attributes(other);
+	bool crossed = same_psn(a->sq_psn, b->rq_psn) && same_psn(a->rq_psn, b->sq_psn);
+	bool spare = !other->ready && other->qp->object.process == sender->qp->object.process;
+	bool likely = spare || uses_memory_of(q, sender, other->qp->object.process);
+
+	if (other == sender)
+		return a->dest_qp_num == sender->qp->number && likely;
+	if (other->peer || other->acknowledged || other->received ||
+	    other->qp->type != sender->qp->type || !lives_overlap(q->model, sender, other))
+		return false;
+	if (a->dest_qp_num == other->qp->number && b->dest_qp_num == sender->qp->number)
+		return true;
+	if (!path_leads_to(q->model, sender->attributes, other))
+		return a->dest_qp_num == other->qp->number && likely;
+	if (likely)
+		return true;
+	return other->ready && crossed && path_leads_to(q->model, other->attributes, sender) &&
+	       (other->qp->object.process != sender->qp->object.process || a->sq_psn != a->rq_psn ||
+		missed_by(sender, other) == missed_by(other, sender));
+}
+
+static const struct connection *search(struct inquiry *q, const struct connection *sender,
+				       enum index index, uint64_t a, uint64_t b)
+{
+	const GPtrArray *candidates = indexed(q, index, a, b);
+
+	for (guint i = 0; i < MIN(candidates->len, CANDIDATES); i++)
+		if (seem_meant_for_each_other(q, sender, candidates->pdata[i]))
+			return candidates->pdata[i];
+	q->search_cut |= candidates->len > CANDIDATES;
+	return NULL;
+}
+
+/* By the memory that the sender names, by packet numbers, and among its process's spare QPs. */
+static const struct connection *search_device(struct inquiry *q, const struct connection *sender,
+					      uintptr_t device)
+{
+	const GPtrArray *grants = indexed(q, GRANTS_WITH_KEY, NUMBER(sender->first_send, rkey), 0);
+	const struct rdma_core_verbs_modify_qp *a = attributes(sender);
+	const struct connection *other = NULL;
+
+	for (guint i = 0; !other && i < grants->len; i++) {
+		const struct grant *grant = grants->pdata[i];
+
+		if (grant_holds(grant, NUMBER(sender->first_send, remote_addr)))
+			other = search(q, sender, UNMATCHED_OF_PROCESS, device,
+				       grant->owner->process->index);
+	}
+	if (!other)
+		other = search(q, sender, UNMATCHED_WITH_PSNS, device,
+			       psn_pair(a->rq_psn, a->sq_psn));
+	return other ?:
+		       search(q, sender, UNREADY_OF_PROCESS, device,
+			      sender->qp->object.process->index);
+}
+
+const struct connection *find_counterpart(struct inquiry *q, const struct connection *sender)
+{
+	const GPtrArray *devices = devices_at(q->model, path_destination(sender->attributes));
+	const struct connection *other =
+		search(q, sender, QPS_WITH_NUMBER, attributes(sender)->dest_qp_num, 0);
+
+	for (guint i = 0; !other && devices && i < devices->len; i++)
+		other = search_device(q, sender, (uintptr_t)devices->pdata[i]);
+	return other;
+}

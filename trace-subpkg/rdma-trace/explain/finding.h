@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What a check returns: facts, and the patterns from which words.c makes sentences of them. */
+#ifndef RDMA_TRACE_FINDING_H
+#define RDMA_TRACE_FINDING_H
+
+#include "model/model.h"
+
+enum cause {
+#define CAUSE(constant, ...) constant,
+#include "causes.h"
+#undef CAUSE
+	NO_CAUSE
+};
+
+extern const char *const cause_names[NO_CAUSE];
+
+/* Hosts share no clock, so the root cause is put first by its rank, and only then by time. */
+enum rank {
+	RANK_FAULT,
+	RANK_FAILED_CALL,
+	/* What another fault often leads to. */
+	RANK_SEQUEL,
+	RANK_UNKNOWN,
+	RANK_TEARDOWN,
+	/* These two are no failures. */
+	RANK_ADVICE,
+	RANK_NOTE,
+	/* Programs probe with this call: a fault if the process gave up, and otherwise a note. */
+	RANK_IF_FATAL,
+};
+
+enum fact_kind {
+	FACT_NONE,
+	FACT_INT,
+	FACT_HEX,
+	FACT_COUNT,
+	FACT_DURATION,
+	FACT_STR,
+	FACT_PHRASE,
+	FACT_ENUM,
+	FACT_STATE,
+	FACT_BITS,
+	FACT_PROCESS,
+	FACT_QP,
+	FACT_OBJECT,
+	FACT_REQUEST,
+	FACT_FAILURE,
+};
+
+struct fact {
+	enum fact_kind kind;
+	int64_t number;
+	union {
+		const char *text;
+		const struct field *field;
+		const struct label *labels;
+		const struct process *process;
+		const struct connection *connection;
+		const struct object *object;
+		const struct event *event;
+	};
+};
+
+/* clang-format off */
+/* -5, 0x3a1, "2 bytes" and "1.5 ms". An unsigned COUNT needs no noun. */
+#define INT(value)		((struct fact){ FACT_INT, (value) })
+#define HEX(value)		((struct fact){ FACT_HEX, (value) })
+#define COUNT(value, noun)	((struct fact){ FACT_COUNT, (value), .text = (noun) })
+#define BYTES(value)		COUNT(value, "byte")
+#define DURATION(ns)		((struct fact){ FACT_DURATION, (ns) })
+/* Text as it stands, such as a name from the trace; and a piece of pattern, which is our own. */
+#define STR(value)		((struct fact){ FACT_STR, .text = (value) })
+#define PHRASE(pattern)		((struct fact){ FACT_PHRASE, .text = (pattern) })
+/* The label of a field's value; a QP's state; the labels of a mask's bits, from a list that ends with {}. */
+#define ENUM(event, name)	((struct fact){ FACT_ENUM, NUMBER(event, name), .field = field_in(event, NUMBER_FIELD(name)) })
+#define STATE(value)		((struct fact){ FACT_STATE, (value) })
+#define BITS(mask, list)	((struct fact){ FACT_BITS, (mask), .labels = (list) })
+/* "process 812", and "QP 17", with its process if that is not the culprit's. */
+#define PROCESS(value)		((struct fact){ FACT_PROCESS, .process = (value) })
+#define QP(value)		((struct fact){ FACT_QP, .connection = (value) })
+#define OBJECT(value)		((struct fact){ FACT_OBJECT, .object = (value) })
+/* "QP 17's write, wr_id 9," */
+#define REQUEST(of, request)	((struct fact){ FACT_REQUEST, (of)->qp->number, .event = (request)->post })
+/* "ibv_reg_mr failed with ENOMEM (Cannot allocate memory)", or the like for a completion. */
+#define FAILURE(value)		((struct fact){ FACT_FAILURE, .event = (value) })
+/* clang-format on */
+
+#define MAX_FACTS 10
+
+struct finding {
+	/* The event at fault. There is one finding for each. NULL only if nothing was recorded. */
+	const struct event *culprit;
+	GPtrArray *evidence;
+	struct fact facts[MAX_FACTS];
+	/*
+	 * Patterns. {2} stands for facts[2]. A part in [brackets] is left out if a fact in it
+	 * is NULL, empty or RDMA_ABSENT. The summary starts in lower case and has no full stop.
+	 */
+	const char *summary, *fix;
+	/* It is left out if that process has a fault of its own, which would explain it. */
+	const struct process *follows;
+	/* It may be only the sequel of another fault; or that other finding is its sequel. */
+	bool is_sequel;
+	struct finding *explains;
+	/* The program got over it, so it is only a note. */
+	bool overcome;
+
+	/* judge() fills in the rest. */
+	bool filed;
+	enum cause cause;
+	enum rank rank;
+	const char *host;
+	struct process *process;
+	/* What the program saw: a failure, or the post of a request that never completed. */
+	const struct event *symptom;
+};
+
+/* found(culprit, "summary", "Fix.", facts...). A note has no fix; a silent one has no summary. */
+#define found(culprit, summary, fix, ...) \
+	finding_new(culprit, summary, fix, (struct fact[MAX_FACTS]){ __VA_ARGS__ })
+struct finding *finding_new(const struct event *culprit, const char *summary, const char *fix,
+			    const struct fact facts[MAX_FACTS]);
+void finding_free(void *finding);
+
+/* Adds evidence, and returns the finding. An event that is NULL, or there already, is passed over. */
+#define cite(finding, ...)                                            \
+	cite_events(finding, (const struct event *[]){ __VA_ARGS__ }, \
+		    G_N_ELEMENTS(((const struct event *[]){ __VA_ARGS__ })))
+struct finding *cite_events(struct finding *finding, const struct event **events, size_t count);
+
+#endif

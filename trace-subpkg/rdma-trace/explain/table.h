@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Every check: CHECK(triggers, function, cause, rank). For each trouble, the rows
+ * with its trigger are tried from the top, and the first that finds something
+ * decides. So a harmless reading comes before a fault, and a sure one before a
+ * guess. trouble.h explains the triggers and finding.h the ranks. It has no guard.
+ */
+/* clang-format off */
+
+/* Failures that healthy programs have. */
+CHECK(ON_REGISTER,			is_dmabuf_probe,	NO_CAUSE,		NOTE)
+CHECK(ON_REGISTER,			registered_later,	NO_CAUSE,		NOTE)
+CHECK(ON_CREATE,			is_size_probe,		NO_CAUSE,		NOTE)
+CHECK(ON_MODIFY_QP,			modified_later,		NO_CAUSE,		NOTE)
+CHECK(ON_CM_ERROR,			connected_later,	NO_CAUSE,		NOTE)
+CHECK(ON_CM_ERROR | ON_REJECT,		crossed_requests,	NO_CAUSE,		NOTE)
+CHECK(ON_RETRIED_POST,			posted_later,		NO_CAUSE,		NOTE)
+CHECK(ON_REFUSED_POST,			drained_later,		NO_CAUSE,		NOTE)
+CHECK(ON_RNR,				srd_sent_later,		NO_CAUSE,		NOTE)
+CHECK(ON_FLUSH,				flush_may_be_orderly,	NO_CAUSE,		NOTE)
+
+/* Devices. */
+CHECK(ON_RECORDING,			found_no_device,	NO_DEVICE,		FAULT)
+CHECK(ON_OPEN,				cannot_open_device,	NO_DEVICE,		IF_FATAL)
+CHECK(ON_CM_CALL,			no_device_at_address,	NO_DEVICE,		IF_FATAL)
+
+/* Making objects. */
+CHECK(ON_CREATE,			over_device_limit,	LIMIT_EXCEEDED,		IF_FATAL)
+CHECK(ON_REGISTER,			over_device_limit,	LIMIT_EXCEEDED,		FAULT)
+CHECK(ON_CREATE,			over_inline_limit,	LIMIT_EXCEEDED,		IF_FATAL)
+CHECK(ON_MAKE,				leaked_regions,		RESOURCE_LEAK,		FAULT)
+CHECK(ON_MAKE,				leaked_objects,		RESOURCE_LEAK,		FAULT)
+CHECK(ON_REGISTER,			region_over_memlock,	MEMLOCK_LIMIT,		FAULT)
+CHECK(ON_CREATE,			queue_over_memlock,	MEMLOCK_LIMIT,		FAULT)
+CHECK(ON_MAKE,				too_many_objects,	LIMIT_EXCEEDED,		IF_FATAL)
+CHECK(ON_MAKE,				too_many_files,		LIMIT_EXCEEDED,		IF_FATAL)
+CHECK(ON_REGISTER,			remote_write_alone,	ACCESS_FLAGS,		FAULT)
+CHECK(ON_REGISTER,			unfit_mapping,		BAD_MEMORY,		IF_FATAL)
+CHECK(ON_REGISTER,			unfit_range,		BAD_MEMORY,		IF_FATAL)
+CHECK(ON_REGISTER,			unfit_dmabuf,		BAD_MEMORY,		IF_FATAL)
+CHECK(ON_REGISTER,			no_paging_on_demand,	BAD_MEMORY,		IF_FATAL)
+
+/* States and paths. */
+CHECK(ON_MODIFY_QP,			refused_before,		BAD_QP_TRANSITION,	FAULT)
+CHECK(ON_MODIFY_QP,			skips_a_state,		BAD_QP_TRANSITION,	FAULT)
+CHECK(ON_MODIFY_QP,			lacks_attribute,	BAD_QP_TRANSITION,	FAULT)
+CHECK(ON_PATH,				lacks_grh,		MISSING_GRH,		FAULT)
+CHECK(ON_PATH,				empty_gid_slot,		GID_UNREACHABLE,	FAULT)
+CHECK(ON_PATH,				refused_gid,		GID_UNREACHABLE,	FAULT)
+CHECK(ON_PATH,				no_route_to_gid,	GID_UNREACHABLE,	FAULT)
+CHECK(ON_MODIFY_QP,			extra_attribute,	BAD_QP_TRANSITION,	FAULT)
+CHECK(ON_MODIFY_QP,			invalid_attribute,	BAD_QP_TRANSITION,	FAULT)
+CHECK(ON_MODIFY_QP,			over_device_limit,	LIMIT_EXCEEDED,		FAULT)
+CHECK(ON_MODIFY_QP,			over_attribute_limit,	LIMIT_EXCEEDED,		FAULT)
+CHECK(ON_MODIFY_QP,			unexplained_modify,	UNEXPLAINED,		FAILED_CALL)
+
+/* Connection management. */
+CHECK(ON_CM_CALL,			over_private_data,	LIMIT_EXCEEDED,		FAULT)
+CHECK(ON_CM_CALL,			over_device_limit,	LIMIT_EXCEEDED,		FAULT)
+CHECK(ON_CM_CALL,			connect_refused,	CM_REJECTED,		SEQUEL)
+CHECK(ON_CM_ERROR,			request_rejected,	CM_REJECTED,		SEQUEL)
+CHECK(ON_CM_CALL | ON_CM_ERROR,		no_route_to_address,	GID_UNREACHABLE,	FAULT)
+CHECK(ON_CM_ERROR,			unexplained_cm_error,	UNEXPLAINED,		FAILED_CALL)
+CHECK(ON_REJECT,			listener_rejected,	CM_REJECTED,		SEQUEL)
+
+/* Refused posts. */
+CHECK(ON_REFUSED_POST,			over_request_limit,	LIMIT_EXCEEDED,		FAULT)
+CHECK(ON_REFUSED_POST,			send_queue_full,	SEND_QUEUE_FULL,	FAULT)
+CHECK(ON_REFUSED_POST,			receive_queue_full,	LIMIT_EXCEEDED,		IF_FATAL)
+CHECK(ON_REFUSED_POST,			posted_too_early,	BAD_QP_TRANSITION,	FAULT)
+CHECK(ON_REFUSED_POST,			unexplained_post,	UNEXPLAINED,		FAILED_CALL)
+
+/* The peer does not answer. */
+CHECK(ON_RNR,				no_receive_posted,	RECEIVER_NOT_READY,	FAULT)
+CHECK(ON_TIMEOUT,			port_is_down,		PORT_DOWN,		FAULT)
+CHECK(ON_SILENCE | ON_UNRELIABLE,	unusable_gid,		GID_UNREACHABLE,	FAULT)
+CHECK(ON_SILENCE | ON_UNRELIABLE,	peers_gids_differ,	GID_UNREACHABLE,	FAULT)
+CHECK(ON_SILENCE | ON_UNRELIABLE,	wrong_address,		GID_UNREACHABLE,	FAULT)
+CHECK(ON_SILENCE | ON_UNRELIABLE,	wrong_qp_number,	PEER_QP_MISSING,	FAULT)
+CHECK(ON_SILENCE | ON_UNRELIABLE,	target_unavailable,	PEER_QP_MISSING,	FAULT)
+CHECK(ON_SILENCE | ON_UNRELIABLE,	no_such_qp_number,	PEER_QP_MISSING,	FAULT)
+CHECK(ON_SILENCE | ON_QUIET,		psns_differ,		PSN_MISMATCH,		FAULT)
+CHECK(ON_SILENCE,			peer_cq_overran,	CQ_OVERRUN,		FAULT)
+CHECK(ON_SILENCE,			peer_ready_late,	PEER_QP_MISSING,	FAULT)
+CHECK(ON_SILENCE,			peer_ended,		PEER_QP_MISSING,	FAULT)
+CHECK(ON_SILENCE,			peer_vanished,		PEER_QP_MISSING,	FAULT)
+
+/* The request, and the memory that it names. */
+CHECK(ON_LOCAL_ERROR,			over_message_limit,	LIMIT_EXCEEDED,		FAULT)
+CHECK(ON_ACCESS & ~ON_LOCAL_ERROR,	peer_qp_forbids,	ACCESS_FLAGS,		FAULT)
+CHECK(ON_ACCESS,			receive_too_small,	RECEIVE_TOO_SMALL,	FAULT)
+CHECK(ON_ACCESS,			key_ended_before,	STALE_KEY,		FAULT)
+CHECK(ON_ACCESS,			region_in_other_pd,	WRONG_PD,		FAULT)
+CHECK(ON_ACCESS,			region_forbids,		ACCESS_FLAGS,		FAULT)
+CHECK(ON_ACCESS,			key_unknown,		STALE_KEY,		FAULT)
+CHECK(ON_ACCESS,			outside_local_region,	LOCAL_RANGE,		FAULT)
+CHECK(ON_ACCESS,			outside_remote_region,	REMOTE_RANGE,		FAULT)
+CHECK(ON_ACCESS,			key_ended_in_flight,	STALE_KEY,		FAULT)
+CHECK(ON_REMOTE_ERROR | ON_RECEIVE_ERROR, message_unseen,	RECEIVE_TOO_SMALL,	FAULT)
+CHECK(ON_STALL | ON_UNRELIABLE,		receives_ran_out,	RECEIVER_NOT_READY,	FAULT)
+
+/* Datagrams. */
+CHECK(ON_DATAGRAMS | ON_LOCAL_ERROR,	handle_in_other_pd,	WRONG_PD,		FAULT)
+CHECK(ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_over_mtu,	MTU_MISMATCH,		FAULT)
+CHECK(ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_qp_unfit,	PEER_QP_MISSING,	FAULT)
+CHECK(ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_no_receive,	RECEIVER_NOT_READY,	FAULT)
+CHECK(ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_wrong_number,	PEER_QP_MISSING,	FAULT)
+CHECK(ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_wrong_address,	GID_UNREACHABLE,	FAULT)
+
+/* The two ends disagree. Devices give almost any status for these. */
+CHECK(ON_SILENCE | ON_ERROR | ON_QUIET,	path_mtus_differ,	MTU_MISMATCH,		FAULT)
+CHECK(ON_SILENCE | ON_ERROR | ON_QUIET,	path_mtu_over_port,	MTU_MISMATCH,		FAULT)
+CHECK(ON_LOCAL_ERROR | ON_REMOTE_ERROR,	psns_differ,		PSN_MISMATCH,		FAULT)
+CHECK(ON_REMOTE_ERROR,			over_peer_read_limit,	LIMIT_EXCEEDED,		FAULT)
+CHECK(ON_TIMEOUT | ON_ERROR | ON_FLUSH,	unexplained_completion,	UNEXPLAINED,		UNKNOWN)
+
+/* Completion queues. */
+CHECK(ON_CQ,				cq_overran,		CQ_OVERRUN,		FAULT)
+CHECK(ON_CQ,				cq_not_drained,		CQ_NOT_DRAINED,		FAULT)
+
+/* Tearing down. */
+CHECK(ON_DESTROY,			still_in_use,		RESOURCE_BUSY,		TEARDOWN)
+CHECK(ON_SLOW_DESTROY,			unacked_events,		UNACKED_EVENTS,		TEARDOWN)
+CHECK(ON_SLOW_DESTROY,			unexplained_hang,	UNEXPLAINED,		UNKNOWN)
+CHECK(ON_CM_ID,				unacked_cm_event,	UNACKED_EVENTS,		TEARDOWN)
+
+/* What is left. */
+CHECK(ON_PORT_ERROR,			used_port_failed,	PORT_DOWN,		UNKNOWN)
+CHECK(ON_ASYNC_ERROR,			unexplained_async,	UNEXPLAINED,		UNKNOWN)
+CHECK(ON_LAST_FAILURE,			unexplained_call,	UNEXPLAINED,		FAILED_CALL)
+
+/* Time lost with no error. */
+CHECK(ON_PROCESS,			registers_too_often,	REGISTRATION_CHURN,	ADVICE)
+CHECK(ON_PORT_COUNTERS,			waits_for_receives,	RETRIES,		ADVICE)
+CHECK(ON_PORT_COUNTERS,			waits_for_time_outs,	RETRIES,		ADVICE)

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Questions that several families of checks ask. */
+#include "trouble.h"
+
+bool was_fatal(const struct inquiry *q, const struct event *event)
+{
+	return event_process(q->model, event)->last_progress <= event->time &&
+	       event->source->recorded[EV(create_qp)];
+}
+
+const struct device *device_of(const struct inquiry *q, const struct event *event)
+{
+	const struct object *subject = event_subject(q->model, event);
+	const GPtrArray *objects;
+
+	if (subject)
+		return object_device(q->model, subject);
+	/* librdmacm's events have only the name. */
+	objects = objects_of(q, event_process(q->model, event));
+	for (guint i = 0; *TEXT(event, dev) && i < objects->len; i++) {
+		const struct object *object = objects->pdata[i];
+
+		if (object->kind == OBJECT_DEVICE &&
+		    g_str_equal(TEXT(object->made, dev), TEXT(event, dev)))
+			return AS(device, object);
+	}
+	return NULL;
+}
+
+const struct event *limits_of(const struct inquiry *q, const struct event *event)
+{
+	const struct device *device = device_of(q, event);
+
+	return device ? device->object.made : NULL;
+}
+
+bool is_iwarp(const struct event *opening)
+{
+	/* For traces without the field. Other providers drive RoCE too. */
+	static const char *const providers[] = { "siw", "cxgb4", NULL };
+
+	return NUMBER(opening, iwarp) == 1 || g_strv_contains(providers, TEXT(opening, provider));
+}
+
+bool uses_iwarp(const struct inquiry *q, const struct connection *connection)
+{
+	return is_iwarp(device_opening(q->model, &connection->qp->object));
+}
+
+bool makes_unseen_keys(const struct inquiry *q, const struct connection *holder)
+{
+	return has_provider(q->model, &holder->qp->object, "mlx5");
+}
+
+struct finding *unless_other_fault(const struct trouble *t, struct finding *finding)
+{
+	finding->follows = event_process(t->q->model, finding->culprit);
+	return finding;
+}
+
+const struct event *moment(union event_buffer *room, struct source *source, int64_t time)
+{
+	event_init(&room->event, EV(untraced));
+	room->event.source = source;
+	room->event.time = time;
+	return &room->event;
+}
+
+const struct event *port_of(const struct inquiry *q, const struct connection *connection)
+{
+	return device_port(object_device(q->model, &connection->qp->object),
+			   attributes(connection)->port_num, RDMA_ABSENT);
+}
+
+const struct event *end_of(const struct inquiry *q, const struct connection *connection)
+{
+	return connection->ended ?: object_end(q->model, &connection->qp->object);
+}
+
+int64_t time_waited(const struct inquiry *q, const struct connection *connection,
+		    const struct event *post)
+{
+	const struct event *end = end_of(q, connection);
+
+	return (end ? event_begun(end) : post->source->end) - post->time;
+}
+
+static const struct request *find_nth(const GArray *requests, enum direction direction,
+				      uint64_t ordinal)
+{
+	for (guint i = 0; requests && i < requests->len; i++) {
+		const struct request *request = &g_array_index(requests, struct request, i);
+
+		if (request->ordinal == ordinal &&
+		    (direction == RECV || takes_a_receive(request->opcode)))
+			return request;
+	}
+	return NULL;
+}
+
+const struct request *nth_request(const struct connection *connection, enum direction direction,
+				  uint64_t ordinal)
+{
+	const struct qp *qp = connection->qp;
+
+	if (!qp->queue[direction].from_start ||
+	    !source_has_all(qp->object.source, direction == SEND ? EV(post_send) : EV(post_recv)))
+		return NULL;
+	return find_nth(connection->failed[direction].suspects, direction, ordinal) ?:
+		       find_nth(connection->unfinished[direction], direction, ordinal);
+}
+
+bool lived_through(const struct event *begun, const struct event *ended, const struct event *when)
+{
+	return begun && (begun->type->is_live || known_before(begun, when)) &&
+	       !known_before(ended, when);
+}
+
+/* A parent domain counts as the one that it stands for. */
+static int64_t base_pd(const struct model *model, int64_t id)
+{
+	const struct object *pd = model_object(model, id, OBJECT_PD);
+	int64_t base = pd ? NUMBER(pd->made, base_pd) : RDMA_ABSENT;
+
+	return base > 0 ? base : id;
+}
+
+bool pds_differ(const struct inquiry *q, int64_t a, int64_t b)
+{
+	a = base_pd(q->model, a);
+	b = base_pd(q->model, b);
+	/* An imported domain has an id of its own in each process. */
+	return a > 0 && b > 0 && a != b && !is_imported(model_object(q->model, a, OBJECT_PD)) &&
+	       !is_imported(model_object(q->model, b, OBJECT_PD));
+}

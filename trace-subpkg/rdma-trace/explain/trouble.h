@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What a check is given: one thing that went wrong, or may have. */
+#ifndef RDMA_TRACE_TROUBLE_H
+#define RDMA_TRACE_TROUBLE_H
+
+#include <json.h>
+
+#include "inquiry.h"
+
+/* Each says which members of the trouble are set. */
+enum trigger {
+	/* A call failed: `event`. */
+	ON_OPEN = 1 << 0,
+	ON_CREATE = 1 << 1,
+	ON_CREATE_AH = 1 << 2,
+	ON_REGISTER = 1 << 3,
+	ON_MODIFY_QP = 1 << 4,
+	ON_DESTROY = 1 << 5,
+	ON_CM_CALL = 1 << 6,
+	/* No check explained the failure after which a process did no more work: `event`. */
+	ON_LAST_FAILURE = 1 << 7,
+	/* A CM event with an error, and an rdma_reject whose client was not traced: `event`. */
+	ON_CM_ERROR = 1 << 8,
+	ON_REJECT = 1 << 9,
+	/* A post to `queue` was refused, for good (`event`) or only at first. */
+	ON_REFUSED_POST = 1 << 10,
+	ON_RETRIED_POST = 1 << 11,
+	/* A send of `sender` failed: `completion`. Devices differ, so the status picks only the side. */
+	ON_RNR = 1 << 12,
+	ON_TIMEOUT = 1 << 13,
+	ON_LOCAL_ERROR = 1 << 14,
+	ON_REMOTE_ERROR = 1 << 15,
+	/* A receive of `receiver` failed: `completion`. `sender` is NULL if it was not traced. */
+	ON_RECEIVE_ERROR = 1 << 16,
+	/* `sender` polled no error. Some sends never completed; it is UC; neither; it is UD or SRD. */
+	ON_STALL = 1 << 17,
+	ON_UNRELIABLE = 1 << 18,
+	ON_QUIET = 1 << 19,
+	ON_DATAGRAMS = 1 << 20,
+	/* Its requests were flushed, with no error or orderly end before: `completion`. */
+	ON_FLUSH = 1 << 21,
+	/* `object` is a CQ; was slow to destroy; had an asynchronous error (`event`). */
+	ON_CQ = 1 << 22,
+	ON_SLOW_DESTROY = 1 << 23,
+	ON_ASYNC_ERROR = 1 << 24,
+	ON_PORT_ERROR = 1 << 25,
+	/* Each `cm_id` that is being destroyed, and each `process`. */
+	ON_CM_ID = 1 << 26,
+	ON_PROCESS = 1 << 27,
+	/* The `notes` of each run of `rdma-trace record`, and each `port` in them. */
+	ON_RECORDING = 1 << 28,
+	ON_PORT_COUNTERS = 1 << 29,
+
+	ON_MAKE = ON_OPEN | ON_CREATE | ON_CREATE_AH | ON_REGISTER,
+	ON_PATH = ON_MODIFY_QP | ON_CREATE_AH,
+	ON_SILENCE = ON_TIMEOUT | ON_STALL,
+	ON_ERROR = ON_LOCAL_ERROR | ON_REMOTE_ERROR | ON_RECEIVE_ERROR,
+	/* These have `accesses` and `deliveries`. */
+	ON_ACCESS = ON_ERROR | ON_STALL | ON_UNRELIABLE,
+};
+
+/* What a check has looked for, and found in order. */
+enum ruled_out {
+	OUT_ADDRESS_WORKED = 1 << 0,
+	OUT_ADDRESS = 1 << 1,
+	OUT_PSN = 1 << 2,
+	OUT_PEER_GONE = 1 << 3,
+	OUT_RECEIVE_SIZE = 1 << 4,
+	OUT_PD = 1 << 5,
+	OUT_FLAGS = 1 << 6,
+	OUT_RANGE = 1 << 7,
+	OUT_STALE_KEY = 1 << 8,
+	OUT_MTU = 1 << 9,
+	OUT_MOVE_TO_ERR = 1 << 10,
+};
+
+struct trouble {
+	struct inquiry *q;
+	enum trigger trigger;
+	const struct event *event;
+	/* Like one that was judged before, so it needs no note of its own. */
+	bool is_repeat;
+
+	struct connection *sender;
+	/* The sender's peer; for SRD, the QP that the failed request went to. NULL if not traced. */
+	const struct connection *peer;
+	/* The end whose receive failed, if one did. */
+	const struct connection *receiver;
+	/* The failed completion; NULL if there is none, and then only a proof will do. */
+	const struct event *completion;
+	/* The sends that may be the one at fault. */
+	const struct request *suspects;
+	unsigned int count;
+	/* See accesses.h. */
+	GArray *accesses, *deliveries;
+	unsigned int ruled_out;
+
+	const struct queue *queue;
+	const struct object *object;
+	const struct cm_id *cm_id;
+	struct process *process;
+	struct json_object *notes, *port;
+};
+
+/* Whether the process did no more work after the event. Programs probe, and then carry on. */
+bool was_fatal(const struct inquiry *q, const struct event *event);
+/* The device that an event is about, or NULL; and its open_device event, which has its limits. */
+const struct device *device_of(const struct inquiry *q, const struct event *event);
+const struct event *limits_of(const struct inquiry *q, const struct event *event);
+/* It is given a device's open_device event. iWARP has no GRH, PSN or RNR retry, and states of its own. */
+bool is_iwarp(const struct event *opening);
+bool uses_iwarp(const struct inquiry *q, const struct connection *connection);
+/* mlx5 makes keys through DEVX and mlx5dv_create_mkey, which the trace does not show. */
+bool makes_unseen_keys(const struct inquiry *q, const struct connection *holder);
+/* The port event of the port that a connection uses, or NULL. */
+const struct event *port_of(const struct inquiry *q, const struct connection *connection);
+/* The call that ended a connection, or NULL. */
+const struct event *end_of(const struct inquiry *q, const struct connection *connection);
+/* How long the program waited for a request that never completed. */
+int64_t time_waited(const struct inquiry *q, const struct connection *connection,
+		    const struct event *post);
+/* The failed or unfinished request that is a connection's Nth message or receive. */
+const struct request *nth_request(const struct connection *connection, enum direction direction,
+				  uint64_t ordinal);
+bool lived_through(const struct event *begun, const struct event *ended, const struct event *when);
+/* Whether two protection domains are known to be different ones. */
+bool pds_differ(const struct inquiry *q, int64_t a, int64_t b);
+
+/* Leaves the finding out if its process has another fault, which would explain it. */
+struct finding *unless_other_fault(const struct trouble *t, struct finding *finding);
+/* An event that stands for a time, for the functions that compare events. */
+const struct event *moment(union event_buffer *room, struct source *source, int64_t time);
+
+/* For a failed call of which no more is known. */
+#define CALL_FIX                                                                     \
+	"Compare the call's arguments, in the evidence, with its man page and with " \
+	"`ibv_devinfo -v`; `dmesg` may have the driver's reason."
+
+/* The request of the first failed completion, or NULL. */
+static inline const struct request *failed_request(const struct connection *connection,
+						   enum direction direction)
+{
+	const GArray *suspects = connection->failed[direction].suspects;
+
+	return suspects ? &g_array_index(suspects, struct request, 0) : NULL;
+}
+
+/* A datagram QP has none. Nor has a driver's own kind: EFA's SRD, and mlx5's DCI and DCT. */
+static inline bool has_one_peer(const struct connection *connection)
+{
+	int32_t type = connection->qp->type;
+
+	return type != IBV_QPT_UD && type != IBV_QPT_DRIVER && type != IBV_QPT_RAW_PACKET;
+}
+
+/* How long it waits for an answer before it sends again; 0 for ever, or if that is not known. */
+static inline int64_t ack_timeout(const struct connection *connection)
+{
+	int32_t power = attributes(connection)->timeout;
+
+	return power > 0 && power < 32 ? INT64_C(4096) << power : 0;
+}
+
+static inline bool has_error(const struct connection *connection)
+{
+	return connection &&
+	       (connection->failed[SEND].completion || connection->failed[RECV].completion);
+}
+
+/* An XRC target belongs to no one process, and takes its receives from any SRQ of its domain. */
+static inline bool is_xrc_target(const struct connection *connection)
+{
+	return connection->qp->type == IBV_QPT_XRC_RECV;
+}
+
+/* 0 if it is no IBV_MTU_* constant. */
+static inline int mtu_bytes(int64_t mtu)
+{
+	return mtu >= IBV_MTU_256 && mtu <= IBV_MTU_4096 ? 128 << mtu : 0;
+}
+
+/* An event of the peer on our clock, or RDMA_ABSENT if the trace does not tell: see clocks.c. */
+int64_t earliest_time(const struct connection *ours, const struct connection *peer,
+		      const struct event *event);
+int64_t likely_time(const struct connection *ours, const struct connection *peer,
+		    const struct event *event);
+
+#endif

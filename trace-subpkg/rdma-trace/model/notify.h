@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+#ifndef RDMA_TRACE_MODEL_NOTIFY_H
+#define RDMA_TRACE_MODEL_NOTIFY_H
+
+#include "model.h"
+
+void notify_feed(struct model *model, const struct event *event);
+
+#endif
