@@ -5,7 +5,9 @@ import re
 import pytest
 
 from lib.readers import explain, report
+from lib.record import Record
 from lib.util import run
+from safety.builds import stock_env
 
 LISTENING = "until grep -q ':{:04X} 0*:0000 0A' /proc/net/tcp /proc/net/tcp6; do sleep 0.3; done"
 CM_LISTENING = "until rdma resource show cm_id | grep -q LISTEN; do sleep 0.3; done"
@@ -80,6 +82,7 @@ RUNS = {
                   f"qperf {ADDRESS} -cm1 -t 1 -m 4096 rc_bw rc_lat rc_rdma_read_lat quit",
                   LISTENING.format(19765)),
 }
+WITH_PLUG_INS = ["fi_pingpong msg", "fi_pingpong rdm", "ucx_perftest", "ib_send_bw -R"]
 
 
 def recorded(guest, line, check=True):
@@ -99,6 +102,18 @@ def assert_silent(folder):
 @pytest.mark.parametrize("name", RUNS)
 def test_a_client_and_its_server(guest, name):
     assert_silent(recorded(guest, RUNS[name]))
+
+
+@pytest.mark.parametrize("name", WITH_PLUG_INS)
+def test_on_the_distributions_own_libraries(guest, build, name):
+    guest.env.update(stock_env(build, "debian"))
+    assert_silent(recorded(guest, RUNS[name]))
+
+
+@pytest.mark.parametrize("name", WITH_PLUG_INS)
+def test_their_probes_do_not_set_off_a_flight_recording(guest, name):
+    said = Record(guest, RUNS[name], "--flight").wait().job.stderr
+    assert "nothing failed during the flight recording" in said
 
 
 @pytest.mark.parametrize("line", ["ibv_devinfo -v", "fi_info -p verbs", "ucx_info -d"])
