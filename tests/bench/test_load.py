@@ -16,7 +16,7 @@ LOADS = [("ring", 5e6, 1, 0), ("ring", 5e6, 64, 0.01), ("ring", 5e6, 500, 0.01),
 
 def measure(host, devices, backend, target, threads):
     # A little over the target, since threads that take turns finish late.
-    per_second = int(target * (1.02 if threads == 1 else 1.2) / EVENTS_PER_REQUEST)
+    per_second = int(target * 1.05 / EVENTS_PER_REQUEST)
     requests = per_second * SECONDS // threads * threads
     record = Record(host, ["env", f"LD_PRELOAD={devices['LD_PRELOAD']}", "bench-verbs", "mlx5_0",
                            "load", per_second, requests, threads], "--backend", backend).wait()

@@ -160,8 +160,8 @@ void wrap_poll(struct verbs_context *context)
 }
 
 /* Reads only what is valid for this completion, and only what is needed. */
-static inline void read_completion(struct ibv_cq_ex *ibcq, struct ibv_wc *wc, uint64_t parts,
-				   bool recorded)
+static inline __attribute__((always_inline)) void
+read_completion(struct ibv_cq_ex *ibcq, struct ibv_wc *wc, uint64_t parts, bool recorded)
 {
 	wc->wr_id = ibcq->wr_id;
 	wc->status = ibcq->status;
@@ -213,6 +213,17 @@ static __attribute__((noinline)) int polled_one(struct ibv_cq_ex *ibcq, int ret,
 	return ret;
 }
 
+/* The fast path while events are recorded, and not counted. */
+static __attribute__((noinline)) int record_one(const struct cq *cq, struct ibv_cq_ex *ibcq)
+{
+	struct ibv_wc wc;
+
+	wc.qp_num = wc.byte_len = wc.src_qp = wc.invalidated_rkey = 0;
+	read_completion(ibcq, &wc, cq->parts, true);
+	fire(cq, &wc, cq->parts);
+	return 0;
+}
+
 COUNT_INLINE int after_poll(struct ibv_cq_ex *ibcq, int ret, bool first)
 {
 	const struct cq *cq = object_peek(ibcq, OBJECT_CQ);
@@ -224,6 +235,8 @@ COUNT_INLINE int after_poll(struct ibv_cq_ex *ibcq, int ret, bool first)
 			count_poll(&cq->slot->cq, LANE_OWNED, 0);
 		return ret;
 	}
+	if (cq && !cq->slot && !ret && WANTED(completion))
+		return record_one(cq, ibcq);
 	if (!is_ours(cq) || !cq->slot || ret || ibcq->status ||
 	    !(cq->parts & IBV_WC_EX_WITH_QP_NUM) || WANTED(completion))
 		return polled_one(ibcq, ret, first);

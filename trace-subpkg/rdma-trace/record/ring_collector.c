@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Records through the ring: a timer drains it, in the recorder's main loop. */
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -197,11 +198,23 @@ static bool open_ring(const struct plan *chosen, struct fault *fault)
 	return true;
 }
 
+/* Only root may. The recorder's own session gives others a fair share, on most kernels. */
+static void raise_priority(void)
+{
+	/* Where the kernel shares the processors out by session, only the session's niceness counts. */
+	int session = open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC);
+
+	setpriority(PRIO_PROCESS, 0, NICENESS);
+	if (session < 0)
+		return;
+	dprintf(session, "%d", NICENESS);
+	close(session);
+}
+
 static bool start(pid_t front, struct fault *fault)
 {
 	notes_set("recorder", text_for_json(plan->name));
-	/* Only root may. The recorder's own session gives others a fair share, on most kernels. */
-	setpriority(PRIO_PROCESS, 0, NICENESS);
+	raise_priority();
 	g_timeout_add(0, on_timer, NULL);
 	return true;
 }
