@@ -38,6 +38,7 @@ struct series {
 	uint64_t size;
 	/* When the last file that was dropped ended, or 0. */
 	uint64_t dropped_until;
+	bool is_marked;
 };
 
 struct store {
@@ -49,6 +50,7 @@ struct store {
 	/* But for events. */
 	struct store_totals totals;
 	uint64_t state_events;
+	GThreadPool *closer;
 };
 
 /* All or nothing. */
@@ -157,25 +159,45 @@ static bool can_drop(const struct series *series)
 	return series->files.length > files_that_stay(series);
 }
 
-static void drop_oldest(struct store *store, struct series *series)
+static void close_file(void *fd, void *unused)
+{
+	close(GPOINTER_TO_INT(fd));
+}
+
+/* A file system frees the blocks at the last close, and may wait long for the disk there. */
+static void delete_file(struct store *store, const char *name, bool at_once)
+{
+	g_autofree char *path = g_build_filename(store->options.folder, name, NULL);
+	/* Bounded, or a slow disk would hold more and more that no name shows. */
+	int fd = at_once || g_thread_pool_unprocessed(store->closer) >= FILES / 4 ?
+			 -1 :
+			 open(path, O_RDONLY | O_CLOEXEC);
+
+	unlink(path);
+	if (fd >= 0)
+		g_thread_pool_push(store->closer, GINT_TO_POINTER(fd), NULL);
+}
+
+static void mark_drop(struct store *store, struct series *series)
+{
+	series->is_marked = series->is_marked ||
+			    put_drop_mark(store, series, store->options.folder, &store->totals);
+}
+
+static void drop_oldest(struct store *store, struct series *series, bool disk_is_full)
 {
 	struct file *file = g_queue_pop_nth(&series->files, files_that_stay(series));
-	const char *folder = store->options.folder;
 
 	series->size -= file->size;
 	series->dropped_until = file->end;
 	store->totals.dropped[series->pool] += file->events;
-	if (folder) {
-		g_autofree char *path = g_build_filename(folder, file->name, NULL);
-		bool marked;
-
+	if (store->options.folder) {
 		/* First what stands in for it, in case we are killed between. */
 		if (series->pool == RING_OBJECTS)
 			update_state(store);
-		marked = put_drop_mark(store, series, folder, &store->totals);
-		unlink(path);
-		if (!marked)
-			put_drop_mark(store, series, folder, &store->totals);
+		mark_drop(store, series);
+		delete_file(store, file->name, disk_is_full);
+		mark_drop(store, series);
 	}
 	free_file(file);
 }
@@ -235,7 +257,7 @@ static void flush(struct store *store, struct series *series)
 	/* A full disk is a limit like the user's, unless the user asked for none. */
 	while (!(written = append(store, series)) && store->options.size && can_drop(requests) &&
 	       (store->totals.error == ENOSPC || store->totals.error == EDQUOT))
-		drop_oldest(store, requests);
+		drop_oldest(store, requests, true);
 	if (!written)
 		store->totals.lost += stream->count.events - stream->taken.events;
 	stream_take(stream, written);
@@ -265,7 +287,7 @@ static void next_file(struct store *store, struct series *series)
 
 	while (store->options.size && promised_size(store) > store->options.size &&
 	       (dropping = next_to_drop(store)))
-		drop_oldest(store, dropping);
+		drop_oldest(store, dropping, false);
 }
 
 /* To be called before the stream gets a new packet. */
@@ -298,6 +320,7 @@ struct store *store_new(const struct store_options *options)
 	for (int i = 0; i < UUID_SIZE; i++)
 		store->uuid[i] = g_random_int();
 	store->metadata = metadata_describe(store->uuid, options->declared);
+	store->closer = g_thread_pool_new(close_file, NULL, 1, FALSE, NULL);
 	store->instances = FIRST_INSTANCE;
 	for (enum ring_pool pool = 0; pool < RING_STATE; pool++)
 		store->series[pool] =
@@ -320,6 +343,7 @@ void store_free(struct store *store)
 		g_queue_clear_full(&series->files, free_file);
 		g_free(series->stream.buffer);
 	}
+	g_thread_pool_free(store->closer, FALSE, TRUE);
 	g_free((char *)store->options.folder);
 	g_free(store->metadata);
 	g_free(store);
