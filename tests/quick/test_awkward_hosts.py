@@ -97,7 +97,7 @@ def test_fork_from_a_handler_that_interrupted_a_verb(host, backend, place, child
 
 
 def test_repeated_dlopen(modes, host, devices):
-    modes.run_all(["env", f"LD_PRELOAD={devices['LD_PRELOAD']}", "reload", 20])
+    modes.run_all(["sh", "-c", f"LD_PRELOAD={devices['LD_PRELOAD']}:$LD_PRELOAD exec reload 20"])
     modes.expect(WITHOUT_LTTNG + WITH_LTTNG, modes.stock)
     assert len(modes.session.trace.named("alloc_pd")) == 20
     assert len(lines_of(modes.preload, "rdma_core_verbs:alloc_pd")) == 20
