@@ -9,6 +9,8 @@ from long.fresh import needs_root, run_in_fresh_clone
 TOOL = "trace-subpkg/rdma-trace"
 UNITS = {"count": ["trace-subpkg/lib/counters/count.c"], "map": ["trace-subpkg/lib/map.c"],
          "mode": ["libibverbs/trace_mode.c"],
+         "objects": [f"trace-subpkg/lib/{name}.c"
+                     for name in ("lock", "map", "objects", "signals")],
          "ring": ["trace-subpkg/lib/ring/events.c", "trace-subpkg/lib/ring/writer.c",
                   "tests/unit/ring_events.c", f"{TOOL}/read/catalogue.c",
                   *(f"{TOOL}/ring/{name}.c"

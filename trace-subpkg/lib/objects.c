@@ -63,7 +63,7 @@ struct object *object_at(const void *key)
 		return NULL;
 	value = map_peek(&live.objects, (uintptr_t)key);
 	/* A signal handler must not wait for the change that it interrupted. */
-	if (!value && !objects_locked_here())
+	if (!value && !(objects_locked_here() && (live.sequence & 1)))
 		value = map_search(&live.objects, (uintptr_t)key);
 	return (struct object *)value;
 }

@@ -113,6 +113,8 @@ bool ring_take_chunk(enum ring_pool pool)
 	if (chunk) {
 		for (int i = 1; i < RING_PREFETCH / RING_LINE; i++)
 			ring_prefetch((char *)chunk + (size_t)i * RING_LINE);
+		/* The chunk came from its last writer by way of another process, which TSan cannot see. */
+		(void)__atomic_load_n(&chunk->used, __ATOMIC_ACQUIRE);
 		chunk->writer = writer;
 		chunk->pid = ring_thread.pid;
 		chunk->tid = ring_thread.tid;
