@@ -25,10 +25,11 @@ typedef void (*any_function)(void);
  */
 static inline bool is_usual(any_function *usual, any_function real)
 {
-	any_function found = NULL;
+	/* Other threads read it plainly, so it is not touched once it is set. */
+	any_function found = __atomic_load_n(usual, __ATOMIC_ACQUIRE);
 
-	return __atomic_compare_exchange_n(usual, &found, real, false, __ATOMIC_ACQ_REL,
-					   __ATOMIC_ACQUIRE) ||
+	return (!found && __atomic_compare_exchange_n(usual, &found, real, false, __ATOMIC_ACQ_REL,
+						      __ATOMIC_ACQUIRE)) ||
 	       found == real;
 }
 
