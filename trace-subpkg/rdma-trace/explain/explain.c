@@ -82,6 +82,7 @@ static struct json_object *finding_json(struct inquiry *q, const struct finding 
 	put_text(object, "symptom", symptom);
 	put_text(object, "host", finding->host);
 	put_count(object, "pid", finding->process ? finding->process->pid : RDMA_ABSENT);
+	put_count(object, "rank", finding->process ? finding->process->rank : RDMA_ABSENT);
 	return object;
 }
 
@@ -145,7 +146,9 @@ static void print_event(struct inquiry *q, const struct event *event)
 
 	if (q->several_hosts)
 		g_string_append_printf(line, " %s", process->host->name);
-	if (process->pid != RDMA_ABSENT)
+	if (process->job)
+		g_string_append_printf(line, " [%d, rank %d]", process->pid, process->rank);
+	else if (process->pid != RDMA_ABSENT)
 		g_string_append_printf(line, " [%d]", process->pid);
 	g_string_append_printf(line, " %s", event->type->name);
 	json_object_object_foreach(fields, name, value) {

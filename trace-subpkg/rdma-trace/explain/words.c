@@ -12,12 +12,16 @@ struct writer {
 
 static void write_process(const struct writer *w, const struct process *process)
 {
+	if (process->job)
+		g_string_append_printf(w->out, "rank %d (", process->rank);
 	if (process->pid == RDMA_ABSENT)
 		g_string_append(w->out, "an unknown process");
 	else
 		g_string_append_printf(w->out, "process %d", process->pid);
 	if (w->q->several_hosts)
 		g_string_append_printf(w->out, " on %s", process->host->name);
+	if (process->job)
+		g_string_append_c(w->out, ')');
 }
 
 static void write_qp(const struct writer *w, const struct qp *qp)
@@ -284,7 +288,7 @@ char *summary_of(const struct inquiry *q, const struct finding *finding)
 {
 	struct writer w = { q, finding, g_string_new("") };
 
-	if (q->several_processes && finding->process) {
+	if (finding->process && (q->several_processes || finding->process->job)) {
 		g_string_append(w.out, "in ");
 		write_process(&w, finding->process);
 		g_string_append(w.out, ", ");

@@ -108,9 +108,11 @@ static void name_processes(struct timeline *timeline)
 {
 	for (guint i = 0; i < timeline->model->processes->len; i++) {
 		const struct process *process = timeline->model->processes->pdata[i];
-		g_autofree char *name =
-			g_strdup_printf("%s on %s", *process->name ? process->name : "process",
-					process->host->name);
+		g_autofree char *rank =
+			process->job ? g_strdup_printf("rank %d: ", process->rank) : NULL;
+		g_autofree char *name = g_strdup_printf("%s%s on %s", rank ?: "",
+							*process->name ? process->name : "process",
+							process->host->name);
 		struct json_object *text = text_for_json(name);
 
 		begin_entry(timeline);

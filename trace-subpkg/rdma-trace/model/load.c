@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "command.h"
+#include "jobs.h"
 #include "load.h"
 #include "message.h"
 
@@ -12,6 +13,18 @@ static void complain_of_no_events(char **paths, const struct trace_totals *total
 	complain("no events of rdma-core could be read from %s",
 		 paths[1] ? "these folders" : paths[0]);
 	advise("Record with `rdma-trace record -- COMMAND`; if that gives none, run `rdma-trace doctor`.");
+}
+
+static void warn_of_missing_ranks(const struct model *model, struct trace_totals *totals)
+{
+	for (guint i = 0; i < model->jobs->len; i++) {
+		const struct job *job = model->jobs->pdata[i];
+		g_autofree char *missing = missing_ranks_in_words(job);
+
+		if (missing)
+			totals_warn(totals, "%s of %s%s left no trace here", missing,
+				    *job->name ? "job " : "the job", job->name);
+	}
 }
 
 bool load_traces(char **paths, struct model *model, struct trace_totals *totals,
@@ -36,6 +49,7 @@ bool load_traces(char **paths, struct model *model, struct trace_totals *totals,
 		complain_of_no_events(paths, totals);
 		return false;
 	}
+	warn_of_missing_ranks(model, totals);
 	if (model->forgotten)
 		g_ptr_array_add(totals->warnings,
 				g_strdup_printf("%" PRIu64

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "cm.h"
+#include "jobs.h"
 #include "join.h"
 #include "lifecycles.h"
 #include "mads.h"
@@ -17,6 +18,7 @@ struct model *model_new(void)
 	model->processes = g_ptr_array_new_with_free_func(process_free);
 	model->processes_by_pid = pair_table_new(NULL);
 	model->objects = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, object_free);
+	model->jobs = g_ptr_array_new_with_free_func(job_free);
 	model->qps = g_ptr_array_new();
 	model->qps_by_number = pair_lists_new();
 	model->windows = pair_table_new(NULL);
@@ -54,6 +56,7 @@ void model_finish(struct model *model)
 {
 	lifecycles_finish(model);
 	join_connections(model);
+	jobs_gather(model);
 }
 
 void model_free(struct model *model)
@@ -68,6 +71,7 @@ void model_free(struct model *model)
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		g_hash_table_unref(tables[i]);
 	g_ptr_array_unref(model->qps);
+	g_ptr_array_unref(model->jobs);
 	g_ptr_array_unref(model->rejects);
 	g_ptr_array_unref(model->processes);
 	g_queue_clear(&model->freed);

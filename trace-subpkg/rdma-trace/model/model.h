@@ -34,8 +34,23 @@ struct registrations {
 	uint64_t made, freed, ns;
 };
 
+/* The ranks that one launcher started. */
+struct job {
+	/* "" and 0 where the launcher does not say. */
+	const char *name;
+	int32_t size;
+	/* By rank. A rank may have several. */
+	GPtrArray *processes;
+};
+
 struct process {
 	struct host *host;
+	/* Of its first event. */
+	const struct source *source;
+	/* Set when the model is finished: its entry in the notes, its job and its rank. NULL or absent if none. */
+	struct json_object *noted;
+	struct job *job;
+	int32_t rank;
 	/* Absent and "" where the trace does not say. */
 	int32_t pid;
 	const char *name;
@@ -65,7 +80,7 @@ struct cm_id {
 };
 
 struct model {
-	GPtrArray *processes, *qps;
+	GPtrArray *processes, *qps, *jobs;
 	int64_t first_time;
 	/* By id. Freed MRs, MWs, AHs and flows stay only for a while. */
 	GHashTable *objects;

@@ -100,12 +100,12 @@ struct process *event_process(struct model *model, const struct event *event)
 	const struct object *subject;
 
 	if (event->type->pid)
-		return process_with_pid(model, event->source->host,
+		return process_with_pid(model, event->source,
 					field_number(event, event->type->pid));
 	subject = event_subject(model, event);
 	if (subject && subject->process->pid != RDMA_ABSENT)
 		return subject->process;
-	return process_with_pid(model, event->source->host, event->pid);
+	return process_with_pid(model, event->source, event->pid);
 }
 
 const struct event *device_port(const struct device *device, int64_t port, int64_t gid_index)

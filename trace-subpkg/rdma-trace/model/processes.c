@@ -5,8 +5,9 @@
 #include "processes.h"
 #include "tables.h"
 
-struct process *process_with_pid(struct model *model, struct host *host, int32_t pid)
+struct process *process_with_pid(struct model *model, const struct source *source, int32_t pid)
 {
+	struct host *host = source->host;
 	struct process *process = pair_lookup(model->processes_by_pid, host->index, pid);
 
 	if (process)
@@ -14,6 +15,8 @@ struct process *process_with_pid(struct model *model, struct host *host, int32_t
 	process = g_new(struct process, 1);
 	*process = (struct process){
 		.host = host,
+		.source = source,
+		.rank = RDMA_ABSENT,
 		.pid = pid,
 		.name = "",
 		.index = model->processes->len,

@@ -7,7 +7,7 @@
 /* Of each kind of call. */
 #define FAILURES_KEPT 32
 
-struct process *process_with_pid(struct model *model, struct host *host, int32_t pid);
+struct process *process_with_pid(struct model *model, const struct source *source, int32_t pid);
 void process_note_call(struct process *process, const struct event *event);
 void process_note_post(struct process *process, const struct event *post, enum direction direction);
 void process_note_failure(struct process *process, const struct event *event);

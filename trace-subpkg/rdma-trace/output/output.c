@@ -54,8 +54,9 @@ void put_text(struct json_object *object, const char *key, const char *text)
 
 void put_process(struct json_object *object, const struct process *process)
 {
-	put_text(object, "host", process->host->name);
-	put_count(object, "pid", process->pid);
+	put_text(object, "host", process ? process->host->name : NULL);
+	put_count(object, "pid", process ? process->pid : RDMA_ABSENT);
+	put_count(object, "rank", process ? process->rank : RDMA_ABSENT);
 }
 
 struct json_object *hex_json(uint64_t value)

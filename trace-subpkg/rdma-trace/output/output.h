@@ -21,7 +21,7 @@ void put(struct json_object *object, const char *key, struct json_object *value)
 void put_count(struct json_object *object, const char *key, int64_t count);
 /* null if it is empty. */
 void put_text(struct json_object *object, const char *key, const char *text);
-/* Adds "host" and "pid". */
+/* Adds "host", "pid" and "rank", which are null if there is no process. */
 void put_process(struct json_object *object, const struct process *process);
 /* A string such as "0x3a1": JSON's numbers lose the low bits of large ones. */
 struct json_object *hex_json(uint64_t value);

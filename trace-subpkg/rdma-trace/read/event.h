@@ -27,6 +27,8 @@ struct source {
 	bool lacks_setup;
 	/* When the latest loss ended, and when the recording did. */
 	int64_t lossy_until, end;
+	/* Those of its recording, once all is read; or NULL. See notes.h. */
+	struct json_object *notes;
 };
 
 struct event {

@@ -245,5 +245,7 @@ void recording_finish(struct recording *recording, struct trace_totals *totals)
 	check_end(recording, totals);
 	count_losses(recording, totals);
 	check_processes(recording, totals);
+	for (guint i = 0; i < recording->sources->len; i++)
+		((struct source *)recording->sources->pdata[i])->notes = recording->notes;
 	recording_mark(recording);
 }

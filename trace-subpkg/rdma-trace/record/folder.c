@@ -10,19 +10,14 @@
 #include "ring/store.h"
 
 #define FIX "Name a new folder with -o."
+/* Begins the name of an empty file that says which job a folder is for. */
+#define JOB_MARK ".job-"
 
 /* More than the notes take, with the last packets of a trace. */
 #define RESERVED_ROOM (256 << 10)
 
 static bool made_here;
 static int reserve = -1;
-
-static bool is_empty(const char *folder)
-{
-	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-
-	return entries && !g_dir_read_name(entries);
-}
 
 static bool cannot_write(const char *folder, struct fault *fault)
 {
@@ -45,22 +40,59 @@ static bool check_existing(const char *folder, struct fault *fault)
 	if (status.st_uid != geteuid())
 		return fault_set(fault, FIX, "%s belongs to another user, who could read the trace",
 				 folder);
-	return is_empty(folder) || is_taken(folder, fault);
+	return true;
 }
 
-bool folder_claim(const char *folder, struct fault *fault)
+static bool make_or_check(const char *folder, struct fault *fault)
 {
 	g_autofree char *whole = g_canonicalize_filename(folder, NULL);
 	g_autofree char *parent = g_path_get_dirname(whole);
-	g_autofree char *notes = g_build_filename(folder, NOTES_NAME, NULL);
-	int fd;
 
 	g_mkdir_with_parents(parent, 0777);
 	made_here = !mkdir(folder, 0700);
 	if (!made_here && errno != EEXIST)
 		return cannot_write(folder, fault);
-	if (!made_here && !check_existing(folder, fault))
+	return made_here || check_existing(folder, fault);
+}
+
+/* Whether it holds no more than the mark of a job whose ranks never began. */
+static bool holds_no_trace(const char *folder)
+{
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+	const char *name = NULL;
+
+	while (entries && (name = g_dir_read_name(entries)) && g_str_has_prefix(name, JOB_MARK))
+		;
+	return entries && !name;
+}
+
+bool folder_share(const char *folder, const struct placement *placement, struct fault *fault)
+{
+	g_autofree char *mark = g_strdup_printf("%s/" JOB_MARK "%08x-%d", folder,
+						g_str_hash(placement->job), placement->size);
+	int fd;
+
+	if (!make_or_check(folder, fault))
 		return false;
+	/* A rank leaves the mark before its folder, so look for them in the other order. */
+	if (!holds_no_trace(folder) && access(mark, F_OK))
+		return is_taken(folder, fault);
+	fd = chmod(folder, 0700) ? -1 : open(mark, O_WRONLY | O_CREAT, 0600);
+	if (fd < 0)
+		return cannot_write(folder, fault);
+	close(fd);
+	return true;
+}
+
+bool folder_claim(const char *folder, struct fault *fault)
+{
+	g_autofree char *notes = g_build_filename(folder, NOTES_NAME, NULL);
+	int fd;
+
+	if (!make_or_check(folder, fault))
+		return false;
+	if (!made_here && !holds_no_trace(folder))
+		return is_taken(folder, fault);
 	if (chmod(folder, 0700))
 		return cannot_write(folder, fault);
 

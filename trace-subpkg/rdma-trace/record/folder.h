@@ -4,10 +4,13 @@
 #define RDMA_TRACE_FOLDER_H
 
 #include "system/fault.h"
+#include "system/launcher.h"
 
 /* Makes the folder, or takes an empty one, and closes it to other users. */
 bool folder_claim(const char *folder, struct fault *fault);
-/* Undoes that, for a recording that never began. */
+/* The same for the folder that holds those of a job's ranks. Each of them calls it. */
+bool folder_share(const char *folder, const struct placement *placement, struct fault *fault);
+/* Undoes a claim, for a recording that never began. */
 void folder_abandon(const char *folder);
 /* Keeps a little of the disk, if there is any, so that a full one can be reported on it. */
 void folder_reserve_room(const char *folder);

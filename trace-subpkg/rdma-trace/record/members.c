@@ -70,6 +70,7 @@ void members_add(const struct process_status *process, pid_t own_pid, bool attac
 	member = g_new(struct member, 1);
 	member->process = *process;
 	member->note = notes_add_process("processes", own_pid, "name", process->name);
+	notes_add_rank(member->note, process->pid);
 	set_flag(member, "attached", attached);
 	set_flag(member, "running", true);
 	g_hash_table_insert(running, GINT_TO_POINTER(process->pid), member);

@@ -97,6 +97,20 @@ struct json_object *notes_add_process(const char *list, pid_t pid, const char *k
 	return process;
 }
 
+void notes_add_rank(struct json_object *process, pid_t pid)
+{
+	struct placement placement;
+
+	/* It may have ended already, or have hidden its environment. */
+	if (!process ||
+	    (!launcher_placement(pid, &placement) && !launcher_placement(getpid(), &placement)))
+		return;
+	json_object_object_add(process, "rank", json_object_new_int(placement.rank));
+	json_object_object_add(process, "job", text_for_json(placement.job));
+	json_object_object_add(process, "job_size",
+			       placement.size ? json_object_new_int(placement.size) : NULL);
+}
+
 void notes_add_problem(const char *format, ...)
 {
 	g_autofree char *text = NULL;

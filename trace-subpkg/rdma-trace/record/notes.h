@@ -19,6 +19,8 @@ void notes_set(const char *key, struct json_object *value);
  */
 struct json_object *notes_add_process(const char *list, pid_t pid, const char *key,
 				      const char *text);
+/* Adds to an entry of "processes" which rank it is, if any. pid is as we see it. */
+void notes_add_rank(struct json_object *process, pid_t pid);
 /* Something that makes the trace less than whole. */
 void notes_add_problem(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Why a flight recording is written, or NULL if it is not. */

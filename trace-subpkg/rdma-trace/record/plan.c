@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
+#include <unistd.h>
 
 #include "collector.h"
 #include "command.h"
@@ -228,6 +229,10 @@ static bool read_destination(struct plan *plan)
 	if (relay)
 		return read_relay(plan);
 	plan->folder = output ?: plan->name;
+	if (output && !pids && launcher_placement(getpid(), &plan->placement)) {
+		plan->job_folder = output;
+		plan->folder = g_strdup_printf("%s/rank-%d", output, plan->placement.rank);
+	}
 	return true;
 }
 

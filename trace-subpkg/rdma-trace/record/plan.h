@@ -6,6 +6,7 @@
 #include <glib.h>
 
 #include "system/buffers.h"
+#include "system/launcher.h"
 
 struct plan {
 	/* Empty if there is none. */
@@ -19,6 +20,9 @@ struct plan {
 	char *name;
 	/* One of these two is NULL. folder is as the user spelled it. */
 	char *folder, *relay_url;
+	/* If this is one rank of a job that shares -o: that folder, which holds `folder`. */
+	char *job_folder;
+	struct placement placement;
 	/* As the user spelled it, and as HOST[:CONTROL_PORT]. */
 	char *relay, *relay_control;
 

@@ -11,6 +11,8 @@
 
 static bool prepare(const struct plan *plan, struct fault *fault)
 {
+	if (plan->job_folder && !folder_share(plan->job_folder, &plan->placement, fault))
+		return false;
 	if (plan->folder && !folder_claim(plan->folder, fault))
 		return false;
 	if (plan->collector->prepare(plan, fault))

@@ -159,7 +159,8 @@ static char *remark(const struct plan *plan, struct json_object *notes)
 static void print_last_line(const struct plan *plan, struct json_object *notes, const char *amount,
 			    uint64_t lost, bool failures)
 {
-	g_autofree char *folder = text_for_operand(plan->folder), *more = remark(plan, notes);
+	g_autofree char *folder = text_for_operand(plan->job_folder ?: plan->folder);
+	g_autofree char *more = remark(plan, notes);
 
 	complain("recorded %s, %" PRIu64 " lost%s%s. Next: rdma-trace %s %s", amount, lost,
 		 lost && !count_of(notes, "problems") ?

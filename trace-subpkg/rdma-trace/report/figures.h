@@ -6,8 +6,7 @@
 #include "output/output.h"
 
 /* objects: those of the process, by id. */
-struct json_object *process_figures(const struct trace_totals *totals,
-				    const struct process *process, const GPtrArray *objects);
+struct json_object *process_figures(const struct process *process, const GPtrArray *objects);
 struct json_object *qp_figures(const struct qp *qp);
 struct json_object *shared_queue_figures(const struct shared_queue *shared);
 /* An array: the counters that moved on each port while `rdma-trace record` ran. */

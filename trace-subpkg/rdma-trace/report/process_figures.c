@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The entries of processes and ports. */
-#include <string.h>
-
 #include "figures.h"
 #include "read/notes.h"
 
@@ -128,30 +126,14 @@ static struct json_object *never_freed(const GPtrArray *objects)
 	return array;
 }
 
-static struct json_object *noted_process(const struct trace_totals *totals,
-					 const struct process *process)
+struct json_object *process_figures(const struct process *process, const GPtrArray *objects)
 {
-	for (guint i = 0; i < totals->notes->len; i++) {
-		struct json_object *notes = totals->notes->pdata[i], *entry;
-
-		for (size_t j = 0; (entry = notes_entry(notes, "processes", j)); j++)
-			if (!strcmp(notes_text(notes, "host"), process->host->name) &&
-			    json_object_get_int(json_object_object_get(entry, "pid")) ==
-				    process->pid)
-				return entry;
-	}
-	return NULL;
-}
-
-struct json_object *process_figures(const struct trace_totals *totals,
-				    const struct process *process, const GPtrArray *objects)
-{
-	struct json_object *object = json_object_new_object(),
-			   *noted = noted_process(totals, process);
+	struct json_object *object = json_object_new_object(), *noted = process->noted;
 	struct json_object *running = json_object_object_get(noted, "running");
 
 	put_process(object, process);
 	put_text(object, "name", *process->name ? process->name : notes_text(noted, "name"));
+	put_text(object, "job", process->job ? process->job->name : NULL);
 	put(object, "running",
 	    running ? json_object_new_boolean(json_object_get_boolean(running)) : NULL);
 	put(object, "setup_calls", setup_calls(process));

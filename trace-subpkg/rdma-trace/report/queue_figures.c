@@ -110,10 +110,7 @@ static struct json_object *peer_figures(const struct qp *qp)
 	put_text(object, "gid", attributes(connection)->dgid);
 	put_count(object, "lid", attributes(connection)->dlid ?: RDMA_ABSENT);
 	put(object, "traced", json_object_new_boolean(connection->peer != NULL));
-	put_text(object, "host",
-		 connection->peer ? connection->peer->qp->object.process->host->name : NULL);
-	put_count(object, "pid",
-		  connection->peer ? connection->peer->qp->object.process->pid : RDMA_ABSENT);
+	put_process(object, connection->peer ? connection->peer->qp->object.process : NULL);
 	return object;
 }
 

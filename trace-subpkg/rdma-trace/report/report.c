@@ -47,7 +47,7 @@ static void emit_parts(struct report *report, unsigned int parts)
 		    !process->failures->len)
 			continue;
 		if (parts & PROCESSES)
-			emit(report, process_figures(report->totals, process, objects),
+			emit(report, process_figures(process, objects),
 			     print_process);
 		for (guint j = 0; j < objects->len; j++) {
 			const struct object *object = objects->pdata[j];

@@ -112,6 +112,16 @@ static void print_queue(const char *title, struct json_object *queue)
 		print_latency(get(queue, "latency"));
 }
 
+/* ", rank 3", to follow a process's name. */
+static struct cell rank_of(struct json_object *process)
+{
+	struct cell cell = { "" };
+
+	if (get(process, "rank"))
+		snprintf(cell.text, sizeof(cell.text), ", rank %s", value(process, "rank"));
+	return cell;
+}
+
 static char *peer_text(struct json_object *peer)
 {
 	g_autofree char *owner = NULL;
@@ -119,8 +129,8 @@ static char *peer_text(struct json_object *peer)
 	if (!peer)
 		return g_strdup("-");
 	owner = json_object_get_boolean(get(peer, "traced")) ?
-			g_strdup_printf("process %s on %s", value(peer, "pid"),
-					value(peer, "host")) :
+			g_strdup_printf("process %s on %s%s", value(peer, "pid"),
+					value(peer, "host"), rank_of(peer).text) :
 			g_strdup("not traced");
 	return g_strdup_printf("QP %s at %s%s (%s)", value(peer, "qp_num"),
 			       get(peer, "gid") ? "" : "LID ",
@@ -208,8 +218,8 @@ void print_process(struct json_object *process)
 	struct json_object *entry;
 
 	putchar('\n');
-	print_line("Process %s (%s) on %s", value(process, "pid"), value(process, "name"),
-		   value(process, "host"));
+	print_line("Process %s (%s) on %s%s", value(process, "pid"), value(process, "name"),
+		   value(process, "host"), rank_of(process).text);
 	for (size_t i = 0; i < SLOWEST_SHOWN && (entry = notes_entry(process, "setup_calls", i));
 	     i++) {
 		if (!i)

@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""The ranks of a job: their folders, and their names in the readers."""
+import json
+
+import pytest
+
+from lib.readers import explain, rdma_trace, report
+from lib.record import Record, failed_send, fake_line, sends
+
+SLURM = {"SLURM_PROCID": 1, "SLURM_STEP_NUM_TASKS": 2, "SLURM_JOB_ID": 70, "SLURM_STEP_ID": 0}
+LAUNCHERS = {
+    "Open MPI under Slurm": ({**SLURM, "OMPI_COMM_WORLD_RANK": 3, "OMPI_COMM_WORLD_SIZE": 4,
+                              "PMIX_NAMESPACE": "n"}, 3, "n"),
+    "MPICH": ({"PMI_RANK": 0, "PMI_SIZE": 4}, 0, None),
+    "PMIx": ({"PMIX_RANK": 2, "PMIX_NAMESPACE": "x"}, 2, "x"),
+    "Slurm": (SLURM, 1, "70.0"),
+    "torchrun": ({"RANK": 5, "WORLD_SIZE": 8, "TORCHELASTIC_RUN_ID": "t"}, 5, "t"),
+    "a batch script": ({"SLURM_PROCID": 0, "SLURM_JOB_ID": 70}, None, None),
+    "a job of one": ({"PMI_RANK": 0, "PMI_SIZE": 1}, None, None),
+    "no number": ({"RANK": "first", "WORLD_SIZE": 8}, None, None),
+}
+
+
+def start_rank(host, folder, rank, size=6, job="a", commands=sends(1)):
+    return host.start(["rdma-trace", "record", "-o", folder, "sh", "-c", fake_line(*commands)],
+                      env={"OMPI_COMM_WORLD_RANK": rank, "OMPI_COMM_WORLD_SIZE": size,
+                           "PMIX_NAMESPACE": job})
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+def test_the_launcher_gives_the_rank(host, launcher):
+    variables, rank, job = LAUNCHERS[launcher]
+    folder = Record(host, fake_line(*sends(1)), env=variables).wait().folder
+    [process] = report(folder)["processes"]
+    assert (process["rank"], process["job"]) == (rank, job)
+    assert (folder / f"rank-{rank}").exists() == (rank is not None)
+
+
+def test_a_launcher_inside_the_recording(host, backend):
+    line = "; ".join(f"export PMI_RANK={rank} PMI_SIZE=2; {fake_line(*sends(1))}"
+                     for rank in (1, 0))
+    found = report(Record(host, line, backend=backend).wait().folder)
+    assert [process["rank"] for process in found["processes"]] == [1, 0] and found["whole"]
+
+
+def test_ranks_share_a_folder_with_no_other_job(host):
+    folder = host.mkdtemp() / "job"
+    for started in [start_rank(host, folder, rank) for rank in (0, 2, 3)]:
+        assert started.wait().stderr.endswith(f"rdma-trace report {folder}\n")
+    assert folder.stat().st_mode & 0o777 == 0o700
+    for intruder in (start_rank(host, folder, 1, job="b"), start_rank(host, folder, 2),
+                     host.start(["rdma-trace", "record", "-o", folder, "true"])):
+        result = intruder.wait(check=False)
+        assert result.returncode == 2 and "never overwritten" in result.stderr
+    assert sorted(path.name for path in folder.glob("rank*")) == ["rank-0", "rank-2", "rank-3"]
+    assert report(folder)["warnings"] == ["ranks 1, 4-5 of job a left no trace here"]
+
+
+def test_each_reader_names_the_rank(host):
+    folder = host.mkdtemp() / "job"
+    start_rank(host, folder, 4, commands=failed_send(1, 12)).wait()
+    [finding] = explain(folder)["findings"]
+    assert {finding["rank"], *(event["rank"] for event in finding["evidence"])} == {4}
+    assert f"rank 4 (process {finding['pid']})" in finding["summary"]
+    assert ", rank 4\n" in rdma_trace("report", folder).stdout
+    assert any(entry.get("args", {}).get("name", "").startswith("rank 4: fake-verbs")
+               for entry in json.loads(rdma_trace("export", folder).stdout)["traceEvents"])
