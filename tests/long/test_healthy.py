@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from lib.mpi import OVER_OFI, OVER_UCX, UCX
 from lib.readers import explain, report
 from lib.record import Record
 from lib.util import run
@@ -13,15 +14,6 @@ LISTENING = "until grep -q ':{:04X} 0*:0000 0A' /proc/net/tcp /proc/net/tcp6; do
 CM_LISTENING = "until rdma resource show cm_id | grep -q LISTEN; do sleep 0.3; done"
 ADDRESS = "192.0.2.1"
 
-MPIRUN = ("mpirun --allow-run-as-root --oversubscribe --bind-to none -np 4 --mca btl self "
-          "--mca mpi_yield_when_idle 1")
-# With its check of the destination GID on, UCX drops every datagram from Soft-RoCE.
-UCX = ("UCX_TLS=rc_verbs,ud_verbs,self UCX_NET_DEVICES=rxe0:1 UCX_IB_GID_INDEX=1 "
-       "UCX_UD_VERBS_ETH_DGID_CHECK=n")
-OVER_UCX = f"{UCX} {MPIRUN} --mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any " \
-    "--mca osc ^ucx"
-OVER_OFI = f"FI_VERBS_IFACE=dummy0 {MPIRUN} --mca pml cm --mca mtl ofi " \
-    "--mca mtl_ofi_provider_include 'verbs;ofi_rxm'"
 # After the sleep each rank connects before it reads a request, so that the requests cross.
 MPI_PROGRAM = """
 #include <mpi.h>

@@ -34,6 +34,10 @@ CAUSE(UNACKED_EVENTS, "unacked-events", "A destroy hangs on events that were nev
 CAUSE(RESOURCE_BUSY, "resource-busy",
 	"A destroy was refused, because other objects still use the object.")
 CAUSE(CM_REJECTED, "cm-rejected", "A connection was refused.")
+CAUSE(PROCESS_DIED, "process-died",
+	"A process ended while its peers still needed it. It says when, and by which signal.")
+CAUSE(NOT_POLLING, "not-polling",
+	"A process lives, but has stopped serving its queues while others wait for it; or several wait for each other in a circle.")
 CAUSE(UNEXPLAINED, "unexplained",
 	"Any other failure, with what was ruled out and what to record next.")
 CAUSE(REGISTRATION_CHURN, "registration-churn",

@@ -58,6 +58,19 @@ static char *time_text(const struct event *event, const char *format)
 	return g_strdup_printf("%s.%09" PRId64 "Z", seconds, event->time % SECOND);
 }
 
+static struct json_object *processes_json(const GPtrArray *processes)
+{
+	struct json_object *array = json_object_new_array();
+
+	for (guint i = 0; processes && i < processes->len; i++) {
+		struct json_object *entry = json_object_new_object();
+
+		put_process(entry, processes->pdata[i]);
+		json_object_array_add(array, entry);
+	}
+	return array;
+}
+
 static struct json_object *finding_json(struct inquiry *q, const struct finding *finding)
 {
 	struct json_object *object = json_object_new_object(), *evidence = json_object_new_array();
@@ -83,6 +96,7 @@ static struct json_object *finding_json(struct inquiry *q, const struct finding 
 	put_text(object, "host", finding->host);
 	put_count(object, "pid", finding->process ? finding->process->pid : RDMA_ABSENT);
 	put_count(object, "rank", finding->process ? finding->process->rank : RDMA_ABSENT);
+	put(object, "affected", processes_json(finding->affected));
 	return object;
 }
 
@@ -178,6 +192,14 @@ static int by_host_and_time(const void *left, const void *right)
 	return (a->time > b->time) - (a->time < b->time);
 }
 
+static void print_processes(struct inquiry *q, const char *title, const GPtrArray *processes)
+{
+	g_autofree char *list = processes ? processes_in_words(q, processes) : NULL;
+
+	if (list)
+		print_line("  %s %s.", title, list);
+}
+
 static void print_finding(struct inquiry *q, const struct finding *finding)
 {
 	g_autofree char *summary = summary_of(q, finding), *fix = fix_of(q, finding);
@@ -187,6 +209,8 @@ static void print_finding(struct inquiry *q, const struct finding *finding)
 		   cause_names[finding->cause], summary);
 	if (symptom)
 		print_line("  Seen as: %s.", symptom);
+	print_processes(q, "Likewise in", finding->alike);
+	print_processes(q, "Affected:", finding->affected);
 	print_line("  Fix: %s", fix);
 	if (finding->evidence->len)
 		print_line("  Evidence:");
@@ -204,6 +228,8 @@ static void print_text(struct inquiry *q, const struct trace_totals *totals)
 		print_line("No findings in %" PRIu64 " events%s.", totals->events,
 			   partial ? ", but a failure may be among those that are missing" : "");
 	for (guint i = 0; i < q->findings->len; i++) {
+		if (AS(finding, q->findings->pdata[i])->is_repeat)
+			continue;
 		if (i || partial)
 			putchar('\n');
 		print_finding(q, q->findings->pdata[i]);

@@ -26,7 +26,19 @@ void finding_free(void *data)
 	struct finding *finding = data;
 
 	g_ptr_array_unref(finding->evidence);
+	g_clear_pointer(&finding->affected, g_ptr_array_unref);
+	g_clear_pointer(&finding->circle, g_ptr_array_unref);
+	g_clear_pointer(&finding->alike, g_ptr_array_unref);
 	g_free(finding);
+}
+
+void finding_add_affected(struct finding *finding, struct process *process)
+{
+	if (process == finding->process)
+		return;
+	finding->affected = finding->affected ?: g_ptr_array_new();
+	if (!g_ptr_array_find(finding->affected, process, NULL))
+		g_ptr_array_add(finding->affected, process);
 }
 
 struct finding *cite_events(struct finding *finding, const struct event **events, size_t count)

@@ -35,12 +35,14 @@ enum fact_kind {
 	FACT_HEX,
 	FACT_COUNT,
 	FACT_DURATION,
+	FACT_TIME,
 	FACT_STR,
 	FACT_PHRASE,
 	FACT_ENUM,
 	FACT_STATE,
 	FACT_BITS,
 	FACT_PROCESS,
+	FACT_CIRCLE,
 	FACT_QP,
 	FACT_OBJECT,
 	FACT_REQUEST,
@@ -55,6 +57,7 @@ struct fact {
 		const struct field *field;
 		const struct label *labels;
 		const struct process *process;
+		const GPtrArray *processes;
 		const struct connection *connection;
 		const struct object *object;
 		const struct event *event;
@@ -68,6 +71,8 @@ struct fact {
 #define COUNT(value, noun)	((struct fact){ FACT_COUNT, (value), .text = (noun) })
 #define BYTES(value)		COUNT(value, "byte")
 #define DURATION(ns)		((struct fact){ FACT_DURATION, (ns) })
+/* "09:41:07.250 UTC" */
+#define TIME(ns)		((struct fact){ FACT_TIME, (ns) })
 /* Text as it stands, such as a name from the trace; and a piece of pattern, which is our own. */
 #define STR(value)		((struct fact){ FACT_STR, .text = (value) })
 #define PHRASE(pattern)		((struct fact){ FACT_PHRASE, .text = (pattern) })
@@ -79,6 +84,8 @@ struct fact {
 #define PROCESS(value)		((struct fact){ FACT_PROCESS, .process = (value) })
 #define QP(value)		((struct fact){ FACT_QP, .connection = (value) })
 #define OBJECT(value)		((struct fact){ FACT_OBJECT, .object = (value) })
+/* "rank 0 -> rank 1 -> rank 0" */
+#define CIRCLE(value)		((struct fact){ FACT_CIRCLE, .processes = (value) })
 /* "QP 17's write, wr_id 9," */
 #define REQUEST(of, request)	((struct fact){ FACT_REQUEST, (of)->qp->number, .event = (request)->post })
 /* "ibv_reg_mr failed with ENOMEM (Cannot allocate memory)", or the like for a completion. */
@@ -104,6 +111,8 @@ struct finding {
 	struct finding *explains;
 	/* The program got over it, so it is only a note. */
 	bool overcome;
+	/* Of processes, or NULL: those that fail or wait because of it, and a circle of waits. */
+	GPtrArray *affected, *circle;
 
 	/* judge() fills in the rest. */
 	bool filed;
@@ -113,6 +122,9 @@ struct finding {
 	struct process *process;
 	/* What the program saw: a failure, or the post of a request that never completed. */
 	const struct event *symptom;
+	/* The first of a job's like findings has the other processes, and those are repeats. */
+	GPtrArray *alike;
+	bool is_repeat;
 };
 
 /* found(culprit, "summary", "Fix.", facts...). A note has no fix; a silent one has no summary. */
@@ -121,6 +133,7 @@ struct finding {
 struct finding *finding_new(const struct event *culprit, const char *summary, const char *fix,
 			    const struct fact facts[MAX_FACTS]);
 void finding_free(void *finding);
+void finding_add_affected(struct finding *finding, struct process *process);
 
 /* Adds evidence, and returns the finding. An event that is NULL, or there already, is passed over. */
 #define cite(finding, ...)                                            \

@@ -30,6 +30,9 @@ enum index {
 	/* UD QPs that have receives posted, and that nobody sends to. */
 	IDLE_RECEIVERS_ON_DEVICE,
 	IDLE_RECEIVERS_WITH_NUMBER,
+	/* By a process's index: others' connections with work for it, and its own that a peer holds up. */
+	SENDERS_THAT_NEED,
+	BLOCKED_SENDERS_OF,
 	INDEXES
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "model/tables.h"
 #include "order.h"
 
 /* When a fabric fails, every QP does. */
@@ -43,9 +44,37 @@ static GPtrArray *list_for(struct inquiry *q, const struct finding *finding)
 	return finding->rank == RANK_ADVICE ? q->advice : q->findings;
 }
 
+/* One mistake in a program shows in many of its ranks. */
+static void note_alike(GHashTable *firsts, struct finding *finding)
+{
+	uintptr_t job = finding->process ? (uintptr_t)finding->process->job : 0;
+	struct finding *first = pair_lookup(firsts, job, (uintptr_t)finding->summary);
+
+	/* How and when each of these died or stopped is worth its own entry. */
+	if (!job || !finding->summary || finding->rank >= RANK_ADVICE ||
+	    finding->cause == PROCESS_DIED || finding->cause == NOT_POLLING)
+		return;
+	if (!first) {
+		pair_insert(firsts, job, (uintptr_t)finding->summary, finding);
+	} else if (first->process != finding->process && first->cause == finding->cause) {
+		first->alike = first->alike ?: g_ptr_array_new();
+		g_ptr_array_add(first->alike, finding->process);
+		finding->is_repeat = true;
+	}
+}
+
+static void fold_into(struct finding *root, const struct finding *sequel)
+{
+	cite(root, sequel->culprit);
+	finding_add_affected(root, sequel->process);
+	for (guint i = 0; sequel->affected && i < sequel->affected->len; i++)
+		finding_add_affected(root, sequel->affected->pdata[i]);
+}
+
 void put_in_order(struct inquiry *q)
 {
 	g_autoptr(GHashTable) roots = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) firsts = pair_table_new(NULL);
 	unsigned int count[NO_CAUSE + 1] = {};
 
 	g_ptr_array_sort(q->all, root_first);
@@ -58,8 +87,11 @@ void put_in_order(struct inquiry *q)
 		enum cause cause = finding->rank == RANK_NOTE ? NO_CAUSE : finding->cause;
 
 		if (root && !known_before(finding->culprit, root->culprit)) {
-			cite(root, finding->culprit);
-		} else if (finding->summary && ++count[cause] <= SHOWN_PER_CAUSE) {
+			fold_into(root, finding);
+			continue;
+		}
+		note_alike(firsts, finding);
+		if (finding->summary && ++count[cause] <= SHOWN_PER_CAUSE) {
 			note_root(q, roots, finding);
 			g_ptr_array_add(list_for(q, finding), finding);
 		}

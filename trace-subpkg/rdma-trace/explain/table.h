@@ -129,6 +129,12 @@ CHECK(ON_PORT_ERROR,			used_port_failed,	PORT_DOWN,		UNKNOWN)
 CHECK(ON_ASYNC_ERROR,			unexplained_async,	UNEXPLAINED,		UNKNOWN)
 CHECK(ON_LAST_FAILURE,			unexplained_call,	UNEXPLAINED,		FAILED_CALL)
 
+/* One process that the others need. */
+CHECK(ON_WAITS,				process_died,		PROCESS_DIED,		FAULT)
+CHECK(ON_WAITS,				process_stopped,	NOT_POLLING,		FAULT)
+CHECK(ON_WAITS,				stopped_polling,	NOT_POLLING,		FAULT)
+CHECK(ON_WAITS,				waits_in_circle,	NOT_POLLING,		FAULT)
+
 /* Time lost with no error. */
 CHECK(ON_PROCESS,			registers_too_often,	REGISTRATION_CHURN,	ADVICE)
 CHECK(ON_PORT_COUNTERS,			waits_for_receives,	RETRIES,		ADVICE)

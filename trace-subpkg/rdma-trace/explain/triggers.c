@@ -3,6 +3,7 @@
 #include "order.h"
 #include "read/notes.h"
 #include "triggers.h"
+#include "waits.h"
 
 static bool has_failed(const struct qp *qp, const struct event *before)
 {
@@ -92,6 +93,7 @@ struct inquiry *inquire(struct model *model, const GPtrArray *recordings)
 		judge_if_new(q, ON_REJECT, model->rejects->pdata[i], NULL);
 	for (guint i = 0; i < q->objects->len; i++)
 		judge_async_errors(q, q->objects->pdata[i]);
+	judge_waits(q);
 	for (guint i = 0; i < model->processes->len; i++)
 		judge(&(struct trouble){ q, ON_PROCESS, .process = model->processes->pdata[i] });
 	for (guint i = 0; recordings && i < recordings->len; i++)

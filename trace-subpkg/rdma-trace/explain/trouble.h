@@ -50,6 +50,8 @@ enum trigger {
 	/* The `notes` of each run of `rdma-trace record`, and each `port` in them. */
 	ON_RECORDING = 1 << 28,
 	ON_PORT_COUNTERS = 1 << 29,
+	/* Each recorded `process` that is no victim of an earlier one, with `waits`. */
+	ON_WAITS = 1 << 30,
 
 	ON_MAKE = ON_OPEN | ON_CREATE | ON_CREATE_AH | ON_REGISTER,
 	ON_PATH = ON_MODIFY_QP | ON_CREATE_AH,
@@ -100,6 +102,7 @@ struct trouble {
 	const struct cm_id *cm_id;
 	struct process *process;
 	struct json_object *notes, *port;
+	struct waits *waits;
 };
 
 /* Whether the process did no more work after the event. Programs probe, and then carry on. */

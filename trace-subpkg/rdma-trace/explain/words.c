@@ -2,7 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/jobs.h"
 #include "words.h"
+
+#define PROCESSES_NAMED 16
 
 struct writer {
 	const struct inquiry *q;
@@ -22,6 +25,23 @@ static void write_process(const struct writer *w, const struct process *process)
 		g_string_append_printf(w->out, " on %s", process->host->name);
 	if (process->job)
 		g_string_append_c(w->out, ')');
+}
+
+static void write_circle(const struct writer *w, const GPtrArray *circle)
+{
+	for (guint i = 0; i <= circle->len; i++) {
+		const struct process *process = circle->pdata[i % circle->len];
+
+		if (i > PROCESSES_NAMED && i < circle->len)
+			continue;
+		g_string_append(w->out, i ? " -> " : "");
+		if (i == PROCESSES_NAMED && i < circle->len)
+			g_string_append_printf(w->out, "%u more", circle->len - i);
+		else if (process->job)
+			g_string_append_printf(w->out, "rank %d", process->rank);
+		else
+			write_process(w, process);
+	}
 }
 
 static void write_qp(const struct writer *w, const struct qp *qp)
@@ -175,6 +195,15 @@ static void write_duration(GString *out, int64_t ns)
 		g_string_append_printf(out, "%.3g ms", (double)ns / MILLISECOND);
 }
 
+static void write_time(GString *out, int64_t ns)
+{
+	int64_t seconds = ns / SECOND;
+
+	g_string_append_printf(out, "%02d:%02d:%02d.%03d UTC", (int)(seconds / 3600 % 24),
+			       (int)(seconds / 60 % 60), (int)(seconds % 60),
+			       (int)(ns % SECOND / MILLISECOND));
+}
+
 static bool is_absent(const struct fact *fact)
 {
 	switch (fact->kind) {
@@ -218,6 +247,12 @@ static void write_fact(const struct writer *w, const struct fact *fact)
 		break;
 	case FACT_DURATION:
 		write_duration(out, fact->number);
+		break;
+	case FACT_TIME:
+		write_time(out, fact->number);
+		break;
+	case FACT_CIRCLE:
+		write_circle(w, fact->processes);
 		break;
 	case FACT_STR:
 		g_string_append(out, fact->text ?: "");
@@ -307,6 +342,23 @@ char *fix_of(const struct inquiry *q, const struct finding *finding)
 
 	write_pattern(&w, finding->fix ?: "");
 	return g_string_free(w.out, !finding->fix);
+}
+
+char *processes_in_words(const struct inquiry *q, const GPtrArray *processes)
+{
+	g_autofree char *ranks = ranks_in_words(processes);
+	struct writer w = { q, NULL, g_string_new(ranks) };
+	unsigned int others = 0;
+
+	for (guint i = 0; i < processes->len; i++) {
+		if (AS(process, processes->pdata[i])->job || others++ >= PROCESSES_NAMED)
+			continue;
+		g_string_append(w.out, w.out->len ? ", " : "");
+		write_process(&w, processes->pdata[i]);
+	}
+	if (others > PROCESSES_NAMED)
+		g_string_append_printf(w.out, " and %u more", others - PROCESSES_NAMED);
+	return g_string_free(w.out, false);
 }
 
 char *symptom_of(const struct finding *finding)

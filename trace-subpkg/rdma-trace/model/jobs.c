@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "fates.h"
 #include "jobs.h"
 #include "read/notes.h"
 #include "tables.h"
@@ -49,6 +50,7 @@ static void read_entries(struct model *model, GHashTable *jobs, const struct sou
 		if (!process || process->noted)
 			continue;
 		process->noted = entry;
+		fate_read(process, source->notes);
 		if (!json_object_object_get(entry, "rank") ||
 		    notes_count(entry, "rank") >= MOST_RANKS)
 			continue;

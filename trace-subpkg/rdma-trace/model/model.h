@@ -34,6 +34,20 @@ struct registrations {
 	uint64_t made, freed, ns;
 };
 
+/* What its recorder saw of a process from outside. A time is 0 if there was none. */
+struct fate {
+	/* It comes up to 0.2 s late, as do the times of its last stop. */
+	int64_t ended, stopped, resumed;
+	/* Absent unless it ended so. Only the recorded command's are known. */
+	int32_t signal, exit_status;
+	/* The whole command had been told to end, as by Ctrl-C or a launcher. */
+	bool interrupted;
+	/* When it was last looked at: "running", "sleeping", "stopped" or "". */
+	const char *state;
+};
+
+#define PAUSES_KEPT 3
+
 /* The ranks that one launcher started. */
 struct job {
 	/* "" and 0 where the launcher does not say. */
@@ -51,12 +65,17 @@ struct process {
 	struct json_object *noted;
 	struct job *job;
 	int32_t rank;
+	struct fate fate;
 	/* Absent and "" where the trace does not say. */
 	int32_t pid;
 	const char *name;
 	unsigned int index;
 	/* The time of its last event, and of the last that shows it carrying on its work. */
 	int64_t last_seen, last_progress;
+	/* The time of its last post or completion; and the longest times between two, longest first. */
+	int64_t last_traffic, pauses[PAUSES_KEPT];
+	/* Its last post, or its first open_device. */
+	const struct event *last_work;
 	/* The times of its first and last send, or 0. */
 	int64_t first_send, last_send;
 	/* Those between its first send and its last, those since, and the first of all these. */

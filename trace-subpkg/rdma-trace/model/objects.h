@@ -132,6 +132,8 @@ struct connection {
 	/* The calls that moved it to INIT, RTR and RTS, and then to ERR or RESET. */
 	const struct event *initialised, *ready, *sending, *ended;
 	const struct event *first_send, *largest_send, *first_flush;
+	/* The last send that takes a receive. */
+	const struct event *last_message;
 	struct failure failed[2];
 
 	/* Sends that take a receive at the peer: posted, and known to have succeeded. */

@@ -17,6 +17,7 @@ struct process *process_with_pid(struct model *model, const struct source *sourc
 		.host = host,
 		.source = source,
 		.rank = RDMA_ABSENT,
+		.fate = { .signal = RDMA_ABSENT, .exit_status = RDMA_ABSENT, .state = "" },
 		.pid = pid,
 		.name = "",
 		.index = model->processes->len,
@@ -68,9 +69,24 @@ int64_t process_last_call(const struct process *process, enum event_id id)
 	return 0;
 }
 
+void process_note_traffic(struct process *process, int64_t time)
+{
+	int64_t pause = process->last_traffic ? time - process->last_traffic : 0;
+	int i = PAUSES_KEPT - 1;
+
+	process->last_seen = process->last_traffic = time;
+	if (pause <= process->pauses[i])
+		return;
+	for (; i && pause > process->pauses[i - 1]; i--)
+		process->pauses[i] = process->pauses[i - 1];
+	process->pauses[i] = pause;
+}
+
 void process_note_post(struct process *process, const struct event *post, enum direction direction)
 {
-	process->last_seen = process->last_progress = post->time;
+	process_note_traffic(process, post->time);
+	process->last_progress = post->time;
+	event_replace(&process->last_work, post);
 	if (direction != SEND)
 		return;
 	process->first_send = process->first_send ?: post->time;
@@ -128,6 +144,8 @@ void process_note_call(struct process *process, const struct event *event)
 	if (event_is(event, EV(open_device)) || event_is(event, EV(live_device)) ||
 	    event_is(event, EV(open_device_failed)))
 		process->name = g_intern_string(VERBS(event, open_device)->procname);
+	if (event_is(event, EV(open_device)) || event_is(event, EV(live_device)))
+		event_keep_first(&process->last_work, event);
 	process->last_seen = event->time;
 	if (is_progress(event))
 		process->last_progress = event->time;
@@ -155,6 +173,7 @@ void process_free(void *data)
 	g_array_unref(process->calls);
 	g_array_unref(process->failures);
 	g_array_unref(process->mads);
+	event_drop(process->last_work);
 	event_drop(process->disconnected);
 	event_drop(process->late_registration);
 	g_free(process);

@@ -9,6 +9,7 @@
 
 struct process *process_with_pid(struct model *model, const struct source *source, int32_t pid);
 void process_note_call(struct process *process, const struct event *event);
+void process_note_traffic(struct process *process, int64_t time);
 void process_note_post(struct process *process, const struct event *post, enum direction direction);
 void process_note_failure(struct process *process, const struct event *event);
 void process_free(void *process);

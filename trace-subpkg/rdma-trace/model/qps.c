@@ -21,7 +21,7 @@ static void free_connection(void *data)
 	struct connection *c = data;
 	const struct event *events[] = {
 		c->attributes, c->initialised,	c->ready,	c->sending, c->ended,
-		c->first_send, c->largest_send, c->first_flush, c->awaited,
+		c->first_send, c->largest_send, c->first_flush, c->awaited, c->last_message,
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(events); i++)

@@ -69,6 +69,8 @@ static void post(struct model *model, struct qp *qp, struct queue *queue, struct
 	struct cq *cq = qp ? qp->cq[queue->direction] : NULL;
 
 	process_note_post(process, request->post, queue->direction);
+	if (qp && takes_a_receive(request->opcode))
+		event_replace(&qp->connection->last_message, request->post);
 	memory_note_use(model, process, request->post, queue->direction);
 	if (cq && request->signalled) {
 		cq->burst = 0;

@@ -14,6 +14,8 @@
 struct host {
 	const char *name;
 	unsigned int index;
+	/* The time at which its monotonic clock read 0. */
+	int64_t origin;
 };
 
 /* One CTF trace. */

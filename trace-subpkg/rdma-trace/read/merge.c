@@ -10,7 +10,6 @@
 
 struct host_clock {
 	struct host host;
-	int64_t origin;
 	char name[];
 };
 
@@ -53,9 +52,9 @@ static struct host_clock *find_host(struct merge *merge, const bt_clock_class *c
 	found = g_malloc0(sizeof(*found) + strlen(name) + 1);
 	found->host.name = memcpy(found->name, name, strlen(name) + 1);
 	found->host.index = merge->totals->hosts->len;
-	if (bt_clock_class_cycles_to_ns_from_origin(clock, 0, &found->origin))
+	if (bt_clock_class_cycles_to_ns_from_origin(clock, 0, &found->host.origin))
 		bt_current_thread_clear_error();
-	found->origin = CLAMP(found->origin, 0, LATEST_TIME);
+	found->host.origin = CLAMP(found->host.origin, 0, LATEST_TIME);
 	g_ptr_array_add(merge->totals->hosts, found);
 	g_hash_table_insert(merge->clocks, g_steal_pointer(&key), found);
 	return found;
@@ -71,7 +70,7 @@ static void begin_stream(struct merge *merge, struct stream *stream, const bt_st
 		return;
 	host = find_host(merge, clock, host_name(bt_stream_borrow_trace_const(from)));
 	stream->trace->source->host = &host->host;
-	stream->origin = host->origin;
+	stream->origin = host->host.origin;
 	if (bt_clock_class_get_frequency(clock) != SECOND)
 		stream->odd_clock = clock;
 	stream->decoder = g_hash_table_lookup(merge->decoders, class);

@@ -23,6 +23,8 @@
 /* The status when there was no command, and when it could not be run. */
 #define STATUS_NONE (-1)
 #define STATUS_NOT_RUN (-2)
+/* Comes before the status: the front was told to end, and so was the command. */
+#define STATUS_INTERRUPTED (-3)
 
 /* The front sends this to a recorder that is silent for long, and then gives up on it. */
 #define SIGNAL_IMPATIENT SIGALRM

@@ -133,6 +133,8 @@ int job_run(char **command, struct link *link, int *exit_status)
 	while (!waitpid(pid, &status, WNOHANG)) {
 		int number = next_signal(link);
 
+		if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
+			link_send(link, STATUS_INTERRUPTED);
 		if (number && number != SIGCHLD &&
 		    !(reached_the_group(witness_link, number) && getpgid(pid) == getpgrp()))
 			kill(pid, number);

@@ -102,11 +102,16 @@ bool link_open(struct link *link, const struct plan *plan)
 	return link->ready;
 }
 
+void link_send(const struct link *link, int status)
+{
+	send(link->fd, &status, sizeof(status), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
 void link_close(struct link *link, int status)
 {
 	void (*clean_up)(const struct plan *plan) = link->plan->collector->clean_up;
 
-	send(link->fd, &status, sizeof(status), MSG_NOSIGNAL);
+	link_send(link, status);
 	while (read_patiently(link))
 		;
 	if (link->killed && clean_up && start_helper(link, clean_up, link->plan))

@@ -22,6 +22,7 @@ struct link {
 bool link_open(struct link *link, const struct plan *plan);
 /* To be called when fd is readable. */
 void link_read(struct link *link);
+void link_send(const struct link *link, int status);
 /* Ends the recording, and waits until the trace is whole. */
 void link_close(struct link *link, int status);
 

@@ -28,6 +28,7 @@ struct caller {
 static GHashTable *running, *names;
 static GSocket *listener;
 static pid_t front_pid;
+static struct json_object *command_note;
 static const struct member_hooks *hooks;
 
 void members_set_variables(const char *name, bool ring)
@@ -45,10 +46,35 @@ void members_set_variables(const char *name, bool ring)
 	g_unsetenv(ring ? LTTNG_VARIABLE : RING_VARIABLE);
 }
 
-static void set_flag(struct member *member, const char *key, bool value)
+static void set(struct member *member, const char *key, struct json_object *value)
 {
 	if (member->note)
-		json_object_object_add(member->note, key, json_object_new_boolean(value));
+		json_object_object_add(member->note, key, value);
+	else
+		json_object_put(value);
+}
+
+static void set_flag(struct member *member, const char *key, bool value)
+{
+	set(member, key, json_object_new_boolean(value));
+}
+
+static bool is_stopped(const struct member *member)
+{
+	return g_ascii_toupper(member->process.state) == 'T';
+}
+
+/* A launcher continues its ranks before it kills them, so the last state alone would not do. */
+static void note_state(struct member *member, bool was_stopped)
+{
+	const char *state = member->process.state == 'R' ? "running" : "sleeping";
+
+	set(member, "state", json_object_new_string(is_stopped(member) ? "stopped" : state));
+	if (is_stopped(member) == was_stopped)
+		return;
+	set(member, "resumed_ns", was_stopped ? notes_now() : NULL);
+	if (!was_stopped)
+		set(member, "stopped_ns", notes_now());
 }
 
 void members_add(const struct process_status *process, pid_t own_pid, bool attached)
@@ -70,6 +96,9 @@ void members_add(const struct process_status *process, pid_t own_pid, bool attac
 	member = g_new(struct member, 1);
 	member->process = *process;
 	member->note = notes_add_process("processes", own_pid, "name", process->name);
+	member->process.state = 0;
+	if (process->parent == front_pid && !attached)
+		command_note = member->note;
 	notes_add_rank(member->note, process->pid);
 	set_flag(member, "attached", attached);
 	set_flag(member, "running", true);
@@ -80,9 +109,13 @@ void members_add(const struct process_status *process, pid_t own_pid, bool attac
 static gboolean let_go(void *key, void *value, void *unused)
 {
 	struct member *member = value;
+	bool was_stopped = is_stopped(member);
 
-	if (process_still_runs(&member->process))
+	if (process_still_runs(&member->process)) {
+		note_state(member, was_stopped);
 		return FALSE;
+	}
+	set(member, "ended_ns", notes_now());
 	set_flag(member, "running", false);
 	if (hooks->release)
 		hooks->release(member->process.pid);
@@ -93,6 +126,13 @@ unsigned int members_check(void)
 {
 	g_hash_table_foreach_remove(running, let_go, NULL);
 	return g_hash_table_size(running);
+}
+
+void members_end_command(int status)
+{
+	members_check();
+	if (command_note)
+		notes_add_status(command_note, status);
 }
 
 const char *members_name(pid_t own_pid)

@@ -43,6 +43,8 @@ void members_catch_up(void);
 void members_add(const struct process_status *process, pid_t own_pid, bool attached);
 /* Lets go of those that have ended, whose pids may be used again. Returns how many run. */
 unsigned int members_check(void);
+/* Notes how the command ended, if it is one of them. status is as in front.h. */
+void members_end_command(int status);
 /* The name of the process that has or had this pid of its own, or NULL. */
 const char *members_name(pid_t own_pid);
 /* "a failure in process 12 (app)". */

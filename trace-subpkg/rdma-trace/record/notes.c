@@ -111,6 +111,20 @@ void notes_add_rank(struct json_object *process, pid_t pid)
 			       placement.size ? json_object_new_int(placement.size) : NULL);
 }
 
+struct json_object *notes_now(void)
+{
+	return json_object_new_int64(g_get_monotonic_time() * 1000);
+}
+
+void notes_add_status(struct json_object *object, int status)
+{
+	if (status >= 0 && WIFEXITED(status))
+		json_object_object_add(object, "exit_status",
+				       json_object_new_int(WEXITSTATUS(status)));
+	else if (status >= 0)
+		json_object_object_add(object, "signal", json_object_new_int(WTERMSIG(status)));
+}
+
 void notes_add_problem(const char *format, ...)
 {
 	g_autofree char *text = NULL;
@@ -153,10 +167,7 @@ void notes_end(int status)
 	if (!json_object_object_get(notes, "ended"))
 		mark_time("ended", "end");
 	note_missing_link(status);
-	if (status >= 0 && WIFEXITED(status))
-		notes_set("exit_status", json_object_new_int(WEXITSTATUS(status)));
-	else if (status >= 0)
-		notes_set("signal", json_object_new_int(WTERMSIG(status)));
+	notes_add_status(notes, status);
 }
 
 void notes_begin_copy(const char *folder)

@@ -21,6 +21,10 @@ struct json_object *notes_add_process(const char *list, pid_t pid, const char *k
 				      const char *text);
 /* Adds to an entry of "processes" which rank it is, if any. pid is as we see it. */
 void notes_add_rank(struct json_object *process, pid_t pid);
+/* The time by the trace's clock, CLOCK_MONOTONIC. */
+struct json_object *notes_now(void);
+/* Adds "exit_status" or "signal". status is a wait status, or negative. */
+void notes_add_status(struct json_object *object, int status);
 /* Something that makes the trace less than whole. */
 void notes_add_problem(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Why a flight recording is written, or NULL if it is not. */

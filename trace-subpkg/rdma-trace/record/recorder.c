@@ -32,8 +32,16 @@ void recorder_flight_written(const char *cause)
 
 static gboolean on_front(int fd, GIOCondition condition, void *unused)
 {
-	if (read(fd, &status, sizeof(status)) != sizeof(status))
-		status = STATUS_NONE;
+	int said;
+
+	if (read(fd, &said, sizeof(said)) != sizeof(said))
+		said = STATUS_NONE;
+	if (said == STATUS_INTERRUPTED) {
+		notes_set("interrupted_ns", notes_now());
+		return G_SOURCE_CONTINUE;
+	}
+	status = said;
+	members_end_command(status);
 	ending = true;
 	return G_SOURCE_REMOVE;
 }

@@ -37,6 +37,7 @@ bool process_find(pid_t pid, struct process_status *status)
 		return false;
 
 	status->pid = pid;
+	status->state = fields[STATE][0];
 	status->parent = g_ascii_strtoll(fields[PARENT], NULL, 10);
 	status->start_time = g_ascii_strtoull(fields[START_TIME], NULL, 10);
 	g_strlcpy(status->name, name + 1, sizeof(status->name));
@@ -44,11 +45,14 @@ bool process_find(pid_t pid, struct process_status *status)
 	return !strchr("ZX", fields[STATE][0]) || g_ascii_strtoll(fields[THREADS], NULL, 10) > 1;
 }
 
-bool process_still_runs(const struct process_status *status)
+bool process_still_runs(struct process_status *status)
 {
 	struct process_status now;
 
-	return process_find(status->pid, &now) && now.start_time == status->start_time;
+	if (!process_find(status->pid, &now) || now.start_time != status->start_time)
+		return false;
+	status->state = now.state;
+	return true;
 }
 
 bool process_descends_from(pid_t pid, pid_t ancestor)

@@ -12,11 +12,14 @@ struct process_status {
 	/* Tells a process from a later one with its pid. */
 	uint64_t start_time;
 	char name[64];
+	/* Its letter in proc(5), such as R. */
+	char state;
 };
 
 /* False if there is no such process, or it has ended. */
 bool process_find(pid_t pid, struct process_status *status);
-bool process_still_runs(const struct process_status *status);
+/* Brings the state up to date. */
+bool process_still_runs(struct process_status *status);
 bool process_descends_from(pid_t pid, pid_t ancestor);
 
 /* The contents of /proc/PID/NAME, or NULL. length may be NULL. */

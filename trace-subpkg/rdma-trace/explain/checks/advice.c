@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Time that is lost with no error: registration-churn, retries. */
 #include "explain/checks.h"
+#include "explain/counters.h"
 #include "read/notes.h"
 
 /* A program that fills a cache or a pool as it starts registers a few, and keeps them. */
@@ -26,22 +27,6 @@ struct finding *registers_too_often(struct trouble *t)
 		"Register buffers once and use them again, or turn on the library's registration cache.",
 		COUNT(r->made, "registration"), INT(r->freed), DURATION(r->ns), INT(share),
 		DURATION(span));
-}
-
-/* rxe and mlx5 have a name each. */
-static uint64_t counted(struct json_object *port, const char *const names[2])
-{
-	struct json_object *start = json_object_object_get(port, "start"),
-			   *end = json_object_object_get(port, "end");
-
-	for (int i = 0; i < 2; i++) {
-		struct json_object *before = json_object_object_get(start, names[i]);
-		uint64_t after = json_object_get_uint64(json_object_object_get(end, names[i]));
-
-		if (before && after > json_object_get_uint64(before))
-			return after - json_object_get_uint64(before);
-	}
-	return 0;
 }
 
 /* The reliable connection on the port whose sends took longest, or NULL. */
@@ -97,8 +82,7 @@ static int64_t rnr_wait(int32_t code)
 
 struct finding *waits_for_receives(struct trouble *t)
 {
-	uint64_t retries =
-		counted(t->port, (const char *const[]){ "rcvd_rnr_err", "rnr_nak_retry_err" });
+	uint64_t retries = MAX(rnr_retries(t->port), 0);
 	const struct connection *c = retries ? slowest_on_port(t) : NULL;
 
 	if (!c)
@@ -112,8 +96,7 @@ struct finding *waits_for_receives(struct trouble *t)
 
 struct finding *waits_for_time_outs(struct trouble *t)
 {
-	uint64_t retries = counted(
-		t->port, (const char *const[]){ "completer_retry_err", "local_ack_timeout_err" });
+	uint64_t retries = MAX(time_outs(t->port), 0);
 	const struct connection *c = retries ? slowest_on_port(t) : NULL;
 
 	if (!c)

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+"""Open MPI jobs in which one rank goes wrong: `explain` must blame that one."""
+import re
+
+import pytest
+
+from lib.mpi import OVER_OFI, OVER_UCX
+from lib.readers import explain, rdma_trace
+from lib.util import TOP, run
+
+TRANSPORTS = {"ucx": OVER_UCX, "ofi": f"FI_UNIVERSE_SIZE=4 {OVER_OFI}"}
+GUILTY = {"neighbours": 2, "collectives": 1}
+VERDICTS = {
+    "kill": ("process-died", r"killed by signal 9 \(SIGKILL\) at \d\d:"),
+    "exit": ("process-died", "exited with status 3"),
+    "stop": ("not-polling", "was stopped"),
+    "spin": ("not-polling", "alive and running, but has not polled since"),
+}
+
+pytestmark = [pytest.mark.parametrize("transport", TRANSPORTS),
+              pytest.mark.parametrize("pattern", GUILTY)]
+
+
+@pytest.fixture(scope="module")
+def program(booted_guest):
+    path = booted_guest.mkdtemp("mpi") / "faulty-job"
+    run("mpicc", "-o", path, TOP / "tests/long/faulty_job.c")
+    return path
+
+
+@pytest.fixture
+def record_job(guest, program, transport, pattern):
+    def record(fault):
+        folder = guest.mkdtemp("job") / "job"
+        job = guest.start(f"exec env {TRANSPORTS[transport]} rdma-trace record -o {folder} -- "
+                          f"{program} {pattern} {fault} {GUILTY[pattern]}")
+        if fault in ("stop", "spin"):
+            job.wait_for("has hung", timeout=600)
+            job.signal()
+        job.wait(check=False, timeout=600)
+        guest.run("while pgrep -r R,S,D -x rdma-recorder; do sleep 0.3; done")
+        return folder
+    return record
+
+
+@pytest.mark.parametrize("fault", VERDICTS)
+def test_the_guilty_rank_is_blamed(record_job, pattern, fault):
+    folder = record_job(fault)
+    [finding] = explain(folder)["findings"]
+    cause, words = VERDICTS[fault]
+    assert (finding["cause"], finding["rank"]) == (cause, GUILTY[pattern])
+    assert re.search(words, finding["summary"])
+    assert [other["rank"] for other in finding["affected"]] == \
+        [rank for rank in range(4) if rank != GUILTY[pattern]]
+    assert rdma_trace("explain", folder).stdout.count("Affected: ranks") == 1
+
+
+def test_a_healthy_job_is_silent(record_job):
+    found = explain(record_job("none"))
+    assert found["findings"] + found["advice"] == [] and found["whole"]

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The ports' counters in a recording's notes. They count for all users of a port. */
+#ifndef RDMA_TRACE_EXPLAIN_COUNTERS_H
+#define RDMA_TRACE_EXPLAIN_COUNTERS_H
+
+#include <json.h>
+
+#include "model/model.h"
+
+/* The entry of the port that a connection uses, or NULL. */
+struct json_object *noted_port(const struct connection *connection);
+/* How often the port sent again for each reason, or RDMA_ABSENT. port may be NULL. */
+int64_t rnr_retries(struct json_object *port);
+int64_t time_outs(struct json_object *port);
+
+#endif

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <signal.h>
+
+#include "fates.h"
+#include "read/notes.h"
+
+/* A command may take this long to obey a signal, and the recorder this long to hear of it. */
+#define TIME_TO_OBEY (60 * SECOND)
+#define TIME_TO_HEAR (200 * MILLISECOND)
+/* A shell exits with this plus the number of the signal that killed its program. */
+#define SHELL_SIGNAL 128
+
+static int64_t time_in(const struct process *process, struct json_object *object, const char *key)
+{
+	uint64_t ns = notes_count(object, key);
+
+	/* Damaged notes must not overflow a time. */
+	return ns && ns < (uint64_t)(INT64_MAX - process->host->origin) / 4 ?
+		       process->host->origin + (int64_t)ns :
+		       0;
+}
+
+static int32_t status_in(struct json_object *object, const char *key)
+{
+	return json_object_object_get(object, key) ? (uint8_t)notes_count(object, key) :
+						     RDMA_ABSENT;
+}
+
+void fate_read(struct process *process, struct json_object *notes)
+{
+	int64_t interrupted = time_in(process, notes, "interrupted_ns");
+	int32_t wrapper = status_in(notes, "exit_status");
+	struct fate *fate = &process->fate;
+
+	*fate = (struct fate){
+		.ended = time_in(process, process->noted, "ended_ns"),
+		.stopped = time_in(process, process->noted, "stopped_ns"),
+		.resumed = time_in(process, process->noted, "resumed_ns"),
+		.signal = status_in(process->noted, "signal"),
+		.exit_status = status_in(process->noted, "exit_status"),
+		.state = notes_text(process->noted, "state"),
+	};
+	fate->interrupted = interrupted && fate->ended > interrupted - TIME_TO_HEAR &&
+			    fate->ended - interrupted < TIME_TO_OBEY;
+	if (fate->ended && fate->signal < 0 && fate->exit_status < 0 && wrapper > SHELL_SIGNAL &&
+	    wrapper < SHELL_SIGNAL + NSIG && !notes_entry(notes, "processes", 1))
+		fate->signal = wrapper - SHELL_SIGNAL;
+}

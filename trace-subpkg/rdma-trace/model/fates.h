@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* How a process ended, and whether it was stopped, from its recorder's notes. */
+#ifndef RDMA_TRACE_MODEL_FATES_H
+#define RDMA_TRACE_MODEL_FATES_H
+
+#include "model.h"
+
+/* Fills in process->fate from process->noted, which is an entry of these notes. */
+void fate_read(struct process *process, struct json_object *notes);
+
+/* Its end, or else its recording's. */
+static inline int64_t last_alive(const struct process *process)
+{
+	return process->fate.ended ?: process->source->end;
+}
+
+/* For how long before that it posted nothing, and polled no completion. */
+static inline int64_t final_silence(const struct process *process)
+{
+	return last_alive(process) - (process->last_traffic ?: process->last_seen);
+}
+
+/* How long its last stop was, or 0. */
+static inline int64_t time_stopped(const struct process *process)
+{
+	const struct fate *fate = &process->fate;
+
+	return fate->stopped ? (fate->resumed ?: last_alive(process)) - fate->stopped : 0;
+}
+
+#endif
