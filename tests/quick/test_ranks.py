@@ -65,3 +65,19 @@ def test_each_reader_names_the_rank(host):
     assert ", rank 4\n" in rdma_trace("report", folder).stdout
     assert any(entry.get("args", {}).get("name", "").startswith("rank 4: fake-verbs")
                for entry in json.loads(rdma_trace("export", folder).stdout)["traceEvents"])
+
+
+def test_a_jobs_report_fits_one_screen(host):
+    folder = host.mkdtemp() / "job"
+    for rank in range(20):
+        start_rank(host, folder, rank, size=20, commands=sends(300 if rank == 7 else 10)).wait()
+    text = rdma_trace("report", folder).stdout
+    assert len(text.splitlines()) <= 60 and "Job a: ranks 0-19, on 1 host" in text
+    assert "sends 490 10 10 300 rank 7" in " ".join(text.split())
+    assert "sends over twice the median: rank 7\n" in text
+    assert rdma_trace("report", "--full", folder).stdout.count("\nProcess ") == 20
+    [qp] = json.loads(rdma_trace("report", "--json", "--rank", 7, folder).stdout)["queue_pairs"]
+    assert (qp["rank"], qp["send"]["posted"]) == (7, 300)
+    for word, message in ("20", "no traced process has rank 20"), ("x", "takes a rank's number"):
+        result = rdma_trace("report", "--rank", word, folder)
+        assert result.returncode == 2 and message in result.stderr

@@ -223,7 +223,7 @@ static void print_text(struct inquiry *q, const struct trace_totals *totals)
 	bool partial = !totals_are_whole(totals) || totals->warnings->len;
 	g_autoptr(GPtrArray) notes = notes_of(q);
 
-	print_losses(totals);
+	print_losses(totals, q->model->jobs->len ? JOB_WARNINGS : G_MAXUINT);
 	if (!q->findings->len)
 		print_line("No findings in %" PRIu64 " events%s.", totals->events,
 			   partial ? ", but a failure may be among those that are missing" : "");

@@ -21,9 +21,14 @@ static void warn_of_missing_ranks(const struct model *model, struct trace_totals
 		const struct job *job = model->jobs->pdata[i];
 		g_autofree char *missing = missing_ranks_in_words(job);
 
-		if (missing)
-			totals_warn(totals, "%s of %s%s left no trace here", missing,
-				    *job->name ? "job " : "the job", job->name);
+		if (!missing)
+			continue;
+		totals_warn(totals, "%s of %s%s left no trace here", missing,
+			    *job->name ? "job " : "the job", job->name);
+		/* A job's summary shows only the first few. */
+		g_ptr_array_insert(
+			totals->warnings, 0,
+			g_ptr_array_steal_index(totals->warnings, totals->warnings->len - 1));
 	}
 }
 

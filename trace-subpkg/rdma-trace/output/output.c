@@ -15,7 +15,7 @@ void print_line(const char *format, ...)
 	puts(safe);
 }
 
-void print_losses(const struct trace_totals *totals)
+void print_losses(const struct trace_totals *totals, unsigned int most_warnings)
 {
 	if (totals->lost_events)
 		print_line("Warning: %" PRIu64 " events were lost, so what follows is incomplete.",
@@ -24,8 +24,11 @@ void print_losses(const struct trace_totals *totals)
 		print_line("Warning: %" PRIu64
 			   " whole buffers of events were lost, so what follows is incomplete.",
 			   totals->lost_packets);
-	for (guint i = 0; i < totals->warnings->len; i++)
+	for (guint i = 0; i < MIN(totals->warnings->len, most_warnings); i++)
 		print_line("Warning: %s.", (char *)totals->warnings->pdata[i]);
+	if (totals->warnings->len > most_warnings)
+		print_line("Warning: --json has %u more warnings.",
+			   totals->warnings->len - most_warnings);
 }
 
 void add_losses(struct json_object *object, const struct trace_totals *totals)

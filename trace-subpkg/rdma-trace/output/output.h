@@ -9,8 +9,11 @@
 #include "read/read.h"
 #include "text.h"
 
+/* Each rank of a job may have the same warning. */
+#define JOB_WARNINGS 4
+
 /* What was lost or could not be read, as lines on standard output or as keys. */
-void print_losses(const struct trace_totals *totals);
+void print_losses(const struct trace_totals *totals, unsigned int most_warnings);
 void add_losses(struct json_object *object, const struct trace_totals *totals);
 
 /* printf for a terminal: the result is made safe, and a newline is added. */

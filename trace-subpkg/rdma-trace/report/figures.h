@@ -17,6 +17,16 @@ struct json_object *latency_figures(const struct latency *latency);
 char *label_or_number(enum event_id id, const struct field_name *name, int64_t value);
 
 void print_report(const struct model *model, const struct trace_totals *totals);
+/* Returned by value, so that one line can have several. */
+struct cell {
+	char text[24];
+};
+
+struct cell duration_cell(double ns);
+
+/* One screen for each job, in place of print_report(). */
+void print_jobs(const struct model *model, const struct trace_totals *totals);
+void print_traffic(const struct model *model, const struct job *job);
 void print_process(struct json_object *process);
 void print_qp(struct json_object *qp);
 void print_shared_queue(struct json_object *queue);

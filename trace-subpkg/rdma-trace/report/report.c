@@ -4,9 +4,12 @@
 
 #include "command.h"
 #include "figures.h"
+#include "message.h"
 #include "model/load.h"
 
-static gboolean as_json;
+static gboolean as_json, full;
+static char *rank_text;
+static int64_t only_rank = RDMA_ABSENT;
 
 struct report {
 	const struct model *model;
@@ -42,6 +45,8 @@ static void emit_parts(struct report *report, unsigned int parts)
 		const struct process *process = report->model->processes->pdata[i];
 		const GPtrArray *objects = report->owned->pdata[i];
 
+		if (only_rank != RDMA_ABSENT && process->rank != only_rank)
+			continue;
 		/* A stand-in whose objects all found their owner. */
 		if (process->pid == RDMA_ABSENT && !objects->len && !process->calls->len &&
 		    !process->failures->len)
@@ -105,7 +110,7 @@ void print_report(const struct model *model, const struct trace_totals *totals)
 	if (as_json) {
 		print_document(&report, ports);
 	} else {
-		print_losses(totals);
+		print_losses(totals, G_MAXUINT);
 		print_line("%" PRIu64 " events, %s", totals->events, totals_verdict(totals));
 		emit_parts(&report, PROCESSES | QPS | SHARED_QUEUES);
 		print_ports(ports);
@@ -113,13 +118,39 @@ void print_report(const struct model *model, const struct trace_totals *totals)
 	json_object_put(ports);
 }
 
+static bool has_rank(const struct model *model)
+{
+	for (guint i = 0; i < model->processes->len; i++)
+		if (AS(process, model->processes->pdata[i])->rank == only_rank)
+			return true;
+	complain("no traced process has rank %" PRId64, only_rank);
+	advise("Leave out --rank to see those that there are.");
+	return false;
+}
+
+static bool wants_summary(const struct model *model)
+{
+	if (as_json || full || rank_text)
+		return false;
+	for (guint i = 0; i < model->jobs->len; i++)
+		if (AS(job, model->jobs->pdata[i])->processes->len > 1)
+			return true;
+	return false;
+}
+
 static int report(char **paths)
 {
-	struct model *model = model_new();
 	struct trace_totals totals = {};
-	bool loaded = load_traces(paths, model, &totals, NULL);
+	struct model *model;
+	bool loaded;
 
-	if (loaded)
+	if (rank_text && !g_ascii_string_to_signed(rank_text, 10, 0, G_MAXINT, &only_rank, NULL))
+		return usage_error("--rank takes a rank's number, not \"%s\"", rank_text);
+	model = model_new();
+	loaded = load_traces(paths, model, &totals, NULL) && (!rank_text || has_rank(model));
+	if (loaded && wants_summary(model))
+		print_jobs(model, &totals);
+	else if (loaded)
 		print_report(model, &totals);
 	model_free(model);
 	trace_totals_clear(&totals);
@@ -128,6 +159,8 @@ static int report(char **paths)
 
 static const GOptionEntry options[] = {
 	{ "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL },
+	{ "full", 0, 0, G_OPTION_ARG_NONE, &full, "Show each process of a job, not its summary", NULL },
+	{ "rank", 0, 0, G_OPTION_ARG_FILENAME, &rank_text, "Show this rank alone, in full", "N" },
 	{},
 };
 

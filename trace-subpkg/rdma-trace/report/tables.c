@@ -25,24 +25,22 @@ static const char *without(const char *prefix, const char *text)
 	return g_str_has_prefix(text, prefix) ? text + strlen(prefix) : text;
 }
 
-/* Returned by value, so that one line can have several. */
-struct cell {
-	char text[24];
-};
-
-static struct cell duration(struct json_object *object, const char *key)
+struct cell duration_cell(double time)
 {
 	static const char *const units[] = { "ns", "us", "ms", "s" };
-	double time = json_object_get_double(get(object, key));
-	struct cell cell = { "-" };
+	struct cell cell;
 	size_t unit = 0;
 
 	for (; time >= 999.5 && unit < G_N_ELEMENTS(units) - 1; unit++)
 		time /= 1000;
-	if (get(object, key))
-		snprintf(cell.text, sizeof(cell.text), "%.*f %s", unit && time < 99.95, time,
-			 units[unit]);
+	snprintf(cell.text, sizeof(cell.text), "%.*f %s", unit && time < 99.95, time, units[unit]);
 	return cell;
+}
+
+static struct cell duration(struct json_object *object, const char *key)
+{
+	return get(object, key) ? duration_cell(json_object_get_double(get(object, key))) :
+				  (struct cell){ "-" };
 }
 
 static void print_counts(const char *title, struct json_object *counts, const char *prefix)
