@@ -5,7 +5,7 @@ import re
 import pytest
 
 from lib.mpi import OVER_OFI, OVER_UCX
-from lib.readers import explain, rdma_trace
+from lib.readers import explain, rdma_trace, redacted
 from lib.util import TOP, run
 
 TRANSPORTS = {"ucx": OVER_UCX, "ofi": f"FI_UNIVERSE_SIZE=4 {OVER_OFI}"}
@@ -17,8 +17,15 @@ VERDICTS = {
     "spin": ("not-polling", "alive and running, but has not polled since"),
 }
 
-pytestmark = [pytest.mark.parametrize("transport", TRANSPORTS),
-              pytest.mark.parametrize("pattern", GUILTY)]
+
+@pytest.fixture(params=TRANSPORTS)
+def transport(request):
+    return request.param
+
+
+@pytest.fixture(params=GUILTY)
+def pattern(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +50,10 @@ def record_job(guest, program, transport, pattern):
     return record
 
 
+def blamed(folder):
+    return [(finding["cause"], finding["rank"]) for finding in explain(folder)["findings"]]
+
+
 @pytest.mark.parametrize("fault", VERDICTS)
 def test_the_guilty_rank_is_blamed(record_job, pattern, fault):
     folder = record_job(fault)
@@ -53,8 +64,35 @@ def test_the_guilty_rank_is_blamed(record_job, pattern, fault):
     assert [other["rank"] for other in finding["affected"]] == \
         [rank for rank in range(4) if rank != GUILTY[pattern]]
     assert rdma_trace("explain", folder).stdout.count("Affected: ranks") == 1
+    assert blamed(redacted(folder)) == blamed(folder)
 
 
-def test_a_healthy_job_is_silent(record_job):
-    found = explain(record_job("none"))
+def test_the_slow_rank_is_named(record_job, pattern):
+    found = explain(record_job("slow"))
+    [advice] = found["advice"]
+    assert (advice["cause"], advice["rank"]) == ("straggler", GUILTY[pattern])
+    assert 200 < float(re.findall(r"about ([\d.]+) ms a step", advice["summary"])[0]) < 400
+    assert found["findings"] == []
+
+
+@pytest.mark.parametrize("fault", ["none", "balanced"])
+def test_a_healthy_job_is_silent(record_job, fault):
+    found = explain(record_job(fault))
     assert found["findings"] + found["advice"] == [] and found["whole"]
+
+
+def test_a_recording_around_the_launcher(guest, program):
+    folder = guest.mkdtemp("job") / "job"
+    guest.run(["rdma-trace", "record", "-o", folder, "--", "sh", "-c",
+               f"{OVER_UCX} {program} neighbours kill 2"], check=False, timeout=600)
+    assert blamed(folder) == [("process-died", 2)]
+
+
+def test_a_job_through_a_relay(guest, program):
+    folder = guest.mkdtemp("relay")
+    guest.start(["lttng-relayd", "--output", folder])
+    guest.wait_listening(5343)
+    guest.run(f"{TRANSPORTS['ofi']} rdma-trace record --relay 127.0.0.1 -b 256K -o job -- "
+              f"{program} neighbours kill 2", check=False, timeout=600)
+    guest.run("while pgrep -r R,S,D -x rdma-recorder; do sleep 0.3; done")
+    assert blamed(folder) == [("process-died", 2)]

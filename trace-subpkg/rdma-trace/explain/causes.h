@@ -42,5 +42,7 @@ CAUSE(UNEXPLAINED, "unexplained",
 	"Any other failure, with what was ruled out and what to record next.")
 CAUSE(REGISTRATION_CHURN, "registration-churn",
 	"Advice: memory is registered and freed again and again, for a fifth or more of the time in which the process sends.")
+CAUSE(STRAGGLER, "straggler",
+	"Advice: one rank holds up the rest. Messages lie unpolled there for half of the time or more, and four times as long as at the others.")
 CAUSE(RETRIES, "retries",
 	"Advice: sends succeed, but wait for retries for a tenth or more of that time. It needs the port counters that rdma-trace record stores.")

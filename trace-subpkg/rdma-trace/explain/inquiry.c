@@ -157,5 +157,6 @@ void inquiry_free(struct inquiry *q)
 		g_hash_table_unref(tables[i]);
 	for (int index = 0; index < INDEXES; index++)
 		g_hash_table_unref(q->index[index]);
+	g_free(q->paces);
 	g_free(q);
 }

@@ -137,5 +137,6 @@ CHECK(ON_WAITS,				waits_in_circle,	NOT_POLLING,		FAULT)
 
 /* Time lost with no error. */
 CHECK(ON_PROCESS,			registers_too_often,	REGISTRATION_CHURN,	ADVICE)
+CHECK(ON_PROCESS,			holds_others_up,	STRAGGLER,		ADVICE)
 CHECK(ON_PORT_COUNTERS,			waits_for_receives,	RETRIES,		ADVICE)
 CHECK(ON_PORT_COUNTERS,			waits_for_time_outs,	RETRIES,		ADVICE)

@@ -3,6 +3,7 @@
 
 #include "counters.h"
 #include "judge.h"
+#include "model/offsets.h"
 #include "model/tables.h"
 #include "waits.h"
 
@@ -16,15 +17,6 @@ static bool has_waited(const struct inquiry *q, const struct connection *sender,
 			   last_alive(owner_of(sender)) - post->time) >= LONG_WAIT;
 }
 
-static bool counts_are_whole(const struct connection *sender)
-{
-	const struct object *from = &sender->qp->object, *to = &sender->peer->qp->object;
-
-	return sender->qp->type == IBV_QPT_RC && created_in_trace(from) && created_in_trace(to) &&
-	       source_has_all(from->source, EV(post_send)) &&
-	       source_has_all(to->source, EV(completion));
-}
-
 static bool has_receive(const struct connection *c)
 {
 	return c->qp->srq ? c->qp->srq->unused.post != NULL : c->receives > c->received;
@@ -36,7 +28,7 @@ bool lies_unpolled(const struct inquiry *q, const struct connection *sender)
 	const struct cq *cq = peer->qp->cq[RECV];
 
 	/* A program that never polled this CQ through verbs may read it by itself. */
-	if (!counts_are_whole(sender) || sender->messages <= peer->received || !cq || !cq->polled ||
+	if (!messages_match(sender) || sender->messages <= peer->received || !cq || !cq->polled ||
 	    has_error(peer) || !has_waited(q, sender, sender->last_message))
 		return false;
 	if (sender->delivered > peer->received)
@@ -53,7 +45,7 @@ static bool needs_peer(const struct connection *sender)
 	if (sender->failed[SEND].completion)
 		return status_of(sender->failed[SEND].completion) == IBV_WC_RETRY_EXC_ERR;
 	return (sender->awaited && source_has_all(sender->awaited->source, EV(completion))) ||
-	       (counts_are_whole(sender) && sender->messages > sender->peer->received);
+	       (messages_match(sender) && sender->messages > sender->peer->received);
 }
 
 static bool is_blocked(const struct inquiry *q, const struct connection *sender)

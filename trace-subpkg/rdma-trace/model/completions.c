@@ -120,7 +120,8 @@ static void succeeded(struct model *model, struct cq *cq, struct qp *qp, const s
 		if (event->source->incomplete)
 			skip_loss(model, queue, event);
 	} else {
-		qp->connection->received++;
+		samples_add(&qp->connection->samples[RECV], qp->connection->received++,
+			    event->time);
 		qp->received_bytes += MAX(e->byte_len, 0);
 		if (e->invalidated_rkey != RDMA_ABSENT)
 			memory_invalidate(model, event, e->invalidated_rkey);

@@ -6,6 +6,7 @@
 #include "mads.h"
 #include "memory.h"
 #include "notify.h"
+#include "offsets.h"
 #include "processes.h"
 #include "providers.h"
 #include "tables.h"
@@ -19,6 +20,8 @@ struct model *model_new(void)
 	model->processes_by_pid = pair_table_new(NULL);
 	model->objects = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, object_free);
 	model->jobs = g_ptr_array_new_with_free_func(job_free);
+	model->offsets = g_ptr_array_new_with_free_func(g_free);
+	model->offsets_by_hosts = pair_table_new(NULL);
 	model->qps = g_ptr_array_new();
 	model->qps_by_number = pair_lists_new();
 	model->windows = pair_table_new(NULL);
@@ -56,22 +59,25 @@ void model_finish(struct model *model)
 {
 	lifecycles_finish(model);
 	join_connections(model);
+	offsets_find(model);
 	jobs_gather(model);
 }
 
 void model_free(struct model *model)
 {
 	GHashTable *tables[] = {
-		model->objects,	     model->processes_by_pid, model->qps_by_number,
-		model->windows,	     model->suspect_keys,     model->cm_ids,
-		model->cm_successes, model->open_mads,	      model->host_devices,
-		model->addresses,    model->regions,	      model->port_spaces,
+		model->objects,		 model->processes_by_pid, model->qps_by_number,
+		model->windows,		 model->suspect_keys,	  model->cm_ids,
+		model->cm_successes,	 model->open_mads,	  model->host_devices,
+		model->addresses,	 model->regions,	  model->port_spaces,
+		model->offsets_by_hosts,
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		g_hash_table_unref(tables[i]);
 	g_ptr_array_unref(model->qps);
 	g_ptr_array_unref(model->jobs);
+	g_ptr_array_unref(model->offsets);
 	g_ptr_array_unref(model->rejects);
 	g_ptr_array_unref(model->processes);
 	g_queue_clear(&model->freed);

@@ -112,6 +112,8 @@ struct model {
 	uint64_t forgotten, forgotten_objects;
 	/* An address to the devices that have it: see join.h. */
 	GHashTable *host_devices, *addresses;
+	/* Of struct offset_bound: see offsets.h. */
+	GPtrArray *offsets;
 
 	/* Called as each request ends. completion is NULL if none was seen. */
 	void (*on_request)(void *context, const struct queue *queue, const struct request *request,
@@ -120,7 +122,7 @@ struct model {
 
 	/* The rest is for model/ alone. */
 	GHashTable *processes_by_pid, *qps_by_number, *windows, *suspect_keys, *open_mads;
-	GHashTable *regions, *port_spaces;
+	GHashTable *regions, *port_spaces, *offsets_by_hosts;
 	GQueue freed;
 	uint64_t pending, unfinished;
 	int64_t made_up_ids;

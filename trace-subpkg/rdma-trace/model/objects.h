@@ -6,6 +6,7 @@
 #include <infiniband/verbs.h>
 
 #include "queue.h"
+#include "samples.h"
 
 enum object_kind {
 	OBJECT_DEVICE,
@@ -139,6 +140,8 @@ struct connection {
 	/* Sends that take a receive at the peer: posted, and known to have succeeded. */
 	uint64_t messages, delivered;
 	uint64_t receives, received;
+	/* When some of those were posted, and when some of these were polled. */
+	struct samples samples[2];
 	/* Receives that were still posted when it ended. */
 	uint64_t discarded;
 	/* Successful completions of sends, and how many sends asked for one. */

@@ -30,6 +30,7 @@ static void free_connection(void *data)
 		event_drop(c->failed[direction].completion);
 		free_requests(c->failed[direction].suspects);
 		free_requests(c->unfinished[direction]);
+		g_free(c->samples[direction].times);
 	}
 	if (c->destinations)
 		g_hash_table_unref(c->destinations);

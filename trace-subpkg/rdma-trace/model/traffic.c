@@ -92,7 +92,9 @@ static void post_to_send_queue(struct model *model, struct qp *qp, struct reques
 
 	request->signalled = flags & IBV_SEND_SIGNALED || qp->signals_all == 1;
 	request->ordinal = connection->messages;
-	connection->messages += takes_a_receive(request->opcode);
+	if (takes_a_receive(request->opcode))
+		samples_add(&connection->samples[SEND], connection->messages++,
+			    event_begun(request->post));
 	connection->signalled += request->signalled;
 	qp_count(&qp->operations, OPCODE_SLOTS, request->opcode);
 	post(model, qp, &qp->queue[SEND], request);

@@ -11,6 +11,8 @@ struct json_object *qp_figures(const struct qp *qp);
 struct json_object *shared_queue_figures(const struct shared_queue *shared);
 /* An array: the counters that moved on each port while `rdma-trace record` ran. */
 struct json_object *port_figures(const struct trace_totals *totals);
+/* An array: the bounds of the offset between each two hosts that exchanged messages. */
+struct json_object *clock_figures(const struct model *model);
 /* null if there is no sample. */
 struct json_object *latency_figures(const struct latency *latency);
 /* The label of a value of an event's field, or the number as text. Free with g_free(). */

@@ -4,6 +4,7 @@
 
 #include "figures.h"
 #include "model/jobs.h"
+#include "model/offsets.h"
 #include "system/buffers.h"
 
 #define ENDS_SHOWN 4
@@ -87,7 +88,8 @@ static struct figures *measure_all(const struct model *model)
 		all[i].of[LONGEST_PAUSE] = (double)process->pauses[0];
 		for (guint j = 0; j < process->calls->len; j++)
 			all[i].of[SETUP] +=
-				(double)g_array_index(process->calls, struct call_times, j).total_ns;
+				(double)g_array_index(process->calls, struct call_times, j)
+					.total_ns;
 	}
 	return all;
 }
@@ -198,6 +200,26 @@ static void print_job(const struct model *model, const struct job *job, const st
 	print_traffic(model, job);
 }
 
+/* Of the two hosts whose clocks are surely furthest apart. */
+static void print_clocks(const struct model *model)
+{
+	const struct offset_bound *worst = NULL, *back = NULL;
+
+	for (guint i = 0; i < model->offsets->len; i++) {
+		const struct offset_bound *bound = model->offsets->pdata[i];
+
+		if ((!worst || bound->ahead < worst->ahead) &&
+		    offset_bound(model, bound->to, bound->from)) {
+			worst = bound;
+			back = offset_bound(model, bound->to, bound->from);
+		}
+	}
+	if (worst)
+		print_line("Largest clock offset: %s is %.6f to %.6f s ahead of %s",
+			   worst->from->name, -(double)worst->ahead / SECOND,
+			   (double)back->ahead / SECOND, worst->to->name);
+}
+
 void print_jobs(const struct model *model, const struct trace_totals *totals)
 {
 	g_autofree struct figures *all = measure_all(model);
@@ -205,6 +227,7 @@ void print_jobs(const struct model *model, const struct trace_totals *totals)
 
 	print_losses(totals, JOB_WARNINGS);
 	print_line("%" PRIu64 " events, %s", totals->events, totals_verdict(totals));
+	print_clocks(model);
 	for (guint i = 0; i < model->jobs->len; i++)
 		print_job(model, model->jobs->pdata[i], all);
 	for (guint i = 0; i < model->processes->len; i++) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The entries of processes and ports. */
+/* The entries of processes, ports and clocks. */
 #include "figures.h"
+#include "model/offsets.h"
 #include "read/notes.h"
 
 #define EXAMPLES 10
@@ -177,6 +178,26 @@ struct json_object *port_figures(const struct trace_totals *totals)
 				  json_object_get_int(json_object_object_get(port, "port")));
 			put(entry, "counters", counter_changes(port));
 		}
+	}
+	return array;
+}
+
+struct json_object *clock_figures(const struct model *model)
+{
+	struct json_object *array = json_object_new_array();
+
+	for (guint i = 0; i < model->offsets->len; i++) {
+		const struct offset_bound *there = model->offsets->pdata[i],
+					  *back = offset_bound(model, there->to, there->from);
+		struct json_object *entry;
+
+		if (back && there->from->index > there->to->index)
+			continue;
+		entry = add_entry(array);
+		put_text(entry, "host", there->to->name);
+		put_text(entry, "reference", there->from->name);
+		put(entry, "min_ahead_ns", back ? json_object_new_int64(-back->ahead) : NULL);
+		put(entry, "max_ahead_ns", json_object_new_int64(there->ahead));
 	}
 	return array;
 }

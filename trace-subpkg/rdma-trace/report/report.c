@@ -52,8 +52,7 @@ static void emit_parts(struct report *report, unsigned int parts)
 		    !process->failures->len)
 			continue;
 		if (parts & PROCESSES)
-			emit(report, process_figures(process, objects),
-			     print_process);
+			emit(report, process_figures(process, objects), print_process);
 		for (guint j = 0; j < objects->len; j++) {
 			const struct object *object = objects->pdata[j];
 
@@ -81,6 +80,7 @@ static void print_document(struct report *report, struct json_object *ports)
 
 	add_losses(head, report->totals);
 	put(head, "ports", json_object_get(ports));
+	put(head, "clocks", clock_figures(report->model));
 	puts("{");
 	json_object_object_foreach(head, key, value)
 		printf("  \"%s\": %s,\n", key,
@@ -159,7 +159,8 @@ static int report(char **paths)
 
 static const GOptionEntry options[] = {
 	{ "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL },
-	{ "full", 0, 0, G_OPTION_ARG_NONE, &full, "Show each process of a job, not its summary", NULL },
+	{ "full", 0, 0, G_OPTION_ARG_NONE, &full, "Show each process of a job, not its summary",
+	  NULL },
 	{ "rank", 0, 0, G_OPTION_ARG_FILENAME, &rank_text, "Show this rank alone, in full", "N" },
 	{},
 };

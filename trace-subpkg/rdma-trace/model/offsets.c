@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "offsets.h"
+#include "tables.h"
+
+/* Two clocks that nothing steers drift apart by less than one part in this. */
+#define DRIFT 10000
+
+bool messages_match(const struct connection *sender)
+{
+	const struct object *from = &sender->qp->object;
+	const struct object *to = sender->peer ? &sender->peer->qp->object : NULL;
+
+	return to && sender->qp->type == IBV_QPT_RC && created_in_trace(from) &&
+	       created_in_trace(to) && source_has_all(from->source, EV(post_send)) &&
+	       source_has_all(to->source, EV(completion));
+}
+
+const struct offset_bound *offset_bound(const struct model *model, const struct host *from,
+					const struct host *to)
+{
+	return pair_lookup(model->offsets_by_hosts, from->index, to->index);
+}
+
+static void tighten(struct model *model, const struct offset_bound *seen)
+{
+	struct offset_bound *bound =
+		pair_lookup(model->offsets_by_hosts, seen->from->index, seen->to->index);
+
+	if (!bound) {
+		bound = g_new(struct offset_bound, 1);
+		g_ptr_array_add(model->offsets, bound);
+		pair_insert(model->offsets_by_hosts, seen->from->index, seen->to->index, bound);
+	} else if (bound->ahead <= seen->ahead) {
+		return;
+	}
+	*bound = *seen;
+}
+
+static void add_connection(struct model *model, const struct connection *sender)
+{
+	const struct host *from = sender->qp->object.source->host,
+			  *to = sender->peer->qp->object.source->host;
+	const struct samples *sent = &sender->samples[SEND];
+
+	for (uint32_t i = 0; from != to && i < sent->count; i++) {
+		int64_t polled =
+			samples_time(&sender->peer->samples[RECV], samples_ordinal(sent, i));
+
+		if (polled)
+			tighten(model, &(struct offset_bound){ from, to, polled - sent->times[i],
+							       sent->times[i] });
+	}
+}
+
+void offsets_find(struct model *model)
+{
+	for (guint i = 0; i < model->qps->len; i++) {
+		const struct connection *connection = AS(qp, model->qps->pdata[i])->connection;
+
+		if (messages_match(connection))
+			add_connection(model, connection);
+	}
+}
+
+int64_t earliest_at(const struct model *model, const struct host *from, const struct host *to,
+		    int64_t time)
+{
+	const struct offset_bound *bound = offset_bound(model, from, to);
+	int64_t since;
+
+	if (from == to)
+		return time;
+	if (!bound)
+		return RDMA_ABSENT;
+	since = time - (bound->time + bound->ahead);
+	return MAX(bound->time + MIN(since, INT64_MAX / 2 - bound->time / 2) - ABS(since) / DRIFT,
+		   0);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * How far the hosts' clocks are apart. No message arrives before it is sent, so the
+ * quickest one in each direction bounds the difference from one side.
+ */
+#ifndef RDMA_TRACE_MODEL_OFFSETS_H
+#define RDMA_TRACE_MODEL_OFFSETS_H
+
+#include "model.h"
+
+struct offset_bound {
+	const struct host *from, *to;
+	/* When `from` read `time`, `to` was at most this far ahead. */
+	int64_t ahead, time;
+};
+
+/* Whether the Nth message of the sender is known to be the Nth that its peer received. */
+bool messages_match(const struct connection *sender);
+/* Needs the join. */
+void offsets_find(struct model *model);
+/* NULL if no message went that way. */
+const struct offset_bound *offset_bound(const struct model *model, const struct host *from,
+					const struct host *to);
+/* The earliest that a time of `to` can be by the clock of `from`, or RDMA_ABSENT. */
+int64_t earliest_at(const struct model *model, const struct host *from, const struct host *to,
+		    int64_t time);
+
+#endif
