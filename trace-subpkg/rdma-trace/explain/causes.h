@@ -6,6 +6,7 @@ CAUSE(NO_DEVICE, "no-device",
 CAUSE(PEER_QP_MISSING, "peer-qp-missing", "The destination QP is wrong, gone or not ready.")
 CAUSE(GID_UNREACHABLE, "gid-unreachable", "The chosen GID, LID or address cannot reach the peer.")
 CAUSE(PORT_DOWN, "port-down", "A port that the connection uses is not active.")
+CAUSE(PACKET_LOSS, "packet-loss", "Both ends are alive and agree, but the packets between them do not arrive.")
 CAUSE(MISSING_GRH, "missing-grh", "A path on RoCE has no GRH.")
 CAUSE(BAD_QP_TRANSITION, "bad-qp-transition",
 	"ibv_modify_qp lacks an attribute or has one too many, or the QP is in the wrong state.")

@@ -4,6 +4,7 @@
  * So an event of the peer is placed by its distance from a moment of the
  * connection's set-up that both ends share.
  */
+#include "model/offsets.h"
 #include "trouble.h"
 
 static int64_t placed(const struct connection *ours, const struct event *anchor,
@@ -16,11 +17,13 @@ static int64_t placed(const struct connection *ours, const struct event *anchor,
 	return MAX(anchor->time + (event_begun(event) - peer->ready->time), 0);
 }
 
-/* The peer cannot have named our QP before that existed. */
-int64_t earliest_time(const struct connection *ours, const struct connection *peer,
-		      const struct event *event)
+/* The peer cannot have named our QP before that existed, nor have got a message before it was sent. */
+int64_t earliest_time(const struct inquiry *q, const struct connection *ours,
+		      const struct connection *peer, const struct event *event)
 {
-	return placed(ours, ours->qp->object.made, peer, event);
+	return MAX(placed(ours, ours->qp->object.made, peer, event),
+		   earliest_at(q->model, ours->qp->object.source->host, event->source->host,
+			       event_begun(event)));
 }
 
 /* The two ends usually become ready at about the same time. */

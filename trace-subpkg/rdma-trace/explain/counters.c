@@ -2,15 +2,21 @@
 #include "counters.h"
 #include "read/notes.h"
 
-struct json_object *noted_port(const struct connection *connection)
+struct json_object *port_in_notes(const struct source *source, const char *device, int64_t number)
 {
-	struct json_object *notes = connection->qp->object.source->notes, *port;
+	struct json_object *port;
 
-	for (size_t i = 0; (port = notes_entry(notes, "ports", i)); i++)
-		if (g_str_equal(notes_text(port, "device"), connection->qp->device) &&
-		    (int64_t)notes_count(port, "port") == attributes(connection)->port_num)
+	for (size_t i = 0; (port = notes_entry(source->notes, "ports", i)); i++)
+		if (g_str_equal(notes_text(port, "device"), device) &&
+		    (int64_t)notes_count(port, "port") == number)
 			return port;
 	return NULL;
+}
+
+struct json_object *noted_port(const struct connection *connection)
+{
+	return port_in_notes(connection->qp->object.source, connection->qp->device,
+			     attributes(connection)->port_num);
 }
 
 static int64_t counted(struct json_object *port, const char *name)
@@ -33,4 +39,16 @@ int64_t rnr_retries(struct json_object *port)
 int64_t time_outs(struct json_object *port)
 {
 	return MAX(counted(port, "completer_retry_err"), counted(port, "local_ack_timeout_err"));
+}
+
+bool ended_inactive(struct json_object *port)
+{
+	const char *state = notes_text(port, "state");
+
+	return *state && !g_str_has_prefix(state, "ACTIVE");
+}
+
+int64_t link_failures(struct json_object *port)
+{
+	return counted(port, "link_downed");
 }

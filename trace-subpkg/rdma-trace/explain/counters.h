@@ -7,10 +7,14 @@
 
 #include "model/model.h"
 
-/* The entry of the port that a connection uses, or NULL. */
+/* The entry of a port, and of the one that a connection uses; or NULL. */
+struct json_object *port_in_notes(const struct source *source, const char *device, int64_t number);
 struct json_object *noted_port(const struct connection *connection);
 /* How often the port sent again for each reason, or RDMA_ABSENT. port may be NULL. */
 int64_t rnr_retries(struct json_object *port);
 int64_t time_outs(struct json_object *port);
+/* Whether it was not active when the recording ended, and how often its link went down. */
+bool ended_inactive(struct json_object *port);
+int64_t link_failures(struct json_object *port);
 
 #endif

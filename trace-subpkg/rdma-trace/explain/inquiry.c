@@ -122,6 +122,7 @@ struct inquiry *inquiry_new(struct model *model, const GPtrArray *recordings)
 		.findings = g_ptr_array_new(),
 		.advice = g_ptr_array_new(),
 		.notes = g_ptr_array_new(),
+		.lossy = g_ptr_array_new(),
 		.by_culprit = g_hash_table_new(NULL, NULL),
 		.refused_qps = g_hash_table_new(NULL, NULL),
 		.cited = g_hash_table_new(NULL, NULL),
@@ -147,7 +148,7 @@ struct inquiry *inquiry_new(struct model *model, const GPtrArray *recordings)
 
 void inquiry_free(struct inquiry *q)
 {
-	GPtrArray *arrays[] = { q->objects, q->all, q->findings, q->advice, q->notes };
+	GPtrArray *arrays[] = { q->objects, q->all, q->findings, q->advice, q->notes, q->lossy };
 	GHashTable *tables[] = { q->largest_datagrams, q->srq_messages, q->by_culprit,
 				 q->refused_qps,       q->cited,	q->stuck };
 

@@ -53,6 +53,8 @@ struct inquiry {
 	GHashTable *cited;
 	/* A connection whose requests hang, to the finding that says why. */
 	GHashTable *stuck;
+	/* The connections that lose packets. */
+	GPtrArray *lossy;
 	/* By a process's index, once checks/stragglers.c has needed them. */
 	struct pace *paces;
 	/* A search had too many candidates to try them all. */

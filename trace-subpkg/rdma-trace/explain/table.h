@@ -45,6 +45,7 @@ CHECK(ON_MODIFY_QP,			refused_before,		BAD_QP_TRANSITION,	FAULT)
 CHECK(ON_MODIFY_QP,			skips_a_state,		BAD_QP_TRANSITION,	FAULT)
 CHECK(ON_MODIFY_QP,			lacks_attribute,	BAD_QP_TRANSITION,	FAULT)
 CHECK(ON_PATH,				lacks_grh,		MISSING_GRH,		FAULT)
+CHECK(ON_PATH,				path_port_is_down,	PORT_DOWN,		FAULT)
 CHECK(ON_PATH,				empty_gid_slot,		GID_UNREACHABLE,	FAULT)
 CHECK(ON_PATH,				refused_gid,		GID_UNREACHABLE,	FAULT)
 CHECK(ON_PATH,				no_route_to_gid,	GID_UNREACHABLE,	FAULT)
@@ -72,7 +73,7 @@ CHECK(ON_REFUSED_POST,			unexplained_post,	UNEXPLAINED,		FAILED_CALL)
 
 /* The peer does not answer. */
 CHECK(ON_RNR,				no_receive_posted,	RECEIVER_NOT_READY,	FAULT)
-CHECK(ON_TIMEOUT,			port_is_down,		PORT_DOWN,		FAULT)
+CHECK(ON_SILENCE,			port_is_down,		PORT_DOWN,		FAULT)
 CHECK(ON_SILENCE | ON_UNRELIABLE,	unusable_gid,		GID_UNREACHABLE,	FAULT)
 CHECK(ON_SILENCE | ON_UNRELIABLE,	peers_gids_differ,	GID_UNREACHABLE,	FAULT)
 CHECK(ON_SILENCE | ON_UNRELIABLE,	wrong_address,		GID_UNREACHABLE,	FAULT)
@@ -112,6 +113,12 @@ CHECK(ON_SILENCE | ON_ERROR | ON_QUIET,	path_mtus_differ,	MTU_MISMATCH,		FAULT)
 CHECK(ON_SILENCE | ON_ERROR | ON_QUIET,	path_mtu_over_port,	MTU_MISMATCH,		FAULT)
 CHECK(ON_LOCAL_ERROR | ON_REMOTE_ERROR,	psns_differ,		PSN_MISMATCH,		FAULT)
 CHECK(ON_REMOTE_ERROR,			over_peer_read_limit,	LIMIT_EXCEEDED,		FAULT)
+
+/* They agree, so the fault lies between them. */
+CHECK(ON_LOCAL_ERROR,			sent_on_dead_port,	PORT_DOWN,		FAULT)
+CHECK(ON_SILENCE,			link_flapped,		PORT_DOWN,		FAULT)
+CHECK(ON_SILENCE,			packets_are_lost,	PACKET_LOSS,		FAULT)
+CHECK(ON_PROCESS,			losses_share_a_device,	NO_CAUSE,		NOTE)
 CHECK(ON_TIMEOUT | ON_ERROR | ON_FLUSH,	unexplained_completion,	UNEXPLAINED,		UNKNOWN)
 
 /* Completion queues. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Questions that several families of checks ask. */
+#include "model/fates.h"
 #include "trouble.h"
 
 bool was_fatal(const struct inquiry *q, const struct event *event)
@@ -83,6 +84,26 @@ int64_t time_waited(const struct inquiry *q, const struct connection *connection
 	const struct event *end = end_of(q, connection);
 
 	return (end ? event_begun(end) : post->source->end) - post->time;
+}
+
+bool peer_lived_on(const struct trouble *t)
+{
+	const struct connection *sender = t->sender, *peer = sender->peer;
+	const struct event *post = t->completion && t->count ? t->suspects->post : sender->awaited;
+	const struct event *end = peer ? end_of(t->q, peer) : NULL;
+	union event_buffer room;
+	int64_t waited, alive;
+
+	if (!peer || !post || !peer->qp->object.process->noted)
+		return false;
+	waited = t->completion ? t->completion->time - post->time : time_waited(t->q, sender, post);
+	alive = last_alive(peer->qp->object.process);
+	/* A recorder sees a process's end late. */
+	if (peer->qp->object.process->fate.ended)
+		alive = MAX(alive - FATE_DELAY, peer->qp->object.process->last_seen);
+	return earliest_time(t->q, sender, peer,
+			     end ?: moment(&room, peer->qp->object.source, alive)) >
+	       post->time + waited / 2;
 }
 
 static const struct request *find_nth(const GArray *requests, enum direction direction,

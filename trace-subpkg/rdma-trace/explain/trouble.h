@@ -122,6 +122,8 @@ const struct event *end_of(const struct inquiry *q, const struct connection *con
 /* How long the program waited for a request that never completed. */
 int64_t time_waited(const struct inquiry *q, const struct connection *connection,
 		    const struct event *post);
+/* Whether the peer's process is known to have outlived half of the wait for the first suspect. */
+bool peer_lived_on(const struct trouble *t);
 /* The failed or unfinished request that is a connection's Nth message or receive. */
 const struct request *nth_request(const struct connection *connection, enum direction direction,
 				  uint64_t ordinal);
@@ -183,8 +185,8 @@ static inline int mtu_bytes(int64_t mtu)
 }
 
 /* An event of the peer on our clock, or RDMA_ABSENT if the trace does not tell: see clocks.c. */
-int64_t earliest_time(const struct connection *ours, const struct connection *peer,
-		      const struct event *event);
+int64_t earliest_time(const struct inquiry *q, const struct connection *ours,
+		      const struct connection *peer, const struct event *event);
 int64_t likely_time(const struct connection *ours, const struct connection *peer,
 		    const struct event *event);
 

@@ -4,9 +4,8 @@
 #include "fates.h"
 #include "read/notes.h"
 
-/* A command may take this long to obey a signal, and the recorder this long to hear of it. */
+/* A command may take this long to obey a signal. */
 #define TIME_TO_OBEY (60 * SECOND)
-#define TIME_TO_HEAR (200 * MILLISECOND)
 /* A shell exits with this plus the number of the signal that killed its program. */
 #define SHELL_SIGNAL 128
 
@@ -40,7 +39,7 @@ void fate_read(struct process *process, struct json_object *notes)
 		.exit_status = status_in(process->noted, "exit_status"),
 		.state = notes_text(process->noted, "state"),
 	};
-	fate->interrupted = interrupted && fate->ended > interrupted - TIME_TO_HEAR &&
+	fate->interrupted = interrupted && fate->ended > interrupted - FATE_DELAY &&
 			    fate->ended - interrupted < TIME_TO_OBEY;
 	if (fate->ended && fate->signal < 0 && fate->exit_status < 0 && wrapper > SHELL_SIGNAL &&
 	    wrapper < SHELL_SIGNAL + NSIG && !notes_entry(notes, "processes", 1))

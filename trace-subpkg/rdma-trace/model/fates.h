@@ -5,6 +5,9 @@
 
 #include "model.h"
 
+/* The recorder looks at its processes this often. */
+#define FATE_DELAY (200 * MILLISECOND)
+
 /* Fills in process->fate from process->noted, which is an entry of these notes. */
 void fate_read(struct process *process, struct json_object *notes);
 

@@ -75,6 +75,17 @@ static struct json_object *find_port(struct json_object *ports, const char *fold
 	return port;
 }
 
+static void add_state(struct json_object *port, const char *folder)
+{
+	g_autofree char *path = g_build_filename(folder, "state", NULL);
+	g_autofree char *text = NULL;
+
+	/* Such as "4: ACTIVE". */
+	if (g_file_get_contents(path, &text, NULL, NULL) && strchr(text, ':'))
+		json_object_object_add(port, "state",
+				       text_for_json(g_strstrip(strchr(text, ':') + 1)));
+}
+
 void read_port_counters(struct json_object *ports, const char *when)
 {
 	glob_t folders = {};
@@ -83,10 +94,12 @@ void read_port_counters(struct json_object *ports, const char *when)
 	find_in_devices("*/ports/*", &folders);
 	for (i = 0; i < folders.gl_pathc; i++) {
 		struct json_object *counters = json_object_new_object();
+		struct json_object *port = find_port(ports, folders.gl_pathv[i]);
 
 		add_counters(counters, folders.gl_pathv[i], "counters");
 		add_counters(counters, folders.gl_pathv[i], "hw_counters");
-		json_object_object_add(find_port(ports, folders.gl_pathv[i]), when, counters);
+		json_object_object_add(port, when, counters);
+		add_state(port, folders.gl_pathv[i]);
 	}
 	globfree(&folders);
 }

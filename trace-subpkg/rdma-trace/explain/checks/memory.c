@@ -252,7 +252,8 @@ struct finding *key_ended_in_flight(struct trouble *t)
 		const struct connection *seen_by =
 			t->trigger == ON_RECEIVE_ERROR ? t->receiver : t->sender;
 
-		if (end && failure && earliest_time(seen_by, a->holder, end) <= failure->time &&
+		if (end && failure &&
+		    earliest_time(t->q, seen_by, a->holder, end) <= failure->time &&
 		    !known_before(a->holder->qp->object.freed, end))
 			return stale(a, same_clock(end, a->request->post) ?
 						"while the request was in flight" :

@@ -73,7 +73,7 @@ static bool came_in_time(struct trouble *t, const struct event *event)
 		return waited >= (known_before(event, post) ? SHORT_WAIT : LONG_WAIT) &&
 		       likely <= post->time + waited / 2;
 	}
-	if (earliest_time(sender, peer, event) > t->completion->time)
+	if (earliest_time(t->q, sender, peer, event) > t->completion->time)
 		return false;
 	/* If nothing ever got through, a peer that left near the failure only gave up as well. */
 	return sender->acknowledged || !post || same_clock(event, post) ||
@@ -137,7 +137,7 @@ struct finding *peer_vanished(struct trouble *t)
 	union event_buffer last;
 	bool nearby;
 
-	if (!peer || end_of(t->q, peer))
+	if (!peer || end_of(t->q, peer) || peer_lived_on(t))
 		return NULL;
 	qp = &peer->qp->object;
 	nearby = host_device_of(t->q->model, sender) == host_device_of(t->q->model, peer);
