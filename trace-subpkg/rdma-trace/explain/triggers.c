@@ -3,7 +3,6 @@
 #include "order.h"
 #include "read/notes.h"
 #include "triggers.h"
-#include "waits.h"
 
 static bool has_failed(const struct qp *qp, const struct event *before)
 {

@@ -11,5 +11,7 @@ struct inquiry *inquire(struct model *model, const GPtrArray *recordings);
 /* Its steps, in call_triggers.c and connection_triggers.c. */
 void judge_failed_calls(struct inquiry *q, struct process *process);
 void judge_connections(struct inquiry *q);
+/* Each process, the likeliest culprit first. */
+void judge_waits(struct inquiry *q);
 
 #endif

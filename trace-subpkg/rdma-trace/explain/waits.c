@@ -2,7 +2,6 @@
 #include <signal.h>
 
 #include "counters.h"
-#include "judge.h"
 #include "model/offsets.h"
 #include "model/tables.h"
 #include "waits.h"
@@ -111,8 +110,7 @@ static enum ending ending_of(const struct inquiry *q, struct standing *standing)
 	return fate->signal > 0 ? CRASHED : CUT_OFF;
 }
 
-/* By the host, since each has its own clock. */
-static int by_end(const void *left, const void *right)
+int by_end(const void *left, const void *right)
 {
 	const struct process *a = *(struct process *const *)left,
 			     *b = *(struct process *const *)right;
@@ -148,31 +146,6 @@ static void find_quitters(struct inquiry *q, struct waits *waits, struct job *jo
 	g_hash_table_insert(waits->quitters, job, GSIZE_TO_POINTER(quitters));
 }
 
-/* The first that is blamed takes the rest of its job as victims. */
-enum suspicion {
-	CRASH,
-	SUDDEN_EXIT,
-	STOP,
-	WAITS_FOR_NOBODY,
-	WAITS,
-	/* It may have timed out, or have met another's fault. */
-	LATE_EXIT,
-};
-
-static enum suspicion suspicion_of(const struct inquiry *q, const struct standing *standing)
-{
-	const struct process *process = standing->process;
-
-	if (standing->ending == CRASHED && !standing->saw_error)
-		return CRASH;
-	if (standing->ending >= GAVE_UP)
-		return standing->saw_error || final_silence(process) >= LONG_WAIT ? LATE_EXIT :
-										    SUDDEN_EXIT;
-	if (time_stopped(process) >= LONG_WAIT)
-		return STOP;
-	return indexed(q, BLOCKED_SENDERS_OF, process->index, 0)->len ? WAITS : WAITS_FOR_NOBODY;
-}
-
 static void note_faults(const struct inquiry *q, struct waits *waits)
 {
 	for (guint i = 0; i < q->all->len; i++) {
@@ -186,78 +159,25 @@ static void note_faults(const struct inquiry *q, struct waits *waits)
 	}
 }
 
-static bool cites_process(const struct inquiry *q, const struct finding *finding,
-			  const struct process *process)
+void waits_find(struct inquiry *q, struct waits *waits)
 {
-	for (guint i = 0; i < finding->evidence->len; i++)
-		if (event_process(q->model, finding->evidence->pdata[i]) == process)
-			return true;
-	return false;
+	const struct model *model = q->model;
+
+	waits->of = g_new0(struct standing, model->processes->len);
+	waits->quitters = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < model->processes->len; i++) {
+		waits->of[i].process = model->processes->pdata[i];
+		waits->of[i].ending = ending_of(q, &waits->of[i]);
+	}
+	for (guint i = 0; i < model->qps->len; i++)
+		add_edges(q, waits, AS(qp, model->qps->pdata[i])->connection);
+	for (guint i = 0; i < model->jobs->len; i++)
+		find_quitters(q, waits, model->jobs->pdata[i]);
+	note_faults(q, waits);
 }
 
-/* Whether it is what a dead or stuck process does to its peers. */
-static bool is_effect(const struct inquiry *q, const struct finding *finding,
-		      const struct standing *standing)
+void waits_clear(struct waits *waits)
 {
-	const struct process *blamed = standing->blamed;
-
-	if (finding == standing->root || finding->affected || finding->cause == PROCESS_DIED ||
-	    finding->cause == NOT_POLLING || finding->rank > RANK_UNKNOWN)
-		return false;
-	if (finding->cause == RECEIVER_NOT_READY || finding->cause == CQ_OVERRUN)
-		return standing->root->circle || cites_process(q, finding, blamed);
-	if (finding->cause == PEER_QP_MISSING && finding->rank == RANK_SEQUEL)
-		return true;
-	return finding->rank > RANK_FAULT && !(finding->process->host == blamed->host &&
-					       finding->culprit->time < blamed->last_traffic);
-}
-
-static void fold_effects(struct inquiry *q, const struct waits *waits)
-{
-	for (guint i = 0; i < q->all->len; i++) {
-		struct finding *finding = q->all->pdata[i];
-		const struct standing *standing =
-			finding->process ? &waits->of[finding->process->index] : NULL;
-
-		if (!standing || !standing->root || !is_effect(q, finding, standing))
-			continue;
-		standing->root->symptom = standing->root->symptom ?: finding->symptom;
-		cite(standing->root, finding->symptom);
-		finding->summary = NULL;
-		finding->rank = RANK_NOTE;
-		finding->follows = NULL;
-	}
-}
-
-void judge_waits(struct inquiry *q)
-{
-	g_autoptr(GPtrArray) processes = g_ptr_array_new();
-	g_autoptr(GHashTable) quitters = g_hash_table_new(NULL, NULL);
-	g_autofree struct standing *all = g_new0(struct standing, q->model->processes->len);
-	struct waits waits = { all, quitters };
-
-	g_ptr_array_extend(processes, q->model->processes, NULL, NULL);
-	for (guint i = 0; i < processes->len; i++) {
-		all[i].process = processes->pdata[i];
-		all[i].ending = ending_of(q, &all[i]);
-	}
-	for (guint i = 0; i < q->model->qps->len; i++)
-		add_edges(q, &waits, AS(qp, q->model->qps->pdata[i])->connection);
-	for (guint i = 0; i < q->model->jobs->len; i++)
-		find_quitters(q, &waits, q->model->jobs->pdata[i]);
-	note_faults(q, &waits);
-
-	g_ptr_array_sort(processes, by_end);
-	for (enum suspicion round = CRASH; round <= LATE_EXIT; round++) {
-		for (guint i = 0; i < processes->len; i++) {
-			struct process *process = processes->pdata[i];
-
-			/* Only a recorder knows whether a silent process is alive. */
-			if (process->noted && process->last_work && !all[process->index].root &&
-			    suspicion_of(q, &all[process->index]) == round)
-				judge(&(struct trouble){ q, ON_WAITS, .process = process,
-							 .waits = &waits });
-		}
-	}
-	fold_effects(q, &waits);
+	g_free(waits->of);
+	g_hash_table_unref(waits->quitters);
 }

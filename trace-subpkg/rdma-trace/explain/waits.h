@@ -36,8 +36,11 @@ struct waits {
 	GHashTable *quitters;
 };
 
-/* Judges each process, the likeliest culprit first. Comes after the checks for other faults. */
-void judge_waits(struct inquiry *q);
+/* Fills in the inquiry's indexes of waits too. Comes after the checks for other faults. */
+void waits_find(struct inquiry *q, struct waits *waits);
+void waits_clear(struct waits *waits);
+/* For g_ptr_array_sort() of processes: host by host, and by when each was last alive. */
+int by_end(const void *left, const void *right);
 
 static inline struct standing *standing_of(const struct trouble *t, const struct process *process)
 {

@@ -111,7 +111,7 @@ static gboolean let_go(void *key, void *value, void *unused)
 	struct member *member = value;
 	bool was_stopped = is_stopped(member);
 
-	if (process_still_runs(&member->process)) {
+	if (process_refresh(&member->process)) {
 		note_state(member, was_stopped);
 		return FALSE;
 	}

@@ -45,7 +45,7 @@ bool process_find(pid_t pid, struct process_status *status)
 	return !strchr("ZX", fields[STATE][0]) || g_ascii_strtoll(fields[THREADS], NULL, 10) > 1;
 }
 
-bool process_still_runs(struct process_status *status)
+bool process_refresh(struct process_status *status)
 {
 	struct process_status now;
 
@@ -53,6 +53,13 @@ bool process_still_runs(struct process_status *status)
 		return false;
 	status->state = now.state;
 	return true;
+}
+
+bool process_still_runs(const struct process_status *status)
+{
+	struct process_status copy = *status;
+
+	return process_refresh(&copy);
 }
 
 bool process_descends_from(pid_t pid, pid_t ancestor)

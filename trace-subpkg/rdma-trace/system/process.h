@@ -18,8 +18,9 @@ struct process_status {
 
 /* False if there is no such process, or it has ended. */
 bool process_find(pid_t pid, struct process_status *status);
-/* Brings the state up to date. */
-bool process_still_runs(struct process_status *status);
+bool process_still_runs(const struct process_status *status);
+/* The same, and brings the state up to date. */
+bool process_refresh(struct process_status *status);
 bool process_descends_from(pid_t pid, pid_t ancestor);
 
 /* The contents of /proc/PID/NAME, or NULL. length may be NULL. */
