@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from lib.lttng import Daemon
-from lib.readers import edit_metadata, explain, findings, rdma_trace, record_cases, report
+from lib.readers import (edit_metadata, explain, findings, rdma_trace, record_cases, redacted,
+                         report)
 
 ONE, TWO = "faulty threads", "faulty processes"
 # A second space gives a case a run of its own.
@@ -224,6 +225,11 @@ def causes(*folders):
 def test_the_cause_is_named(traces, cause, line, pattern):
     found = findings(*traces[line])
     assert len(found) == 1 and re.match(f"{cause}: .*{pattern}", found[0]), found
+
+
+def test_a_redacted_copy_has_the_same_causes(traces):
+    assert {line: causes(redacted(*folders)) for line, folders in traces.items()} == \
+        {line: causes(*folders) for line, folders in traces.items()}
 
 
 @pytest.mark.parametrize("line", CHAINS)

@@ -3,6 +3,7 @@
 import json
 import re
 import struct
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,13 @@ def explain(*folders: Path) -> Any:
     document = json.loads(result.stdout)
     assert result.returncode == bool(document["findings"])
     return document
+
+
+def redacted(*folders: Path) -> Path:
+    copy = Path(tempfile.mkdtemp(dir=folders[0].parent)) / "public"
+    result = rdma_trace("redact", "-o", copy, *folders)
+    assert result.returncode == 0, result.stderr
+    return copy
 
 
 def findings(*folders: Path) -> list[str]:

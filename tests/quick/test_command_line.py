@@ -9,7 +9,8 @@ from lib.build import shared_build
 from lib.util import TOP, run
 
 SOURCE = TOP / "trace-subpkg/rdma-trace"
-COMMANDS = ["bundle", "doctor", "explain", "export", "list", "record", "report", "snapshot", "top"]
+COMMANDS = ["bundle", "doctor", "explain", "export", "list", "record", "redact", "report",
+            "snapshot", "top"]
 
 
 @pytest.fixture
@@ -59,7 +60,7 @@ def test_the_man_page_of_explain_has_every_cause(build):
 
 
 @pytest.mark.parametrize("line, wanted", [
-    ("re", ["record", "report"]),
+    ("re", ["record", "redact", "report"]),
     ("record --fl", ["--flight", "--flight-idle", "--flight-on"]),
     ("record --backend ", ["lttng", "ring"]),
     ("record --level ", ["debug", "info", "warning"]),

@@ -47,9 +47,9 @@ static void describe_integers(GString *out)
 					       kind & 1 ? 's' : 'u', bits, kind & 2 ? "x" : "");
 }
 
-static void describe_trace(GString *out, const uint8_t *uuid)
+static void describe_trace(GString *out, const char *host_name, const uint8_t *uuid)
 {
-	g_autofree char *host = g_strdup(g_get_host_name());
+	g_autofree char *host = g_strdup(host_name);
 
 	g_string_append(out, "\ntrace {\n\tmajor = 1;\n\tminor = 8;\n\tuuid = \"");
 	for (int i = 0; i < UUID_SIZE; i++)
@@ -87,17 +87,14 @@ static int64_t epoch_offset(void)
 }
 
 /* As LTTng's, so that the traces of one boot compare. */
-static void describe_clock(GString *out)
+static void describe_clock(GString *out, const struct trace_origin *origin)
 {
-	g_autofree char *boot = NULL;
-
 	g_string_append(out, "\nclock {\n\tname = \"monotonic\";\n");
-	if (g_file_get_contents(BOOT_ID, &boot, NULL, NULL) &&
-	    g_uuid_string_is_valid(g_strchomp(boot)))
-		g_string_append_printf(out, "\tuuid = \"%s\";\n", boot);
+	if (origin->boot)
+		g_string_append_printf(out, "\tuuid = \"%s\";\n", origin->boot);
 	g_string_append_printf(
 		out, "\tfreq = 1000000000;\n\toffset = %" PRId64 ";\n\tabsolute = true;\n};\n\n",
-		epoch_offset());
+		origin->epoch_offset);
 }
 
 static char *type_name(const struct event_type *type, const struct field *field)
@@ -148,14 +145,15 @@ static void describe_event(GString *out, const struct event_type *type)
 	g_string_append(out, "\t};\n};\n");
 }
 
-char *metadata_describe(const uint8_t *uuid, const bool *declared)
+char *metadata_describe_from(const struct trace_origin *origin, const uint8_t *uuid,
+			     const bool *declared)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	GString *out = g_string_new("/* CTF 1.8 */\n\n");
 
 	describe_integers(out);
-	describe_trace(out, uuid);
-	describe_clock(out);
+	describe_trace(out, origin->host, uuid);
+	describe_clock(out, origin);
 	g_string_append(out, stream_class);
 	for (enum event_id id = 0; id < EVENT_COUNT; id++) {
 		if (!declared[id])
@@ -164,4 +162,15 @@ char *metadata_describe(const uint8_t *uuid, const bool *declared)
 		describe_event(out, event_type(id));
 	}
 	return g_string_free(out, FALSE);
+}
+
+char *metadata_describe(const uint8_t *uuid, const bool *declared)
+{
+	struct trace_origin here = { g_get_host_name(), NULL, epoch_offset() };
+	g_autofree char *boot = NULL;
+
+	if (g_file_get_contents(BOOT_ID, &boot, NULL, NULL) &&
+	    g_uuid_string_is_valid(g_strchomp(boot)))
+		here.boot = boot;
+	return metadata_describe_from(&here, uuid, declared);
 }
