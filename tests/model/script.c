@@ -19,7 +19,8 @@ void script_emit(struct script *script, int end, enum event_id id, const struct 
 
 	event_init(event, id);
 	event->source = &script->sources[end % 2];
-	event->time = event->source->end = script->now += 1000;
+	script->now += 1000;
+	event->time = event->source->end = script->now + end % 2 * script->skew;
 	for (; settings->name; settings++) {
 		const struct field *field = event_type_field(event->type, settings->name);
 

@@ -21,7 +21,8 @@ struct script {
 	struct model *model;
 	struct host hosts[2];
 	struct source sources[2];
-	int64_t now;
+	/* The second host's clock is `skew` ahead. */
+	int64_t now, skew;
 	/* Of the ends that are opened next. */
 	const char *provider;
 	enum ibv_qp_type type;

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Whom `explain` blames in a job on two hosts, whose clocks are an hour apart. */
+#include <json.h>
+
+#include "tests/unit/unit.h"
+#include "explain/triggers.h"
+#include "explain/words.h"
+#include "model/offsets.h"
+#include "script.h"
+
+#define SKEW (3600 * SECOND)
+#define NOTHING "$"
+
+static struct script script;
+
+/* End N is rank N, and is connected to end N ^ 1. */
+static void begin_job(int ranks)
+{
+	script_begin(&script);
+	script.skew = SKEW;
+	for (int host = 0; host < 2; host++)
+		script.sources[host].notes = json_tokener_parse("{\"processes\": []}");
+	for (int end = 0; end < ranks; end++) {
+		g_autofree char *entry = g_strdup_printf(
+			"{\"pid\": %d, \"rank\": %d, \"state\": \"running\"}", 100 + end, end);
+
+		script_open(&script, end, true, false);
+		json_object_array_add(
+			json_object_object_get(script.sources[end % 2].notes, "processes"),
+			json_tokener_parse(entry));
+	}
+}
+
+static void note(int end, const char *key, int64_t value)
+{
+	struct json_object *all =
+		json_object_object_get(script.sources[end % 2].notes, "processes");
+
+	json_object_object_add(json_object_array_get_idx(all, end / 2), key,
+			       json_object_new_int64(value));
+}
+
+static void note_now(int end, const char *key)
+{
+	note(end, key, script.now + end % 2 * SKEW);
+}
+
+static void die(int end, const char *key, int value)
+{
+	note_now(end, "ended_ns");
+	note(end, key, value);
+}
+
+static void pass(int64_t time)
+{
+	script.now += time;
+	for (int host = 0; host < 2; host++)
+		script.sources[host].end = script.now + host * SKEW;
+}
+
+#define OF_QP(end) N(qp_num, 17 + (end)), N(wr_id, 1)
+
+static void post(int end)
+{
+	EMIT(&script, end ^ 1, EV(post_recv), N(qp, ID(end ^ 1, QP_ID)), OF_QP(end ^ 1),
+	     N(length, 8));
+	EMIT(&script, end, EV(post_send), N(qp, ID(end, QP_ID)), OF_QP(end), N(opcode, IBV_WR_SEND),
+	     N(length, 8), N(send_flags, 0));
+}
+
+static void complete(int end, enum ibv_wc_opcode opcode)
+{
+	EMIT(&script, end, EV(completion), N(cq, ID(end, CQ_ID)), OF_QP(end), N(opcode, opcode));
+}
+
+static void deliver(int end)
+{
+	post(end);
+	complete(end, IBV_WC_SEND);
+}
+
+/* The two ends of each pair swap a message. `slow` polls `delay` late. */
+static void step(int ranks, int slow, int64_t delay)
+{
+	for (int end = 0; end < ranks; end++)
+		if (end != slow)
+			deliver(end);
+	for (int end = 0; end < ranks; end++)
+		if (end != slow && (end ^ 1) != slow)
+			complete(end, IBV_WC_RECV);
+	pass(delay);
+	if (slow < 0)
+		return;
+	complete(slow, IBV_WC_RECV);
+	deliver(slow);
+	complete(slow ^ 1, IBV_WC_RECV);
+}
+
+static void begin_work(int ranks)
+{
+	begin_job(ranks);
+	step(ranks, -1, 0);
+}
+
+static void describe(GString *text, const struct inquiry *q, const GPtrArray *findings)
+{
+	for (guint i = 0; i < findings->len; i++) {
+		const struct finding *finding = findings->pdata[i];
+		g_autofree char *summary = summary_of(q, finding);
+		g_autofree char *affected =
+			finding->affected ? processes_in_words(q, finding->affected) : NULL;
+
+		g_free(fix_of(q, finding));
+		g_string_append_printf(text, "%s: %s %s%s\n",
+				       findings == q->notes ? "note" : cause_names[finding->cause],
+				       summary, affected ?: "alone",
+				       finding->is_repeat ? " again" : "");
+	}
+}
+
+/* Lines of "CAUSE: SUMMARY AFFECTED" must match. */
+static void expect(const char *pattern)
+{
+	g_autoptr(GString) text = g_string_new("");
+	struct inquiry *q;
+
+	model_finish(script.model);
+	q = inquire(script.model, NULL);
+	describe(text, q, q->findings);
+	describe(text, q, q->advice);
+	describe(text, q, q->notes);
+	inquiry_free(q);
+	model_free(script.model);
+	for (int host = 0; host < 2; host++)
+		json_object_put(script.sources[host].notes);
+	if (!g_regex_match_simple(pattern, text->str, G_REGEX_ANCHORED, 0))
+		fail_msg("%s does not match:\n%s", pattern, text->str);
+}
+
+static void time_out(int end)
+{
+	post(end);
+	pass(SECOND);
+	EMIT(&script, end, EV(completion_failed), N(cq, ID(end, CQ_ID)), OF_QP(end),
+	     N(status, IBV_WC_RETRY_EXC_ERR));
+	pass(SECOND);
+}
+
+static void the_crash_is_blamed_and_not_the_abort_or_the_teardown(void **state)
+{
+	begin_work(4);
+	die(1, "signal", 11);
+	time_out(0);
+	die(0, "signal", 6);
+	die(2, "signal", 15);
+	die(3, "signal", 15);
+	expect("process-died: In rank 1 .*SIGSEGV.* ranks 0, 2-3\n$");
+}
+
+static void a_job_that_is_cancelled_has_no_culprit(void **state)
+{
+	begin_work(4);
+	deliver(0);
+	for (int end = 0; end < 4; end++) {
+		json_object_object_add(script.sources[end % 2].notes, "interrupted_ns",
+				       json_object_new_int64(script.now + end % 2 * SKEW));
+		die(end, end ? "exit_status" : "signal", end ? 1 : 9);
+	}
+	expect(NOTHING);
+}
+
+static void with_no_status_the_first_to_leave_is_blamed(void **state)
+{
+	for (int early = 0; early < 2; early++) {
+		begin_work(4);
+		post(1);
+		note_now(0, "ended_ns");
+		pass(early ? SECOND : MILLISECOND);
+		for (int end = 1; end < 4; end++)
+			note_now(end, "ended_ns");
+		expect(early ? "process-died: In rank 0 .*QPs open.* ranks 1-3\n$" : NOTHING);
+	}
+}
+
+static void a_watchdogs_abort_is_not_the_cause(void **state)
+{
+	begin_work(4);
+	deliver(2);
+	pass(60 * SECOND);
+	die(2, "signal", 6);
+	expect("not-polling: In rank 3 .*alive and running.*1 message .* ranks 0-2\n$");
+}
+
+static void a_silent_rank_is_blamed_only_on_proof(void **state)
+{
+	/* It polls without verbs. */
+	begin_job(2);
+	deliver(0);
+	pass(60 * SECOND);
+	expect(NOTHING);
+
+	/* Its completion may be among the lost events. */
+	begin_work(2);
+	deliver(0);
+	pass(60 * SECOND);
+	source_lacks(&script.sources[1], true);
+	expect(NOTHING);
+
+	/* It has often computed for so long. */
+	begin_work(2);
+	for (int i = 0; i < 4; i++)
+		step(2, -1, 50 * SECOND);
+	deliver(0);
+	pass(10 * SECOND);
+	expect(NOTHING);
+}
+
+static void one_stopped_rank_is_blamed_but_not_all(void **state)
+{
+	for (int stopped = 1; stopped <= 2; stopped++) {
+		begin_work(2);
+		for (int end = 0; end < stopped; end++)
+			note_now(end, "stopped_ns");
+		pass(3 * SECOND);
+		expect(stopped == 1 ? "not-polling: In rank 0 .*stopped.*3.0 s.* rank 1\n$" :
+				      NOTHING);
+	}
+}
+
+static void a_circle_is_shown(void **state)
+{
+	begin_work(4);
+	deliver(2);
+	deliver(3);
+	pass(3 * SECOND);
+	expect("not-polling: .*circle.*: rank 2 -> rank 3 -> rank 2. ranks 0-1, 3\n$");
+}
+
+static void a_straggler_is_named_whatever_the_clocks(void **state)
+{
+	for (int slow = -1; slow < 4; slow++) {
+		g_autofree char *advice = g_strdup_printf(
+			"straggler: In rank %d .*about (49..|50) ms a step.*\n$", slow);
+
+		begin_work(4);
+		for (int i = 0; i < 20; i++)
+			step(4, slow, 50 * MILLISECOND);
+		expect(slow < 0 ? NOTHING : advice);
+	}
+}
+
+static void the_bounds_hold_the_clocks_offset(void **state)
+{
+	const struct host *hosts = script.hosts;
+
+	begin_work(2);
+	for (int i = 0; i < 5000; i++)
+		step(2, i % 2, MILLISECOND);
+	model_finish(script.model);
+	assert_in_range(offset_bound(script.model, &hosts[0], &hosts[1])->ahead, SKEW, SKEW + 5000);
+	assert_in_range(-offset_bound(script.model, &hosts[1], &hosts[0])->ahead, SKEW - 5000,
+			SKEW);
+	model_free(script.model);
+	for (int host = 0; host < 2; host++)
+		json_object_put(script.sources[host].notes);
+}
+
+static void a_time_out_between_living_ranks_is_packet_loss(void **state)
+{
+	begin_work(4);
+	time_out(0);
+	time_out(2);
+	expect("packet-loss: In rank 0 .* alone\npacket-loss: In rank 2 .* again\n$");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_crash_is_blamed_and_not_the_abort_or_the_teardown),
+		cmocka_unit_test(a_job_that_is_cancelled_has_no_culprit),
+		cmocka_unit_test(with_no_status_the_first_to_leave_is_blamed),
+		cmocka_unit_test(a_watchdogs_abort_is_not_the_cause),
+		cmocka_unit_test(a_silent_rank_is_blamed_only_on_proof),
+		cmocka_unit_test(one_stopped_rank_is_blamed_but_not_all),
+		cmocka_unit_test(a_circle_is_shown),
+		cmocka_unit_test(a_straggler_is_named_whatever_the_clocks),
+		cmocka_unit_test(the_bounds_hold_the_clocks_offset),
+		cmocka_unit_test(a_time_out_between_living_ranks_is_packet_loss),
+	};
+
+	g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
