@@ -4,6 +4,7 @@
 #include <infiniband/verbs.h>
 
 #include "merge.h"
+#include "ring_layout.h"
 
 /* Far enough from the type's end that sums of times cannot overflow. */
 #define LATEST_TIME (INT64_MAX / 2)
@@ -39,38 +40,38 @@ static const char *host_name(const bt_trace *trace)
  * LTTng counts the monotonic clock, and names it by the boot id. So traces of
  * one boot share the first one's origin, whatever happened to the date between.
  */
-static struct host_clock *find_host(struct merge *merge, const bt_clock_class *clock,
-				    const char *name)
+static struct host *find_host(struct merge *merge, const char *name, const uint8_t *uuid,
+			      int64_t origin)
 {
-	bt_uuid uuid = bt_clock_class_get_uuid(clock);
 	g_autofree char *boot = uuid ? g_base64_encode(uuid, 16) : NULL;
 	g_autofree char *key = g_strjoin(" ", name, boot, NULL);
 	struct host_clock *found = g_hash_table_lookup(merge->clocks, key);
 
 	if (found)
-		return found;
+		return &found->host;
 	found = g_malloc0(sizeof(*found) + strlen(name) + 1);
 	found->host.name = memcpy(found->name, name, strlen(name) + 1);
 	found->host.index = merge->totals->hosts->len;
-	if (bt_clock_class_cycles_to_ns_from_origin(clock, 0, &found->host.origin))
-		bt_current_thread_clear_error();
-	found->host.origin = CLAMP(found->host.origin, 0, LATEST_TIME);
+	found->host.origin = CLAMP(origin, 0, LATEST_TIME);
 	g_ptr_array_add(merge->totals->hosts, found);
 	g_hash_table_insert(merge->clocks, g_steal_pointer(&key), found);
-	return found;
+	return &found->host;
 }
 
 static void begin_stream(struct merge *merge, struct stream *stream, const bt_stream *from)
 {
 	const bt_stream_class *class = bt_stream_borrow_class_const(from);
 	const bt_clock_class *clock = bt_stream_class_borrow_default_clock_class_const(class);
-	struct host_clock *host;
+	int64_t origin = 0;
 
 	if (!clock)
 		return;
-	host = find_host(merge, clock, host_name(bt_stream_borrow_trace_const(from)));
-	stream->trace->source->host = &host->host;
-	stream->origin = host->host.origin;
+	if (bt_clock_class_cycles_to_ns_from_origin(clock, 0, &origin))
+		bt_current_thread_clear_error();
+	stream->trace->source->host =
+		find_host(merge, host_name(bt_stream_borrow_trace_const(from)),
+			  bt_clock_class_get_uuid(clock), origin);
+	stream->origin = stream->trace->source->host->origin;
 	if (bt_clock_class_get_frequency(clock) != SECOND)
 		stream->odd_clock = clock;
 	stream->decoder = g_hash_table_lookup(merge->decoders, class);
@@ -99,12 +100,17 @@ static int64_t time_of(const struct stream *stream, const bt_clock_snapshot *sna
 }
 
 /* The loss is somewhere between the last message and `end`. */
-static void note_loss(struct stream *stream, const bt_clock_snapshot *end)
+static void note_loss_until(struct stream *stream, int64_t end)
 {
 	struct source *source = stream->trace->source;
 
 	source_lacks(source, stream->only_requests);
-	source->lossy_until = MAX(source->lossy_until, end ? time_of(stream, end) : stream->time);
+	source->lossy_until = MAX(source->lossy_until, end);
+}
+
+static void note_loss(struct stream *stream, const bt_clock_snapshot *end)
+{
+	note_loss_until(stream, end ? time_of(stream, end) : stream->time);
 }
 
 static void count_lost_events(struct merge *merge, struct stream *stream, uint64_t count)
@@ -187,19 +193,11 @@ static void check_format(struct merge *merge, const struct stream *stream,
 			    stream->trace->path, version, RDMA_TRACE_FORMAT);
 }
 
-static void deliver(struct merge *merge, struct stream *stream, const bt_message *message)
+static void deliver(struct merge *merge, struct stream *stream, struct event *event)
 {
-	const bt_event *from = bt_message_event_borrow_event_const(message);
-	struct event *event = decode(stream->decoder, from);
 	struct recording *recording = stream->trace->recording;
 	struct trace_totals *totals = merge->totals;
 
-	if (!event) {
-		if (recording)
-			recording_read_message(recording,
-					       decode_message(stream->decoder, from) ?: "", totals);
-		return;
-	}
 	if (event->type->pid && !event->type->is_live && recording)
 		g_hash_table_add(recording->begun,
 				 GINT_TO_POINTER(field_number(event, event->type->pid)));
@@ -219,6 +217,25 @@ static void deliver(struct merge *merge, struct stream *stream, const bt_message
 		merge->consumer->event(merge->consumer->context, event);
 }
 
+static void handle_event(struct merge *merge, struct stream *stream, const bt_message *message)
+{
+	const bt_event *from = bt_message_event_borrow_event_const(message);
+	struct event *event = decode(stream->decoder, from);
+
+	if (event)
+		deliver(merge, stream, event);
+	else if (stream->trace->recording)
+		recording_read_message(stream->trace->recording,
+				       decode_message(stream->decoder, from) ?: "", merge->totals);
+}
+
+static void end_packet(struct merge *merge, struct stream *stream)
+{
+	stream->trace->source->end = MAX(stream->trace->source->end, stream->time);
+	stream->packets++;
+	progress_step(&merge->progress);
+}
+
 static void handle(struct merge *merge, struct stream *stream, const bt_message *message)
 {
 	bt_message_type type = bt_message_get_type(message);
@@ -229,13 +246,11 @@ static void handle(struct merge *merge, struct stream *stream, const bt_message 
 	if (!stream->decoder)
 		return;
 	if (type == BT_MESSAGE_TYPE_PACKET_END) {
-		stream->trace->source->end = MAX(stream->trace->source->end, stream->time);
-		stream->packets++;
-		progress_step(&merge->progress);
+		end_packet(merge, stream);
 	} else if (stream->packets < stream->part->repeated) {
 		return;
 	} else if (type == BT_MESSAGE_TYPE_EVENT) {
-		deliver(merge, stream, message);
+		handle_event(merge, stream, message);
 	} else if (!stream->packets && stream->part->packets) {
 		if (type == BT_MESSAGE_TYPE_PACKET_BEGINNING)
 			lost_before_part(merge, stream);
@@ -349,6 +364,78 @@ static bool peek(struct merge *merge, struct stream *stream)
 	return true;
 }
 
+static void begin_ring(struct merge *merge, struct stream *stream)
+{
+	const struct metadata *metadata = stream->part->folder->metadata;
+	struct source *source = stream->trace->source;
+
+	source->host = find_host(merge, metadata->host, metadata->has_boot ? metadata->boot : NULL,
+				 metadata->origin);
+	stream->origin = source->host->origin;
+	ring_layout_declare(metadata->ring, source);
+	ring_cursor_begin(&stream->cursor, stream->part, merge->streams->len);
+}
+
+/* As peek(), for a trace that is read directly. */
+static bool peek_ring(struct merge *merge, struct stream *stream)
+{
+	struct ring_cursor *cursor = &stream->cursor;
+
+	while (!cursor->part || cursor->item == RING_PART_ENDS) {
+		if (cursor->part)
+			end_part(merge, stream, cursor->error);
+		ring_cursor_clear(cursor);
+		if (!stream->part)
+			return false;
+		begin_ring(merge, stream);
+	}
+	if (cursor->item != RING_PACKET_BEGINS && stream->packets >= stream->part->repeated)
+		stream->time = time_at(stream, cursor->cycles);
+	return true;
+}
+
+static void lost_before_packet(struct merge *merge, struct stream *stream)
+{
+	const struct packet *packet = &stream->cursor.packet, *before = &stream->cursor.before;
+
+	if (packet->lost_events > before->lost_events) {
+		count_lost_events(merge, stream, packet->lost_events - before->lost_events);
+		note_loss_until(stream, time_at(stream, packet->end));
+	}
+	if (packet->number > before->number + 1) {
+		merge->totals->lost_packets += packet->number - before->number - 1;
+		note_loss_until(stream, time_at(stream, packet->begin));
+	}
+}
+
+/* These two handle the stream's next item, and return false at its end. */
+static bool step_ring(struct merge *merge, struct stream *stream)
+{
+	struct ring_cursor *cursor = &stream->cursor;
+	bool is_new = stream->packets >= stream->part->repeated;
+	struct event *event = cursor->item == RING_EVENT ? ring_cursor_event(cursor) : NULL;
+
+	if (event && is_new) {
+		event->source = stream->trace->source;
+		deliver(merge, stream, event);
+	} else if (cursor->item == RING_PACKET_ENDS) {
+		end_packet(merge, stream);
+	} else if (cursor->item == RING_PACKET_BEGINS && is_new) {
+		(stream->packets ? lost_before_packet : lost_before_part)(merge, stream);
+	}
+	ring_cursor_next(cursor);
+	return !merge->error && peek_ring(merge, stream);
+}
+
+static bool step(struct merge *merge, struct stream *stream)
+{
+	if (!merge->error)
+		handle(merge, stream, *stream->batch);
+	bt_message_put_ref(*stream->batch++);
+	stream->left--;
+	return (!merge->error || stream->left) && peek(merge, stream);
+}
+
 static void sift_down(struct stream **heap, size_t count)
 {
 	for (size_t at = 0, child; (child = 2 * at + 1) < count; at = child) {
@@ -371,16 +458,12 @@ void merge_streams(struct merge *merge)
 	/* Each begins with a message that has no time, so this is a heap already. */
 	for (guint i = 0; i < merge->streams->len; i++) {
 		heap[count] = &g_array_index(merge->streams, struct stream, i);
-		count += peek(merge, heap[count]);
+		count += (heap[count]->trace->direct ? peek_ring : peek)(merge, heap[count]);
 	}
 	while (count) {
 		struct stream *stream = heap[0];
 
-		if (!merge->error)
-			handle(merge, stream, *stream->batch);
-		bt_message_put_ref(*stream->batch++);
-		stream->left--;
-		if ((merge->error && !stream->left) || !peek(merge, stream))
+		if (!(stream->trace->direct ? step_ring(merge, stream) : step(merge, stream)))
 			heap[0] = heap[--count];
 		sift_down(heap, count);
 	}
@@ -388,6 +471,7 @@ void merge_streams(struct merge *merge)
 		struct stream *stream = &g_array_index(merge->streams, struct stream, i);
 
 		file_thread_run(stream->thread, close_part, stream);
+		ring_cursor_clear(&stream->cursor);
 	}
 	g_free(heap);
 }

@@ -9,7 +9,7 @@
 #include "decode.h"
 #include "file_threads.h"
 #include "progress.h"
-#include "traces.h"
+#include "ring_cursor.h"
 
 struct stream {
 	struct ctf_trace *trace;
@@ -20,6 +20,8 @@ struct stream {
 	struct file_thread *thread;
 	bt_message_iterator *iterator;
 	struct decoder *decoder;
+	/* In place of those, for a trace that is read directly. */
+	struct ring_cursor cursor;
 	bool only_requests;
 	/* Messages not yet handled, and the time of the first. */
 	bt_message_array_const batch;

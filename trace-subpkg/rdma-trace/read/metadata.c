@@ -3,6 +3,7 @@
 
 #include "files.h"
 #include "metadata.h"
+#include "ring_layout.h"
 
 #define PACKET_MAGIC 0x75d11d57
 
@@ -88,18 +89,22 @@ static char *find(const char *text, const char *pattern)
 	return g_match_info_matches(found) ? g_match_info_fetch(found, 1) : NULL;
 }
 
-static bool find_uuid(const char *text, uint8_t *uuid)
+static bool parse_uuid(const char *digits, uint8_t *uuid)
 {
-	g_autofree char *found = find(text, "\\btrace\\s*{[^}]*?\\buuid\\s*=\\s*\"([^\"]*)\"");
-	const char *digits = found;
-
-	if (!found || !g_uuid_string_is_valid(found))
+	if (!digits || !g_uuid_string_is_valid(digits))
 		return false;
 	for (size_t i = 0; i < 16; i++, digits += 2) {
 		digits += *digits == '-';
 		uuid[i] = g_ascii_xdigit_value(digits[0]) << 4 | g_ascii_xdigit_value(digits[1]);
 	}
 	return true;
+}
+
+static bool find_uuid(const char *text, uint8_t *uuid)
+{
+	g_autofree char *found = find(text, "\\btrace\\s*{[^}]*?\\buuid\\s*=\\s*\"([^\"]*)\"");
+
+	return parse_uuid(found, uuid);
 }
 
 static void find_classes(const char *text, GArray *classes)
@@ -130,6 +135,48 @@ static struct metadata *describe(const char *path, const char *text)
 	return metadata;
 }
 
+/* NULL unless it is as ring/metadata.c writes it. */
+static struct metadata *describe_ring(const char *path, const char *text)
+{
+	static const char pattern[] =
+		"^/\\* CTF 1.8 \\*/\n\n(?:typealias integer [^\n]*\n)+\n"
+		"trace {\n\tmajor = 1;\n\tminor = 8;\n\tuuid = \"([^\"]*)\";\n"
+		"\tbyte_order = (..);\n[^}]*};\n};\n\n"
+		"env {\n\ttracer_name = \"rdma-trace\";\n\thostname = \"([^\"\\\\]*)\";\n};\n\n"
+		"clock {\n\tname = \"monotonic\";\n(?:\tuuid = \"([^\"]*)\";\n)?"
+		"\tfreq = 1000000000;\n\toffset = (\\d+);\n\tabsolute = true;\n};\n\n";
+	enum {
+		HEAD,
+		UUID,
+		ORDER,
+		HOST,
+		BOOT,
+		OFFSET
+	};
+	static GRegex *regex;
+	g_autoptr(GMatchInfo) found = NULL;
+	g_auto(GStrv) parts = NULL;
+	struct metadata ring = { .ours = true, .known_layout = true };
+	struct metadata *metadata;
+
+	regex = regex ?: g_regex_new(pattern, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
+	if (!g_regex_match(regex, text, 0, &found))
+		return NULL;
+	parts = g_match_info_fetch_all(found);
+	ring.ring = ring_layout_of(text + strlen(parts[HEAD]));
+	if (!ring.ring || !parse_uuid(parts[UUID], ring.uuid) || !strstr(text, "rdma_core_") ||
+	    !g_str_equal(parts[ORDER], G_BYTE_ORDER == G_LITTLE_ENDIAN ? "le" : "be"))
+		return NULL;
+	metadata = g_new(struct metadata, 1);
+	*metadata = ring;
+	metadata->path = g_strdup(path);
+	metadata->host = g_strdup(parts[HOST]);
+	metadata->has_boot = parse_uuid(parts[BOOT], metadata->boot);
+	metadata->origin = g_ascii_strtoll(parts[OFFSET], NULL, 10);
+	metadata->classes = g_array_set_size(g_array_new(false, true, sizeof(uint32_t)), 1);
+	return metadata;
+}
+
 static const char *flaw_of(const char *text)
 {
 	if (strstr(text, "clock {"))
@@ -154,6 +201,9 @@ struct metadata *metadata_read(const char *folder, struct trace_totals *totals)
 	if (!bytes)
 		return NULL;
 	data = g_bytes_get_data(bytes, &size);
+	metadata = memchr(data, 0, size) ? NULL : describe_ring(path, data);
+	if (metadata)
+		return metadata;
 	wrapped = read_header(data, size, &header);
 	if (wrapped)
 		sound = unwrap(data, size, text);
@@ -187,6 +237,7 @@ void metadata_free(struct metadata *metadata)
 	g_free(metadata->path);
 	g_free(metadata->mended);
 	g_free(metadata->session);
+	g_free(metadata->host);
 	g_array_unref(metadata->classes);
 	g_free(metadata);
 }

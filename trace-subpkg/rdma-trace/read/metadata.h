@@ -24,6 +24,12 @@ struct metadata {
 	bool short_counts;
 	/* LTTng wrote it, so each channel has a stream for each CPU. */
 	bool by_lttng;
+	/* If the ring's recorder wrote it, in our byte order: its events, its host and its clock. */
+	struct ring_layout *ring;
+	char *host;
+	uint8_t boot[16];
+	bool has_boot;
+	int64_t origin;
 };
 
 /* NULL, with a warning, if the folder's metadata is of no use. */

@@ -34,14 +34,16 @@ static uint32_t ordered32(const struct packet_header *header, uint32_t value)
 	return header->magic == CTF_MAGIC ? value : GUINT32_SWAP_LE_BE(value);
 }
 
-static bool read_packet(int fd, uint64_t offset, bool short_counts, struct packet *packet)
+G_STATIC_ASSERT(sizeof(struct packet_header) == PACKET_HEADER_SIZE);
+
+bool packet_parse(const void *bytes, uint64_t offset, bool short_counts, struct packet *packet)
 {
 	struct packet_header start;
 	const struct packet_header *header = &start;
 	uint64_t bits;
 
-	if (pread(fd, &start, sizeof(start), offset) != sizeof(start) ||
-	    ordered32(header, header->magic) != CTF_MAGIC)
+	memcpy(&start, bytes, sizeof(start));
+	if (ordered32(header, header->magic) != CTF_MAGIC)
 		return false;
 	bits = ordered(header, header->packet_size);
 	*packet = (struct packet){
@@ -62,6 +64,14 @@ static bool read_packet(int fd, uint64_t offset, bool short_counts, struct packe
 	       packet->content_bits / 8 >= sizeof(start) &&
 	       (packet->begin <= packet->end || !packet->end) &&
 	       MAX(packet->begin, packet->end) < LATEST_CYCLE;
+}
+
+static bool read_packet(int fd, uint64_t offset, bool short_counts, struct packet *packet)
+{
+	char bytes[PACKET_HEADER_SIZE];
+
+	return pread(fd, bytes, sizeof(bytes), offset) == sizeof(bytes) &&
+	       packet_parse(bytes, offset, short_counts, packet);
 }
 
 bool packet_read_first(int fd, struct packet *packet)

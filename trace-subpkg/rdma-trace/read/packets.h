@@ -26,6 +26,10 @@ struct packet_walk {
 	struct packet packet;
 };
 
+#define PACKET_HEADER_SIZE 80
+
+/* From that many bytes, which are at this offset of their file. False if they are no header. */
+bool packet_parse(const void *bytes, uint64_t offset, bool short_counts, struct packet *packet);
 /* The packet that the file begins with, of whatever trace. */
 bool packet_read_first(int fd, struct packet *packet);
 

@@ -68,7 +68,8 @@ static bool can_join(struct trace_set *set, const struct part *part, const struc
 
 	return file->folder == part->folder && is_plain(before) && is_plain(file) &&
 	       file->first.number > before->last.number && file->first.begin > before->last.begin &&
-	       (part->packets + file->packets <= PART_PACKETS || !scratch_make(set, NULL));
+	       (file->folder->trace->direct || part->packets + file->packets <= PART_PACKETS ||
+		!scratch_make(set, NULL));
 }
 
 /* Gives it the folder's first turn that has no part of its stream. */

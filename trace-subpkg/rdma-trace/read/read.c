@@ -136,19 +136,23 @@ static void find_ports(struct merge *merge, struct trace_set *set, const struct 
 
 static void add_streams(struct merge *merge, struct trace_set *set, GPtrArray *threads)
 {
-	guint room = files_per_thread();
+	guint room = files_per_thread(), files = 0;
 	struct file_thread *thread = NULL;
 
 	for (guint i = 0; i < set->streams->len; i++) {
 		struct part *part = set->streams->pdata[i];
 		struct stream stream = { .trace = part->folder->trace, .part = part };
+		bool full = !stream.trace->direct && files++ && !((files - 1) % room);
 
-		if (i && !(i % room) && (thread = file_thread_new()))
+		if (full && (thread = file_thread_new()))
 			g_ptr_array_add(threads, thread);
-		else if (i && !(i % room))
+		else if (full)
 			totals_warn(merge->totals, "there are more streams than files may be open: "
 						   "raise `ulimit -n`");
-		stream.thread = thread;
+		stream.thread = stream.trace->direct ? NULL : thread;
+		for (const struct part *each = part; stream.trace->direct && each;
+		     each = each->next)
+			merge->progress.total += each->packets;
 		stream.only_requests =
 			part->packets && holds_only_requests(part_file(part, 0)->name);
 		g_array_append_val(merge->streams, stream);
@@ -193,7 +197,9 @@ static void read_inputs(struct merge *merge, struct trace_set *set,
 	add_streams(merge, set, threads);
 
 	progress_begin(&merge->progress, merge->progress.total);
-	if (!graph || (g_hash_table_size(merge->ports) && !run_graph(merge, graph, set->parts))) {
+	if (graph && !g_hash_table_size(merge->ports)) {
+		merge_streams(merge);
+	} else if (!graph || !run_graph(merge, graph, set->parts)) {
 		g_autofree char *reason = take_library_error();
 
 		g_set_error(&merge->error, READ_ERROR, READ_ERROR_FAILED,
@@ -213,13 +219,14 @@ static void read_set(struct merge *merge, struct trace_set *set)
 	for (guint i = 0; i < set->traces->len; i++) {
 		const struct ctf_trace *trace = set->traces->pdata[i];
 
-		for (guint j = 0; j < trace->folders->len; j++)
+		for (guint j = 0; !trace->direct && j < trace->folders->len; j++)
 			if (!add_inputs(set, trace->folders->pdata[j], inputs, &merge->error))
 				return;
 	}
-	if (!bt_plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin))
+	if (inputs->len &&
+	    !bt_plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin))
 		class = bt_plugin_borrow_source_component_class_by_name_const(plugin, "fs");
-	if (class)
+	if (class || !inputs->len)
 		read_inputs(merge, set, class, inputs);
 	else
 		g_set_error(&merge->error, READ_ERROR, READ_ERROR_FAILED,

@@ -70,10 +70,18 @@ static void warn_of_notes(struct recording *recording, struct json_object *notes
 		totals_warn(totals, "%" PRIu64 " more processes were not traced", unlisted);
 }
 
+static const char *recorder_of(struct json_object *notes)
+{
+	const char *name = notes_text(notes, "recorder");
+
+	return *name ? g_intern_string(name) : NULL;
+}
+
 static void take_notes(struct recording *recording, struct json_object *notes,
 		       struct trace_totals *totals)
 {
 	recording->notes = json_object_get(notes);
+	recording->recorder = recorder_of(notes);
 	g_ptr_array_add(totals->notes, notes);
 	if (!recording_dropped(recording))
 		return;
@@ -86,14 +94,12 @@ static void take_notes(struct recording *recording, struct json_object *notes,
 
 /* Neither a copy of a folder nor a snapshot is a second recording. */
 static bool is_same(const struct recording *recording, const char *folder,
-		    struct json_object *notes)
+		    struct json_object *notes, const char *recorder)
 {
-	const char *recorder = notes_text(notes, "recorder");
-
 	if (!notes)
 		return !strcmp(recording->path, folder);
-	return *recorder ? !strcmp(notes_text(recording->notes, "recorder"), recorder) :
-			   json_object_equal(recording->notes, notes);
+	return recorder ? recording->recorder == recorder :
+			  json_object_equal(recording->notes, notes);
 }
 
 static void check_streams(struct recording *recording, const char *folder,
@@ -122,12 +128,14 @@ struct recording *recording_in(GPtrArray *recordings, const char *folder,
 	g_autofree char *path = g_build_filename(folder, NOTES_NAME, NULL);
 	struct recording *recording = NULL;
 	struct json_object *notes;
+	const char *recorder;
 
 	if (!file_exists(path))
 		return NULL;
 	notes = notes_from_file(path, totals);
+	recorder = recorder_of(notes);
 	for (guint i = 0; !recording && i < recordings->len; i++)
-		if (is_same(recordings->pdata[i], folder, notes))
+		if (is_same(recordings->pdata[i], folder, notes, recorder))
 			recording = recordings->pdata[i];
 	recording = recording ?: recording_new(recordings, folder);
 	if (notes && !recording->notes)

@@ -16,6 +16,8 @@ struct recording {
 	char *session;
 	/* NULL if they are missing or damaged. The totals own them. */
 	struct json_object *notes;
+	/* The name that the notes give the ring's recorder, interned; or NULL. */
+	const char *recorder;
 	/* Of its traces. */
 	GPtrArray *sources;
 	/* The pids of the processes whose first event was read. */

@@ -22,6 +22,8 @@ struct ctf_trace {
 	struct source *source;
 	/* NULL unless `rdma-trace record` made it. */
 	struct recording *recording;
+	/* It is a ring's, and undamaged, so ring_cursor.c reads it in place of the library. */
+	bool direct;
 };
 
 struct ctf_folder {

@@ -5,35 +5,9 @@
 #include <trace-subpkg/ring.h>
 
 #include "metadata.h"
+#include "read/ring_layout.h"
 
 #define BOOT_ID "/proc/sys/kernel/random/boot_id"
-
-/* Readers check the packets of a trace whose event header has LTTng's name. */
-static const char stream_class[] =
-	"typealias integer { size = 32; align = 8; map = clock.monotonic.value; } := time32;\n"
-	"typealias integer { size = 64; align = 8; map = clock.monotonic.value; } := time64;\n"
-	"\n"
-	"struct event_header_compact {\n"
-	"\tu16 id;\n"
-	"\ttime32 timestamp;\n"
-	"};\n"
-	"\n"
-	"stream {\n"
-	"\tid = 0;\n"
-	"\tpacket.context := struct {\n"
-	"\t\ttime64 timestamp_begin;\n"
-	"\t\ttime64 timestamp_end;\n"
-	"\t\tu64 content_size;\n"
-	"\t\tu64 packet_size;\n"
-	"\t\tu64 packet_seq_num;\n"
-	"\t\tu64 events_discarded;\n"
-	"\t};\n"
-	"\tevent.header := struct event_header_compact;\n"
-	"\tevent.context := struct {\n"
-	"\t\ts32 _vpid;\n"
-	"\t\ts32 _vtid;\n"
-	"\t};\n"
-	"};\n";
 
 /* u8 to u64 and s8 to s64, and the same with an x for hexadecimal. */
 static void describe_integers(GString *out)
@@ -154,7 +128,7 @@ char *metadata_describe_from(const struct trace_origin *origin, const uint8_t *u
 	describe_integers(out);
 	describe_trace(out, origin->host, uuid);
 	describe_clock(out, origin);
-	g_string_append(out, stream_class);
+	g_string_append(out, ring_stream_class);
 	for (enum event_id id = 0; id < EVENT_COUNT; id++) {
 		if (!declared[id])
 			continue;
