@@ -36,9 +36,11 @@ void script_emit(struct script *script, int end, enum event_id id, const struct 
 
 void script_open(struct script *script, int end, bool signals_all, bool shared)
 {
-	static const char *const gids[] = { "::ffff:192.0.2.1", "::ffff:192.0.2.2" };
+	const char *gids[] = { "::ffff:192.0.2.1",
+			       script->other_device ? "::ffff:192.0.2.3" : "::ffff:192.0.2.2" };
+	const char *device = script->other_device && end % 2 ? "rxe1" : "rxe0";
 
-#define MAKE(event, ...) EMIT(script, end, EV(event), T(dev, "rxe0"), __VA_ARGS__)
+#define MAKE(event, ...) EMIT(script, end, EV(event), T(dev, device), __VA_ARGS__)
 #define IN_CONTEXT N(context, ID(end, CONTEXT_ID))
 #define IN_PD N(pd, ID(end, PD_ID))
 #define OF_QP N(qp, ID(end, QP_ID)), N(qp_num, 17 + end), N(qp_type, script->type)

@@ -26,6 +26,8 @@ struct script {
 	/* Of the ends that are opened next. */
 	const char *provider;
 	enum ibv_qp_type type;
+	/* The second host uses another device, with an address of its own. */
+	bool other_device;
 };
 
 struct setting {

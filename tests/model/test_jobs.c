@@ -24,6 +24,7 @@ static void begin_job(int ranks)
 		g_autofree char *entry = g_strdup_printf(
 			"{\"pid\": %d, \"rank\": %d, \"state\": \"running\"}", 100 + end, end);
 
+		script.other_device = end >= 4;
 		script_open(&script, end, true, false);
 		json_object_array_add(
 			json_object_object_get(script.sources[end % 2].notes, "processes"),
@@ -273,6 +274,27 @@ static void a_time_out_between_living_ranks_is_packet_loss(void **state)
 	expect("packet-loss: In rank 0 .* alone\npacket-loss: In rank 2 .* again\n$");
 }
 
+static void losses_that_share_a_device_name_it(void **state)
+{
+	begin_work(6);
+	time_out(0);
+	time_out(5);
+	expect("(packet-loss: .*\n){2}note: All 2 connections .* at rxe0 on left: .*\n$");
+}
+
+static void a_launcher_that_succeeds_has_no_dead_rank(void **state)
+{
+	begin_work(4);
+	deliver(1);
+	for (int end = 0; end < 4; end++) {
+		json_object_object_add(script.sources[end % 2].notes, "exit_status",
+				       json_object_new_int(0));
+		note_now(end, "ended_ns");
+		pass(SECOND);
+	}
+	expect(NOTHING);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -286,6 +308,8 @@ int main(void)
 		cmocka_unit_test(a_straggler_is_named_whatever_the_clocks),
 		cmocka_unit_test(the_bounds_hold_the_clocks_offset),
 		cmocka_unit_test(a_time_out_between_living_ranks_is_packet_loss),
+		cmocka_unit_test(losses_that_share_a_device_name_it),
+		cmocka_unit_test(a_launcher_that_succeeds_has_no_dead_rank),
 	};
 
 	g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);

@@ -41,7 +41,13 @@ void fate_read(struct process *process, struct json_object *notes)
 	};
 	fate->interrupted = interrupted && fate->ended > interrupted - FATE_DELAY &&
 			    fate->ended - interrupted < TIME_TO_OBEY;
-	if (fate->ended && fate->signal < 0 && fate->exit_status < 0 && wrapper > SHELL_SIGNAL &&
-	    wrapper < SHELL_SIGNAL + NSIG && !notes_entry(notes, "processes", 1))
+	if (!fate->ended || fate->signal >= 0 || fate->exit_status >= 0 ||
+	    notes_count(process->noted, "attached"))
+		return;
+	/* The command is a launcher or a script, and its status is all that is known. */
+	if (!wrapper && !fate->interrupted)
+		fate->exit_status = 0;
+	else if (wrapper > SHELL_SIGNAL && wrapper < SHELL_SIGNAL + NSIG &&
+		 !notes_entry(notes, "processes", 1))
 		fate->signal = wrapper - SHELL_SIGNAL;
 }

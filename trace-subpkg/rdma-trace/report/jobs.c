@@ -7,7 +7,7 @@
 #include "model/offsets.h"
 #include "system/buffers.h"
 
-#define ENDS_SHOWN 4
+#define ENDS_SHOWN 3
 #define ROW "  %-16s %10s %10s %10s %10s  %s"
 
 enum measure {
