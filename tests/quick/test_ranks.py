@@ -81,3 +81,22 @@ def test_a_jobs_report_fits_one_screen(host):
     for word, message in ("20", "no traced process has rank 20"), ("x", "takes a rank's number"):
         result = rdma_trace("report", "--rank", word, folder)
         assert result.returncode == 2 and message in result.stderr
+
+
+def test_the_timeline_is_cut_to_ranks_and_times(host):
+    folder = host.mkdtemp() / "job"
+    for rank in range(4):
+        start_rank(host, folder, rank, size=4, commands=sends(1, 10 + rank)).wait()
+
+    def posts(*words):
+        events = json.loads(rdma_trace("export", *words, folder).stdout)["traceEvents"]
+        return {event["args"]["wr_id"]: event["ts"] / 1e6 for event in events if event["ph"] == "b"}
+
+    times = posts()
+    assert sorted(posts("--rank", "0,2-3")) == [10, 12, 13]
+    assert list(posts("--begin", times[11] - 1e-6, "--end", times[12] + 1e-6)) == [11, 12]
+    for words, message in ((["--rank", "3-1"], "takes ranks"), (["--rank", "9"], "has rank 9"),
+                           (["--end", "soon"], "takes seconds"),
+                           (["--begin", "2", "--end", "1"], "is after")):
+        result = rdma_trace("export", *words, folder)
+        assert result.returncode == 2 and message in result.stderr and not result.stdout

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "cut.h"
 #include "message.h"
 #include "model/load.h"
 #include "text.h"
@@ -18,12 +19,13 @@
 /* Linux gives no larger pid, so each host gets a range of its own. */
 #define PIDS_PER_HOST (1 << 22)
 
-static char *output_path;
+static char *output_path, *ranks, *begin_text, *end_text;
 
 struct timeline {
 	FILE *out;
 	uint64_t slices;
 	struct model *model;
+	struct cut cut;
 };
 
 static int64_t track_pid(const struct process *process)
@@ -84,6 +86,10 @@ static void write_slice(void *context, const struct queue *queue, const struct r
 
 	if (!completion && post->source->recorded[EV(completion)])
 		end = owner->freed ? owner->freed->time : post->source->end;
+	if (!cut_has(&timeline->cut, owner->process) ||
+	    MAX(end - timeline->model->first_time, 0) < timeline->cut.begin ||
+	    post->time - timeline->model->first_time > timeline->cut.end)
+		return;
 	begin_entry(timeline);
 	at = put_edge(text, timeline, owner, "\"b\"", post->time);
 	at = stpcpy(at, ",\"args\":{\"operation\":\"");
@@ -113,8 +119,11 @@ static void name_processes(struct timeline *timeline)
 		g_autofree char *name = g_strdup_printf("%s%s on %s", rank ?: "",
 							*process->name ? process->name : "process",
 							process->host->name);
-		struct json_object *text = text_for_json(name);
+		struct json_object *text;
 
+		if (!cut_has(&timeline->cut, process))
+			continue;
+		text = text_for_json(name);
 		begin_entry(timeline);
 		fprintf(timeline->out,
 			"{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%" PRId64
@@ -163,9 +172,13 @@ static int export(char **paths)
 
 	if (paths[0] && !output_path && isatty(STDOUT_FILENO))
 		return usage_error("give -o FILE, or redirect the output");
-	timeline.out = open_output();
-	if (!timeline.out)
+	if (cut_times(&timeline.cut, begin_text, end_text) &&
+	    cut_ranks(&timeline.cut, ranks, paths))
+		timeline.out = open_output();
+	if (!timeline.out) {
+		cut_clear(&timeline.cut);
 		return EXIT_TROUBLE;
+	}
 	setvbuf(timeline.out, buffer, _IOFBF, sizeof(buffer));
 	timeline.model = model_new();
 	timeline.model->on_request = write_slice;
@@ -178,9 +191,11 @@ static int export(char **paths)
 			complain("%s", (char *)totals.warnings->pdata[i]);
 		if (!timeline.slices)
 			complain(
-				"the trace has no work requests of rdma_core_verbs, so the timeline is empty");
+				"the trace has no work requests of rdma_core_verbs%s, so the timeline is empty",
+				ranks || begin_text || end_text ? " in that part" : "");
 		name_processes(&timeline);
 	}
+	cut_clear(&timeline.cut);
 	model_free(timeline.model);
 	trace_totals_clear(&totals);
 	return close_output(timeline.out, done) ? 0 : EXIT_TROUBLE;
@@ -189,6 +204,12 @@ static int export(char **paths)
 static const GOptionEntry options[] = {
 	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
 	  "Write to this new file, not standard output", "FILE" },
+	{ "rank", 0, 0, G_OPTION_ARG_FILENAME, &ranks, "Only these ranks, such as 0-7,12",
+	  "RANKS" },
+	{ "begin", 0, 0, G_OPTION_ARG_FILENAME, &begin_text, "Leave out what ended before this",
+	  "SECONDS" },
+	{ "end", 0, 0, G_OPTION_ARG_FILENAME, &end_text, "Leave out what was posted after this",
+	  "SECONDS" },
 	{},
 };
 
