@@ -31,7 +31,8 @@ def pattern(request):
 @pytest.fixture(scope="module")
 def program(booted_guest):
     path = booted_guest.mkdtemp("mpi") / "faulty-job"
-    run("mpicc", "-o", path, TOP / "tests/long/faulty_job.c")
+    # Its name keeps it from clang-tidy, which runs where there is no mpi.h.
+    run("mpicc", "-o", path, "-x", "c", TOP / "tests/long/faulty_job.c.in", "-x", "none")
     return path
 
 

@@ -3,8 +3,6 @@
 
 #include "samples.h"
 
-#define RUNS_KEPT 16
-
 /* UINT64_MAX if its run is not kept. */
 static uint64_t index_of(const struct samples *samples, uint64_t ordinal)
 {

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #define SAMPLE_RUN 32
+#define RUNS_KEPT 16
 
 struct samples {
 	int64_t *times;

@@ -252,7 +252,7 @@ static const char *decode_list(const char *at, const char *end, const struct ste
 	size = (size_t)count * step->size;
 	if (size > (size_t)(end - at) || size > MAX_LIST_SIZE)
 		return NULL;
-	if (step->field)
+	if (event && step->field)
 		*(void **)field_place(event, step->field) =
 			room && count && count == field_number(event, event->type->num_sge) ?
 				memcpy(room, at, size) :

@@ -119,7 +119,7 @@ static void print_spread(const struct job *job, const struct figures *all, enum 
 {
 	struct cell (*cell)(double value) = measures[measure].cell;
 	guint count = job->processes->len;
-	g_autofree struct sample *samples = g_new(struct sample, count);
+	struct sample *samples = g_new(struct sample, count);
 	g_autoptr(GPtrArray) high = g_ptr_array_new(), low = g_ptr_array_new();
 	g_autofree char *top = NULL;
 	double sum = 0, median;
@@ -129,6 +129,7 @@ static void print_spread(const struct job *job, const struct figures *all, enum 
 
 		if (measures[measure].of_requests && !process->source->recorded[EV(post_send)]) {
 			print_line(ROW, measures[measure].title, "-", "-", "-", "-", "");
+			g_free(samples);
 			return;
 		}
 		samples[i] = (struct sample){ all[process->index].of[measure], process };
@@ -152,6 +153,7 @@ static void print_spread(const struct job *job, const struct figures *all, enum 
 		   cell(samples[count - 1].value).text, top ?: "");
 	add_outliers(outliers, measures[measure].title, "over twice", high);
 	add_outliers(outliers, measures[measure].title, "under half", low);
+	g_free(samples);
 }
 
 /* A signal's number, or minus the exit status. 0 if it ended well, or nothing is known. */
@@ -222,7 +224,7 @@ static void print_clocks(const struct model *model)
 
 void print_jobs(const struct model *model, const struct trace_totals *totals)
 {
-	g_autofree struct figures *all = measure_all(model);
+	struct figures *all = measure_all(model);
 	unsigned int others = 0;
 
 	print_losses(totals, JOB_WARNINGS);
@@ -239,4 +241,5 @@ void print_jobs(const struct model *model, const struct trace_totals *totals)
 	if (others)
 		printf("Processes of no job, not shown: %u. ", others);
 	print_line("For detail, add --rank N or --full.");
+	g_free(all);
 }

@@ -56,7 +56,7 @@ static struct lateness sum_up(int64_t *waits, unsigned int count, double span)
 static struct lateness lateness_of(const struct model *model, const struct connection *sender)
 {
 	const struct samples *sent = &sender->samples[SEND];
-	g_autofree int64_t *waits = g_new(int64_t, sent->count + 1);
+	int64_t waits[RUNS_KEPT * SAMPLE_RUN];
 	unsigned int count = 0;
 	int64_t before = 0;
 	double span = 0;
@@ -85,7 +85,7 @@ static struct lateness lateness_of(const struct model *model, const struct conne
 static int64_t cadence_of(const struct connection *sender)
 {
 	const struct samples *sent = &sender->samples[SEND];
-	g_autofree int64_t *gaps = g_new(int64_t, sent->count + 1);
+	int64_t gaps[RUNS_KEPT * SAMPLE_RUN];
 	unsigned int count = 0;
 	struct lateness all;
 
@@ -148,13 +148,14 @@ static struct pace *pace_of(const struct inquiry *q, const struct process *proce
 
 static void find_median(struct inquiry *q, const GPtrArray *ranks)
 {
-	g_autofree double *shares = g_new(double, ranks->len);
+	double *shares = g_new(double, ranks->len);
 
 	for (guint i = 0; i < ranks->len; i++)
 		shares[i] = pace_of(q, ranks->pdata[i])->late.share;
 	qsort(shares, ranks->len, sizeof(*shares), by_value);
 	for (guint i = 0; i < ranks->len; i++)
 		pace_of(q, ranks->pdata[i])->median = shares[(ranks->len - 1) / 2];
+	g_free(shares);
 }
 
 static void find_paces(struct inquiry *q)
