@@ -10,7 +10,8 @@ from lib.record import Record
 COUNTER = "$(cat /sys/class/infiniband/rxe0/ports/1/hw_counters/{})"
 # The first gets an error. The second waits for ever, as rxe does for a retry_cnt of 7.
 PROGRAMS = {
-    "fails": ("faulty listen", "faulty {} warm_up=1000000000 try_again=1 depth=4 timeout=16", 18600),
+    "fails": ("faulty listen", "faulty {} warm_up=1000000000 try_again=1 depth=4 timeout=16",
+              18600),
     "hangs": ("ibv_rc_pingpong -g 1 -n 100000000", "ibv_rc_pingpong -g 1 -n 100000000 {}", 18515),
 }
 # What to do on the client, what undoes it, and the cause.

@@ -8,7 +8,9 @@
 
 /* The longest few may be a slow start or a checkpoint. */
 #define WAITS_IGNORED 2
-#define LEAST_WAITS 8
+#define LEAST_WAITS 5
+/* One wait may span several steps. */
+#define LEAST_STEPS 8
 /* How many times longer its messages must lie than those of the others. */
 #define CONTRAST 4
 
@@ -93,7 +95,7 @@ static int64_t cadence_of(const struct connection *sender)
 		if (i % SAMPLE_RUN)
 			gaps[count++] = MAX(sent->times[i] - sent->times[i - 1], 0);
 	all = sum_up(gaps, count, 0);
-	return all.waits >= LEAST_WAITS ? all.wait : 0;
+	return all.waits >= LEAST_STEPS ? all.wait : 0;
 }
 
 struct pace {
@@ -120,7 +122,7 @@ static void add_connection(struct inquiry *q, const struct connection *sender)
 	if (!from->job || from->job != to->job || from == to)
 		return;
 	late = lateness_of(q->model, sender);
-	if (late.messages < LEAST_WAITS)
+	if (late.messages < LEAST_STEPS)
 		return;
 	if (!ours->sends || late.share < ours->least_share_of_peers)
 		ours->least_share_of_peers = late.share;
@@ -173,6 +175,7 @@ struct finding *holds_others_up(struct trouble *t)
 	const struct job *job = t->process->job;
 	struct finding *finding;
 	const struct pace *pace;
+	int64_t step;
 
 	if (!job)
 		return NULL;
@@ -183,13 +186,15 @@ struct finding *holds_others_up(struct trouble *t)
 	    pace->late.share < CONTRAST * pace->least_share_of_peers ||
 	    pace->late.wait < SHORT_WAIT / pace->late.waits)
 		return NULL;
+	step = MIN(pace->late.wait, pace->cadence ?: INT64_MAX);
+	if ((double)pace->late.waits * (double)pace->late.wait < LEAST_STEPS * (double)step)
+		return NULL;
 	finding = found(
 		pace->worst->peer->ready,
 		"the process holds the others up by about {0} a step: the messages of {1} lie unpolled there for {2}% of the time, against {3}% at the median rank",
 		"Find what it does that the others do not: more work, a slower or shared CPU, I/O or swapping.",
-		DURATION(MIN(pace->late.wait, pace->cadence ?: INT64_MAX)),
-		PROCESS(pace->worst->qp->object.process), INT((int64_t)(100 * pace->late.share)),
-		INT((int64_t)(100 * pace->median)));
+		DURATION(step), PROCESS(pace->worst->qp->object.process),
+		INT((int64_t)(100 * pace->late.share)), INT((int64_t)(100 * pace->median)));
 	for (guint i = 0; i < job->processes->len; i++)
 		if (pace_of(t->q, job->processes->pdata[i])->late.share < 0.5)
 			finding_add_affected(finding, job->processes->pdata[i]);
