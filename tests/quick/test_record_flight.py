@@ -93,8 +93,8 @@ def test_pid_records_a_running_process_until_ctrl_c(host, owner, user):
     stranger.do(*sends(1, 3))
     record.job.signal(signal.SIGINT, group=True)
     assert record.wait().posted == [2] and record.trace.one("live_qp")
-    assert record.notes["processes"] == [
-        {"pid": puppet.pid, "name": "fake-verbs", "attached": True, "running": True}]
+    assert record.notes["processes"] == [{"pid": puppet.pid, "name": "fake-verbs", "attached": True,
+                                          "running": True, "state": "sleeping"}]
     assert not leftovers(host)
     puppet.do(*sends(1, 4))
 

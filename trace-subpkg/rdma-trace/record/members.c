@@ -97,6 +97,7 @@ void members_add(const struct process_status *process, pid_t own_pid, bool attac
 	member->process = *process;
 	member->note = notes_add_process("processes", own_pid, "name", process->name);
 	member->process.state = 0;
+	set(member, "state", NULL);
 	if (process->parent == front_pid && !attached)
 		command_note = member->note;
 	notes_add_rank(member->note, process->pid);
