@@ -39,7 +39,8 @@ def test_output_that_cannot_be_written(build):
 
 
 def rendered(name):
-    page, = [*SOURCE.rglob(f"{name}.1"), *shared_build().path.rglob(f"{name}.1")]
+    page, = [*SOURCE.rglob(f"{name}.1"),
+             *(shared_build().path / "rdma-core").rglob(f"{name}.1")]
     result = run("groff", "-man", "-Tascii", "-ww", "-P-cbou", "-rLL=400n", page)
     assert not result.stderr
     return result.stdout

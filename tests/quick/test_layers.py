@@ -28,8 +28,9 @@ def test_a_folder_includes_only_lower_ones(folder):
 
 @pytest.mark.parametrize("folder", ["model", "explain"])
 def test_no_files_call_each_other_in_a_circle(build, folder):
-    objects = [file for file in build.path.rglob("*.c.o")
-               if f"rdma-trace-core.dir/{folder}/" in str(file)]
+    # By the sources, because a build folder keeps the objects of files that are gone.
+    built = build.path / "rdma-core/trace-subpkg/rdma-trace/CMakeFiles/rdma-trace-core.dir"
+    objects = [built / f"{file.relative_to(SOURCE)}.o" for file in (SOURCE / folder).rglob("*.c")]
     symbols = re.findall(r"^(.*): (\S+) ([TU])", run("nm", "-AP", *objects).stdout, re.M)
     homes = {name: file for file, name, kind in symbols if kind == "T"}
     order = graphlib.TopologicalSorter()
