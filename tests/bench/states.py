@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.stock import LIBRARIES, stock_build
+from lib.ctf import count_events
 from lib.fake import DEVICES
 from lib.lttng import Daemon
 from lib.record import Record
@@ -109,11 +110,6 @@ class Subject:
             shutil.rmtree(record.folder)
 
 
-def count_events(machine, folder):
-    return int(machine.run(["babeltrace2", folder, "-c", "sink.utils.counter", "-p", "step=+0"])
-               .stdout.split()[0])
-
-
 @contextlib.contextmanager
 def recording(daemon, events):
     """Into buffers that are overwritten, so that no consumer competes for the processors."""
@@ -122,7 +118,7 @@ def recording(daemon, events):
                  ["start"])
     yield
     daemon.lttng(["snapshot", "record"], ["destroy"])
-    assert count_events(daemon.machine, folder) > 1000, f"{events} was not recorded"
+    assert count_events(folder) > 1000, f"{events} was not recorded"
 
 
 @contextlib.contextmanager

@@ -6,20 +6,15 @@ import signal
 import time
 
 from lib import ctf
-from lib.record import Record, processes
+from lib.record import Record, load, processes
 from lib.util import wait_until
 
 TRIES = 10
 
 
-def load(devices, per_second, requests):
-    return ["env", f"LD_PRELOAD={devices['LD_PRELOAD']}", "bench-verbs", "mlx5_0", "load",
-            per_second, requests, 1]
-
-
 def cost_of_a_kill(host, devices, delay):
     """In ms. The program posts a batch every 5 ms, which is counted against us."""
-    record = Record(host, load(devices, 50_000, 10**9), "--events", "verbs:post_send")
+    record = Record(host, load(devices, 10**9, rate=50_000), "--events", "verbs:post_send")
     wait_until(lambda: list(record.folder.glob("ring/requests_*")), "the first events")
     [recorder] = processes(host, "rdma-recorder")
     time.sleep(delay)
@@ -32,7 +27,7 @@ def cost_of_a_kill(host, devices, delay):
 def time_to_return(host, devices, backend):
     """In ms, after four seconds at three million events a second."""
     record = Record(host, ["sh", "-c", '"$@" >/dev/null; date +%s%N', "sh",
-                           *load(devices, 10**6, 4 * 10**6)], backend=backend).wait()
+                           *load(devices, 4 * 10**6, rate=10**6)], backend=backend).wait()
     returned = time.time_ns()
     shutil.rmtree(record.folder)
     return (returned - int(record.job.stdout)) / 1e6

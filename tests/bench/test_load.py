@@ -3,8 +3,8 @@
 import json
 import shutil
 
-from bench.states import count_events
-from lib.record import Record
+from lib.ctf import count_events
+from lib.record import Record, load
 
 # Each is a post_send, a completion and mlx5's own post_send.
 EVENTS_PER_REQUEST = 3
@@ -18,11 +18,10 @@ def measure(host, devices, backend, target, threads):
     # A little over the target, since threads that take turns finish late.
     per_second = int(target * 1.05 / EVENTS_PER_REQUEST)
     requests = per_second * SECONDS // threads * threads
-    record = Record(host, ["env", f"LD_PRELOAD={devices['LD_PRELOAD']}", "bench-verbs", "mlx5_0",
-                           "load", per_second, requests, threads], "--backend", backend).wait()
+    record = Record(host, load(devices, requests, threads, per_second), "--backend", backend).wait()
     fired = requests * EVENTS_PER_REQUEST
     rate = fired / json.loads(record.job.stdout)["load_ns"] * 1e9
-    found, lost = count_events(host, record.folder), record.summary[1]
+    found, lost = count_events(record.folder), record.summary[1]
     dropped = record.notes.get("events_dropped", 0)
     size = sum(path.stat().st_size for path in record.folder.rglob("*"))
     shutil.rmtree(record.folder)
@@ -32,7 +31,7 @@ def measure(host, devices, backend, target, threads):
 
 
 def test_little_is_lost(table, host, devices):
-    rows = [measure(host, devices, *load[:3]) for load in LOADS]
+    rows = [measure(host, devices, *row[:3]) for row in LOADS]
     table(f"`rdma-trace record` for {SECONDS} s",
           ["Back end", "Threads", "Events a second", "Fired by requests", "In the trace",
            "Dropped at 1 GiB", "Lost", "Bytes each"],

@@ -6,6 +6,8 @@ from typing import Any
 
 import bt2
 
+from .util import run
+
 ABSENT_TEXT = "-"
 LEVELS = {value: name for name, value in vars(bt2.EventClassLogLevel).items() if name.isupper()}
 
@@ -87,6 +89,12 @@ class Trace(list[Event]):
 
     def counts(self) -> Counter[str]:
         return Counter(event.name for event in self)
+
+
+def count_events(folder: Path) -> int:
+    """As babeltrace2 finds them, in a trace that is too long for read()."""
+    return int(run("babeltrace2", folder, "-c", "sink.utils.counter", "-p", "step=+0")
+               .stdout.split()[0])
 
 
 def read(folder: Path) -> Trace:

@@ -33,6 +33,13 @@ def fake_line(*commands: str) -> str:
     return f"printf '%s\\n' {shell_line(commands or ['poll_cq'])} | fake-verbs mlx5_0 >/dev/null"
 
 
+def load(devices: dict[str, Any], requests: int, threads: int = 1,
+         rate: int = 200_000) -> list[Any]:
+    """A command that posts and polls that many requests on mlx5_0, at a rate a second."""
+    return ["env", f"LD_PRELOAD={devices['LD_PRELOAD']}", "bench-verbs", "mlx5_0", "load", rate,
+            requests, threads]
+
+
 class Puppet:
     """A fake-verbs that lives until close(). Start it with `command`."""
 

@@ -9,25 +9,15 @@ import time
 import pytest
 
 from lib import ctf
+from lib.ctf import count_events
 from lib.fake import DEVICES, REM_ACCESS_ERR, request
 from lib.readers import findings, report
-from lib.record import (Puppet, Record, consumer_stopped, failed_send, fake_line, leftovers,
+from lib.record import (Puppet, Record, consumer_stopped, failed_send, fake_line, leftovers, load,
                         processes, sends)
-from lib.util import run, wait_until
+from lib.util import wait_until
 from safety.faults import fill, mount_small
 
 MIB = 1 << 20
-
-
-def load(devices, requests, threads=1, rate=200_000):
-    return ["env", f"LD_PRELOAD={devices['LD_PRELOAD']}", "bench-verbs", "mlx5_0", "load", rate,
-            requests, threads]
-
-
-def count_events(folder):
-    """As babeltrace2 finds them."""
-    return int(run("babeltrace2", folder, "-c", "sink.utils.counter", "-p", "step=+0")
-               .stdout.split()[0])
 
 
 def size_of(folder):

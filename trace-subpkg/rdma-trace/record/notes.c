@@ -85,9 +85,7 @@ struct json_object *notes_add_process(const char *list, pid_t pid, const char *k
 	if (json_object_array_length(entries) >= most_entries) {
 		g_autofree char *rest = g_strconcat(list, "_unlisted", NULL);
 
-		notes_set(rest,
-			  json_object_new_int64(
-				  json_object_get_int64(json_object_object_get(notes, rest)) + 1));
+		notes_set(rest, json_object_new_uint64(notes_count(notes, rest) + 1));
 		return NULL;
 	}
 	process = json_object_new_object();

@@ -137,7 +137,7 @@ static bool read_buffer_size(struct plan *plan)
 			      buffer_size);
 	if (buffer_size && (bytes < BUFFER_MIN || bytes > BUFFER_MAX))
 		return REFUSE("--buffer-size is from 64K to 1G, not %s", buffer_size);
-	plan->buffer_size = bytes;
+	plan->buffer_size = buffer_size ? UINT64_C(1) << g_bit_storage((uint64_t)bytes - 1) : 0;
 	return true;
 }
 
@@ -255,4 +255,9 @@ bool plan_make(struct plan *plan, char **command)
 		return true;
 	fault_print(&fault, "cannot record");
 	return false;
+}
+
+bool plan_records(const struct plan *plan, const struct event_type *type)
+{
+	return (int)type->level <= plan->level && any_pattern_matches(plan->events, type);
 }

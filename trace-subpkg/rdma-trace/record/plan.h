@@ -5,6 +5,7 @@
 
 #include <glib.h>
 
+#include "read/catalogue.h"
 #include "system/buffers.h"
 #include "system/launcher.h"
 
@@ -30,7 +31,7 @@ struct plan {
 	GPtrArray *events;
 	/* The least severe enum rdma_trace_level that is recorded. */
 	int level;
-	/* As the user asked, or 0, and as the collector settled it. */
+	/* As the user asked, rounded up to a power of two, or 0, and as the collector settled it. */
 	uint64_t buffer_size;
 	struct buffers buffers;
 	/* The most that the folder holds, or 0. */
@@ -50,5 +51,7 @@ extern const GOptionEntry plan_options[];
 
 /* Reads the options, and changes nothing on the machine. Says what is wrong with them. */
 bool plan_make(struct plan *plan, char **command);
+/* Whether --events and --level choose this event. */
+bool plan_records(const struct plan *plan, const struct event_type *type);
 
 #endif

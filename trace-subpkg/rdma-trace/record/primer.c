@@ -6,7 +6,6 @@
 #include <trace-subpkg/lttng/module.h>
 
 #include "helper.h"
-#include "list/select.h"
 #include "primer.h"
 #include "session.h"
 #include "system/links.h"
@@ -47,11 +46,6 @@ static const struct backend *load_commands_module(const struct plan *plan)
 	return libibverbs ? load_module(libibverbs) : NULL;
 }
 
-static bool is_chosen(const struct plan *plan, const struct event_type *type)
-{
-	return type && (int)type->level <= plan->level && any_pattern_matches(plan->events, type);
-}
-
 static enum priming prime(const struct plan *plan)
 {
 	const struct backend *module;
@@ -64,9 +58,12 @@ static enum priming prime(const struct plan *plan)
 	if (!module)
 		return PRIMING_NOT_POSSIBLE;
 	/* The events of a channel with no buffers stay off. */
-	for (const struct backend_event *const *event = module->events; *event; event++)
-		if (!*(*event)->recording && is_chosen(plan, event_type_named((*event)->name)))
+	for (const struct backend_event *const *event = module->events; *event; event++) {
+		const struct event_type *type = event_type_named((*event)->name);
+
+		if (!*(*event)->recording && type && plan_records(plan, type))
 			return PRIMING_LACKS_BUFFERS;
+	}
 	return PRIMED;
 }
 

@@ -9,7 +9,6 @@
 
 #include "collector.h"
 #include "folder.h"
-#include "list/select.h"
 #include "notes.h"
 #include "read/event.h"
 #include "ring/drain.h"
@@ -61,9 +60,7 @@ static bool choose_sizes(struct plan *chosen, struct fault *fault)
 	       size * cpu_count() >
 		       (chosen->flight ? MOST_DEFAULT_FLIGHT_REQUESTS : DEFAULT_REQUESTS))
 		size /= 2;
-	if (chosen->buffer_size)
-		size = UINT64_C(1) << g_bit_storage(chosen->buffer_size - 1);
-	chosen->buffers.requests = size;
+	chosen->buffers.requests = chosen->buffer_size ?: size;
 	return true;
 }
 
@@ -147,9 +144,7 @@ static void choose_events(void)
 	for (enum event_id id = 0; id < EVENT_COUNT; id++) {
 		const struct event_type *type = event_type(id);
 
-		stored[id] = (type->is_live && plan->flight) ||
-			     ((int)type->level <= plan->level &&
-			      any_pattern_matches(plan->events, type));
+		stored[id] = (type->is_live && plan->flight) || plan_records(plan, type);
 		watched[id] = plan->flight && ring_flight_watches(plan, id);
 		/* The live objects stand in for what is dropped, so with no limit they are not needed. */
 		memory.enabled[id] =

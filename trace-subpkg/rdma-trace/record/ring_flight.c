@@ -26,9 +26,11 @@ static struct store *store;
 static uint64_t store_size;
 
 static struct {
+	/* For an event, this is NULL until the trace is written. */
 	char *cause;
 	const char *event;
 	pid_t pid;
+	/* time is 0 until something sets it off. */
 	uint64_t time, bytes_since;
 	/* A hang has passed once something completes. */
 	bool is_hang, has_passed, written;
@@ -57,7 +59,7 @@ bool ring_flight_watches(const struct plan *chosen, enum event_id id)
 /* What was taken for a hang may have been a rest, so a failure goes before it. */
 static bool is_armed(void)
 {
-	return !trigger.cause || trigger.is_hang;
+	return !trigger.time || trigger.is_hang;
 }
 
 static void set_off(char *cause, const char *event, uint64_t time)
@@ -73,8 +75,7 @@ void ring_flight_see(const struct drained *event)
 	trigger.has_passed |= trigger.is_hang && event->id == EV(completion);
 	if (event->pool == RING_FAILURES && is_armed() && is_awaited(plan, event->id) &&
 	    is_trigger(event, plan->flight_on_given)) {
-		set_off(members_failure_in(event->pid), event_type(event->id)->full_name,
-			event->time);
+		set_off(NULL, event_type(event->id)->full_name, event->time);
 		trigger.pid = event->pid;
 	}
 }
@@ -110,10 +111,8 @@ static void write_triggered(uint64_t now)
 	g_autofree char *earlier = g_build_filename(plan->folder, STORE_FOLDER, NULL);
 
 	/* A forked child's name may come after its failure. */
-	if (trigger.pid) {
-		g_free(trigger.cause);
+	if (trigger.event)
 		trigger.cause = members_failure_in(trigger.pid);
-	}
 	/* Only a hang's recording is ever there. */
 	folder_remove(earlier);
 	write_trace(plan->folder, trigger.cause, trigger.event, now);
@@ -138,7 +137,7 @@ void ring_flight_check(uint64_t now, uint64_t bytes)
 	if (plan->flight_idle)
 		check_for_hang(now);
 	/* A busy program's aftermath must not push out what led to it. */
-	if (!trigger.cause || trigger.written ||
+	if (!trigger.time || trigger.written ||
 	    (now < trigger.time + RUN_ON && trigger.bytes_since < store_size / 8))
 		return;
 	write_triggered(now);
@@ -147,9 +146,9 @@ void ring_flight_check(uint64_t now, uint64_t bytes)
 
 void ring_flight_end(uint64_t now, const char *cause)
 {
-	if (cause && (!trigger.cause || trigger.has_passed))
+	if (cause && (!trigger.time || trigger.has_passed))
 		set_off(g_strdup(cause), NULL, now);
-	if (trigger.cause && !trigger.written)
+	if (trigger.time && !trigger.written)
 		write_triggered(now);
 }
 
@@ -158,10 +157,11 @@ static bool has_room_for_snapshot(void)
 	g_autoptr(GFile) folder = g_file_new_for_path(plan->folder);
 	guint64 used = 0;
 
+	if (!plan->max_size)
+		return true;
 	g_file_measure_disk_usage(folder, G_FILE_MEASURE_APPARENT_SIZE, NULL, NULL, NULL, &used,
 				  NULL, NULL, NULL);
-	return !plan->max_size ||
-	       used + (1 + !trigger.written) * (store_size + SNAPSHOT_OVERHEAD) <= plan->max_size;
+	return used + (1 + !trigger.written) * (store_size + SNAPSHOT_OVERHEAD) <= plan->max_size;
 }
 
 struct json_object *ring_flight_snapshot(uint64_t now)

@@ -18,11 +18,6 @@ static size_t count_of(struct json_object *notes, const char *list)
 	return notes ? json_object_array_length(json_object_object_get(notes, list)) : 0;
 }
 
-static int64_t number_of(struct json_object *object, const char *key)
-{
-	return json_object_get_int64(json_object_object_get(object, key));
-}
-
 static const char *plural(uint64_t count, const char *ending)
 {
 	return count == 1 ? "" : ending;
@@ -37,16 +32,17 @@ static void print_caveats(struct json_object *notes)
 	for (i = 0; i < count_of(notes, "problems"); i++)
 		complain("%s", json_object_get_string(notes_entry(notes, "problems", i)));
 	for (i = 0; i < MIN(untraced, UNTRACED_SHOWN); i++)
-		complain("process %" PRId64 " was not traced: %s",
-			 number_of(notes_entry(notes, "untraced", i), "pid"),
+		complain("process %" PRIu64 " was not traced: %s",
+			 notes_count(notes_entry(notes, "untraced", i), "pid"),
 			 notes_text(notes_entry(notes, "untraced", i), "reason"));
 	if (untraced > UNTRACED_SHOWN)
 		complain("nor were %zu more",
-			 untraced - UNTRACED_SHOWN + (size_t)number_of(notes, "untraced_unlisted"));
+			 untraced - UNTRACED_SHOWN +
+				 (size_t)notes_count(notes, "untraced_unlisted"));
 
 	for (i = 0; i < count_of(notes, "processes"); i++)
-		outlived += number_of(notes_entry(notes, "processes", i), "running") &&
-			    !number_of(notes_entry(notes, "processes", i), "attached");
+		outlived += notes_count(notes_entry(notes, "processes", i), "running") &&
+			    !notes_count(notes_entry(notes, "processes", i), "attached");
 	if (outlived)
 		complain("%zu process%s outlived the command, and the recording ends here",
 			 outlived, plural(outlived, "es"));
@@ -89,14 +85,14 @@ static void find_why_empty(const struct plan *plan, struct json_object *notes, s
 			  "none of the chosen events happened");
 	else if (count_of(notes, "processes") && plan->collector == &ring_collector)
 		fault_set(fault, "Run `rdma-trace doctor`.",
-			  "process %" PRId64 " joined the recording, but wrote nothing",
-			  number_of(notes_entry(notes, "processes", 0), "pid"));
+			  "process %" PRIu64 " joined the recording, but wrote nothing",
+			  notes_count(notes_entry(notes, "processes", 0), "pid"));
 	else if (count_of(notes, "processes"))
 		fault_set(fault,
 			  "Check that it shares /dev/shm and the daemon's folder with rdma-trace, "
 			  "and run `rdma-trace doctor`.",
-			  "process %" PRId64 " loaded LTTng, but the daemon got nothing from it",
-			  number_of(notes_entry(notes, "processes", 0), "pid"));
+			  "process %" PRIu64 " loaded LTTng, but the daemon got nothing from it",
+			  notes_count(notes_entry(notes, "processes", 0), "pid"));
 	else if (check_command(plan, fault))
 		fault_set(
 			fault,
@@ -116,7 +112,7 @@ static void say_why_empty(const struct plan *plan, struct json_object *notes)
 
 static const char *next_step(struct json_object *notes, bool failures)
 {
-	bool failed = number_of(notes, "exit_status") || number_of(notes, "signal") ||
+	bool failed = notes_count(notes, "exit_status") || notes_count(notes, "signal") ||
 		      *notes_text(notes, "flight_cause");
 
 	return failures || failed ? "explain" : "report";
@@ -149,10 +145,10 @@ static char *remark(const struct plan *plan, struct json_object *notes)
 	if (*notes_text(notes, "flight_cause"))
 		return g_strconcat(", up to ", *event ? event : notes_text(notes, "flight_cause"),
 				   NULL);
-	if (!number_of(notes, "events_dropped"))
+	if (!notes_count(notes, "events_dropped"))
 		return g_strdup("");
-	return g_strdup_printf(", and dropped %" PRId64 " older ones to fit %s%s",
-			       number_of(notes, "events_dropped"),
+	return g_strdup_printf(", and dropped %" PRIu64 " older ones to fit %s%s",
+			       notes_count(notes, "events_dropped"),
 			       count_of(notes, "problems") ? "the disk or " : "", size);
 }
 
@@ -198,7 +194,7 @@ static void summarize_by_reading(const struct plan *plan, struct json_object *no
 	struct trace_totals totals = {};
 	g_autoptr(GError) error = NULL;
 	bool read = skim_traces((char *[]){ plan->folder, NULL }, &totals, &error);
-	uint64_t lost = MAX(totals.lost_events, (uint64_t)number_of(notes, "events_lost"));
+	uint64_t lost = MAX(totals.lost_events, notes_count(notes, "events_lost"));
 
 	if (totals.events || totals.skimmed)
 		print_flaws(plan, notes, &totals);
@@ -222,8 +218,8 @@ void summarize(const struct plan *plan, struct json_object *notes)
 	else if (plan->relay)
 		summarize_relay(plan, notes);
 	else if (json_object_object_get(notes, "counts"))
-		print_totals(plan, notes, number_of(notes, "events_recorded"),
-			     number_of(notes, "events_lost"), number_of(notes, "failures"));
+		print_totals(plan, notes, notes_count(notes, "events_recorded"),
+			     notes_count(notes, "events_lost"), notes_count(notes, "failures"));
 	else
 		summarize_by_reading(plan, notes);
 }

@@ -63,7 +63,7 @@ bool buffers_choose_among(struct buffers *buffers, uint64_t wanted, bool flight,
 		return fault_set(fault, "Mount a tmpfs there, with mode 1777.",
 				 "LTTng keeps its buffers in " SHM ": %s", g_strerror(errno));
 
-	set_sizes(buffers, wanted ? UINT64_C(1) << g_bit_storage(wanted - 1) : size, flight);
+	set_sizes(buffers, wanted ?: size, flight);
 	while (!wanted && size > BUFFER_MIN && buffers_total(buffers) > budget)
 		set_sizes(buffers, size /= 2, flight);
 	if (buffers_total(buffers) <= room)

@@ -27,7 +27,7 @@ struct buffers {
 	uint64_t state;
 };
 
-/* wanted is the size for requests, or 0 for the most that the machine can spare. */
+/* wanted is the size for requests, a power of two, or 0 for the most that the machine can spare. */
 bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight, struct fault *fault);
 /* The same, for one of so many recordings. */
 bool buffers_choose_among(struct buffers *buffers, uint64_t wanted, bool flight,
