@@ -5,7 +5,8 @@ import tempfile
 
 import pytest
 
-from lib.util import TOP, debian_mirror, run
+from lib.util import TOP
+from package.roots import mmdebstrap
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="making a root folder takes root")
 # Not chroot, inside which the kernel refuses to make a user namespace. Making one also
@@ -20,13 +21,12 @@ def run_in_fresh_clone(suite, line, cached=()):
     cache = "/root/.cache/rdma-core-trace"
     with tempfile.NamedTemporaryFile("r") as output:
         # mmdebstrap mounts /proc, /sys and /dev for the hooks, and removes the root itself.
-        result = run(
-            "mmdebstrap", "--variant=apt", "--include=mount", "--format=null",
+        result = mmdebstrap(
+            suite, "/dev/null", "--variant=apt", "--include=mount", "--format=null",
             '--customize-hook=git -c "safe.directory=*" clone "$TOP" "$1/clone"',
             f'--customize-hook=mkdir -p "$1{cache}"',
             *(f'--customize-hook=cp "{path}" "$1{cache}"' for path in cached),
-            '--customize-hook=unshare --mount sh -c "$ENTER" - "$1" >"$OUT" 2>&1',
-            suite, "/dev/null", f"deb {debian_mirror()} {suite} main", check=False,
+            '--customize-hook=unshare --mount sh -c "$ENTER" - "$1" >"$OUT" 2>&1', check=False,
             env={**os.environ, "TOP": str(TOP), "ENTER": ENTER, "LINE": line, "OUT": output.name})
         printed = output.read()
     assert result.returncode == 0, printed[-8000:] or result.stderr

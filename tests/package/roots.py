@@ -62,13 +62,18 @@ class Root:
             ("/var/cache/", "/var/log/", "/var/lib/apt/", "/var/lib/dnf/", "/root/.rpmdb/"))}
 
 
+def mmdebstrap(suite, target, *options, **how):
+    """The root's apt gets this machine's mirror, and its settings for reaching that."""
+    run(TOP / "tools/install-deps", "roots")
+    settings = run("apt-config", "--no-empty", "dump", "Acquire").stdout
+    return run("unshare", "--mount", "mmdebstrap", f"--aptopt={settings}", *options, suite, target,
+               f"deb {debian_mirror()} {suite} main", **how)
+
+
 @built_once
 def bootstrapped(folder, suite):
-    run(TOP / "tools/install-deps", "roots")
-    mirror = debian_mirror()
-    run("unshare", "--mount", "mmdebstrap", "--variant=apt", "--include=iproute2",
-        "--skip=cleanup/apt/lists", "--dpkgopt=force-unsafe-io", suite, folder,
-        f"deb {mirror} {suite} main")
+    mmdebstrap(suite, folder, "--variant=apt", "--include=iproute2", "--skip=cleanup/apt/lists",
+               "--dpkgopt=force-unsafe-io")
     (folder / "etc/apt/apt.conf.d/tests").write_text(
         'APT::Get::Assume-Yes "true";\nAcquire::Languages "none";\n')
     (folder / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
