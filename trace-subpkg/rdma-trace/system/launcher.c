@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <glib.h>
 
+#include "environment.h"
 #include "launcher.h"
 #include "process.h"
 
@@ -19,10 +20,9 @@ static const struct launcher {
 	  { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
 };
 
-/* Negative if it is not set, or is no number. */
-static int number_of(pid_t pid, const char *name)
+int launcher_number(char **variables, const char *name)
 {
-	g_autofree char *text = process_variable(pid, name);
+	const char *text = g_environ_getenv(variables, name);
 	guint64 number;
 
 	return text && g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &number, NULL) ?
@@ -30,10 +30,10 @@ static int number_of(pid_t pid, const char *name)
 		       -1;
 }
 
-static void name_job(pid_t pid, const struct launcher *launcher, struct placement *placement)
+static void name_job(char **variables, const struct launcher *launcher, struct placement *placement)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(launcher->job) && launcher->job[i]; i++) {
-		g_autofree char *part = process_variable(pid, launcher->job[i]);
+		const char *part = g_environ_getenv(variables, launcher->job[i]);
 
 		if (part && *placement->job)
 			g_strlcat(placement->job, ".", sizeof(placement->job));
@@ -41,18 +41,28 @@ static void name_job(pid_t pid, const struct launcher *launcher, struct placemen
 	}
 }
 
-bool launcher_placement(pid_t pid, struct placement *placement)
+bool launcher_placement_in(char **variables, struct placement *placement)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {
 		const struct launcher *launcher = &launchers[i];
-		int rank = number_of(pid, launcher->rank), size;
+		int rank = launcher_number(variables, launcher->rank), size;
 
-		if (rank < 0 || (launcher->proof && number_of(pid, launcher->proof) < 0))
+		if (rank < 0 ||
+		    (launcher->proof && launcher_number(variables, launcher->proof) < 0))
 			continue;
-		size = number_of(pid, launcher->size);
+		size = launcher_number(variables, launcher->size);
 		*placement = (struct placement){ rank, size > rank ? size : 0 };
-		name_job(pid, launcher, placement);
+		name_job(variables, launcher, placement);
 		return placement->size != 1;
 	}
 	return false;
+}
+
+bool launcher_placement(pid_t pid, struct placement *placement)
+{
+	size_t length = 0;
+	g_autofree char *block = process_file(pid, "environ", &length);
+	g_auto(GStrv) variables = environment_split(block, length);
+
+	return launcher_placement_in(variables, placement);
 }

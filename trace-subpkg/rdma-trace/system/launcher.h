@@ -13,6 +13,10 @@ struct placement {
 };
 
 /* False if the process is no rank, or its job's only one. */
+bool launcher_placement_in(char **variables, struct placement *placement);
+/* This can block on the memory of a process that is stuck; identity_read() cannot. */
 bool launcher_placement(pid_t pid, struct placement *placement);
+/* Negative if the variable is not set, or is no number. */
+int launcher_number(char **variables, const char *name);
 
 #endif
