@@ -5,6 +5,9 @@
 
 #include "process.h"
 
+/* From the kernel's sched.h, as proc(5) says. */
+#define PF_EXITING 0x4
+
 char *process_file(pid_t pid, const char *name, size_t *length)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
@@ -21,6 +24,7 @@ bool process_find(pid_t pid, struct process_status *status)
 	enum {
 		STATE = 0,
 		PARENT = 1,
+		FLAGS = 6,
 		THREADS = 17,
 		START_TIME = 19
 	};
@@ -38,6 +42,7 @@ bool process_find(pid_t pid, struct process_status *status)
 
 	status->pid = pid;
 	status->state = fields[STATE][0];
+	status->exiting = g_ascii_strtoull(fields[FLAGS], NULL, 10) & PF_EXITING;
 	status->parent = g_ascii_strtoll(fields[PARENT], NULL, 10);
 	status->start_time = g_ascii_strtoull(fields[START_TIME], NULL, 10);
 	g_strlcpy(status->name, name + 1, sizeof(status->name));
@@ -51,7 +56,9 @@ bool process_refresh(struct process_status *status)
 
 	if (!process_find(status->pid, &now) || now.start_time != status->start_time)
 		return false;
-	status->state = now.state;
+	/* Closing a device sleeps, which says nothing of what the program was doing. */
+	if (!now.exiting)
+		status->state = now.state;
 	return true;
 }
 

@@ -14,12 +14,13 @@ struct process_status {
 	char name[64];
 	/* Its letter in proc(5), such as R. */
 	char state;
+	bool exiting;
 };
 
 /* False if there is no such process, or it has ended. */
 bool process_find(pid_t pid, struct process_status *status);
 bool process_still_runs(const struct process_status *status);
-/* The same, and brings the state up to date. */
+/* The same, and brings the state up to date, unless the kernel is already ending it. */
 bool process_refresh(struct process_status *status);
 bool process_descends_from(pid_t pid, pid_t ancestor);
 
