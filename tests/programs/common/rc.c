@@ -77,7 +77,7 @@ struct ibv_qp *create_rc(struct ibv_pd *pd, struct ibv_cq *cq)
 	return must(ibv_create_qp(pd, &init));
 }
 
-void connect_rc(struct ibv_qp *qp, uint32_t peer_qp_num)
+void connect_rc_retrying(struct ibv_qp *qp, uint32_t peer_qp_num, uint8_t rnr_retry)
 {
 	struct ibv_qp_attr attr = {
 		.port_num = 1,
@@ -91,7 +91,7 @@ void connect_rc(struct ibv_qp *qp, uint32_t peer_qp_num)
 		.min_rnr_timer = 12,
 		.timeout = 20,
 		.retry_cnt = 6,
-		.rnr_retry = 5,
+		.rnr_retry = rnr_retry,
 		.ah_attr = path_to_self(qp->context),
 	};
 
@@ -107,6 +107,11 @@ void connect_rc(struct ibv_qp *qp, uint32_t peer_qp_num)
 	must(!ibv_modify_qp(qp, &attr,
 			    IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
 				    IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC));
+}
+
+void connect_rc(struct ibv_qp *qp, uint32_t peer_qp_num)
+{
+	connect_rc_retrying(qp, peer_qp_num, 5);
 }
 
 struct ibv_wc next_completion(struct ibv_cq *cq)

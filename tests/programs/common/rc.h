@@ -45,6 +45,7 @@ struct sockaddr_in own_address(struct ibv_context *context, uint16_t port);
 struct ibv_qp_cap default_caps(void);
 struct ibv_qp *create_rc(struct ibv_pd *pd, struct ibv_cq *cq);
 void connect_rc(struct ibv_qp *qp, uint32_t peer_qp_num);
+void connect_rc_retrying(struct ibv_qp *qp, uint32_t peer_qp_num, uint8_t rnr_retry);
 struct ibv_wc next_completion(struct ibv_cq *cq);
 
 void loop_open(struct loop *loop);
