@@ -52,8 +52,7 @@ static void begin(struct run *run, int seed, enum direction direction, int ids)
 				    !below(run, signal_one_in);
 	}
 	script_begin(&run->script);
-	run->script.model->on_request = note_end;
-	run->script.model->on_request_context = run;
+	run->script.model->watcher = (struct watcher){ .ended = note_end, .context = run };
 	script_open(&run->script, 0, run->signals_all, run->shared);
 }
 

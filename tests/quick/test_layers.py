@@ -10,7 +10,8 @@ from lib.util import TOP, run
 SOURCE = TOP / "trace-subpkg/rdma-trace"
 # Each folder, and those of them that it may include.
 LAYERS = {"read": [], "model": ["read"], "output": ["read", "model"],
-          **{name: ["read", "model", "output"] for name in ("report", "explain", "export")}}
+          **{name: ["read", "model", "output"] for name in ("report", "explain")},
+          "export": ["read", "model", "output", "explain"]}
 
 
 def included(file):

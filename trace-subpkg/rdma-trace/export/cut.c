@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "cut.h"
 #include "command.h"
-#include "message.h"
-#include "model/load.h"
-#include "model/tables.h"
 
 #define MOST_SECONDS 1e9
 
@@ -27,7 +24,7 @@ static bool read_seconds(const char *option, const char *text, int64_t *ns)
 	return true;
 }
 
-bool cut_times(struct cut *cut, const char *begin, const char *end)
+static bool read_times(struct cut *cut, const char *begin, const char *end)
 {
 	cut->begin = 0;
 	cut->end = INT64_MAX;
@@ -56,52 +53,31 @@ static bool read_ranges(const char *text, GArray *ranges)
 	return ranges->len;
 }
 
-static bool is_among(const GArray *ranges, const struct process *process)
+bool cut_parse(struct cut *cut, const char *ranks, const char *begin, const char *end)
 {
-	for (guint i = 0; process->job && i < ranges->len; i++) {
-		struct range range = g_array_index(ranges, struct range, i);
-
-		if ((guint64)process->rank >= range.first && (guint64)process->rank <= range.last)
-			return true;
-	}
-	return false;
-}
-
-bool cut_ranks(struct cut *cut, const char *ranks, char **paths)
-{
-	g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(struct range));
-	struct trace_totals totals = {};
-	struct model *model;
-	bool loaded;
-
+	if (!read_times(cut, begin, end))
+		return false;
 	if (!ranks)
 		return true;
-	if (!read_ranges(ranks, ranges)) {
-		usage_error("--rank takes ranks such as 3 or 0-7,12, not \"%s\"", ranks);
-		return false;
-	}
-	model = model_new();
-	cut->processes = pair_table_new(NULL);
-	loaded = load_traces(paths, model, &totals, NULL);
-	for (guint i = 0; loaded && i < model->processes->len; i++) {
-		const struct process *process = model->processes->pdata[i];
-
-		if (is_among(ranges, process))
-			pair_insert(cut->processes, process->host->index, process->pid, cut);
-	}
-	if (loaded && !g_hash_table_size(cut->processes))
-		complain("no traced process has rank %s", ranks);
-	model_free(model);
-	trace_totals_clear(&totals);
-	return g_hash_table_size(cut->processes);
+	cut->ranks = g_array_new(false, false, sizeof(struct range));
+	if (read_ranges(ranks, cut->ranks))
+		return true;
+	usage_error("--rank takes ranks such as 3 or 0-7,12, not \"%s\"", ranks);
+	return false;
 }
 
 void cut_clear(struct cut *cut)
 {
-	g_clear_pointer(&cut->processes, g_hash_table_unref);
+	g_clear_pointer(&cut->ranks, g_array_unref);
 }
 
 bool cut_has(const struct cut *cut, const struct process *process)
 {
-	return !cut->processes || pair_lookup(cut->processes, process->host->index, process->pid);
+	for (guint i = 0; cut->ranks && process->job && i < cut->ranks->len; i++) {
+		struct range range = g_array_index(cut->ranks, struct range, i);
+
+		if ((guint64)process->rank >= range.first && (guint64)process->rank <= range.last)
+			return true;
+	}
+	return !cut->ranks;
 }

@@ -8,16 +8,19 @@
 struct cut {
 	/* From the first event. */
 	int64_t begin, end;
-	/* The chosen processes, by their host's index and their pid. NULL for all. */
-	GHashTable *processes;
+	/* NULL for all processes. */
+	GArray *ranks;
 };
 
-/* These take the options' texts, or NULL, and say what is wrong with them. */
-bool cut_times(struct cut *cut, const char *begin, const char *end);
-/* It reads the traces, since on a relay the ranks are the last thing in them. */
-bool cut_ranks(struct cut *cut, const char *ranks, char **paths);
+/* Takes the options' texts, or NULL, and says what is wrong with them. Clear it even then. */
+bool cut_parse(struct cut *cut, const char *ranks, const char *begin, const char *end);
 void cut_clear(struct cut *cut);
 
 bool cut_has(const struct cut *cut, const struct process *process);
+
+static inline bool cut_overlaps(const struct cut *cut, int64_t begin, int64_t end)
+{
+	return end >= cut->begin && begin <= cut->end;
+}
 
 #endif

@@ -120,6 +120,8 @@ static void succeeded(struct model *model, struct cq *cq, struct qp *qp, const s
 		if (event->source->incomplete)
 			skip_loss(model, queue, event);
 	} else {
+		if (model->watcher.received)
+			model->watcher.received(model->watcher.context, qp->connection, event);
 		samples_add(&qp->connection->samples[RECV], qp->connection->received++,
 			    event->time);
 		qp->received_bytes += MAX(e->byte_len, 0);

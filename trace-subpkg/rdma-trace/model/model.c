@@ -43,7 +43,6 @@ void model_feed(void *context, const struct event *event)
 	struct model *model = context;
 	struct process *process;
 
-	model->first_time = model->first_time ?: event->time;
 	if (traffic_feed(model, event) || providers_feed(model, event))
 		return;
 	lifecycles_feed(model, event);

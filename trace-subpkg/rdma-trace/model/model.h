@@ -98,9 +98,20 @@ struct cm_id {
 	bool passive;
 };
 
+/* For those who need each request, which the model does not keep. Any function may be NULL. */
+struct watcher {
+	void (*posted)(void *context, const struct queue *queue, const struct request *request);
+	/* completion is NULL if none was seen. */
+	void (*ended)(void *context, const struct queue *queue, const struct request *request,
+		      const struct event *completion);
+	/* A message was polled, and is not yet counted in the connection. */
+	void (*received)(void *context, const struct connection *connection,
+			 const struct event *completion);
+	void *context;
+};
+
 struct model {
 	GPtrArray *processes, *qps, *jobs;
-	int64_t first_time;
 	/* By id. Freed MRs, MWs, AHs and flows stay only for a while. */
 	GHashTable *objects;
 	/* Of struct cm_id, while it lives. */
@@ -115,10 +126,7 @@ struct model {
 	/* Of struct offset_bound: see offsets.h. */
 	GPtrArray *offsets;
 
-	/* Called as each request ends. completion is NULL if none was seen. */
-	void (*on_request)(void *context, const struct queue *queue, const struct request *request,
-			   const struct event *completion);
-	void *on_request_context;
+	struct watcher watcher;
 
 	/* The rest is for model/ alone. */
 	GHashTable *processes_by_pid, *qps_by_number, *windows, *suspect_keys, *open_mads;

@@ -4,6 +4,8 @@
 
 /* Two clocks that nothing steers drift apart by less than one part in this. */
 #define DRIFT 10000
+/* No time is later than this either, so their sum cannot overflow. */
+#define MOST_SHIFT (INT64_MAX / 2)
 
 bool messages_match(const struct connection *sender)
 {
@@ -75,4 +77,27 @@ int64_t earliest_at(const struct model *model, const struct host *from, const st
 	since = time - (bound->time + bound->ahead);
 	return MAX(bound->time + MIN(since, INT64_MAX / 2 - bound->time / 2) - ABS(since) / DRIFT,
 		   0);
+}
+
+int64_t *offsets_shifts(const struct model *model, guint hosts)
+{
+	int64_t *shifts = g_new0(int64_t, hosts), least = INT64_MAX;
+	bool moved = true;
+
+	/* Bellman-Ford. Clocks that drift may allow no answer: all then move on together. */
+	for (guint round = 0; moved && round < hosts; round++) {
+		moved = false;
+		for (guint i = 0; i < model->offsets->len; i++) {
+			const struct offset_bound *bound = model->offsets->pdata[i];
+			int64_t needed = MIN(shifts[bound->from->index] - bound->ahead, MOST_SHIFT);
+
+			moved |= needed > shifts[bound->to->index];
+			shifts[bound->to->index] = MAX(shifts[bound->to->index], needed);
+		}
+	}
+	for (guint i = 0; i < hosts; i++)
+		least = MIN(least, shifts[i]);
+	for (guint i = 0; i < hosts; i++)
+		shifts[i] -= least;
+	return shifts;
 }

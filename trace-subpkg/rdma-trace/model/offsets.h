@@ -24,5 +24,7 @@ const struct offset_bound *offset_bound(const struct model *model, const struct 
 /* The earliest that a time of `to` can be by the clock of `from`, or RDMA_ABSENT. */
 int64_t earliest_at(const struct model *model, const struct host *from, const struct host *to,
 		    int64_t time);
+/* By the host's index: the least to add to its times, so that no message arrives before it is sent. */
+int64_t *offsets_shifts(const struct model *model, guint hosts);
 
 #endif

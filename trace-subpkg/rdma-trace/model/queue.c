@@ -37,8 +37,8 @@ static void grow(struct queue *queue)
 static void release(struct model *model, struct queue *queue, const struct request *request,
 		    const struct event *completion)
 {
-	if (model->on_request)
-		model->on_request(model->on_request_context, queue, request, completion);
+	if (model->watcher.ended)
+		model->watcher.ended(model->watcher.context, queue, request, completion);
 	event_drop(request->post);
 	model->pending--;
 }
@@ -132,6 +132,8 @@ const struct event *queue_post(struct model *model, struct queue *queue, struct 
 		grow(queue);
 	request->post = event_keep(request->post);
 	*queue_at(queue, queue->depth++) = *request;
+	if (model->watcher.posted)
+		model->watcher.posted(model->watcher.context, queue, request);
 	model->pending++;
 	queue->posted++;
 	queue->posted_bytes += MAX(request->length, 0);

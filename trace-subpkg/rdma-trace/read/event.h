@@ -16,6 +16,8 @@ struct host {
 	unsigned int index;
 	/* The time at which its monotonic clock read 0. */
 	int64_t origin;
+	/* The time of its first event, or 0. */
+	int64_t first_time;
 };
 
 /* One CTF trace. */

@@ -203,6 +203,7 @@ static void deliver(struct merge *merge, struct stream *stream, struct event *ev
 				 GINT_TO_POINTER(field_number(event, event->type->pid)));
 	event->time = stream->time;
 	event->source->end = MAX(event->source->end, event->time);
+	event->source->host->first_time = event->source->host->first_time ?: event->time;
 	totals->events++;
 	if (event->type->level == RDMA_LEVEL_INFO && event->type->pid) {
 		check_format(merge, stream, event);
