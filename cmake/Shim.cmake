@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # Links the shim into upstream's libraries.
+include("${TRACE_DIR}/cmake/Sites.cmake")
+
 if (TRACE_HAS_SITES)
   check_include_file(sys/sdt.h HAVE_SYS_SDT_H)
   # The header serves every architecture, but Debian 12 files it under the build machine's.
@@ -13,10 +15,10 @@ if (TRACE_HAS_SITES)
   endif()
 endif()
 
-# trace_shim(NAME [LOADER] SOURCE...) covers the shared and static forms of a
-# library or provider, as far as this build has them.
+# trace_shim(NAME [LOADER] SOURCE... DEFINE NAME...) covers the shared and static forms
+# of a library or provider, as far as this build has them.
 function(trace_shim NAME)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "LOADER" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "LOADER" "" "DEFINE")
   foreach (target ${NAME} ${NAME}-static ${NAME}-rdmav${IBVERBS_PABI_VERSION})
     if (NOT TARGET ${target})
       continue()
@@ -36,17 +38,25 @@ function(trace_shim NAME)
     target_sources(${target} PRIVATE ${sources})
     set_source_files_properties(${sources} TARGET_DIRECTORY ${target} PROPERTIES
       COMPILE_DEFINITIONS _GNU_SOURCE COMPILE_OPTIONS "${TRACE_OWN_FLAGS}")
-    # efa and hns keep the helpers of their call sites under this name.
-    target_compile_definitions(${target} PRIVATE USDT_ENABLED)
+    target_compile_definitions(${target} PRIVATE ${ARG_DEFINE})
   endforeach()
 endfunction()
 
-trace_shim(ibverbs LOADER libibverbs/trace_hooks.c libibverbs/trace_private.c)
+trace_read_header(libibverbs/driver.h reg_mr_ex without)
+trace_shim(ibverbs LOADER libibverbs/trace_hooks.c libibverbs/trace_private.c DEFINE ${without})
 set_property(SOURCE "${TRACE_DIR}/libibverbs/trace_private.c" TARGET_DIRECTORY ibverbs
   PROPERTY INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/libibverbs")
 trace_shim(rdmacm LOADER librdmacm/trace_addresses.c librdmacm/trace_calls.c
   librdmacm/trace_events.c librdmacm/trace_sites.c)
-trace_shim(ibumad LOADER libibumad/trace_agents.c libibumad/trace_mads.c libibumad/trace_sites.c)
+trace_read_header(libibumad/umad.h umad_open_smi_port without)
+trace_shim(ibumad LOADER libibumad/trace_agents.c libibumad/trace_mads.c libibumad/trace_sites.c
+  DEFINE ${without})
+
+set(direct_calls_efa efadv_create_cq efadv_create_driver_qp efadv_create_qp_ex)
+set(direct_calls_hns hnsdv_create_qp)
+set(direct_calls_mlx4 mlx4dv_create_qp)
+set(direct_calls_mlx5 mlx5dv_create_cq mlx5dv_create_qp mlx5dv_create_wq mlx5dv_reg_dmabuf_mr)
 foreach (provider efa hns mlx4 mlx5 rxe)
-  trace_shim(${provider} providers/${provider}/trace_sites.c)
+  trace_read_provider(${provider} without ${direct_calls_${provider}})
+  trace_shim(${provider} providers/${provider}/trace_sites.c DEFINE ${without})
 endforeach()

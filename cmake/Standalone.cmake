@@ -25,8 +25,6 @@ foreach (need "infiniband/verbs.h|libibverbs-dev" "rdma/rdma_cma.h|librdmacm-dev
   endif()
 endforeach()
 
-# The newest release whose events and names we know.
-set(PACKAGE_VERSION 65.0)
 set(BUILD_BIN "${PROJECT_BINARY_DIR}/bin")
 set(BUILD_INCLUDE "${PROJECT_BINARY_DIR}/include")
 set(BUILD_LIB "${PROJECT_BINARY_DIR}/lib")

@@ -29,6 +29,11 @@ function(trace_summary)
     set(tracing "by a library's own shim, or else by record's preload")
   endif()
 
+  if (TRACE_HAS_SITES AND TRACE_LEFT_OUT)
+    list(JOIN TRACE_LEFT_OUT "\n                     " left_out)
+    string(APPEND tracing "\n   left out:         ${left_out}")
+  endif()
+
   string(JOIN "\n   " summary "rdma-core-trace will build:"
     "rdma-core:        ${base}"
     "tracing:          ${tracing}"

@@ -1,6 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # Included by the patched rdma-core once it has made its targets, or by Standalone.cmake.
+
+# The newest release whose events and names we know.
+set(TRACE_NEWEST_MAJOR 65)
+if (TRACE_STANDALONE)
+  set(PACKAGE_VERSION ${TRACE_NEWEST_MAJOR}.0)
+endif()
 string(REGEX MATCH "^[0-9]+" TRACE_UPSTREAM_MAJOR "${PACKAGE_VERSION}")
+if (TRACE_UPSTREAM_MAJOR GREATER TRACE_NEWEST_MAJOR)
+  message(WARNING "rdma-core ${PACKAGE_VERSION} is newer than ${TRACE_NEWEST_MAJOR}, the last that "
+    "rdma-core-trace knows. Verbs that came later are not traced, and new constants have no names.")
+endif()
+
 string(TOUPPER "${TRACE_DEFAULT_MODE}" TRACE_DEFAULT_UPPER)
 string(COMPARE NOTEQUAL "${TRACE_BACKEND}" "None" TRACE_HAS_SITES)
 string(COMPARE EQUAL "${TRACE_BACKEND}" "SHIM" TRACE_HAS_LOADER)

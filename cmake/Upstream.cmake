@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # Makes a patched copy of rdma-core in the build folder.
 include("${CMAKE_CURRENT_LIST_DIR}/Fetch.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Patch.cmake")
 
-set(RDMA_CORE_VERSION "" CACHE STRING "The upstream release; empty means the given source's, or the newest")
+set(RDMA_CORE_VERSION "" CACHE STRING
+  "The upstream release; empty means the given source's, or the newest that can be had")
 set(RDMA_CORE_SOURCE "" CACHE FILEPATH "An rdma-core tarball or folder, instead of a download")
 
 # Sets OUT to the top of a copy of SOURCE under STAGE.
@@ -38,22 +40,6 @@ function(trace_unpack SOURCE STAGE OUT)
   set(${OUT} "${CMAKE_MATCH_1}" PARENT_SCOPE)
 endfunction()
 
-function(trace_apply_patches TREE VERSION)
-  find_program(PATCH_EXECUTABLE patch REQUIRED)
-  set(series "${TRACE_DIR}/patches/${VERSION}.series")
-  file(STRINGS "${series}" patches REGEX "^[^#]")
-  list(TRANSFORM patches PREPEND "${TRACE_DIR}/patches/")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${series}" ${patches})
-  foreach (patch ${patches})
-    execute_process(
-      COMMAND "${PATCH_EXECUTABLE}" -p1 --force --fuzz=0 --no-backup-if-mismatch -i "${patch}"
-      WORKING_DIRECTORY "${TREE}" RESULT_VARIABLE failed OUTPUT_VARIABLE why ERROR_VARIABLE why)
-    if (failed)
-      message(FATAL_ERROR "${patch} does not apply to rdma-core ${VERSION}:\n${why}")
-    endif()
-  endforeach()
-endfunction()
-
 # Touches only the files that differ, so that only they are built again.
 function(trace_update_tree FROM TO)
   file(GLOB_RECURSE files RELATIVE "${FROM}" "${FROM}/*")
@@ -67,28 +53,22 @@ endfunction()
 function(trace_prepare_upstream OUT)
   set(base "${PROJECT_BINARY_DIR}/upstream")
   string(STRIP "${RDMA_CORE_VERSION}" wanted)
-  if (NOT wanted STREQUAL "")
-    trace_check_version("${wanted}" "-DRDMA_CORE_VERSION=${wanted}")
-  endif()
   if (RDMA_CORE_SOURCE)
     get_filename_component(source "${RDMA_CORE_SOURCE}" ABSOLUTE)
   else()
-    if (wanted STREQUAL "")
-      list(GET RDMA_CORE_VERSIONS 0 wanted)
-    endif()
-    trace_fetch(${wanted} "${base}" source)
+    trace_fetch("${wanted}" "${base}" source)
   endif()
 
   file(REMOVE_RECURSE "${base}/stage")
   trace_unpack("${source}" "${base}/stage" tree)
-  file(STRINGS "${tree}/CMakeLists.txt" version REGEX "^set\\(PACKAGE_VERSION ")
-  string(REGEX MATCH "[0-9.]+" version "${version}")
-  trace_check_version("${version}" "${source}")
+  trace_read_version("${tree}" "${source}" version)
   if (NOT wanted STREQUAL "" AND NOT version STREQUAL wanted)
     message(FATAL_ERROR "${source} is rdma-core ${version}, but -DRDMA_CORE_VERSION=${wanted}")
   endif()
 
-  trace_apply_patches("${tree}" ${version})
+  file(GLOB_RECURSE patches "${TRACE_PATCHES}/*")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${patches})
+  trace_apply_patches("${tree}" ${version} applied)
   trace_update_tree("${tree}" "${base}/rdma-core-${version}")
   file(REMOVE_RECURSE "${base}/stage")
   set(${OUT} "${base}/rdma-core-${version}" PARENT_SCOPE)

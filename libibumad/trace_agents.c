@@ -37,10 +37,12 @@ int umad_open_port(const char *ca_name, int portnum)
 	return open_port(umad_open_port_untraced, ca_name, portnum);
 }
 
+#ifndef WITHOUT_umad_open_smi_port
 int umad_open_smi_port(const char *ca_name, int portnum)
 {
 	return open_port(umad_open_smi_port_untraced, ca_name, portnum);
 }
+#endif
 
 int umad_close_port(int portid)
 {

@@ -13,7 +13,9 @@
 
 #if TRACE_HAS_SITES
 UMAD_TRACED(umad_open_port);
+#ifndef WITHOUT_umad_open_smi_port
 UMAD_TRACED(umad_open_smi_port);
+#endif
 UMAD_TRACED(umad_close_port);
 UMAD_TRACED(umad_register);
 UMAD_TRACED(umad_register2);

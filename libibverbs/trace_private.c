@@ -20,7 +20,7 @@ static void wrap(struct ibv_context *context, const struct rdma_trace_control *o
 	SWAP(import_pd);
 	SWAP(dealloc_pd);
 	SWAP(unimport_pd);
-#if RDMA_TRACE_UPSTREAM_MAJOR >= 65
+#ifndef WITHOUT_reg_mr_ex
 	SWAP(reg_mr_ex);
 #endif
 	SWAP(import_mr);

@@ -12,7 +12,7 @@ static bool is_error(const struct rdma_cm_event *event)
 	case RDMA_CM_EVENT_REJECTED:
 	case RDMA_CM_EVENT_DEVICE_REMOVAL:
 	case RDMA_CM_EVENT_MULTICAST_ERROR:
-#if RDMA_TRACE_UPSTREAM_MAJOR >= 65
+#if RDMA_TRACE_UPSTREAM_MAJOR >= 60
 	case RDMA_CM_EVENT_ADDRINFO_ERROR:
 #endif
 		return true;

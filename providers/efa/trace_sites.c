@@ -8,7 +8,8 @@
 
 RDMA_TRACE_SHIM(rdma_trace_sites);
 
-#if TRACE_HAS_LOADER
+/* One patch brings all three. */
+#if TRACE_HAS_LOADER && !defined(WITHOUT_efadv_create_cq)
 RDMA_TRACE_UNTRACED(efadv_create_cq);
 RDMA_TRACE_UNTRACED(efadv_create_driver_qp);
 RDMA_TRACE_UNTRACED(efadv_create_qp_ex);

@@ -6,7 +6,7 @@
 #include <infiniband/efadv.h>
 
 #define RDMA_CATALOGUE "providers/efa/events.h"
-#include <libibverbs/trace_upstream.h>
+#include <providers/trace_site.h>
 
 #if TRACE_HAS_LOADER && !defined(RDMA_TRACE_WRAPPERS)
 RDMA_TRACE_RENAME(efadv_create_cq);

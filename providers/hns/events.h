@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* clang-format off */
-#if RDMA_TRACE_UPSTREAM_MAJOR >= 65
+#ifndef WITHOUT_rdma_core_hns_post_send
 RDMA_EVENT(rdma_core_hns, post_send, DEBUG_LINE,
 	"A send queue entry was built.",
 	F_STR(dev_name, "the device")
@@ -13,7 +13,9 @@ RDMA_EVENT(rdma_core_hns, post_send, DEBUG_LINE,
 	F_HEX(uint8_t, opcode, "an `enum ibv_wr_opcode`; the device's own code after `ibv_wr_*`")
 	F_HEX(uint8_t, sl, "the service level")
 	F_HEX(uint8_t, t_class, "the traffic class on UD; otherwise all ones"))
+#endif
 
+#ifndef WITHOUT_rdma_core_hns_post_recv
 RDMA_EVENT(rdma_core_hns, post_recv, DEBUG_LINE,
 	"A work request was put on a receive queue.",
 	F_STR(dev_name, "the device")
@@ -21,7 +23,9 @@ RDMA_EVENT(rdma_core_hns, post_recv, DEBUG_LINE,
 	F_HEX(int32_t, num_sge, "how many scatter entries it has")
 	F_HEX(uint32_t, rqn, "the number of the QP or SRQ")
 	F_HEX(uint8_t, is_srq, "1 for an SRQ"))
+#endif
 
+#ifndef WITHOUT_rdma_core_hns_poll_cq
 RDMA_EVENT(rdma_core_hns, poll_cq, DEBUG_LINE,
 	"A completion was polled.",
 	F_STR(dev_name, "the device")

@@ -8,7 +8,7 @@
 
 RDMA_TRACE_SHIM(rdma_trace_sites);
 
-#if TRACE_HAS_LOADER
+#if TRACE_HAS_LOADER && !defined(WITHOUT_hnsdv_create_qp)
 RDMA_TRACE_UNTRACED(hnsdv_create_qp);
 
 struct ibv_qp *hnsdv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *qp_attr,

@@ -3,13 +3,14 @@
 #ifndef HNS_TRACE_SITES_H
 #define HNS_TRACE_SITES_H
 
-#include <infiniband/hnsdv.h>
-
 #define RDMA_CATALOGUE "providers/hns/events.h"
-#include <libibverbs/trace_upstream.h>
+#include <providers/trace_site.h>
 
-#if TRACE_HAS_LOADER && !defined(RDMA_TRACE_WRAPPERS)
+#if TRACE_HAS_LOADER && !defined(WITHOUT_hnsdv_create_qp)
+#include <infiniband/hnsdv.h>
+#ifndef RDMA_TRACE_WRAPPERS
 RDMA_TRACE_RENAME(hnsdv_create_qp);
+#endif
 #endif
 
 #endif

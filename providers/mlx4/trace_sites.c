@@ -7,7 +7,7 @@
 
 RDMA_TRACE_SHIM(NULL);
 
-#if TRACE_HAS_LOADER
+#if TRACE_HAS_LOADER && !defined(WITHOUT_mlx4dv_create_qp)
 RDMA_TRACE_UNTRACED(mlx4dv_create_qp);
 
 struct ibv_qp *mlx4dv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr,

@@ -8,11 +8,11 @@
 
 RDMA_TRACE_SHIM(rdma_trace_sites);
 
-#if TRACE_HAS_LOADER
+/* One patch brings all three. */
+#if TRACE_HAS_LOADER && !defined(WITHOUT_mlx5dv_create_cq)
 RDMA_TRACE_UNTRACED(mlx5dv_create_cq);
 RDMA_TRACE_UNTRACED(mlx5dv_create_qp);
 RDMA_TRACE_UNTRACED(mlx5dv_create_wq);
-RDMA_TRACE_UNTRACED(mlx5dv_reg_dmabuf_mr);
 
 struct ibv_cq_ex *mlx5dv_create_cq(struct ibv_context *context, struct ibv_cq_init_attr_ex *cq_attr,
 				   struct mlx5dv_cq_init_attr *mlx5_cq_attr)
@@ -34,6 +34,10 @@ struct ibv_wq *mlx5dv_create_wq(struct ibv_context *context, struct ibv_wq_init_
 	return RDMA_TRACE_CALL(mlx5dv_create_wq_untraced(context, wq_init_attr, mlx5_wq_attr),
 			       created_wq, __func__, context, wq_init_attr);
 }
+#endif
+
+#if TRACE_HAS_LOADER && !defined(WITHOUT_mlx5dv_reg_dmabuf_mr)
+RDMA_TRACE_UNTRACED(mlx5dv_reg_dmabuf_mr);
 
 struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
 				    uint64_t iova, int fd, int access, int mlx5_access)

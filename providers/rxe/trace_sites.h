@@ -4,6 +4,6 @@
 #define RXE_TRACE_SITES_H
 
 #define RDMA_CATALOGUE "providers/rxe/events.h"
-#include <libibverbs/trace_upstream.h>
+#include <providers/trace_site.h>
 
 #endif

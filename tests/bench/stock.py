@@ -4,16 +4,17 @@ import functools
 import re
 import shutil
 
-from lib.build import Build, upstream
+from lib.build import Build, release, upstream
 from lib.util import run
 
 LIBRARIES = ["ibverbs", "efa", "hns", "mlx5"]
 
 
 @functools.cache
-def stock_build(build, tracing, version="65.0"):
+def stock_build(build, tracing, version=None):
     """Upstream with its own -DTRACING, kept beside the build whose compiler and flags it has."""
-    source = build.path / ("stock" if version == "65.0" else f"stock-{version}") / "source"
+    folder = "stock" if version in (None, release()) else f"stock-{version}"
+    source = build.path / folder / "source"
     if not source.exists():
         unpacked = source.with_name("unpacked")
         shutil.rmtree(unpacked, ignore_errors=True)

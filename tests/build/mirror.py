@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-"""A Debian mirror in a folder, and apt settings that know no other."""
+"""Stand-ins for a Debian mirror and for upstream's download site."""
+import contextlib
+import functools
 import hashlib
+import http.server
 import shutil
+import threading
 
 from lib.build import upstream
 from lib.util import run
@@ -13,7 +17,7 @@ def _listing(path, name):
 
 
 def make_mirror(folder, versions):
-    """Serve rdma-core at versions[suite]. Returns the value for APT_CONFIG."""
+    """Serve rdma-core at versions[suite]. Returns an APT_CONFIG that knows no other mirror."""
     for suite, version in versions.items():
         tarball = folder / f"rdma-core_{version}.orig.tar.gz"
         sources = folder / f"dists/{suite}/main/source/Sources"
@@ -34,3 +38,16 @@ def make_mirror(folder, versions):
                       'APT::Sandbox::User "root";\n')
     run("env", f"APT_CONFIG={config}", "apt-get", "update")
     return str(config)
+
+
+@contextlib.contextmanager
+def upstream_site(folder):
+    """Serve a new folder on the loopback address. Yields the value for RDMA_CORE_URL."""
+    folder.mkdir()
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()

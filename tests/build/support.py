@@ -23,7 +23,7 @@ def copy_project(to):
         name for name in names if folder == str(TOP) and name.startswith((".git", "build"))])
 
 
-def unpack_upstream(to, version="65.0"):
+def unpack_upstream(to, version=None):
     to.mkdir()
     run("tar", "-xf", upstream(version), "-C", to, "--strip-components=1")
     return to

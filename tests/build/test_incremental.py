@@ -5,7 +5,7 @@ import re
 import pytest
 
 from build.support import copy_project, unpack_upstream, words
-from lib.build import Build
+from lib.build import Build, release
 from lib.util import run
 
 TARGETS = ["efa", "ibumad"]
@@ -48,7 +48,7 @@ def test_edited_source(project):
 def test_edited_patch(project):
     (project.source / "patches/extra.patch").write_text(
         "--- a/libibumad/sysfs.c\n+++ b/libibumad/sysfs.c\n@@ -0,0 +1 @@\n+/* edited */\n")
-    with open(project.source / "patches/65.0.series", "a") as series:
+    with open(project.source / "patches/series", "a") as series:
         series.write("extra.patch\n")
     assert compiled(project) == {("ibumad", "sysfs.c")}
 
@@ -56,5 +56,5 @@ def test_edited_patch(project):
 def test_tarball_packed_differently(project):
     tarball = project.given.with_suffix(".tar")
     run("tar", "-cf", tarball, "-C", project.given.parent, project.given.name)
-    assert "65.0, 18 providers" in words(project.configure(RDMA_CORE_SOURCE=tarball))
+    assert f"rdma-core: {release()}," in words(project.configure(RDMA_CORE_SOURCE=tarball))
     assert compiled(project) == set()

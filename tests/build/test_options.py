@@ -3,7 +3,7 @@
 import pytest
 
 from build.support import has_loader, probes, refusal, words
-from lib.build import Build
+from lib.build import Build, release
 from lib.util import run
 
 
@@ -22,8 +22,8 @@ def configure(tmp_path_factory):
 
 def test_defaults(configure):
     summary = configure()
-    for line in ("65.0, 18 providers", "tracing: SHIM", "default mode auto", "trace library: yes",
-                 "rdma-trace: yes"):
+    for line in (f"rdma-core: {release()},", "tracing: SHIM", "default mode auto",
+                 "trace library: yes", "rdma-trace: yes"):
         assert line in summary
 
 

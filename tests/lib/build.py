@@ -1,20 +1,43 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """Configuring and building the project."""
+import functools
 import os
 import subprocess
 from pathlib import Path
-from typing import Any, Iterable
+from typing import Any, Iterable, Optional
+from unittest import SkipTest
 
-from .util import SYSTEM_PATH, TOP, cached, run
+from .util import SYSTEM_PATH, TOP, Failure, cached, checked, run
+
+RELEASES = ["65.0", "56.1"]
 
 
-def upstream(version: str = "65.0") -> Path:
-    """Upstream's tarball, fetched once."""
+@functools.cache
+def _fetch(version: str) -> Optional[Path]:
     with cached(f"rdma-core_{version}.orig.tar.gz") as tarball:
         if not tarball.exists():
-            run("cmake", f"-DRDMA_CORE_VERSION={version}", f"-DOUT={tarball.parent}",
-                "-P", TOP / "cmake/Fetch.cmake")
+            result = run("cmake", f"-DRDMA_CORE_VERSION={version}", f"-DOUT={tarball.parent}",
+                         "-P", TOP / "cmake/Fetch.cmake", check=False)
+            if "Cannot get rdma-core" in result.stderr:
+                return None
+            checked(result)
         return tarball
+
+
+def release() -> str:
+    """The one under test: the newest that can be had."""
+    for version in RELEASES:
+        if _fetch(version):
+            return version
+    raise Failure("cannot download rdma-core; docs/testing.md says where to put its tarball")
+
+
+def upstream(version: Optional[str] = None) -> Path:
+    """Upstream's tarball, fetched once. A test is skipped if only another release can be had."""
+    tarball = _fetch(version or release())
+    if not tarball:
+        raise SkipTest(f"rdma-core {version} cannot be downloaded, only {release()}")
+    return tarball
 
 
 class Build:
@@ -43,7 +66,7 @@ class Build:
         """Each option becomes a -D; None leaves out one of the defaults. forget is -U."""
         defaults: dict[str, Any] = {"IN_PLACE": 1, "NO_PYVERBS": 1, "NO_MAN_PAGES": 1}
         if "RDMA_CORE_SOURCE" not in options:
-            defaults["RDMA_CORE_SOURCE"] = upstream(options.get("RDMA_CORE_VERSION", "65.0"))
+            defaults["RDMA_CORE_SOURCE"] = upstream(options.get("RDMA_CORE_VERSION"))
         defines = [f"-D{name}={value}" for name, value in {**defaults, **options}.items()
                    if value is not None]
         return self._cmake("-S", self.source, "-B", self.path, "-G", generator,

@@ -17,8 +17,9 @@ def assert_shows_both_runs(output):
 def test_falls_back_to_the_older_release(tmp_path, monkeypatch):
     run(TOP / "tools/install-deps", "build", "quickstart", "guest")
     monkeypatch.setenv("APT_CONFIG", make_mirror(tmp_path / "mirror", {"trixie": "56.1"}))
+    monkeypatch.setenv("RDMA_CORE_URL", tmp_path.as_uri())
     output = run(copy_project(tmp_path / "project") / "quickstart").stdout
-    assert "using 56.1" in output and re.search(r"rdma-core: +56\.1", output)
+    assert "Using 56.1" in output and re.search(r"rdma-core: +56\.1", output)
     assert_shows_both_runs(output)
 
 

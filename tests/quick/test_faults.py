@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from lib.build import release
 from lib.lttng import Daemon
 from lib.record import Puppet, Record, consumer_stopped, sends
 from lib.steps import Steps
@@ -118,8 +119,9 @@ def test_each_allocation_fails_in_turn(host, host_lttng, onwards):
             (not trace and "not tracing" in job.stderr), number
 
 
-def upgrade(folder, name, old=b"", new=b""):
+def upgrade(folder, name, version):
     """As dpkg and rpm do it: a new file, renamed into place."""
+    old, new = (f"{text}\0".encode() for text in (release(), version or release()))
     (folder / "new").write_bytes((folder / name).read_bytes().replace(old, new))
     (folder / "new").rename(folder / name)
 
@@ -136,7 +138,7 @@ def test_subpackage_changes_under_a_traced_program(host, installed, host_lttng, 
     program = Steps(host, "open-again", "awkward", pauses=1)
     for name in LIBRARY, MODULE:
         if change == "upgrade":
-            upgrade(installed, name, b"65.0\0", b"99.9\0")
+            upgrade(installed, name, "99.9")
         else:
             (installed / name).unlink()
     with host_lttng.record() as session:
@@ -144,11 +146,11 @@ def test_subpackage_changes_under_a_traced_program(host, installed, host_lttng, 
     assert marks(session.path) == [program.job.pid]
 
 
-@pytest.mark.parametrize("release, traced", [(b"65.0\0", 1), (b"99.9\0", 0)], ids=["same", "next"])
-def test_upgrade_before_the_module_is_loaded(host, installed, release, traced):
+@pytest.mark.parametrize("version, traced", [(None, 1), ("99.9", 0)], ids=["same", "next"])
+def test_upgrade_before_the_module_is_loaded(host, installed, version, traced):
     program = Steps(host, "open-again", "awkward", pauses=1)
     for name in LIBRARY, MODULE:
-        upgrade(installed, name, b"65.0\0", release)
+        upgrade(installed, name, version)
     with Daemon(host) as daemon, daemon.record() as session:
         assert program.finish()["stderr"] == []
     assert len(marks(session.path)) == traced

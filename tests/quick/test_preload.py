@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from lib.build import release
 from lib.fake import DEVICES, request
 from lib.record import Record, fake_line, sends
 from lib.util import run, shell_line
@@ -60,7 +61,8 @@ def test_each_way_to_reach_libibverbs(host, build, devices, version, command, wa
     assert calls(record) == wanted
     opened = record.trace.one("open_device")
     assert opened["dev"].startswith(opened["provider"] + "_")
-    assert re.fullmatch(r"\d\d\.\d" if version == "debian" else "65.0", opened["rdma_core_version"])
+    assert re.fullmatch({"debian": r"\d\d\.\d", "ours": release()}.get(version, version),
+                        opened["rdma_core_version"])
 
 
 @pytest.mark.parametrize("version", ["debian", "65.0"])
@@ -100,11 +102,11 @@ def replace(path, old, new):
 
 
 @pytest.mark.parametrize("old, new", [
-    (b"\2\0\0\0rdma-core-trace\0", b"\7\0\0\0rdma-core-trace\0"), (b"65.0\0", b"99.9\0")],
+    (b"\2\0\0\0rdma-core-trace\0", b"\7\0\0\0rdma-core-trace\0"), (None, b"99.9\0")],
     ids=["abi-1", "later-release"])
 def test_the_library_serves_other_shims(host, build, old, new):
     folder = install(host, build, "libibverbs.so.1", LIBRARY)
-    replace(folder / "libibverbs.so.1", old, new)
+    replace(folder / "libibverbs.so.1", old or f"{release()}\0".encode(), new)
     line = f"awkward allocate; {every_way('mlx5_0')}"
     other = Record(host, line, "--no-preload", env={"LD_LIBRARY_PATH": f"{folder}:{build.lib}"})
     assert [name for name, _ in verbs_events(other)] == \

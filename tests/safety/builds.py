@@ -21,7 +21,7 @@ def stock(build, *targets):
 
 
 @functools.cache
-def stock_env(build, version="65.0"):
+def stock_env(build, version=None):
     """What makes a program use libraries with no shim. "debian" is the distribution's own."""
     if version == "debian":
         [library] = Path("/usr/lib").glob("*/libibverbs.so.1")

@@ -26,29 +26,32 @@ pack_ours() {
 	pack "$1" "$top" --exclude='*~' --exclude='.*' --transform='s,^,trace/,S' "${SHIPPED[@]}"
 }
 
-# Unpacks the release VERSION as $tree, downloading it unless --source gave it.
+# Unpacks the tarball of --source, or else the release VERSION, as $tree. Sets version.
 unpack_upstream() {
-	local cache=${XDG_CACHE_HOME:-$HOME/.cache}/rdma-core-trace found
+	local cache=${XDG_CACHE_HOME:-$HOME/.cache}/rdma-core-trace trial=$work/trial why
 
-	version=$1
-	tree=$work/rdma-core-$version
 	if [[ -z $tarball ]]; then
-		step "Getting rdma-core $version" \
-			cmake "-DRDMA_CORE_VERSION=$version" "-DOUT=$cache" -P "$top/cmake/Fetch.cmake"
-		tarball=$cache/rdma-core_$version.orig.tar.gz
+		step "Getting rdma-core $1" \
+			cmake "-DRDMA_CORE_VERSION=$1" "-DOUT=$cache" -P "$top/cmake/Fetch.cmake"
+		tarball=$cache/rdma-core_$1.orig.tar.gz
 	fi
-	mkdir "$tree"
+	mkdir "$trial"
 	if ! gzip --test "$tarball" ||
-		! tar -xf "$tarball" -C "$tree" --strip-components=1 --no-same-owner; then
+		! tar -xf "$tarball" -C "$trial" --strip-components=1 --no-same-owner; then
 		refuse "$tarball is not a whole .tar.gz"
 	fi
-	found=$(sed -n 's/^set(PACKAGE_VERSION "\(.*\)")/\1/p' "$tree/CMakeLists.txt" 2>/dev/null || :)
-	[[ $found == "$version" ]] ||
-		refuse "$tarball is not rdma-core $version${found:+, but $found}"
+	version=$(sed -n 's/^set(PACKAGE_VERSION "\([0-9.]*\)")/\1/p' "$trial/CMakeLists.txt" 2>/dev/null || :)
+	[[ -n $version ]] || refuse "$tarball is not a release of rdma-core"
+	tree=$work/rdma-core-$version
+	cp -a "$trial" "$tree"
+	why=$(cmake "-DTREE=$trial" "-DOUT=$work/series" -P "$top/cmake/Patch.cmake" 2>&1) ||
+		refuse "cannot use $tarball:"$'\n'"$(grep '^ ' <<<"$why" | grep -v '\.cmake:')"
+	why=$(grep -vxFf "$work/series" "$top/patches/series" | grep -v '^#' | xargs) || return 0
+	say "Leaving out what does not apply to rdma-core $version: $why"
 }
 
 series() {
-	grep '^[^#]' "$top/patches/$version.series"
+	cat "$work/series"
 }
 
 # overlay FOLDER TARGET: NAME.patch changes the stock NAME, NAME.append is added

@@ -46,7 +46,7 @@ struct mr_attr {
 #define MR_ATTR_IOVA (1 << 0)
 #define MR_ATTR_FD (1 << 2)
 
-#if RDMA_TRACE_UPSTREAM_MAJOR >= 65 && !TRACE_STANDALONE
+#if RDMA_TRACE_UPSTREAM_MAJOR >= 59 && !TRACE_STANDALONE
 static_assert(offsetof(union port_attr, newer.active_speed_ex) ==
 			      offsetof(struct ibv_port_attr, active_speed_ex) &&
 		      offsetof(struct ibv_qp_ex, wr_flush) ==

@@ -28,13 +28,11 @@ static const struct shape {
 	[EVENT_rdma_core_efa_process_completion] = { COMPLETES, TEXT_FIELD(dev_name),
 						     NUMBER_FIELD(src_qp_num),
 						     NUMBER_FIELD(length) },
-#if RDMA_TRACE_UPSTREAM_MAJOR >= 65
 	[EVENT_rdma_core_hns_post_send] = { POSTS_SEND, TEXT_FIELD(dev_name), NUMBER_FIELD(lqpn),
 					    NUMBER_FIELD(msg_len) },
 	[EVENT_rdma_core_hns_post_recv] = { POSTS_RECV, TEXT_FIELD(dev_name), NUMBER_FIELD(rqn) },
 	[EVENT_rdma_core_hns_poll_cq] = { COMPLETES, TEXT_FIELD(dev_name), NUMBER_FIELD(lqpn),
 					  NUMBER_FIELD(byte_len) },
-#endif
 };
 
 static void count_completion(struct qp *qp, const struct event *event, enum direction direction,
@@ -68,10 +66,8 @@ bool providers_feed(struct model *model, const struct event *event)
 		return false;
 	if (event->source->recorded[EV(post_send)] || event->source->recorded[EV(completion)])
 		return true;
-#if RDMA_TRACE_UPSTREAM_MAJOR >= 65
 	if (NUMBER(event, is_srq) == 1)
 		return true;
-#endif
 
 	if (is->role == COMPLETES && NUMBER(event, opcode) & IBV_WC_RECV) {
 		direction = RECV;

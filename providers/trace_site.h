@@ -3,16 +3,34 @@
  * rdma_tracepoint(), for upstream's call sites in the provider whose catalogue
  * RDMA_CATALOGUE names. A site passes its fields as arguments, so the record
  * is built once, and not in the fast path's stack frame.
+ *
+ * cmake/Sites.cmake defines WITHOUT_provider_event for a site that does not fit
+ * the catalogue. Its arguments are then not compiled.
  */
-#include "trace_expand.h"
+#include <libibverbs/trace_expand.h>
 
 #if TRACE_HAS_SITES
+/* efa and hns keep the helpers of their call sites under this name. */
+#define LTTNG_ENABLED
+
 /* clang-format off */
-#define rdma_tracepoint(provider, event, ...) \
+/* A flag that is 1 pastes to a comma, which makes `yes` the second argument. */
+#define RDMA_IF(flag, yes, no) RDMA_IF_(flag, yes, no)
+#define RDMA_IF_(flag, yes, no) RDMA_SECOND(RDMA_COMMA_IF_##flag yes, no, )
+#define RDMA_COMMA_IF_1 ,
+#define RDMA_SECOND(...) RDMA_SECOND_(__VA_ARGS__)
+#define RDMA_SECOND_(first, second, ...) second
+
+#define RDMA_SITE_LEFT_OUT(...) do { } while (0)
+#define RDMA_SITE_TAKEN(provider, event, ...) \
 	do { \
 		if (rdma_trace_wanted(provider, event)) \
 			provider##_##event##_fire_fields(__VA_ARGS__); \
 	} while (0)
+
+#define rdma_tracepoint(provider, event, ...) \
+	RDMA_IF(WITHOUT_##provider##_##event, RDMA_SITE_LEFT_OUT, RDMA_SITE_TAKEN) \
+		(provider, event, __VA_ARGS__)
 
 /*
  * The fields come as (type, a)(type, b)... Two macros take turns to consume

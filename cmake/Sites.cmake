@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# Reads the patched providers for the sites and direct calls that the shim can take. Each other
+# one gets the definition WITHOUT_NAME, and a line in TRACE_LEFT_OUT unless upstream lacks the call.
+
+# Arguments that give a wrong value, crash or do not compile. A patch mends them where it applies.
+set(TRACE_FAULT_rdma_core_efa_post_send
+  "EFA_IO_SEND,.*efa_wqe_get_data_length|efa_wqe_get_data_length\\(qp->sq\\)")
+set(TRACE_FAULT_rdma_core_efa_process_completion "UINT16_MAX,wc->byte_len")
+set(TRACE_FAULT_rdma_core_mlx5_post_send "wr->num_sge")
+
+# Sets OUT to a provider's events, each as "provider,event" and a comma for each field.
+function(trace_read_catalogue NAME OUT)
+  set(catalogue "${TRACE_DIR}/providers/${NAME}/events.h")
+  if (EXISTS "${catalogue}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${catalogue}")
+    separate_arguments(compiler_words UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1}")
+    execute_process(COMMAND "${CMAKE_C_COMPILER}" ${compiler_words} -E -P
+      -DRDMA_TRACE_UPSTREAM_MAJOR=${TRACE_UPSTREAM_MAJOR}
+      "-DRDMA_EVENT(provider,event,level,doc,fields)=provider,event fields."
+      "-DF_STR(...)=," "-DF_INT(...)=," "-DF_HEX(...)=," "${catalogue}"
+      OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+  string(REGEX REPLACE "[ \t\n]" "" text "${text}")
+  string(REGEX MATCHALL "[^.]+" events "${text}")
+  set(${OUT} "${events}" PARENT_SCOPE)
+endfunction()
+
+# Sets OUT to the arguments of each rdma_tracepoint() in TEXT, without spaces.
+function(trace_read_calls TEXT OUT)
+  string(REGEX MATCHALL "rdma_tracepoint\\([^;]*\\)" calls "${TEXT}")
+  list(TRANSFORM calls REPLACE "[ \t\n\\\\]" "")
+  list(TRANSFORM calls REPLACE "^rdma_tracepoint\\((.*)\\)$" "\\1")
+  set(${OUT} "${calls}" PARENT_SCOPE)
+endfunction()
+
+# Sets OUT to why the CALLS of a site, "provider,event", cannot feed any of the EVENTS.
+function(trace_check_site SITE CALLS EVENTS OUT)
+  string(REPLACE "," "_" fault "TRACE_FAULT_${SITE}")
+  list(FILTER CALLS INCLUDE REGEX "^${SITE}(,|$)")
+  list(FILTER EVENTS INCLUDE REGEX "^${SITE}(,|$)")
+  set(why "")
+  if (NOT CALLS)
+    set(why "this release has no such site")
+  endif()
+  foreach (call ${CALLS})
+    set(outer "${call}")
+    while (outer MATCHES "\\([^()]*\\)")
+      string(REGEX REPLACE "\\([^()]*\\)" "" outer "${outer}")
+    endwhile()
+    string(REGEX REPLACE "[^,]" "" given "${outer}")
+    string(REGEX REPLACE "[^,]" "" wanted "${EVENTS}")
+    if (NOT EVENTS)
+      set(why "not in our catalogue")
+    elseif (NOT given STREQUAL wanted)
+      set(why "it has other fields in this release")
+    elseif (DEFINED ${fault} AND call MATCHES "${${fault}}")
+      set(why "it passes a wrong length in this release")
+    endif()
+  endforeach()
+  set(${OUT} "${why}" PARENT_SCOPE)
+endfunction()
+
+# trace_read_provider(NAME OUT DIRECT_CALL...) sets OUT to the provider's definitions.
+function(trace_read_provider NAME OUT)
+  set(patched "")
+  set(unpatched "")
+  file(GLOB sources "${PROJECT_SOURCE_DIR}/providers/${NAME}/*.c")
+  foreach (source ${sources})
+    file(READ "${source}" text)
+    if (text MATCHES "#include <providers/${NAME}/trace_sites.h>")
+      string(APPEND patched "${text}")
+    else()
+      string(APPEND unpatched "${text}")
+    endif()
+  endforeach()
+
+  set(without "")
+  foreach (call ${ARGN})
+    set(definition "\n(struct [a-z_]+ \\*)?${call}\\(")
+    if (NOT patched MATCHES "${definition}")
+      list(APPEND without WITHOUT_${call})
+      if (unpatched MATCHES "${definition}")
+        list(APPEND TRACE_LEFT_OUT "${call}(): its patch does not apply")
+      endif()
+    endif()
+  endforeach()
+
+  trace_read_catalogue(${NAME} events)
+  trace_read_calls("${patched}" calls)
+  trace_read_calls("${unpatched}" unreached)
+  string(REGEX MATCHALL "rdma_core_${NAME},[A-Za-z0-9_]+" sites "${events};${calls};${unreached}")
+  list(REMOVE_DUPLICATES sites)
+  foreach (site ${sites})
+    trace_check_site(${site} "${calls};${unreached}" "${events}" why)
+    if (NOT why AND unreached MATCHES "${site},")
+      set(why "its patch does not apply")
+    endif()
+    if (why)
+      string(REPLACE "," "_" name "${site}")
+      list(APPEND without WITHOUT_${name})
+      string(REPLACE "," ":" name "${site}")
+      list(APPEND TRACE_LEFT_OUT "${name}: ${why}")
+    endif()
+  endforeach()
+  set(${OUT} "${without}" PARENT_SCOPE)
+  set(TRACE_LEFT_OUT "${TRACE_LEFT_OUT}" PARENT_SCOPE)
+endfunction()
+
+# Sets OUT to the definition WITHOUT_NAME if upstream's HEADER does not have the name.
+function(trace_read_header HEADER NAME OUT)
+  file(STRINGS "${PROJECT_SOURCE_DIR}/${HEADER}" lines REGEX "${NAME}")
+  if (lines)
+    set(${OUT} "" PARENT_SCOPE)
+  else()
+    set(${OUT} WITHOUT_${NAME} PARENT_SCOPE)
+  endif()
+endfunction()
