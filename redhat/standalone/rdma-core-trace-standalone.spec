@@ -2,11 +2,15 @@
 # Enterprise Linux 8 and 9 have no LTTng-UST 2.13.
 %bcond_with lttng
 
+# These are plug-ins, which nothing links to.
+%global __provides_exclude_from ^%{_libdir}/rdma-core-trace/
+
 Name: rdma-core-trace-standalone
 Version: 1
 Release: @REVISION@%{?dist}
 Summary: Record and explain RDMA calls, with any rdma-core
 License: GPL-2.0-only OR Linux-OpenIB
+# Made by tools/mkpackages rpm OUTDIR --standalone --source-only.
 Source0: %{name}-%{version}.tar.xz
 
 BuildRequires: cmake >= 3.21
@@ -33,26 +37,24 @@ failed. It works with the libibverbs that is there, be it the
 distribution's, a vendor's or a conda environment's, and needs no daemon.
 
 %prep
-%setup -q
+%autosetup
 
 %build
 %cmake -GNinja -DCMAKE_INSTALL_LIBDIR=%{_lib} -DTRACE_STANDALONE=ON \
 	-DTRACE_LTTNG=%{?with_lttng:ON}%{!?with_lttng:OFF}
-ninja-build -C %{__cmake_builddir}
+%cmake_build
 
 %install
-DESTDIR=%{buildroot} ninja-build -C %{__cmake_builddir} install
+%cmake_install
 
-%post -p /sbin/ldconfig
-%postun -p /sbin/ldconfig
+%check
+%{buildroot}%{_bindir}/rdma-trace --version
 
 %files
 %license COPYING.md
 %{_bindir}/rdma-trace
-%{_libdir}/librdma-core-trace.so.*
+%{_libdir}/librdma-core-trace.so.1{,.*}
 %{_libdir}/rdma-core-trace/
-%dir %{_datadir}/bash-completion
-%dir %{_datadir}/bash-completion/completions
 %{_datadir}/bash-completion/completions/rdma-trace
 %{_mandir}/man1/rdma-trace*.1*
 %{_mandir}/man7/rdma-core-trace.7*
