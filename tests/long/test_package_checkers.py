@@ -13,7 +13,7 @@ from package.sets import (BUILD_ENV, TRACE_PACKAGES, built_once, debs, rpms, sto
 def stock_debs(folder):
     debs("bookworm")  # This installs the build dependencies.
     tree = unpack_upstream(folder)
-    run("cp", upstream(), folder)
+    run("cp", upstream("65.0"), folder)
     run("dpkg-buildpackage", "--no-sign", cwd=tree, env=BUILD_ENV)
     run("rm", "-r", tree)
 

@@ -8,7 +8,7 @@ from lib.guest import boot
 from lib.util import TOP, run
 from package import in_guest
 from package.roots import OUTDIR, Root, base_root, documented
-from package.sets import TRACE_PACKAGES, built_once, deb_field, deb_files, debs, debs_in
+from package.sets import SUFFIX, TRACE_PACKAGES, built_once, deb_field, deb_files, debs, debs_in
 
 
 def unversioned(path):
@@ -85,14 +85,14 @@ class DebSuite:
 
     def test_version_yields_to_updates_of_its_packaging(self, ours):
         version = deb_field(ours["libibverbs1"], "Version")
-        stock = version.removesuffix("trace1")
+        stock = version.removesuffix(SUFFIX)
         assert stock.startswith(self.starts_from) and sorts_before(stock, version)
         for suffix in ("+b1", "+deb13u1", ".1", "ubuntu1"):
             assert sorts_before(version, stock + suffix)
 
     def test_upgrade_replaces_all_and_brings_no_lttng(self, stock, upgraded, names):
         after = upgraded.debs()
-        assert all(after[name].endswith("trace1") for name in names)
+        assert all(after[name].endswith(SUFFIX) for name in names)
         assert set(stock.debs()) <= set(after)
         assert not [name for name in after if re.search("lttng|babeltrace|rdma-core-trace", name)]
 
@@ -170,11 +170,11 @@ class DebSuite:
 
     def test_security_update_is_not_held_back(self, ours, traced):
         with traced.copy() as root:
-            update = deb_field(ours["libibverbs1"], "Version").replace("trace1", "+deb99u1")
+            update = deb_field(ours["libibverbs1"], "Version").replace(SUFFIX, "+deb99u1")
             # The set under a later version stands in for the update.
             index = root.path / OUTDIR / "Packages"
             index.write_text("\n\n".join(
-                re.sub(r"\d[\d.]+-[\w+.]*trace1(?!_)", update, stanza)
+                re.sub(rf"\d[\d.]+-[\w+.]*{SUFFIX}(?!_)", update, stanza)
                 for stanza in index.read_text().split("\n\n")
                 if not stanza.startswith("Package: rdma-core-trace")))
             (root.path / OUTDIR / "Release").unlink()

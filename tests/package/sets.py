@@ -20,6 +20,8 @@ BUILD_ENV = {"CCACHE_BASEDIR": tempfile.gettempdir(), "CCACHE_NOHASHDIR": "1",
              "CMAKE_C_COMPILER_LAUNCHER": str(TOP / "tests/package/launcher")}
 RPMBUILD = ["rpmbuild", "--nodeps", "--load", TOP / "redhat/debian-host.macros"]
 TRACE_PACKAGES = {"rdma-core-trace", "rdma-core-trace-tools"}
+SUFFIX = "trace2"
+RELEASED = "e8da7a2"
 
 
 @functools.cache
@@ -59,7 +61,7 @@ def mkpackages(*words, check=True, env=None, **options):
 def unpack_upstream(parent):
     tree = parent / "rdma-core-65.0"
     tree.mkdir(parents=True)
-    run("tar", "-xf", upstream(), "-C", tree, "--strip-components=1")
+    run("tar", "-xf", upstream("65.0"), "-C", tree, "--strip-components=1")
     return tree
 
 
@@ -72,12 +74,25 @@ def rpmbuild(folder, *words, prefix=()):
 
 @built_once
 def debs(folder, suite):
-    mkpackages("deb", folder, "--suite", suite)
+    upstream("56.1" if suite == "trixie" else "65.0")
+    # forky's own packaging changes from week to week, and not every mirror serves it.
+    mkpackages("deb", folder, "--suite", suite,
+               *(["--packaging", "upstream"] if suite == "forky" else []))
+
+
+@built_once
+def released(folder, kind):
+    """The first release's set, by its own script. pyverbs would double the time."""
+    with tempfile.TemporaryDirectory() as source:
+        run("sh", "-ec", 'git -C "$0" archive "$1" | tar -xC "$2"', TOP, RELEASED, source)
+        run(f"{source}/tools/mkpackages", kind, folder, "--source", upstream("65.0"),
+            *(["--", "--without", "pyverbs"] if kind == "rpm" else []),
+            env={**BUILD_ENV, "EXTRA_CMAKE_FLAGS": "-DNO_PYVERBS=1"})
 
 
 @built_once
 def rpms(folder):
-    mkpackages("rpm", folder)
+    mkpackages("rpm", folder, "--source", upstream("65.0"))
 
 
 @built_once

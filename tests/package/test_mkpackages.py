@@ -8,7 +8,12 @@ import pytest
 
 from lib.build import upstream
 from lib.util import TOP, run
-from package.sets import BUILD_ENV, MKPACKAGES, built_once, mkpackages
+from package.sets import BUILD_ENV, MKPACKAGES, SUFFIX, built_once, mkpackages
+
+
+@pytest.fixture(autouse=True)
+def default_release():
+    upstream("65.0")
 
 
 @built_once
@@ -18,7 +23,7 @@ def source(folder, kind):
 
 @pytest.mark.parametrize("words, message", [
     (["apk"], "unknown format 'apk'. Choose deb or rpm"),
-    (["deb", "--suite", "warty"], "unknown suite 'warty'. Choose --suite bookworm or"),
+    (["deb", "--suite", "warty"], "unknown suite 'warty'. Choose bookworm, trixie or"),
     (["deb", "--sweet"], "unrecognized option '--sweet'"),
     (["deb", "--revision", "1 2"], "--revision '1 2' is not a positive number"),
     (["deb", "--source", "/no/such.tar.gz"], "cannot read the file '/no/such.tar.gz'"),
@@ -31,9 +36,14 @@ def test_bad_input_is_refused(tmp_path, words, message):
     assert not list(tmp_path.iterdir())
 
 
-def test_another_release_is_refused(tmp_path):
-    result = mkpackages("rpm", tmp_path, "--source", upstream("56.1"), check=False)
-    assert result.returncode == 2 and "is not rdma-core 65.0, but 56.1" in result.stderr
+@pytest.mark.parametrize("kind, name", [("deb", f"rdma-core_56.1-1{SUFFIX}.dsc"),
+                                        ("rpm", f"rdma-core-56.1-1.debian.{SUFFIX}.src.rpm")])
+def test_another_release_gets_the_patches_that_apply(tmp_path, kind, name):
+    result = mkpackages(kind, tmp_path, "--source", upstream("56.1"), "--source-only",
+                        *(["--suite", "bookworm"] if kind == "deb" else []))
+    assert ("rdma-core 56.1: providers/efa-send-length.patch providers/hns-sites.patch\n"
+            in result.stdout)
+    assert (tmp_path / name).exists()
 
 
 @pytest.mark.parametrize("outdir, message", [("/proc", "cannot write to /proc"),

@@ -106,8 +106,8 @@ def test_library_refuses_a_base_without_the_shim(stock, ours):
     result = rpm(stock, "--install", "--test", ours["rdma-core-trace"],
                  rpms_in(stock.path / REPOSITORY)["lttng-ust"], check=False)
     assert result.returncode
-    assert re.search(r"libibverbs\S* >= \S+trace1 is needed", result.stderr)
-    assert re.search(r"librdmacm < \S+trace1 conflicts", result.stderr)
+    assert re.search(r"libibverbs\S* >= \S+trace\d is needed", result.stderr)
+    assert re.search(r"librdmacm < \S+trace\d conflicts", result.stderr)
 
 
 def test_records_and_outlives_removal(traced):

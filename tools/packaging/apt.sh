@@ -49,18 +49,33 @@ apt_sources() {
 	[[ -z $security ]] || echo "$1 $security $suite-security main"
 }
 
-# Sets packaging to the suite's newest debian.tar.xz, so that a rebuild takes
-# up its security updates. The machine's own apt state stays as it is.
-download_packaging() {
+# Sets apt_state to the options for an index of the suite's sources. The machine's own apt state
+# stays as it is.
+read_index() {
 	local state=$work/apt
-	local apt=(apt-get -q -o "Dir::Etc::sourcelist=$state/list" -o "Dir::Etc::sourceparts=$state/parts"
-		-o "Dir::State::lists=$state/lists" -o "Dir::Cache=$state/cache")
 
+	apt_state=(-o "Dir::Etc::sourcelist=$state/list" -o "Dir::Etc::sourceparts=$state/parts"
+		-o "Dir::State::lists=$state/lists" -o "Dir::Cache=$state/cache")
 	mkdir -p "$state"/{lists/partial,parts,cache}
 	apt_sources deb-src >"$state/list"
-	step "Reading the index of $suite" "${apt[@]}" update
-	step "Getting the packaging of $suite" \
-		env -C "$state" "${apt[@]}" source --only-source --diff-only --download-only rdma-core
+	step "Reading the index of $suite" apt-get -q "${apt_state[@]}" update
+}
+
+# Sets suite_version to that of the suite's own rdma-core, which the set has to outrank.
+read_suite_version() {
+	read_index
 	# shellcheck disable=SC2034
-	packaging=$(echo "$state"/rdma-core_*.debian.tar.*)
+	suite_version=$(apt-cache "${apt_state[@]}" showsrc --only-source rdma-core |
+		sed -n 's/^Version: //p' | sort -V | tail -n 1)
+}
+
+# Sets packaging to the suite's newest debian.tar.xz, so that a rebuild takes
+# up its security updates.
+download_packaging() {
+	read_index
+	advice="Pass its debian.tar.xz with --packaging, or do without Debian's patches: --packaging upstream" \
+		step "Getting the packaging of $suite" env -C "$work/apt" \
+		apt-get -q "${apt_state[@]}" source --only-source --diff-only --download-only rdma-core
+	# shellcheck disable=SC2034
+	packaging=$(echo "$work"/apt/rdma-core_*.debian.tar.*)
 }

@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2154
 # For tools/mkpackages: Debian packages.
 
-declare -A RELEASE_FOR=([bookworm]=65.0 [trixie]=56.1)
+declare -A RELEASE_FOR=([bookworm]=65.0 [trixie]=56.1 [forky]=65.0)
 NEWS=rdma-core-trace-tools.NEWS
 
 deb_check_options() {
@@ -11,7 +11,7 @@ deb_check_options() {
 	here=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
 	suite=${suite:-$here}
 	[[ -n $suite && -n ${RELEASE_FOR[$suite]-} ]] ||
-		refuse "unknown suite '$suite'. Choose --suite bookworm or --suite trixie."
+		refuse "unknown suite '$suite'. Choose bookworm, trixie or forky."
 	[[ $suite == "$here" ]] || clean_root=1
 }
 
@@ -26,7 +26,9 @@ add_changelog_entry() {
 	local changelog=$tree/debian/changelog stock
 
 	stock=$(dpkg-parsechangelog -l "$changelog" -S Version)
-	[[ $stock == "$version"-* ]] || refuse "the packaging is for rdma-core $stock, not $version"
+	[[ $stock == "$version"-* ]] ||
+		refuse "the packaging is for rdma-core $stock, not $version. Pass a --source and a --packaging that agree."
+	[[ ${suite_version-} != "$version"-* ]] || stock=$suite_version
 	entry "${stock}trace$revision" >"$work/changelog" <<-EOF
 	  * Local package: add the tracing shim, and the packages rdma-core-trace and
 	    rdma-core-trace-tools.
@@ -37,16 +39,35 @@ add_changelog_entry() {
 	mv "$work/changelog" "$changelog"
 }
 
+# Since trixie, Debian has renamed two libraries and installs nothing in /lib.
+modernize_upstream_packaging() {
+	local debian=$tree/debian old file
+
+	for old in librdmacm1 libibnetdisc5; do
+		for file in "$debian/$old".*; do
+			sed -i "s/\b$old\b/&t64/" "$file"
+			mv "$file" "$debian/${old}t64.${file##*.}"
+		done
+		sed -i -e "s/\b$old\b/&t64/" -e "/^Package: ${old}t64\$/a Provides: \${t64:Provides}\\
+Replaces: $old\\
+Breaks: $old (<< \${source:Version})" "$debian/control"
+	done
+	sed -i -E 's,(^|[[ =])(/?)lib/(systemd|udev)/,\1\2usr/lib/\3/,g' \
+		"$debian"/{rules,*.install,*.links,*.lintian-overrides}
+}
+
 debianize() {
 	local ours=$work/rdma-core_$version.orig-trace.tar.xz patch
 
 	cp "$tarball" "$work/rdma-core_$version.orig.tar.gz"
 	pack_ours "$ours"
 	tar -xf "$ours" -C "$tree"
-	if [[ -n $packaging ]]; then
+	if [[ $packaging != upstream ]]; then
 		rm -r "$tree/debian"
 		tar -xf "$packaging" -C "$tree" --no-same-owner debian ||
 			refuse "$packaging holds no debian/"
+	elif [[ $suite != bookworm ]]; then
+		modernize_upstream_packaging
 	fi
 
 	overlay "$top/debian" "$tree/debian"
@@ -73,6 +94,7 @@ build_in_root() {
 		"DEB_BUILD_OPTIONS=${DEB_BUILD_OPTIONS-}" "EXTRA_CMAKE_FLAGS=${EXTRA_CMAKE_FLAGS-}" \
 		"PROFILES=$(profiles)" "BUILD=cd $inside && ${*@Q}" \
 		"${private[@]}" mmdebstrap --verbose --variant=buildd --format=null \
+		--aptopt="$(apt-config --no-empty dump Acquire)" \
 		--customize-hook="copy-in $work/build /" \
 		--customize-hook='chroot "$1" apt-get -qy -o "APT::Build-Profiles=$PROFILES" build-dep '"$inside" \
 		--customize-hook='chroot "$1" env -u TMPDIR bash -c "$BUILD"' \
@@ -100,8 +122,13 @@ deb_make() {
 	install_tools deb cmake dpkg-buildpackage apt-ftparchive patch xz
 	[[ -z $clean_root || -n $source_only ]] || install_tools roots mmdebstrap
 	unpack_upstream "${RELEASE_FOR[$suite]}"
-	# Debian renamed two libraries in trixie, which upstream's debian/ does not know.
-	[[ -n $packaging || $suite == bookworm ]] || download_packaging
+	if [[ $suite == bookworm ]]; then
+		packaging=${packaging:-upstream}
+	elif [[ $packaging == upstream ]]; then
+		read_suite_version
+	elif [[ -z $packaging ]]; then
+		download_packaging
+	fi
 	debianize
 
 	if [[ -n $source_only ]]; then

@@ -5,8 +5,6 @@
 rpm_check_options() {
 	[[ -z $suite$clean_root$packaging ]] ||
 		refuse "--suite, --clean-root and --packaging are for deb only"
-	[[ -n $tarball ]] || on_debian ||
-		refuse "the download needs apt. Pass rdma-core 65.0's tarball with --source."
 }
 
 on_debian() {
@@ -37,7 +35,10 @@ complete_spec() {
 	local release
 
 	release=$(sed -n 's/^Release: *\([0-9.]*\).*/\1/p' "$1")
-	series | awk '{ print "Patch" 1000 + NR ": " $0 }' >"$work/patches"
+	{
+		echo "# Hooks and fixes for rdma-core-trace, not sent upstream. Each says why in its header."
+		series | awk -F / '{ print "Patch" 1000 + NR ": " $NF }'
+	} >"$work/patches"
 	cat >"$work/changelog" <<-EOF
 	* $(rpm_day) $PACKAGER - $version-$release.trace$revision
 	- Add the tracing shim, rdma-core-trace and rdma-core-trace-tools
@@ -57,7 +58,7 @@ prepare_rpmbuild() {
 		# rpm's database knows none of Debian's packages.
 		options+=(--nodeps --load "$top/redhat/debian-host.macros")
 	elif [[ -z $no_install ]]; then
-		step "Installing rpmbuild" "${as_root[@]}" dnf -y install rpm-build 'dnf-command(builddep)'
+		step "Installing rpmbuild" "${as_root[@]}" dnf -y install cmake patch rpm-build xz 'dnf-command(builddep)'
 	fi
 }
 

@@ -36,7 +36,7 @@ show_progress() {
 	done
 }
 
-# step TITLE PROGRAM [ARGUMENT...]
+# [advice=TEXT] step TITLE PROGRAM [ARGUMENT...]
 step() {
 	local title=$1 kept
 	shift
@@ -47,7 +47,7 @@ step() {
 	cp "$work/step.log" "$kept"
 	# dh ends a failed configuration with pages of CMake's cache.
 	{ grep -m 1 -A 20 -E '^(FAILED:|CMake Error)' "$kept" || tail -n 20 "$kept"; } | cut -c -200 >&2
-	die "${title,} failed. Nothing was put in $outdir. The whole log is $kept"
+	die "${title,} failed. Nothing was put in $outdir. The whole log is $kept${advice:+$'\n'$advice}"
 }
 
 clean_up() {
