@@ -49,8 +49,11 @@ def exported(path):
 
 
 def probes(path):
+    # Debian 12's readelf prints every note, but fails because it does not know .note.dlopen.
+    notes = run("readelf", "--wide", "--notes", path, check=False).stdout
+    assert "Displaying notes" in notes
     return {f"{provider}:{name}" for provider, name in
-            re.findall(r"Provider: (\w+)\s+Name: (\w+)", readelf(path, "--notes"))}
+            re.findall(r"Provider: (\w+)\s+Name: (\w+)", notes)}
 
 
 def has_loader(path):

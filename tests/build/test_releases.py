@@ -19,7 +19,8 @@ def relabelled(folder, version, label):
 
 def left_out(result):
     """What the summary names, with the reasons."""
-    return dict(re.findall(r"^ +(?:left out: +)?(rdma_core_\S+|\w+\(\)): (.*)", result.stdout, re.M))
+    return dict(re.findall(r"^ +(?:left out: +)?(rdma_core_\S+|\w+\(\)): (.*)",
+                           result.stdout, re.M))
 
 
 def own_probes(build, provider):
@@ -59,8 +60,10 @@ def newer(tmp_path_factory):
     tree = relabelled(folder, "65.0", "66.0")
     efa = tree / "providers/efa/verbs.c"
     edit(efa, "rdma_core_efa, post_recv,", "rdma_core_efa, post_recv, only_with_lttng(),")
-    edit(efa, "ah->efa_ah, efa_wqe_get_data_length(sq));", "ah->efa_ah,efa_wqe_get_data_length(sq));")
-    edit(tree / "providers/hns/hns_roce_u_hw_v2.c", "rdma_core_hns, poll_cq,", "rdma_core_hns, polled,")
+    edit(efa, "ah->efa_ah, efa_wqe_get_data_length(sq));",
+         "ah->efa_ah,efa_wqe_get_data_length(sq));")
+    edit(tree / "providers/hns/hns_roce_u_hw_v2.c",
+         "rdma_core_hns, poll_cq,", "rdma_core_hns, polled,")
     edit(tree / "providers/mlx4/verbs.c", '"mlx4-abi.h"', '"mlx4-abi.h" /* moved */')
     edit(tree / "providers/rxe/rxe.c", '"rxe_trace.h"', '"rxe_trace.h" /* moved */')
     build = Build(folder / "build")
