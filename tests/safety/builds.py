@@ -24,7 +24,8 @@ def stock(build, *targets):
 def stock_env(build, version=None):
     """What makes a program use libraries with no shim. "debian" is the distribution's own."""
     if version == "debian":
-        [library] = Path("/usr/lib").glob("*/libibverbs.so.1")
+        [library] = [*Path("/usr/lib").glob("*/libibverbs.so.1"),
+                     *Path("/usr/lib64").glob("libibverbs.so.1")]
         folder = library.parent
     else:
         made = stock_build(build, "None", version)
