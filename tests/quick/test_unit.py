@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """The unit tests that the build registers with CTest."""
-import pytest
-
 from lib.util import run
 
 
@@ -11,7 +9,6 @@ def test_ctest(build, host):
     roots = {file.parent for file in files if file.parent.parent / file.name not in files}
     roots = [root for root in roots
              if "Total Tests: 0" not in run("ctest", "--show-only", cwd=root).stdout]
-    if not roots:
-        pytest.skip("the build registers no test with CTest")
+    assert roots, "the build registers no test with CTest"
     for root in roots:
         host.run(["ctest", "--output-on-failure"], cwd=root)
