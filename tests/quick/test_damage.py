@@ -162,7 +162,7 @@ def test_a_damaged_stream_is_not_copied(trace, tmp_path):
     stream, scratch = busiest(trace), tmp_path / "scratch"
     scratch.mkdir()
     os.truncate(stream, stream.stat().st_size - 5000)
-    found = limited(f"--fsize={stream.stat().st_size // 10}", trace, env={"TMPDIR": scratch})
+    found = limited(f"--fsize={stream.stat().st_size // 3}", trace, env={"TMPDIR": scratch})
     assert posted(found) > REQUESTS / 2 and not list(scratch.iterdir())
 
 

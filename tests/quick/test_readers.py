@@ -101,13 +101,6 @@ def test_cut_metadata_spoils_only_its_own_trace(trace, tmp_path, size):
     assert both["events"] == report(trace)["events"] and "spoilt" in both["warnings"][0]
 
 
-def test_ctf_2_is_named_as_the_cause(trace):
-    next(trace.rglob("metadata")).write_text('\x1e{"type": "preamble", "version": 2}\n')
-    result = rdma_trace("report", trace)
-    assert result.returncode == 2 and "is CTF 2" in result.stderr
-    assert "--trace-format=ctf-1.8" in result.stderr
-
-
 def test_a_bound_window_holds_its_qp(host):
     """Not on Soft-RoCE, which refuses such a destroy in only some kernels."""
     [finding] = findings(Record(host, "awkward allocate").wait().folder)
@@ -139,7 +132,7 @@ def test_a_newer_format_is_refused(trace):
 
 def test_unknown_events_and_fields_are_passed_over(trace):
     edit_metadata(trace, "rdma_core_mlx5:post_send", "other_program:event")
-    edit_metadata(trace, r"\b_length;", "_from_the_future;")
+    edit_metadata(trace, r'\b_length;|"length"(?!:)', lambda name: name[0].replace("length", "new"))
     assert sender(trace)["send"]["completions"] == REQUESTS
 
 

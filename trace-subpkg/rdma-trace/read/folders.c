@@ -78,11 +78,11 @@ static struct ctf_folder *add_folder(struct search *search, const char *path, GP
 	folder->trace = trace;
 	folder->metadata = metadata;
 	folder->turns = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-	folder->needs_view = metadata->mended;
+	folder->needs_view = metadata->rewritten;
 	g_ptr_array_add(trace->folders, folder);
 	trace->path = trace->path ?: folder->path;
 	trace->recording = trace->recording ?: recording;
-	if (metadata->mended)
+	if (metadata->damaged)
 		source_lacks(trace->source, false);
 	streams_survey(folder, names, search->set->totals);
 	return folder;
@@ -126,7 +126,7 @@ static bool add_trace(struct search *search, const char *folder, GPtrArray *name
 		/* A kernel trace beside ours is not worth decoding. */
 		if (metadata->ours)
 			add_folder(search, folder, names, metadata, recording);
-		else if (metadata->mended && recording)
+		else if (metadata->damaged && recording)
 			recording_lacks(recording, false);
 		return true;
 	}

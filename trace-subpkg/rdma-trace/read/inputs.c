@@ -2,11 +2,13 @@
 /*
  * libbabeltrace2 takes whole folders, and refuses one for a single bad file. So it
  * is given a view: a temporary folder with links to the files that it is to read.
- * No stream is ever copied.
  */
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include <gio/gio.h>
 
 #include "index.h"
 #include "traces.h"
@@ -20,8 +22,8 @@ static const char *to_remove(struct trace_set *set, char *path)
 static bool cannot_write(GError **error)
 {
 	g_set_error(error, READ_ERROR, READ_ERROR_FAILED,
-		    "cannot write in %s: %s. Set TMPDIR to a folder that has room for a few links",
-		    g_get_tmp_dir(), g_strerror(errno));
+		    "cannot write in %s: %s. Set TMPDIR to a folder that has room", g_get_tmp_dir(),
+		    g_strerror(errno));
 	return false;
 }
 
@@ -61,26 +63,65 @@ static bool add_metadata(struct trace_set *set, const char *view, const struct m
 {
 	const char *path = inside(set, view, METADATA_NAME);
 
-	if (metadata->mended)
-		return g_file_set_contents_full(path, metadata->mended, -1, 0, 0600, NULL);
+	if (metadata->rewritten)
+		return g_file_set_contents_full(path, metadata->rewritten, -1, 0, 0600, NULL);
 	return link_to(metadata->path, path);
+}
+
+/* Version 2.0 steps over a gap by the index. Later ones go by the packets' own sizes. */
+static bool needs_copy(const struct stream_file *file)
+{
+	return file->has_gaps && (bt_version_get_major() > 2 || bt_version_get_minor() > 0);
+}
+
+static bool copy_without_gaps(const struct stream_file *file, const char *path)
+{
+	g_autoptr(GFile) from = g_file_new_for_path(file->path), to = g_file_new_for_path(path);
+	bool done;
+	int fd;
+
+	if (!g_file_copy(from, to, G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL, NULL, NULL, NULL))
+		return false;
+	fd = open(path, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	done = packets_close_gaps(fd, file->folder->metadata);
+	return !close(fd) && done;
 }
 
 static bool add_file(struct trace_set *set, const char *view, const struct stream_file *file)
 {
-	if (!link_to(file->path, inside(set, view, file->name)))
+	const char *path = inside(set, view, file->name);
+
+	if (needs_copy(file) ? !copy_without_gaps(file, path) : !link_to(file->path, path))
 		return false;
-	return !file->damaged || index_write(to_remove(set, index_path(view, file->name)),
-					     file->path, file->folder->metadata);
+	return !file->damaged || index_write(to_remove(set, index_path(view, file->name)), path,
+					     file->folder->metadata);
+}
+
+static bool add_files(struct trace_set *set, const char *view, const GPtrArray *files)
+{
+	for (guint i = 0; i < files->len; i++)
+		if (!add_file(set, view, files->pdata[i]))
+			return false;
+	return true;
+}
+
+static bool add_parts(struct trace_set *set, const char *view, const GPtrArray *parts)
+{
+	for (guint i = 0; i < parts->len; i++)
+		if (!add_files(set, view, ((const struct part *)parts->pdata[i])->files))
+			return false;
+	return true;
 }
 
 const char *input_for(struct trace_set *set, struct ctf_folder *folder, guint turn, GError **error)
 {
-	const GPtrArray *parts;
+	bool known = folder->metadata->known_layout;
 	char *view;
 	bool done;
 
-	if (!folder->needs_view || !folder->metadata->known_layout)
+	if (known ? !folder->needs_view : !folder->metadata->rewritten)
 		return folder->path;
 	if (!scratch_make(set, error))
 		return NULL;
@@ -88,14 +129,8 @@ const char *input_for(struct trace_set *set, struct ctf_folder *folder, guint tu
 	done = g_mkdtemp(view);
 	to_remove(set, view);
 	done = done && !mkdir(inside(set, view, INDEX_FOLDER), 0700) &&
-	       add_metadata(set, view, folder->metadata);
-
-	parts = folder->turns->pdata[turn];
-	for (guint i = 0; done && i < parts->len; i++) {
-		const struct part *part = parts->pdata[i];
-
-		for (guint j = 0; done && j < part->files->len; j++)
-			done = add_file(set, view, part_file(part, j));
-	}
+	       add_metadata(set, view, folder->metadata) &&
+	       (known ? add_parts(set, view, folder->turns->pdata[turn]) :
+			add_files(set, view, folder->files));
 	return done || cannot_write(error) ? view : NULL;
 }

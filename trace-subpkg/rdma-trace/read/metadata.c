@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
 
+#include "ctf2.h"
 #include "files.h"
 #include "metadata.h"
 #include "ring_layout.h"
@@ -30,7 +31,7 @@ static bool read_header(const char *data, size_t size, struct packet_header *hea
 	       header->content_size <= header->packet_size;
 }
 
-/* LTTng wraps the text in packets. Returns false if they end badly. */
+/* LTTng 2.13 wraps the text in packets. Returns false if they end badly. */
 static bool unwrap(const char *data, size_t size, GString *text)
 {
 	struct packet_header header;
@@ -119,19 +120,38 @@ static void find_classes(const char *text, GArray *classes)
 	}
 }
 
+static unsigned int count(const char *text, const char *pattern)
+{
+	g_autoptr(GMatchInfo) found = match(text, pattern);
+	unsigned int total = 0;
+
+	for (; g_match_info_matches(found); g_match_info_next(found, NULL))
+		total++;
+	return total;
+}
+
+static bool is_ours(const char *text)
+{
+	return strstr(text, "rdma_core_") || strstr(text, "ust_tracef");
+}
+
+/* LTTng 2.13 names its types first. Later releases and ctf2.c spell out each field's. */
 static struct metadata *describe(const char *path, const char *text)
 {
-	g_autofree char *long_size = find(text, "{ size = (\\d+);[^}]*} := unsigned long;");
 	struct metadata *metadata = g_new0(struct metadata, 1);
 
 	metadata->path = g_strdup(path);
 	metadata->session = find(text, "^\\s*trace_name = \"(.*)\";");
 	metadata->classes = g_array_new(false, false, sizeof(uint32_t));
 	find_classes(text, metadata->classes);
-	metadata->ours = strstr(text, "rdma_core_") || strstr(text, "ust_tracef");
+	metadata->shared_classes =
+		MIN(count(text, " events_discarded;\\s*}"), metadata->classes->len);
+	metadata->ours = is_ours(text);
 	metadata->known_layout =
-		strstr(text, "event_header_compact") && find_uuid(text, metadata->uuid);
-	metadata->short_counts = !g_strcmp0(long_size, "32");
+		count(text, " timestamp_end;\n.* content_size;") && find_uuid(text, metadata->uuid);
+	metadata->short_counts =
+		count(text, "{ size = 32;[^}]*} (:= unsigned long|events_discarded);");
+	metadata->by_lttng = metadata->known_layout && strstr(text, "tracer_name = \"lttng-");
 	return metadata;
 }
 
@@ -177,14 +197,29 @@ static struct metadata *describe_ring(const char *path, const char *text)
 	return metadata;
 }
 
-static const char *flaw_of(const char *text)
+/* These two fill in the text of CTF 1.8, and return false if the file is damaged. */
+static bool read_ctf_1(const char *data, size_t size, GString *text)
 {
-	if (strstr(text, "clock {"))
-		return NULL;
-	if (text[0] == '\x1e' && strstr(text, "\"preamble\""))
-		return "is CTF 2, so its trace was left out. Record with `rdma-trace record`, or "
-		       "`lttng create --trace-format=ctf-1.8`";
-	return "is truncated or damaged, and was left out";
+	struct packet_header header;
+	bool sound = true;
+	size_t length;
+
+	if (read_header(data, size, &header))
+		sound = unwrap(data, size, text);
+	else
+		g_string_append_len(text, data, size);
+	length = whole_length(text->str);
+	sound &= length == text->len;
+	g_string_truncate(text, length);
+	return sound;
+}
+
+static bool read_ctf_2(const char *data, size_t size, GString *text, bool *unsupported)
+{
+	enum ctf2_result result = ctf2_translate(data, text);
+
+	*unsupported = result == CTF2_UNSUPPORTED;
+	return result != CTF2_DAMAGED && strlen(data) == size;
 }
 
 struct metadata *metadata_read(const char *folder, struct trace_totals *totals)
@@ -192,11 +227,10 @@ struct metadata *metadata_read(const char *folder, struct trace_totals *totals)
 	g_autofree char *path = g_build_filename(folder, METADATA_NAME, NULL);
 	g_autoptr(GBytes) bytes = file_contents(path, totals);
 	g_autoptr(GString) text = g_string_new(NULL);
-	struct packet_header header;
+	bool is_ctf_2, sound, unsupported = false;
 	struct metadata *metadata;
-	bool wrapped, sound = true;
-	const char *data, *flaw;
-	size_t size, length;
+	const char *data;
+	size_t size;
 
 	if (!bytes)
 		return NULL;
@@ -204,38 +238,37 @@ struct metadata *metadata_read(const char *folder, struct trace_totals *totals)
 	metadata = memchr(data, 0, size) ? NULL : describe_ring(path, data);
 	if (metadata)
 		return metadata;
-	wrapped = read_header(data, size, &header);
-	if (wrapped)
-		sound = unwrap(data, size, text);
-	else
-		g_string_append_len(text, data, size);
-
-	length = text->str[0] == '\x1e' ? text->len : whole_length(text->str);
-	sound &= length == text->len;
-	g_string_truncate(text, length);
-	flaw = flaw_of(text->str);
-	if (flaw) {
-		totals_warn(totals, "%s %s", path, flaw);
+	is_ctf_2 = data[0] == CTF2_SEPARATOR;
+	sound = is_ctf_2 ? read_ctf_2(data, size, text, &unsupported) :
+			   read_ctf_1(data, size, text);
+	if (unsupported && is_ours(text->str)) {
+		totals_warn(totals,
+			    "%s uses a part of CTF 2 that rdma-trace cannot read, so its trace was "
+			    "left out. Record with `lttng create --trace-format=ctf-1.8`",
+			    path);
+		return NULL;
+	}
+	if (!strstr(text->str, "clock {")) {
+		totals_warn(totals, "%s is truncated or damaged, and was left out", path);
 		return NULL;
 	}
 	metadata = describe(path, text->str);
-	metadata->by_lttng = wrapped;
-	if (sound)
-		return metadata;
-
+	metadata->damaged = !sound;
 	/* libbabeltrace2 refuses a cut declaration, and 2.0 never returns from a cut packet. */
-	metadata->mended = g_strconcat("/* CTF 1.8 */\n", text->str, NULL);
-	totals_warn(totals,
-		    "%s is truncated or damaged: the events that it no longer "
-		    "describes were left out",
-		    path);
+	if (is_ctf_2 || !sound)
+		metadata->rewritten = g_strconcat("/* CTF 1.8 */\n", text->str, NULL);
+	if (!sound)
+		totals_warn(totals,
+			    "%s is truncated or damaged: the events that it no longer "
+			    "describes were left out",
+			    path);
 	return metadata;
 }
 
 void metadata_free(struct metadata *metadata)
 {
 	g_free(metadata->path);
-	g_free(metadata->mended);
+	g_free(metadata->rewritten);
 	g_free(metadata->session);
 	g_free(metadata->host);
 	g_array_unref(metadata->classes);

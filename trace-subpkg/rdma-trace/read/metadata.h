@@ -9,20 +9,24 @@
 
 struct metadata {
 	char *path;
-	/* If the file ends in the middle of a declaration: the text before that one. */
-	char *mended;
+	/* What libbabeltrace2 gets in place of a file that is damaged, or is CTF 2. */
+	char *rewritten;
 	/* Of an LTTng session, or NULL. */
 	char *session;
 	uint8_t uuid[16];
 	/* The ids of the stream classes, as uint32_t. */
 	GArray *classes;
+	/* How many of them have one stream for all CPUs, as is possible from LTTng 2.14. */
+	unsigned int shared_classes;
+	/* Only the declarations before the damage count. */
+	bool damaged;
 	/* It declares events of ours. */
 	bool ours;
 	/* Its packets are laid out as LTTng's, and so can be checked. babeltrace2's are not. */
 	bool known_layout;
 	/* The count of lost events in a packet has 32 bits. */
 	bool short_counts;
-	/* LTTng wrote it, so each channel has a stream for each CPU. */
+	/* LTTng wrote it, so each channel has a file for each of its streams. */
 	bool by_lttng;
 	/* If the ring's recorder wrote it, in our byte order: its events, its host and its clock. */
 	struct ring_layout *ring;

@@ -135,3 +135,29 @@ bool packet_walk_next(struct packet_walk *walk)
 	walk->count++;
 	return true;
 }
+
+static bool resize(int fd, const struct packet *packet, uint64_t size)
+{
+	struct packet_header header;
+
+	if (pread(fd, &header, sizeof(header), packet->offset) != sizeof(header))
+		return false;
+	header.packet_size = ordered(&header, size * 8);
+	header.content_size = ordered(&header, MIN(packet->content_bits, size * 8));
+	return pwrite(fd, &header, sizeof(header), packet->offset) == sizeof(header);
+}
+
+bool packets_close_gaps(int fd, const struct metadata *metadata)
+{
+	struct packet_walk walk;
+
+	packet_walk_begin(&walk, fd, metadata);
+	packet_walk_next(&walk);
+	for (struct packet before = walk.packet; packet_walk_next(&walk); before = walk.packet) {
+		uint64_t size = walk.packet.offset - before.offset;
+
+		if (size != before.size && !resize(fd, &before, size))
+			return false;
+	}
+	return true;
+}

@@ -37,4 +37,7 @@ void packet_walk_begin(struct packet_walk *walk, int fd, const struct metadata *
 /* libbabeltrace2 needs a file's first packet, so without that one there are none. */
 bool packet_walk_next(struct packet_walk *walk);
 
+/* Rewrites the sizes in the file's headers, so that each packet reaches to the next. */
+bool packets_close_gaps(int fd, const struct metadata *metadata);
+
 #endif

@@ -54,7 +54,7 @@ static void survey(struct stream_file *file, int fd, struct trace_totals *totals
 			file->first = *packet;
 		else
 			file->has_ties |= packet->begin == file->last.begin;
-		file->damaged |= packet->offset != end_of(&file->last);
+		file->has_gaps |= packet->offset != end_of(&file->last);
 		file->skipped += packet->offset - MIN(packet->offset, end_of(&file->last));
 		file->last = *packet;
 		index_check_packet(&index, packet);
@@ -62,7 +62,7 @@ static void survey(struct stream_file *file, int fd, struct trace_totals *totals
 	index_check_end(&index);
 	file->size = walk.file_size;
 	totals->bytes += file->size;
-	file->damaged |= end_of(&file->last) != file->size;
+	file->damaged = file->has_gaps || end_of(&file->last) != file->size;
 	file->indexed = index.count;
 	file->wrong_index = index.wrong;
 	file->folder->needs_view |= file->damaged || index.wrong || index.unreadable;
@@ -153,11 +153,12 @@ static bool check_indexes(struct ctf_folder *folder, GHashTable *present,
 	return all;
 }
 
-/* LTTng gives each channel a stream on each CPU, and each stream a file, if only an empty one. */
+/* LTTng gives most channels a stream on each CPU, and each stream a file, even if empty. */
 static void check_cpus(struct ctf_folder *folder, struct trace_totals *totals)
 {
 	g_autoptr(GHashTable) streams =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	const struct metadata *metadata = folder->metadata;
 	uint64_t cpus = 1, expected;
 
 	for (guint i = 0; i < folder->files->len; i++) {
@@ -172,7 +173,8 @@ static void check_cpus(struct ctf_folder *folder, struct trace_totals *totals)
 			g_hash_table_add(streams, g_strdup(file->name));
 		}
 	}
-	expected = cpus * folder->metadata->classes->len;
+	expected = cpus * (metadata->classes->len - metadata->shared_classes) +
+		   metadata->shared_classes;
 	if (g_hash_table_size(streams) >= expected)
 		return;
 	totals_warn(totals, "%s lacks the files of %" PRIu64 " of its %" PRIu64 " streams",

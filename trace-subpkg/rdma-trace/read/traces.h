@@ -52,6 +52,8 @@ struct stream_file {
 	bool wrong_index;
 	/* It is cut short, or holds something other than packets. */
 	bool damaged;
+	/* One of its packets does not end where the next begins. */
+	bool has_gaps;
 	/* Two of its packets begin at the same time. */
 	bool has_ties;
 	/* Another file that holds all its packets, and is read instead. */

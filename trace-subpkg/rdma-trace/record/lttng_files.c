@@ -18,7 +18,7 @@ static bool has_whole_metadata(const char *folder)
 
 	trace_totals_init(&totals);
 	metadata = metadata_read(folder, &totals);
-	whole = metadata && metadata->ours && !metadata->mended;
+	whole = metadata && metadata->ours && !metadata->damaged;
 	g_clear_pointer(&metadata, metadata_free);
 	trace_totals_clear(&totals);
 	return whole;
