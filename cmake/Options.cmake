@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # Checks our options and leaves the outcome in TRACE_BACKEND (SHIM, USDT or
-# None), TRACE_SUBPKG_WANTED and TRACE_LTTNG_WANTED (AUTO, ON or OFF) and TRACE_DEFAULT_MODE.
+# None), TRACE_SUBPKG_WANTED and TRACE_LTTNG_WANTED (AUTO, ON or OFF),
+# TRACE_LTTNG_INTERNALS_WANTED and TRACE_DEFAULT_MODE.
 include_guard(DIRECTORY)
 
 # Sets OUT to the choice that OPTION names, in any letter case.
@@ -25,6 +26,8 @@ set(TRACING "SHIM" CACHE STRING "What the base libraries get: SHIM, USDT, None o
 set(TRACE_SUBPKG "AUTO" CACHE STRING "Build the trace library and rdma-trace: AUTO, ON or OFF")
 set(TRACE_DEFAULT "auto" CACHE STRING "The mode when RDMA_CORE_TRACE is unset: auto or off")
 set(TRACE_LTTNG "AUTO" CACHE STRING "Build the LTTng module and back end: AUTO, ON or OFF")
+set(TRACE_LTTNG_INTERNALS "ON" CACHE STRING
+  "Keep LTTng from harming a program, by way of its and glibc's internals: ON or OFF")
 option(TRACE_STANDALONE "Build only the trace library and rdma-trace, for any rdma-core" OFF)
 option(TRACE_TESTS "Build the test programs" OFF)
 option(TRACE_WERROR "Treat warnings in rdma-core-trace's own source as errors" OFF)
@@ -32,6 +35,7 @@ option(TRACE_WERROR "Treat warnings in rdma-core-trace's own source as errors" O
 trace_choose(TRACE_BACKEND TRACING SHIM None USDT LTTNG)
 trace_choose(TRACE_SUBPKG_WANTED TRACE_SUBPKG AUTO ON OFF)
 trace_choose(TRACE_LTTNG_WANTED TRACE_LTTNG AUTO ON OFF)
+trace_choose(TRACE_LTTNG_INTERNALS_WANTED TRACE_LTTNG_INTERNALS ON OFF)
 trace_choose(TRACE_DEFAULT_MODE TRACE_DEFAULT auto off)
 
 set(trace_spelling "-DTRACING=${TRACING}")

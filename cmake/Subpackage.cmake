@@ -18,6 +18,17 @@ function(trace_find_missing OUT)
   endif()
 endfunction()
 
+# Gives a target some files of lttng/internals/, or what stands in for them all.
+function(trace_add_internals TARGET)
+  set(files no_internals.c)
+  if (TRACE_LTTNG_INTERNALS_WANTED)
+    list(TRANSFORM ARGN PREPEND internals/ OUTPUT_VARIABLE files)
+  endif()
+  list(TRANSFORM files PREPEND "${TRACE_DIR}/trace-subpkg/lttng/")
+  target_sources(${TARGET} PRIVATE ${files})
+  target_include_directories(${TARGET} SYSTEM PRIVATE ${TRACE_LTTNG_UST_INCLUDE_DIRS})
+endfunction()
+
 if (NOT TRACE_HAS_LOADER)
   set(TRACE_LIB_SKIPPED "-DTRACING=${TRACE_BACKEND} has no loader")
 elseif (TRACE_SUBPKG_WANTED STREQUAL "OFF")

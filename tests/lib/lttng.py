@@ -6,10 +6,22 @@ from typing import Any, Iterator
 
 from . import ctf
 from .machine import Machine
-from .util import shell_line, wait_until
+from .util import run, shell_line, wait_until
 
 # The default of 3 s is too short for a busy machine, and early events would be missed.
 PATIENCE = {"LTTNG_UST_REGISTER_TIMEOUT": "-1"}
+
+
+@functools.cache
+def release() -> tuple[int, int]:
+    """The installed LTTng's, such as (2, 13)."""
+    major, minor = run("pkg-config", "--modversion", "lttng-ust").stdout.split(".")[:2]
+    return int(major), int(minor)
+
+
+def protocol() -> int:
+    """The number in the names of the daemon's socket and of the wait files."""
+    return 11 if release() >= (2, 15) else 8
 
 
 class Session:
@@ -56,7 +68,7 @@ class Daemon:
 
     def wait_for_program(self, pid: int) -> None:
         """Wait until a program that started before the daemon has found it."""
-        wait_until(lambda: f"PID: {pid} " in self.lttng(["list", "--userspace"]),
+        wait_until(lambda: f"<id>{pid}</id>" in self.lttng(["--mi=xml", "list", "--userspace"]),
                    f"process {pid} to register")
 
     @contextlib.contextmanager

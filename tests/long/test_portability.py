@@ -44,8 +44,9 @@ def test_units_on_aarch64(build, arm64_root, tmp_path, unit):
 
 
 @needs_root
-def test_against_trixies_libraries(capsys):
-    summary = run_in_fresh_clone("trixie", "tests/run quick", [upstream()]).splitlines()[-1]
+@pytest.mark.parametrize("suite", ["trixie", "forky"])
+def test_against_newer_libraries(capsys, suite):
+    summary = run_in_fresh_clone(suite, "tests/run quick", [upstream()]).splitlines()[-1]
     with capsys.disabled():
-        print(f"\non trixie: {summary}")
+        print(f"\non {suite}: {summary}")
     assert summary.endswith(" passed, 0 failed, 0 skipped")

@@ -36,8 +36,10 @@ static int count_entries(const char *path)
 
 static int print_library(struct dl_phdr_info *info, size_t size, void *data)
 {
-	if (strstr(info->dlpi_name, "lttng") || strstr(info->dlpi_name, "librdma-core-trace"))
-		printf("%s ", strrchr(info->dlpi_name, '/') + 1);
+	const char *name = basename(info->dlpi_name);
+
+	if (strstr(name, "lttng") || strstr(name, "librdma-core-trace"))
+		printf("%s ", name);
 	return 0;
 }
 

@@ -57,7 +57,9 @@ def test_the_man_pages_name_every_option(tool, command):
 def test_the_man_page_of_explain_has_every_cause(build):
     causes = re.findall(r'^CAUSE\(\w+, "(.*?)"', (SOURCE / "explain/causes.h").read_text(), re.M)
     section = rendered("rdma-trace-explain").partition("CAUSES")[2].partition("EXIT STATUS")[0]
-    assert causes and re.findall(r"^ {7}(\S+)", section, re.M) == causes
+    # The margin depends on groff's version.
+    margin = re.search(r"^ +", section, re.M)[0]
+    assert causes and re.findall(rf"^{margin}(\S+)", section, re.M) == causes
 
 
 @pytest.mark.parametrize("line, wanted", [

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from lib.build import release
-from lib.lttng import Daemon
+from lib.lttng import Daemon, protocol
 from lib.record import Puppet, Record, consumer_stopped, sends
 from lib.steps import Steps
 from safety.builds import LIBRARY, MODULE, install
@@ -61,7 +61,8 @@ def test_full_disk(host, backend):
     assert result.stdout == "done\n" and "full" in result.stderr
 
 
-@pytest.mark.parametrize("left_over", ["true", "truncate -s 4096 /dev/shm/lttng-ust-wait-8"],
+@pytest.mark.parametrize("left_over",
+                         ["true", f"truncate -s 4096 /dev/shm/lttng-ust-wait-{protocol()}"],
                          ids=["no-file", "file-without-a-page"])
 def test_full_shm_keeps_lttng_out(host, left_over):
     host.run(left_over)

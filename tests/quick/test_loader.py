@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """When the shim loads the trace library, and what it does about a bad one."""
 import shutil
-import socket
 
 import pytest
 
@@ -117,17 +116,6 @@ def test_socket_of_a_dead_daemon_is_no_daemon(host, libdir):
         daemon.job.kill()
     assert host.run("find /run/lttng ~ -name 'lttng-ust-sock-*'").stdout
     assert seen(host)["threads"] == 1
-
-
-@pytest.mark.parametrize("protocol", [8, 11])
-def test_newer_daemons_are_sought_in_the_first_app_path(host, libdir, protocol):
-    """A socket of our own stands in for LTTng 2.14 and 2.15."""
-    folder = host.mkdtemp("app")
-    with socket.socket(socket.AF_UNIX) as daemon:
-        daemon.bind(f"{folder}/lttng-ust-sock-{protocol}")
-        for path, found in (folder, True), (f"{folder}:/none", True), (f"/none:{folder}", False):
-            host.env["LTTNG_UST_APP_PATH"] = str(path)
-            assert ("liblttng-ust.so" in seen(host)["loaded"]) == found, path
 
 
 @pytest.mark.parametrize("mode", ["lttng", "LTTng", " usdt, lttng\r\n", "counters,lttng,usdt"])

@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from lib.lttng import protocol
 from lib.readers import findings, rdma_trace, report
 from lib.record import Puppet, Record, failed_send, fake_line, leftovers, processes, sends
 from lib.util import wait_until
@@ -149,9 +150,10 @@ def test_a_process_that_the_daemon_is_late_for_is_named(host):
     assert not report(record.folder)["whole"]
 
 
-@pytest.mark.parametrize("name", ["lttng-ust-wait-8", f"lttng-ust-wait-8-{os.getuid()}"])
+@pytest.mark.parametrize("user", ["", f"-{os.getuid()}"], ids=["roots", "the users"])
 @pytest.mark.parametrize("link", ["ln -s", "ln"])
-def test_a_link_at_the_name_of_lttngs_file_is_not_followed(host, name, link):
+def test_a_link_at_the_name_of_lttngs_file_is_not_followed(host, user, link):
+    name = f"lttng-ust-wait-{protocol()}{user}"
     host.run(f"cd /dev/shm; umask 77; touch victim; {link} /dev/shm/victim {name}")
     result = host.run(fake_line(), env={"RDMA_CORE_TRACE": "lttng"})
     assert "lttng-ust-wait-* is a link" in result.stderr

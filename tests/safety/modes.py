@@ -18,7 +18,8 @@ PATIENCE = 120
 SPEAK = "lttng --no-sessiond regenerate statedump 2>&1; true"
 # The same, and waits for the host to connect anew.
 RECONNECT = (f"{SPEAK}; while kill -0 $PPID && "
-             '! lttng --no-sessiond list -u 2>&1 | grep "PID: $PPID "; do sleep 0.1; done')
+             '! lttng --no-sessiond --mi=xml list -u 2>&1 | grep -o "<id>$PPID</id>"; '
+             "do sleep 0.1; done")
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root has other users to become")
 

@@ -40,9 +40,8 @@ add_library(rdma-core-trace SHARED
 trace_own_target(rdma-core-trace)
 target_include_directories(rdma-core-trace PRIVATE .)
 if (TRACE_HAS_LTTNG)
-  target_sources(rdma-core-trace PRIVATE daemon.c inherited.c lttng.c room.c)
-  # For the number of LTTng's protocol.
-  target_include_directories(rdma-core-trace SYSTEM PRIVATE ${TRACE_LTTNG_UST_INCLUDE_DIRS})
+  target_sources(rdma-core-trace PRIVATE daemon.c inherited.c lttng.c)
+  trace_add_internals(rdma-core-trace releases.c wait_files.c)
 else()
   target_sources(rdma-core-trace PRIVATE no_lttng.c)
 endif()

@@ -8,6 +8,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <trace-subpkg/lttng/internals.h>
+
 #include "library.h"
 
 /*
@@ -30,27 +32,34 @@ static bool is_bound(const struct sockaddr_un *address)
 }
 
 /* The folder's name ends before any of the characters in ends. */
-static bool listens_in(const char *folder, const char *ends, const char *subfolder)
+static bool listens_in(const char *folder, const char *ends, const char *subfolder, int protocol)
 {
-	/* The number is LTTng's protocol: 8 up to 2.14, and 11 from 2.15. */
-	static const int protocols[] = { 8, 11 };
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	size_t i;
+	int length;
 
-	for (i = 0; folder && i < sizeof(protocols) / sizeof(protocols[0]); i++) {
-		int length = snprintf(address.sun_path, sizeof(address.sun_path),
-				      "%.*s%s/lttng-ust-sock-%d", (int)strcspn(folder, ends),
-				      folder, subfolder, protocols[i]);
+	if (!folder)
+		return false;
+	length = snprintf(address.sun_path, sizeof(address.sun_path), "%.*s%s/lttng-ust-sock-%d",
+			  (int)strcspn(folder, ends), folder, subfolder, protocol);
+	return length < (int)sizeof(address.sun_path) && is_bound(&address);
+}
 
-		if (length < (int)sizeof(address.sun_path) && is_bound(&address))
-			return true;
-	}
-	return false;
+bool lttng_daemon_serves(const struct lttng_release *release)
+{
+	const char *app_path = release->has_app_path ? getenv("LTTNG_UST_APP_PATH") : NULL;
+
+	if (app_path)
+		return listens_in(app_path, ":", "", release->protocol);
+	return listens_in("/var/run/lttng", "", "", release->protocol) ||
+	       listens_in(getenv("LTTNG_HOME") ?: getenv("HOME"), "", "/.lttng", release->protocol);
 }
 
 bool lttng_daemon_is_running(void)
 {
-	return listens_in("/var/run/lttng", "", "") ||
-	       listens_in(getenv("LTTNG_HOME") ?: getenv("HOME"), "", "/.lttng") ||
-	       listens_in(getenv("LTTNG_UST_APP_PATH"), ":", "");
+	const struct lttng_release *release;
+
+	for (release = tested_releases; release->name; release++)
+		if (lttng_daemon_serves(release))
+			return true;
+	return false;
 }

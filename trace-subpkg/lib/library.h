@@ -10,10 +10,15 @@
 #include <libibverbs/trace_abi.h>
 #include <trace-subpkg/backend.h>
 
-/* daemon.c */
+/* daemon.c. The first asks the second about each release that was tested. */
+struct lttng_release;
 bool lttng_daemon_is_running(void);
+bool lttng_daemon_serves(const struct lttng_release *release);
 
-/* lttng.c. Returns NULL if LTTng cannot be loaded, and if loud says why. */
+/*
+ * lttng.c. Returns NULL if LTTng cannot be loaded, and if loud says why.
+ * Unless loud, it loads only a release that was tested and has a daemon.
+ */
 const struct backend *lttng_load(bool loud);
 void lttng_before_fork(void);
 void lttng_after_fork_in_parent(void);
@@ -21,9 +26,6 @@ void lttng_after_fork_in_child(void);
 
 /* inherited.c. False where /proc cannot tell. */
 bool lttng_is_inherited(void);
-
-/* room.c. Returns why LTTng must not be loaded, or NULL. */
-const char *make_room_for_lttng(void);
 
 /* recorder.c. All but the first do nothing unless `rdma-trace record` runs this process. */
 bool recorder_has_ring(void);

@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Loads the LTTng module. As in the shim, no lock is held over dlopen(). */
+#include <fcntl.h>
 #include <link.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <libibverbs/trace_beside.h>
 #include <libibverbs/trace_complain.h>
+#include <trace-subpkg/lttng/internals.h>
 #include <trace-subpkg/lttng/module.h>
 
 #include "library.h"
 #include "objects.h"
 #include "signals.h"
+
+/* LTTng takes four sockets and a pipe for each CPU and channel. The rest is for the host. */
+#define SPARE_DESCRIPTORS 32
 
 static const char forked[] = "this process was forked after LTTng was loaded. "
 			     "Preload liblttng-ust-fork.so.1 to trace it";
@@ -37,7 +43,18 @@ static int is_a_module(struct dl_phdr_info *object, size_t size, void *unused)
 	return strstr(object->dlpi_name, MODULE_PATH) != NULL;
 }
 
-static const char *find_obstacle(const char *path)
+static bool has_spare_descriptors(void)
+{
+	long wanted = SPARE_DESCRIPTORS + 2 * sysconf(_SC_NPROCESSORS_CONF);
+	int fd = getdtablesize();
+
+	while (wanted > 0 && fd--)
+		wanted -= fcntl(fd, F_GETFD) < 0;
+	return wanted <= 0;
+}
+
+/* release is NULL for one that was not tested. */
+static const char *find_obstacle(const char *path, const struct lttng_release *release)
 {
 	if (!path)
 		return "out of memory";
@@ -47,13 +64,15 @@ static const char *find_obstacle(const char *path)
 	/* With a module there, another thread has just brought LTTng in. */
 	if (lttng_is_inherited() && !dl_iterate_phdr(is_a_module, NULL))
 		return forked;
-	return make_room_for_lttng();
+	if (!has_spare_descriptors())
+		return "too few descriptors are free. Raise the limit with ulimit -n";
+	return release ? internals_make_wait_files(release) : NULL;
 }
 
-static const struct backend *open_module(bool loud)
+static const struct backend *open_module(bool loud, const struct lttng_release *release)
 {
 	char *path = rdma_trace_path_beside(MODULE_PATH);
-	const char *obstacle = find_obstacle(path);
+	const char *obstacle = find_obstacle(path, release);
 	const struct backend *module;
 	void *library;
 
@@ -77,6 +96,22 @@ static const struct backend *open_module(bool loud)
 	return module;
 }
 
+/* A host that did not ask for LTTng gets only one that we can keep from harming it. */
+static const struct backend *open_if_wanted(bool asked)
+{
+	void *common = dlopen(LTTNG_COMMON_SONAME, RTLD_NOW);
+	const struct backend *module = NULL;
+	const struct lttng_release *release;
+	const char *why;
+
+	release = internals_find_release(&why);
+	if (asked || (release && lttng_daemon_serves(release)))
+		module = open_module(asked, release);
+	if (common)
+		dlclose(common);
+	return module;
+}
+
 const struct backend *lttng_load(bool loud)
 {
 	const struct backend *module = __atomic_load_n(&loaded, __ATOMIC_ACQUIRE);
@@ -91,7 +126,7 @@ const struct backend *lttng_load(bool loud)
 		return module;
 
 	__atomic_add_fetch(&loading, 1, __ATOMIC_SEQ_CST);
-	module = open_module(loud);
+	module = open_if_wanted(loud);
 	if (module && !__atomic_exchange_n(&claimed, 1, __ATOMIC_RELAXED)) {
 		module->start(objects_dump);
 		__atomic_store_n(&tracing_has_threads, true, __ATOMIC_RELAXED);

@@ -5,8 +5,7 @@
 
 #include <libibverbs/trace_catalogue.h>
 
-#include "descriptors.h"
-#include "destructors.h"
+#include "internals.h"
 #include "loaded.h"
 #include "module.h"
 #include "writing.h"
@@ -40,7 +39,7 @@ static void on_statedump_end(void *data, void *session)
 static void start(void (*dump)(void))
 {
 	lttng_follows_forks = host_calls("lttng_ust_before_fork");
-	skip_destructors(false);
+	internals_start();
 
 	/*
 	 * LTTng has no hook for an application's state dump, so we listen to
@@ -82,7 +81,7 @@ static bool after_fork_in_child(void)
 
 	if (takes_locks())
 		lttng_ust_urcu_after_fork_child();
-	descriptors_close_in_child();
+	internals_after_fork_in_child();
 	/* It would record under its parent's pid, and never hear of a stop. */
 	for (event = events; *event; event++)
 		*(*event)->recording = 0;

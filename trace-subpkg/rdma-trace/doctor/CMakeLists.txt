@@ -2,6 +2,7 @@
 rdma_trace_add(doctor.c libraries.c machine.c trial.c verdicts.c rdma-trace-doctor.1)
 if (TRACE_HAS_LTTNG)
   rdma_trace_add(lttng.c)
+  trace_add_internals(rdma-trace-core releases.c)
 else()
   rdma_trace_add(no_lttng.c)
 endif()

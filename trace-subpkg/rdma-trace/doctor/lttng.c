@@ -2,12 +2,32 @@
 /* What only the LTTng back end needs, so none of it counts as broken. */
 #include <dlfcn.h>
 
+#include <trace-subpkg/lttng/internals.h>
 #include <trace-subpkg/lttng/module.h>
 
 #include "checks.h"
 #include "system/buffers.h"
 #include "system/lttng_ctl.h"
 #include "verdicts.h"
+
+static void examine_release(void)
+{
+	const char *why;
+	const struct lttng_release *release = internals_find_release(&why);
+	g_auto(Fault) fault = {};
+
+	if (release) {
+		verdict_ok("LTTng-UST", "%s, which the mode auto loads while a daemon runs",
+			   release->name);
+		return;
+	}
+	fault_set(&fault,
+		  "RDMA_CORE_TRACE=lttng and --backend lttng do load it. It can then abort or hang "
+		  "a program that calls closefrom(), chroot() or pthread_exit(). The ring is not "
+		  "affected.",
+		  "the mode auto does not load it, because %s", why);
+	verdict_warning("LTTng-UST", &fault);
+}
 
 void examine_module(const char *trace_library)
 {
@@ -18,6 +38,7 @@ void examine_module(const char *trace_library)
 
 	if (library && dlsym(library, MODULE_SYMBOL)) {
 		verdict_ok("LTTng module", "%s", path);
+		examine_release();
 		return;
 	}
 	fault_set(&fault,

@@ -9,7 +9,3 @@ else()
   rdma_trace_add(no_lttng.c)
 endif()
 target_sources(rdma-trace-core PRIVATE "${TRACE_DIR}/libibverbs/trace_mode.c")
-# The readers know only CTF 1.8.
-if (TRACE_LTTNG_CTL_VERSION VERSION_GREATER_EQUAL 2.15)
-  target_compile_definitions(rdma-trace-core PRIVATE LTTNG_PREFERS_CTF_2)
-endif()

@@ -19,6 +19,10 @@
 
 /* Local to the host, short enough for a socket's path, and LTTng needs it anyway. */
 #define PRIVATE_HOME "/dev/shm/rdma-trace-daemon."
+/* From LTTng 2.14: where a daemon is, where it waits for programs, and where they look. */
+#define RUNDIR "LTTNG_RUNDIR"
+#define CTL_PATH "LTTNG_UST_CTL_PATH"
+#define APP_PATH "LTTNG_UST_APP_PATH"
 #define STOP_PATIENCE_US (20 * G_USEC_PER_SEC)
 
 /* The lock's file holds the struct process_status of a daemon that we started. */
@@ -71,8 +75,52 @@ static bool home_is_private(void)
 
 static char *run_folder(void)
 {
+	if (g_getenv(RUNDIR))
+		return g_strdup(g_getenv(RUNDIR));
 	return getuid() ? g_build_filename(lttng_home(), ".lttng", NULL) :
 			  g_strdup("/var/run/lttng");
+}
+
+/* LTTng uses only the first of several folders. */
+static bool has_socket(const char *folders, const char *prefix)
+{
+	g_autofree char *first = folders ? g_strndup(folders, strcspn(folders, ":")) : NULL;
+	g_autoptr(GDir) files = first ? g_dir_open(first, 0, NULL) : NULL;
+	const char *name;
+
+	while (files && (name = g_dir_read_name(files)))
+		if (g_str_has_prefix(name, prefix))
+			return true;
+	return false;
+}
+
+/* NULL if the daemon that runs waits for programs in the usual place. */
+static char *find_app_path(void)
+{
+	static const char *const variables[] = { RUNDIR, CTL_PATH, APP_PATH };
+	g_autofree char *folder = run_folder();
+
+	if (!g_getenv(RUNDIR) && has_socket(folder, "lttng-ust-sock-"))
+		return NULL;
+	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+		if (has_socket(g_getenv(variables[i]), "lttng-ust-sock-"))
+			return g_strdup(g_getenv(variables[i]));
+	return NULL;
+}
+
+void daemon_set_paths(void)
+{
+	g_autofree char *app_path = NULL;
+
+	if (!daemon_is_running() || !has_socket(g_getenv(RUNDIR), "client-lttng-sessiond"))
+		g_unsetenv(RUNDIR);
+	if (daemon_is_running())
+		app_path = find_app_path();
+	g_unsetenv(CTL_PATH);
+	if (app_path)
+		g_setenv(APP_PATH, app_path, TRUE);
+	else
+		g_unsetenv(APP_PATH);
 }
 
 static char *lock_path(void)

@@ -17,6 +17,11 @@
 /* Whether one runs or can be started. It comes before any other use of LTTng. */
 bool daemon_is_available(struct fault *fault);
 /*
+ * Makes the variables of LTTng 2.14 and later lead the command to the daemon that
+ * we will use. One that we start is in the usual place, where other recordings look.
+ */
+void daemon_set_paths(void);
+/*
  * For an ordinary user with no daemon, sets LTTNG_HOME to a new folder. A home
  * may be read-only or shared between hosts, and a daemon there would draw in
  * the user's other programs.

@@ -39,6 +39,7 @@ static bool choose_sizes(struct plan *chosen, struct fault *fault)
 
 static bool prepare(const struct plan *chosen, struct fault *fault)
 {
+	daemon_set_paths();
 	if (chosen->targets->len ? !attach_prepare(chosen, fault) : !daemon_choose_home(fault))
 		return false;
 	members_set_variables(chosen->name, false);

@@ -16,11 +16,26 @@
 #define RESERVED_SIZE (256 * KIB)
 /* At --max-size, LTTng writes over the oldest of these. */
 #define FILES_PER_STREAM 4
+/* Of enum lttng_trace_format. */
+#define TRACE_FORMAT_CTF_1_8 1
 
 static struct lttng_domain domain = { .type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID };
 static const char *name;
 static struct lttng_handle *handle;
 static struct lttng_process_attr_tracker_handle *tracker;
+
+/*
+ * From 2.15 the default is CTF 2, which an older relay or babeltrace2 cannot take.
+ * The library may be newer than our headers, so this needs nothing from them.
+ */
+static void ask_for_ctf_1_8(struct lttng_session_descriptor *descriptor)
+{
+	int (*set_format)(struct lttng_session_descriptor * descriptor, int format) =
+		lttng_ctl_find("lttng_session_descriptor_set_trace_format");
+
+	if (set_format)
+		set_format(descriptor, TRACE_FORMAT_CTF_1_8);
+}
 
 static int create(const struct plan *plan)
 {
@@ -39,9 +54,7 @@ static int create(const struct plan *plan)
 	free(folder);
 	if (!descriptor)
 		return -LTTNG_ERR_INVALID;
-#ifdef LTTNG_PREFERS_CTF_2
-	lttng_session_descriptor_set_trace_format(descriptor, LTTNG_TRACE_FORMAT_CTF_1_8);
-#endif
+	ask_for_ctf_1_8(descriptor);
 	code = lttng_create_session_ext(descriptor);
 	lttng_session_descriptor_destroy(descriptor);
 	if (code != LTTNG_OK)
@@ -96,6 +109,8 @@ static int add_channel(const struct plan *plan, const char *channel_name, uint64
 	int ret;
 
 	g_strlcpy(channel->name, channel_name, sizeof(channel->name));
+	/* LTTng 2.13 ignores this, and 2.16 records nothing without it. */
+	channel->enabled = 1;
 	channel->attr.overwrite = plan->flight;
 	channel->attr.num_subbuf = size > 256 * KIB ? 8 : 4;
 	channel->attr.subbuf_size = size / channel->attr.num_subbuf;

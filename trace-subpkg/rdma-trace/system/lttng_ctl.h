@@ -91,7 +91,6 @@ void *lttng_ctl_find(const char *name);
 #define lttng_session_descriptor_destroy CTL(lttng_session_descriptor_destroy)
 #define lttng_session_descriptor_local_create CTL(lttng_session_descriptor_local_create)
 #define lttng_session_descriptor_network_create CTL(lttng_session_descriptor_network_create)
-#define lttng_session_descriptor_set_trace_format CTL(lttng_session_descriptor_set_trace_format)
 #define lttng_session_descriptor_snapshot_local_create \
 	CTL(lttng_session_descriptor_snapshot_local_create)
 #define lttng_session_descriptor_snapshot_network_create \

@@ -1,35 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* What must hold before LTTng is loaded, if it is not to harm the host. */
+/*
+ * LTTng waits for a daemon on a page of a file. It would fork to make the file: the
+ * host would get a SIGCHLD, and one that ignores those would not be traced.
+ */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/futex.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <lttng/ust-abi.h>
-
-#include "library.h"
-
-/* LTTng takes four sockets and a pipe for each CPU and channel. The rest is for the host. */
-#define SPARE_DESCRIPTORS 32
+#include "../internals.h"
 
 static const char no_room[] = "/dev/shm is full or cannot be written";
 static const char planted[] = "one of /dev/shm/lttng-ust-wait-* is a link, or no plain file. "
 			      "Remove it";
-
-static bool has_spare_descriptors(void)
-{
-	long wanted = SPARE_DESCRIPTORS + 2 * sysconf(_SC_NPROCESSORS_CONF);
-	int fd = getdtablesize();
-
-	while (wanted > 0 && fd--)
-		wanted -= fcntl(fd, F_GETFD) < 0;
-	return wanted <= 0;
-}
 
 /* A file past the limit would earn the host a SIGXFSZ. */
 static bool may_write(size_t size)
@@ -66,10 +57,6 @@ static int open_wait_file(const char *path, mode_t mode)
 	return fd >= 0 ? fd : open(path, flags | O_RDONLY);
 }
 
-/*
- * LTTng waits for a daemon on a page of this file. It would fork to make it: the
- * host would get a SIGCHLD, and one that ignores those would not be traced.
- */
 static const char *make_wait_file(const char *path, mode_t mode)
 {
 	size_t size = sysconf(_SC_PAGESIZE);
@@ -93,24 +80,32 @@ static const char *make_wait_file(const char *path, mode_t mode)
 	return obstacle;
 }
 
-static const char *make_wait_files(void)
+static const char *make_in_app_path(const char *folders, int protocol)
 {
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%.*s/lttng-ust-wait-%d", (int)strcspn(folders, ":"), folders,
+		 protocol);
+	if (make_wait_file(path, 0666))
+		return "LTTng's wait file cannot be made in the folder that LTTNG_UST_APP_PATH names";
+	return NULL;
+}
+
+const char *internals_make_wait_files(const struct lttng_release *release)
+{
+	const char *app_path = release->has_app_path ? getenv("LTTNG_UST_APP_PATH") : NULL;
+	/* A process that has changed its user listens only for root's daemon. */
+	bool changed_user = getuid() != geteuid();
 	const char *obstacle;
 	char path[64];
-	int length = snprintf(path, sizeof(path), "/dev/shm/lttng-ust-wait-%d",
-			      LTTNG_UST_ABI_MAJOR_VERSION_OLDEST_COMPATIBLE);
+	int length;
 
+	if (app_path && !changed_user)
+		return make_in_app_path(app_path, release->protocol);
+	length = snprintf(path, sizeof(path), "/dev/shm/lttng-ust-wait-%d", release->protocol);
 	obstacle = make_wait_file(path, 0666);
-	/* A process that has changed its user listens only for root's daemon. */
-	if (obstacle || getuid() != geteuid())
+	if (obstacle || changed_user)
 		return obstacle;
 	snprintf(path + length, sizeof(path) - length, "-%u", getuid());
 	return make_wait_file(path, 0640);
-}
-
-const char *make_room_for_lttng(void)
-{
-	if (!has_spare_descriptors())
-		return "too few descriptors are free. Raise the limit with ulimit -n";
-	return make_wait_files();
 }

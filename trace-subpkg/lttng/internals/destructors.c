@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "destructors.h"
-#include "loaded.h"
+#include "../loaded.h"
 
 static void clear_entry(const struct dl_phdr_info *object, elf_entry *entry)
 {
