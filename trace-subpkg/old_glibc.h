@@ -23,4 +23,11 @@ USE_FIRST(pthread_sigmask);
 #ifndef DEFINES_DLSYM
 USE_FIRST(dlsym);
 #endif
+
+/* The headers of glibc 2.38 rename these, only so that they also read "0b1". */
+#define USE_BEFORE_C23(name) asm(".symver __isoc23_" #name ", " #name "@" FIRST_GLIBC)
+USE_BEFORE_C23(strtol);
+USE_BEFORE_C23(strtoll);
+USE_BEFORE_C23(strtoul);
+USE_BEFORE_C23(strtoull);
 #endif
