@@ -73,8 +73,11 @@ class Daemon:
 
     @contextlib.contextmanager
     def record(self, events: str = "rdma_core_*", *rule: str,
-               start: bool = True) -> Iterator[Session]:
-        """Record events (comma-separated); rule is more for `lttng enable-event`."""
+               start: bool = True, check: bool = True) -> Iterator[Session]:
+        """Record events (comma-separated); rule is more for `lttng enable-event`.
+
+        Unless check is false, the session must end well.
+        """
         session = Session(self)
         where = ["--userspace", "--session", session.name]
         self.lttng(["create", session.name, "--output", session.path],
@@ -84,4 +87,5 @@ class Daemon:
         try:
             yield session
         finally:
-            self.lttng(["destroy", session.name])
+            self.machine.run(["lttng", "--no-sessiond", "destroy", session.name], check=check,
+                             user=self.user)

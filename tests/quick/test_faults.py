@@ -76,7 +76,8 @@ def test_shm_fills_before_the_buffers_are_made(host):
     with Daemon(host) as daemon:
         program = load(host, 2)
         fill(host, "/dev/shm")
-        with daemon.record(start=False) as session:
+        # LTTng 2.16's consumer aborts.
+        with daemon.record(start=False, check=False) as session:
             host.run(["lttng", "start", session.name], check=False)
             program.resume()
             host.run(["awkward", "plain"])

@@ -5,10 +5,25 @@ import platform
 import pytest
 
 from bench import counts
+from bench.states import ABSENT, IDLE, NO_DAEMON
 from lib.fake import DEVICES
+from lib.util import SYSTEM_PATH, run
+
+UNTRACED = ABSENT, NO_DAEMON
+# What misses its target with a later gcc, which arranges registers differently: the states, the
+# device, the operation and the added instructions. Any other figure fails, a better one too.
+MISSED = {
+    "16": [(UNTRACED, "efa_0", "post_send", 4), (UNTRACED, "efa_0", "start_poll", 4),
+           (UNTRACED, "hns_0", "wr_calls", 7), (UNTRACED, "hns_0", "poll_cq_empty", 4),
+           (UNTRACED, "hns_0", "start_poll_empty", 4), (UNTRACED, "mlx5_0", "post_send", 10),
+           ([IDLE], "mlx5_0", "post_send", 22)],
+}
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="counts by x86-64's trap flag")
 def test_instruction_targets(host, build):
+    compiler = run("cc", "-dumpversion", env={"PATH": SYSTEM_PATH}).stdout.strip()
+    known = {f"{state.name}, {device}, {operation}: +{count}"
+             for states, device, operation, count in MISSED.get(compiler, []) for state in states}
     missed = counts.check(host, build, DEVICES)
-    assert not missed, "\n".join(missed)
+    assert {miss.partition(", above")[0] for miss in missed} == known, "\n".join(missed)

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from lib.lttng import protocol
+from lib.lttng import protocol, release
 from lib.readers import findings, rdma_trace, report
 from lib.record import Puppet, Record, failed_send, fake_line, leftovers, processes, sends
 from lib.util import wait_until
@@ -128,8 +128,12 @@ def test_no_room_for_the_buffers_of_a_second_user(host):
     line = fake_line(*sends(1))
     record = Record(host, ["sh", "-c", f'{line}; setpriv --reuid=65534 sh -c "$0"', line], LTTNG,
                     "-b", "4M").wait()
-    assert re.search("no room in /dev/shm|could not give it buffers", record.job.stderr)
-    assert not report(record.folder)["whole"]
+    if release() >= (2, 16):
+        # Its consumer aborts, and takes the first user's last events with it.
+        assert "the trace is cut short" in record.job.stderr and record.notes["problems"]
+    else:
+        assert re.search("no room in /dev/shm|could not give it buffers", record.job.stderr)
+        assert not report(record.folder)["whole"]
 
 
 def test_a_process_that_the_daemon_is_late_for_is_named(host):

@@ -47,7 +47,7 @@ def test_a_user_beside_roots_daemon(host, host_lttng):
 @needs_root
 def test_a_member_of_the_tracing_group_uses_roots_daemon(host, host_lttng):
     folder = host.mkdtemp() / "trace"
-    result = host.run(["setpriv", "--reuid=65534", "--regid=65534", "--groups=tracing",
+    result = host.run(["setpriv", "--reuid=65534", "--regid=tracing", "--clear-groups",
                        "rdma-trace", "record", "--backend=lttng", "-o", folder, "sh", "-c",
                        f"{fake_line()}; lttng list"])
     assert "rdma-trace-" in result.stdout and "recorded" in result.stderr
