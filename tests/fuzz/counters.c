@@ -7,6 +7,8 @@
 
 #define SLOTS 2
 
+static const struct process process = { .status = { .pid = 1, .name = "fuzz" } };
+
 static struct sample *read_segment(const uint8_t *data, size_t size)
 {
 	static struct counters_slot segment[1 + SLOTS];
@@ -16,7 +18,7 @@ static struct sample *read_segment(const uint8_t *data, size_t size)
 	memset(segment, 0, sizeof(segment));
 	memcpy(segment, &header, sizeof(header));
 	memcpy(segment + 1, data, MIN(size, SLOTS * COUNTERS_SLOT_SIZE));
-	sample_add_segment(sample, segment, sizeof(segment), 1, "fuzz");
+	sample_add_segment(sample, segment, sizeof(segment), &process);
 	return sample;
 }
 

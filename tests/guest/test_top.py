@@ -29,13 +29,14 @@ def test_a_stuck_process_shows_in_the_live_view(guest):
     command = "ib_write_bw -F -x 1 -s 2048 -Q 1 -n 100000000".split()
     guest.start(command)
     guest.wait_listening(18515)
-    client = guest.start([*command, "127.0.0.1"], env=COUNTERS)
+    client = guest.start([*command, "127.0.0.1"], env={**COUNTERS, "PMI_RANK": 1})
     wait_until(lambda: any(qp["sends_per_second"] for qp in sample(guest, client.pid)["qps"]),
                "traffic")
     client.signal(signal.SIGSTOP)
     screen = Screen(guest)
     [row] = [line for line in screen.wait_for("STALLED") if "STALLED" in line]
-    assert row.split()[:3] == [str(client.pid), "ib_write_bw", "rxe0"]
+    assert row.split()[:4] == [str(client.pid), "1", "ib_write_bw", "rxe0"]
+    assert row.split()[5].endswith(f"@{guest.address}")
     client.signal(signal.SIGCONT)
     screen.wait_for("stalled: 0")
     screen.quit()

@@ -80,6 +80,8 @@ def test_the_man_page_of_explain_has_every_cause(build):
     ("top --pro", ["--prometheus"]),
     ("top --sort lat", ["latency"]),
     ("top --interval ", []),
+    ("top --user roo", ["root"]),
+    ("top --textfile trace.", ["trace.txt"]),
     ("nonsense --", []),
 ])
 def test_completion(build, tmp_path, line, wanted):

@@ -35,7 +35,8 @@ _rdma_trace_value()
 	record:--backend) _rdma_trace_words "ring lttng" ;;
 	record:--relay) _known_hosts_real -- "$cur" ;;
 	*:-p | *:--pid) _pids ;;
-	*:-o | *:--output) _filedir ;;
+	*:--user) mapfile -t COMPREPLY < <(compgen -u -- "$cur") ;;
+	*:-o | *:--output | top:--textfile) _filedir ;;
 	top:-s | top:--sort) _rdma_trace_choices --sort ;;
 	top:--view) _rdma_trace_choices --view ;;
 	*) false ;;

@@ -48,7 +48,8 @@ static struct json_object *common(const struct queue *queue, const char *number)
 	int i;
 
 	put(object, "pid", json_object_new_int(queue->pid));
-	put(object, "process", text_for_json(queue->process));
+	put(object, "process", text_for_json(queue->process->status.name));
+	put(object, "rank", optional(queue->process->identity.placement.rank));
 	put(object, "dev", text_for_json(queue->dev));
 	put(object, "id", text_for_json(id));
 	put(object, number, count(queue->number));
@@ -149,11 +150,29 @@ static struct json_object *list(const struct sample *sample, enum view view, str
 	return array;
 }
 
+static struct json_object *processes(const struct sample *sample)
+{
+	g_autoptr(GList) all = sample_processes(sample);
+	struct json_object *array = json_object_new_array();
+
+	for (const GList *item = all; item; item = item->next) {
+		const struct process *process = item->data;
+		struct json_object *object = json_object_new_object();
+
+		put(object, "pid", json_object_new_int(process->status.pid));
+		put(object, "process", text_for_json(process->status.name));
+		identity_add_to_json(&process->identity, object);
+		json_object_array_add(array, object);
+	}
+	return array;
+}
+
 struct json_object *sample_as_json(const struct sample *sample, struct order order)
 {
 	struct json_object *document = json_object_new_object();
 
 	put(document, "interval_seconds", json_object_new_double(sample->seconds));
+	put(document, "processes", processes(sample));
 	put(document, "qps", list(sample, VIEW_QPS, order));
 	put(document, "cqs", list(sample, VIEW_CQS, order));
 	return document;

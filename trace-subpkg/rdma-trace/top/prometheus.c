@@ -20,6 +20,32 @@ static void put(const struct series *series, const char *suffix, const char *lab
 	g_string_append_printf(series->out, "} %" PRIu64 "\n", value);
 }
 
+static void append_label(GString *labels, const char *name, const char *value)
+{
+	g_autofree char *safe = text_for_terminal(value);
+
+	g_string_append_printf(labels, ",%s=\"", name);
+	for (const char *c = safe; *c; c++) {
+		if (*c == '"' || *c == '\\')
+			g_string_append_c(labels, '\\');
+		g_string_append_c(labels, *c);
+	}
+	g_string_append_c(labels, '"');
+}
+
+/* Prometheus takes an empty label for one that is absent. */
+static void append_known(GString *labels, const char *name, const char *value)
+{
+	if (value && *value)
+		append_label(labels, name, value);
+}
+
+static void append_number(GString *labels, const char *name, int64_t value)
+{
+	if (value >= 0)
+		g_string_append_printf(labels, ",%s=\"%" PRId64 "\"", name, value);
+}
+
 #define PLAIN(name, known, value)                                            \
 	static void name(const struct series *series, const struct queue *q) \
 	{                                                                    \
@@ -79,6 +105,18 @@ static void latency(const struct series *series, const struct queue *qp)
 	put(series, "_count", NULL, NULL, qp->latency_samples);
 }
 
+static void peer(const struct series *series, const struct queue *qp)
+{
+	g_autoptr(GString) labels = g_string_new(series->labels);
+
+	if (qp->peer_qp_num == UNKNOWN)
+		return;
+	append_number(labels, "peer_qp_num", qp->peer_qp_num);
+	append_number(labels, "peer_lid", qp->peer_lid);
+	append_known(labels, "peer_gid", qp->peer_gid);
+	put(&(struct series){ series->out, series->metric, labels->str }, "", NULL, NULL, 1);
+}
+
 static const struct metric {
 	enum slot_kind kind;
 	const char *name, *type, *help;
@@ -94,34 +132,57 @@ static const struct metric {
 	  outstanding_receives },
 	{ SLOT_QP, "qp_stalled", "gauge", "1 if sends waited and none completed.", stalled },
 	{ SLOT_QP, "qp_latency_seconds", "histogram", "Sampled time from post to poll.", latency },
+	{ SLOT_QP, "qp_peer_info", "gauge", "The QP that this one is connected to.", peer },
 	{ SLOT_CQ, "cq_completions_total", "counter", "Completions polled.", completions },
 	{ SLOT_CQ, "cq_empty_polls_total", "counter", "Polls that found nothing.", empty_polls },
 };
 
-static void append_label(GString *labels, const char *name, const char *value)
+static GString *process_labels(const struct process *process)
 {
-	g_autofree char *safe = text_for_terminal(value);
+	GString *labels = g_string_new(NULL);
 
-	g_string_append_printf(labels, ",%s=\"", name);
-	for (const char *c = safe; *c; c++) {
-		if (*c == '"' || *c == '\\')
-			g_string_append_c(labels, '\\');
-		g_string_append_c(labels, *c);
-	}
-	g_string_append_c(labels, '"');
+	g_string_printf(labels, "pid=\"%d\"", process->status.pid);
+	append_label(labels, "process", process->status.name);
+	return labels;
 }
 
 static char *labels_of(const struct queue *queue)
 {
-	GString *labels = g_string_new(NULL);
+	GString *labels = process_labels(queue->process);
 
-	g_string_printf(labels, "pid=\"%d\"", queue->pid);
-	append_label(labels, "process", queue->process);
 	append_label(labels, "dev", queue->dev);
 	g_string_append_printf(labels, ",%s=\"%u\",id=\"0x%" PRIx64 "\"",
 			       queue->kind == SLOT_QP ? "qp_num" : "handle", queue->number,
 			       (uint64_t)queue->id);
 	return g_string_free(labels, FALSE);
+}
+
+static void describe(GString *out, const char *name, const char *type, const char *help)
+{
+	g_string_append_printf(out, "# HELP rdma_trace_%s %s\n# TYPE rdma_trace_%s %s\n", name,
+			       help, name, type);
+}
+
+static void processes(GString *out, const struct sample *sample)
+{
+	g_autoptr(GList) all = sample_processes(sample);
+
+	describe(out, "process_info", "gauge", "The user, rank and job of a process.");
+	for (const GList *item = all; item; item = item->next) {
+		const struct process *process = item->data;
+		const struct identity *identity = &process->identity;
+		g_autoptr(GString) labels = process_labels(process);
+
+		append_number(labels, "uid", identity->uid);
+		append_known(labels, "user", identity->user);
+		append_number(labels, "rank", identity->placement.rank);
+		/* Prometheus gives its targets the labels "job" and "pod". */
+		append_known(labels, "launcher_job", identity->placement.job);
+		append_known(labels, "slurm_job", identity->slurm_job);
+		append_known(labels, "pod_uid", identity->pod);
+		append_known(labels, "cgroup", identity->cgroup);
+		put(&(struct series){ out, "process_info", labels->str }, "", NULL, NULL, 1);
+	}
 }
 
 char *sample_for_prometheus(const struct sample *sample)
@@ -134,9 +195,9 @@ char *sample_for_prometheus(const struct sample *sample)
 	for (i = 0; i < sample->queues->len; i++)
 		g_ptr_array_add(labels, labels_of(sample->queues->pdata[i]));
 
+	processes(out, sample);
 	for (metric = metrics; metric < metrics + G_N_ELEMENTS(metrics); metric++) {
-		g_string_append_printf(out, "# HELP rdma_trace_%s %s\n# TYPE rdma_trace_%s %s\n",
-				       metric->name, metric->help, metric->name, metric->type);
+		describe(out, metric->name, metric->type, metric->help);
 		for (i = 0; i < sample->queues->len; i++) {
 			const struct queue *queue = sample->queues->pdata[i];
 

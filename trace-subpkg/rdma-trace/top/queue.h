@@ -10,7 +10,17 @@
 
 #include <trace-subpkg/lib/counters/layout.h>
 
+#include "system/identity.h"
+#include "system/process.h"
+
 #define UNKNOWN (-1)
+
+struct process {
+	struct process_status status;
+	struct identity identity;
+	/* The user was told that --job cannot tell whether it belongs. */
+	bool reported;
+};
 
 struct totals {
 	uint64_t requests, bytes;
@@ -19,10 +29,12 @@ struct totals {
 struct queue {
 	enum slot_kind kind;
 	pid_t pid;
+	/* Valid until the next sample is taken. */
+	const struct process *process;
 	int64_t id;
 	uint32_t number;
 	/* Any bytes, but ended. */
-	char process[64], dev[64];
+	char dev[64];
 	struct counted_errors errors;
 	uint64_t error_count;
 

@@ -28,6 +28,7 @@ struct sample *sample_new(void)
 	sample->taken_us = g_get_monotonic_time();
 	sample->queues = g_ptr_array_new_with_free_func(g_free);
 	sample->index = g_hash_table_new(hash_queue, same_queue);
+	sample->processes = g_hash_table_new(NULL, NULL);
 	return sample;
 }
 
@@ -35,6 +36,7 @@ void sample_free(struct sample *sample)
 {
 	if (!sample)
 		return;
+	g_hash_table_unref(sample->processes);
 	g_hash_table_unref(sample->index);
 	g_ptr_array_unref(sample->queues);
 	g_free(sample);
@@ -48,43 +50,60 @@ static bool copy(void *to, const void *from, size_t size)
 	return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == (ssize_t)size;
 }
 
-static void add_slot(struct sample *sample, const struct counters_slot *slot, pid_t pid,
-		     const char *process)
+static void add_slot(struct sample *sample, const struct counters_slot *slot,
+		     const struct process *process)
 {
 	struct queue queue, *kept;
 
 	if (!queue_decode(&queue, slot))
 		return;
-	queue.pid = pid;
-	g_strlcpy(queue.process, process, sizeof(queue.process));
+	queue.pid = process->status.pid;
+	queue.process = process;
 	if (g_hash_table_contains(sample->index, &queue))
 		return;
 	kept = g_new(struct queue, 1);
 	*kept = queue;
 	g_ptr_array_add(sample->queues, kept);
 	g_hash_table_add(sample->index, kept);
+	g_hash_table_add(sample->processes, (void *)process);
 }
 
-void sample_add_segment(struct sample *sample, const void *memory, size_t size, pid_t pid,
-			const char *process)
+size_t slots_in_use(const void *memory, size_t size)
 {
-	static struct counters_slot slots[SLOTS_PER_COPY];
 	struct counters_header header;
-	size_t used, first, count, i;
 
 	if (size < COUNTERS_SLOT_SIZE || !copy(&header, memory, sizeof(header)) ||
 	    memcmp(header.magic, COUNTERS_MAGIC, sizeof(header.magic)) != 0)
-		return;
+		return 0;
+	return MIN(MIN(header.used, COUNTERS_MAX_SLOTS), size / COUNTERS_SLOT_SIZE);
+}
 
-	used = MIN(MIN(header.used, COUNTERS_MAX_SLOTS), size / COUNTERS_SLOT_SIZE);
+void sample_add_segment(struct sample *sample, const void *memory, size_t size,
+			const struct process *process)
+{
+	static struct counters_slot slots[SLOTS_PER_COPY];
+	size_t used = slots_in_use(memory, size), first, count, i;
+
 	for (first = 1; first < used; first += count) {
 		count = MIN(used - first, SLOTS_PER_COPY);
 		if (!copy(slots, (const char *)memory + first * COUNTERS_SLOT_SIZE,
 			  count * COUNTERS_SLOT_SIZE))
 			return;
 		for (i = 0; i < count; i++)
-			add_slot(sample, &slots[i], pid, process);
+			add_slot(sample, &slots[i], process);
 	}
+}
+
+static int by_pid(const void *left, const void *right)
+{
+	const struct process *a = left, *b = right;
+
+	return a->status.pid - b->status.pid;
+}
+
+GList *sample_processes(const struct sample *sample)
+{
+	return g_list_sort(g_hash_table_get_keys(sample->processes), by_pid);
 }
 
 void sample_compare(struct sample *sample, const struct sample *before)

@@ -13,17 +13,22 @@ struct sample {
 	GPtrArray *queues;
 	/* The same, by pid and id. */
 	GHashTable *index;
+	/* Of struct process: those that have a queue. It does not own them. */
+	GHashTable *processes;
+	/* How many processes were left out because their job cannot be read. */
+	unsigned int unsure;
 };
 
 struct sample *sample_new(void);
+/* The header counts as one. 0 if the memory holds no counters. */
+size_t slots_in_use(const void *memory, size_t size);
 /* Adds the queues of a segment that is mapped at memory, if it holds counters. */
-void sample_add_segment(struct sample *sample, const void *memory, size_t size, pid_t pid,
-			const char *process);
+void sample_add_segment(struct sample *sample, const void *memory, size_t size,
+			const struct process *process);
 /* Gives the queues their rates. */
 void sample_compare(struct sample *sample, const struct sample *before);
+/* Of struct process, by pid. Free with g_list_free(). */
+GList *sample_processes(const struct sample *sample);
 void sample_free(struct sample *sample);
-
-/* segments.c. Frees before, which may be NULL. pid 0 means every process. */
-struct sample *sample_take(struct sample *before, pid_t pid, GError **error);
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The live view. Only the rows on screen are turned into text. */
 #include <curses.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include "output.h"
@@ -10,8 +9,8 @@
 #define SIDEWAYS_STEP 20
 
 struct screen {
-	struct top_options *options;
-	struct sample *sample;
+	const struct sampler *sampler;
+	struct layout layout;
 	int top, left;
 };
 
@@ -34,45 +33,46 @@ static int page(void)
 
 static void draw(struct screen *screen)
 {
-	const struct top_options *options = screen->options;
-	g_autoptr(GPtrArray) rows = table_rows(screen->sample, options->view, options->order);
+	const struct layout *layout = &screen->layout;
+	const struct sample *sample = screen->sampler->sample;
+	g_autoptr(GPtrArray) rows = table_rows(sample, layout->view, layout->order);
 	int count = (int)rows->len, i;
 
 	screen->top = MAX(MIN(screen->top, count - page()), 0);
 	erase();
-	put_line(0, table_summary(screen->sample), 0, A_BOLD);
+	put_line(0, table_summary(sample), 0, A_BOLD);
 	put_line(1,
 		 g_strdup_printf(
 			 "q quit  v view  s sort (%s)  r reverse  arrows scroll (%d-%d of %d)",
-			 sort_keys[options->order.key], MIN(screen->top + 1, count),
+			 sort_keys[layout->order.key], MIN(screen->top + 1, count),
 			 MIN(screen->top + page(), count), count),
 		 0, A_NORMAL);
-	put_line(2, table_heading(options->view), screen->left, A_REVERSE);
-	if (!screen->sample->queues->len)
-		put_line(HEADER_LINES, g_strdup(NO_COUNTERS), 0, A_NORMAL);
+	put_line(2, table_heading(layout->view), screen->left, A_REVERSE);
+	if (!sample->queues->len)
+		put_line(HEADER_LINES, table_empty(&screen->sampler->selection), 0, A_NORMAL);
 	for (i = 0; i < page() && screen->top + i < count; i++) {
 		const struct queue *row = rows->pdata[screen->top + i];
 
-		put_line(HEADER_LINES + i, table_line(options->view, row), screen->left,
+		put_line(HEADER_LINES + i, table_line(layout->view, row), screen->left,
 			 row->stalled_seconds > 0 || row->error_count ? A_BOLD : A_NORMAL);
 	}
 	refresh();
 }
 
-static void obey(struct screen *screen, int key)
+static void handle_key(struct screen *screen, int key)
 {
-	struct top_options *options = screen->options;
+	struct layout *layout = &screen->layout;
 
 	switch (key) {
 	case 'v':
-		options->view = (options->view + 1) % (VIEW_PROCESSES + 1);
+		layout->view = (layout->view + 1) % (VIEW_PROCESSES + 1);
 		screen->top = screen->left = 0;
 		break;
 	case 's':
-		options->order.key = sort_keys[options->order.key + 1] ? options->order.key + 1 : 0;
+		layout->order.key = sort_keys[layout->order.key + 1] ? layout->order.key + 1 : 0;
 		break;
 	case 'r':
-		options->order.reverse = !options->order.reverse;
+		layout->order.reverse = !layout->order.reverse;
 		break;
 	case KEY_UP:
 	case KEY_DOWN:
@@ -84,61 +84,63 @@ static void obey(struct screen *screen, int key)
 		break;
 	case KEY_HOME:
 	case KEY_END:
-		screen->top = key == KEY_HOME ? 0 : (int)screen->sample->queues->len;
+		screen->top = key == KEY_HOME ? 0 : (int)screen->sampler->sample->queues->len;
 		break;
 	case KEY_LEFT:
 	case KEY_RIGHT:
 		screen->left += key == KEY_LEFT ? -SIDEWAYS_STEP : SIDEWAYS_STEP;
-		screen->left = CLAMP(screen->left, 0, 6 * SIDEWAYS_STEP);
+		screen->left = CLAMP(screen->left, 0, 8 * SIDEWAYS_STEP);
 		break;
 	default:
 		break;
 	}
 }
 
-/* getch() would then fail at once, for ever. */
-static bool terminal_is_gone(void)
+/* Takes all that wait, because poll() cannot see those that ncurses holds. False to quit. */
+static bool handle_keys(struct screen *screen)
 {
-	struct pollfd input = { .fd = STDIN_FILENO };
+	int key;
 
-	return poll(&input, 1, 0) > 0;
+	while ((key = getch()) != ERR) {
+		if (key >= 'A' && key <= 'Z')
+			key += 'a' - 'A';
+		if (key == 'q')
+			return false;
+		handle_key(screen, key);
+	}
+	return true;
 }
 
-bool show_on_screen(struct top_options *options, GError **error)
+bool show_on_screen(struct sampler *sampler, struct layout layout, GError **error)
 {
-	struct screen screen = { options, sample_take(NULL, options->pid, error) };
-	SCREEN *terminal = screen.sample ? newterm(NULL, stdout, stdin) : NULL;
-	int key = ERR;
+	struct screen screen = { sampler, layout };
+	SCREEN *terminal;
+	enum wake wake;
 
+	/* A line on standard error would spoil the screen. The summary has their number. */
+	sampler->quiet = true;
+	if (!sampler_take(sampler, error))
+		return false;
+	terminal = newterm(NULL, stdout, stdin);
 	if (!terminal) {
-		if (screen.sample)
-			g_set_error(
-				error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
-				"cannot draw on a terminal of type '%s'. Set TERM, or pass --once.",
-				g_getenv("TERM") ?: "");
-		sample_free(screen.sample);
+		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
+			    "cannot draw on a terminal of type '%s'. Set TERM, or pass --once.",
+			    g_getenv("TERM") ?: "");
 		return false;
 	}
 	cbreak();
 	noecho();
 	keypad(stdscr, TRUE);
+	nodelay(stdscr, TRUE);
 	curs_set(0);
 
-	while (screen.sample && key != 'q' && !terminal_is_gone()) {
-		int64_t due =
-			screen.sample->taken_us + (int64_t)(options->interval * G_USEC_PER_SEC);
-
+	while (handle_keys(&screen)) {
 		draw(&screen);
-		timeout((int)MAX((due - g_get_monotonic_time() + 999) / 1000, 0));
-		key = getch();
-		if (key >= 'A' && key <= 'Z')
-			key += 'a' - 'A';
-		obey(&screen, key);
-		if (g_get_monotonic_time() >= due)
-			screen.sample = sample_take(screen.sample, options->pid, error);
+		wake = sampler_wait(sampler, STDIN_FILENO);
+		if (wake == WAKE_END || (wake == WAKE_DUE && !sampler_take(sampler, error)))
+			break;
 	}
 	endwin();
 	delscreen(terminal);
-	sample_free(screen.sample);
 	return !*error;
 }

@@ -9,12 +9,14 @@ enum {
 	BY_DEPTH,
 	BY_LATENCY,
 	BY_ERRORS,
-	BY_PID
+	BY_PID,
+	BY_RANK
 };
 
 const char *const sort_keys[] = {
-	[BY_STALL] = "stall",	  [BY_BYTES] = "bytes",	  [BY_OPS] = "ops", [BY_DEPTH] = "depth",
-	[BY_LATENCY] = "latency", [BY_ERRORS] = "errors", [BY_PID] = "pid", NULL
+	[BY_STALL] = "stall", [BY_BYTES] = "bytes",	[BY_OPS] = "ops",
+	[BY_DEPTH] = "depth", [BY_LATENCY] = "latency", [BY_ERRORS] = "errors",
+	[BY_PID] = "pid",     [BY_RANK] = "rank",	NULL
 };
 
 /* The largest comes first. */
@@ -34,6 +36,9 @@ static double weight(const struct queue *row, int key)
 		return (double)queue_latency(row, 99);
 	case BY_ERRORS:
 		return (double)row->error_count;
+	case BY_RANK:
+		/* A process with no rank comes last. */
+		return -(double)(unsigned int)row->process->identity.placement.rank;
 	default:
 		return -(double)row->pid;
 	}

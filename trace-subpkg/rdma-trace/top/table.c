@@ -68,39 +68,56 @@ static struct cell status(const struct queue *row)
 	return cell("-");
 }
 
-/* Cut or padded by characters, which printf() cannot do. */
+/* Cut or padded by characters, which printf() cannot do. A + marks a cut. */
 static void append_name(GString *line, const char *name, long width)
 {
 	g_autofree char *safe = text_for_terminal(name);
 	long length = g_utf8_strlen(safe, -1);
 
-	g_string_append_len(line, safe, g_utf8_offset_to_pointer(safe, MIN(length, width)) - safe);
-	g_string_append_printf(line, "%*s", (int)(width + 1 - MIN(length, width)), "");
+	if (length > width)
+		g_string_append_printf(line, "%.*s+ ",
+				       (int)(g_utf8_offset_to_pointer(safe, width - 1) - safe),
+				       safe);
+	else
+		g_string_append_printf(line, "%s%*s", safe, (int)(width + 1 - length), "");
 }
 
-#define WHO_FORMAT "%7s %-12s "
+static struct cell rank(const struct identity *identity)
+{
+	return identity->placement.rank < 0 ? cell("-") : cell("%d", identity->placement.rank);
+}
+
+static void append_owner(GString *line, const struct identity *identity, const char *job)
+{
+	append_name(line, identity->user ?: cell("%u", identity->uid).text, 8);
+	append_name(line, job, 20);
+}
+
+#define WHO_FORMAT "%7s %5s %-12s "
+#define OWNER_FORMAT "%-8s %-20s "
 #define WHERE_FORMAT "%-8s %6s "
 #define TRAFFIC_FORMAT "%-13s %5s %5s %5s %5s %6s %5s %6s %6s %5s %6s %6s"
 #define TRAFFIC_HEADINGS \
 	"STATUS", "TX/s", "TXB/s", "RX/s", "RXB/s", "SQ", "RQ", "P50", "P99", "ERRS", "TX", "TXB"
 #define PEER_FORMAT "%-18s "
-#define QP_FORMAT " %-4s %s"
-#define CQ_FORMAT "%7s %11s %11s %5s %s"
+#define QP_FORMAT " %-4s %-5s"
+#define CQ_FORMAT "%7s %11s %11s %5s %-13s"
 
 char *table_heading(enum view view)
 {
 	switch (view) {
 	case VIEW_QPS:
-		return g_strdup_printf(WHO_FORMAT WHERE_FORMAT PEER_FORMAT TRAFFIC_FORMAT QP_FORMAT,
-				       "PID", "COMMAND", "DEVICE", "QP", "PEER", TRAFFIC_HEADINGS,
-				       "TYPE", "STATE");
+		return g_strdup_printf(WHO_FORMAT WHERE_FORMAT PEER_FORMAT TRAFFIC_FORMAT QP_FORMAT
+				       " JOB",
+				       "PID", "RANK", "COMMAND", "DEVICE", "QP", "PEER",
+				       TRAFFIC_HEADINGS, "TYPE", "STATE");
 	case VIEW_CQS:
-		return g_strdup_printf(WHO_FORMAT WHERE_FORMAT CQ_FORMAT, "PID", "COMMAND",
-				       "DEVICE", "CQ", "SIZE", "COMPLETIONS", "EMPTY POLLS", "ERRS",
-				       "STATUS");
+		return g_strdup_printf(WHO_FORMAT WHERE_FORMAT CQ_FORMAT " JOB", "PID", "RANK",
+				       "COMMAND", "DEVICE", "CQ", "SIZE", "COMPLETIONS",
+				       "EMPTY POLLS", "ERRS", "STATUS");
 	default:
-		return g_strdup_printf(WHO_FORMAT "%6s " TRAFFIC_FORMAT, "PID", "COMMAND", "QPS",
-				       TRAFFIC_HEADINGS);
+		return g_strdup_printf(WHO_FORMAT OWNER_FORMAT "%6s " TRAFFIC_FORMAT, "PID", "RANK",
+				       "COMMAND", "USER", "JOB", "QPS", TRAFFIC_HEADINGS);
 	}
 }
 
@@ -120,11 +137,15 @@ static void append_traffic(GString *line, const struct queue *row)
 
 char *table_line(enum view view, const struct queue *row)
 {
+	const struct identity *identity = &row->process->identity;
+	g_autofree char *job = identity_group_in_words(identity) ?: g_strdup("-");
 	GString *line = g_string_new(NULL);
 
-	g_string_append_printf(line, "%7d ", row->pid);
-	append_name(line, row->process, 12);
-	if (view != VIEW_PROCESSES)
+	g_string_append_printf(line, "%7d %5s ", row->pid, rank(identity).text);
+	append_name(line, row->process->status.name, 12);
+	if (view == VIEW_PROCESSES)
+		append_owner(line, identity, job);
+	else
 		append_name(line, row->dev, 8);
 	g_string_append_printf(line, "%6u ", row->number);
 	if (view == VIEW_QPS)
@@ -140,24 +161,34 @@ char *table_line(enum view view, const struct queue *row)
 	if (view == VIEW_QPS)
 		g_string_append_printf(line, QP_FORMAT, short_name(qp_type_name(row->qp_type)),
 				       short_name(qp_state_name(row->state)));
+	if (view != VIEW_PROCESSES)
+		g_string_append_printf(line, " %s", job);
 	return g_string_free(line, FALSE);
 }
 
 char *table_summary(const struct sample *sample)
 {
-	g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
 	guint qps = 0, stalled = 0, failed = 0, i;
 
 	for (i = 0; i < sample->queues->len; i++) {
 		const struct queue *queue = sample->queues->pdata[i];
 
-		g_hash_table_add(pids, GINT_TO_POINTER(queue->pid));
 		if (queue->kind != SLOT_QP)
 			continue;
 		qps++;
 		stalled += queue->stalled_seconds > 0;
 		failed += queue->error_count > 0;
 	}
-	return g_strdup_printf("Processes: %u   QPs: %u   stalled: %u   with errors: %u",
-			       g_hash_table_size(pids), qps, stalled, failed);
+	return g_strdup_printf(
+		"Processes: %u   QPs: %u   stalled: %u   with errors: %u%s",
+		g_hash_table_size(sample->processes), qps, stalled, failed,
+		sample->unsure ? cell("   left out, job unknown: %u", sample->unsure).text : "");
+}
+
+char *table_empty(const struct selection *selection)
+{
+	g_autofree char *which = selection_in_words(selection);
+
+	return g_strdup_printf(
+		"No process%s has counters. Start one with RDMA_CORE_TRACE=counters.", which);
 }

@@ -4,6 +4,7 @@
 #define RDMA_TRACE_TOP_TABLE_H
 
 #include "sample.h"
+#include "system/selection.h"
 
 enum view {
 	VIEW_QPS,
@@ -27,7 +28,7 @@ GPtrArray *table_rows(const struct sample *sample, enum view view, struct order 
 char *table_summary(const struct sample *sample);
 char *table_heading(enum view view);
 char *table_line(enum view view, const struct queue *row);
-
-#define NO_COUNTERS "No process has counters. Start one with RDMA_CORE_TRACE=counters."
+/* What stands in place of a table with no rows. */
+char *table_empty(const struct selection *selection);
 
 #endif

@@ -17,19 +17,23 @@ static const char *const views[] = {
 };
 
 static gboolean once, as_json, for_prometheus;
-static char *sort_word, *view_word;
-static struct top_options chosen = { .interval = 1 };
+static char *sort_word, *view_word, *textfile;
+static struct sampler sampler = { .interval = 1 };
+static struct layout layout;
 
 static const GOptionEntry options[] = {
 	{ "once", 0, 0, G_OPTION_ARG_NONE, &once, "Print the table once" },
 	{ "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print once, as JSON" },
 	{ "prometheus", 0, 0, G_OPTION_ARG_NONE, &for_prometheus,
 	  "Print once, in node_exporter's text format" },
-	{ "interval", 'i', 0, G_OPTION_ARG_DOUBLE, &chosen.interval,
+	{ "textfile", 0, 0, G_OPTION_ARG_FILENAME, &textfile,
+	  "With --prometheus: stay, and keep this file fresh", "FILE" },
+	{ "interval", 'i', 0, G_OPTION_ARG_DOUBLE, &sampler.interval,
 	  "Measure rates and stalls over this time (default 1)", "SECONDS" },
-	{ "pid", 'p', 0, G_OPTION_ARG_INT, &chosen.pid, "Show only this process", "PID" },
+	{ "pid", 'p', 0, G_OPTION_ARG_INT, &sampler.pid, "Show only this process", "PID" },
+	SELECTION_OPTIONS(sampler.selection),
 	{ "sort", 's', 0, G_OPTION_ARG_FILENAME, &sort_word,
-	  "stall (default), bytes, ops, depth, latency, errors or pid", "KEY" },
+	  "stall (default), bytes, ops, depth, latency, errors, pid or rank", "KEY" },
 	{ "view", 0, 0, G_OPTION_ARG_FILENAME, &view_word, "qps (default), cqs or processes",
 	  "VIEW" },
 	{}
@@ -58,67 +62,91 @@ static void print_line(char *line)
 
 static void print_table(const struct sample *sample)
 {
-	g_autoptr(GPtrArray) rows = table_rows(sample, chosen.view, chosen.order);
+	g_autoptr(GPtrArray) rows = table_rows(sample, layout.view, layout.order);
 
 	if (!sample->queues->len) {
-		puts(NO_COUNTERS);
+		print_line(table_empty(&sampler.selection));
 		return;
 	}
 	print_line(table_summary(sample));
-	print_line(table_heading(chosen.view));
+	print_line(table_heading(layout.view));
 	for (guint i = 0; i < rows->len; i++)
-		print_line(table_line(chosen.view, rows->pdata[i]));
+		print_line(table_line(layout.view, rows->pdata[i]));
+}
+
+/* Two samples give the rates. After a signal there is nothing to print. */
+static bool measure(GError **error)
+{
+	if (!sampler_take(&sampler, error))
+		return false;
+	return !sampler.sample->queues->len ||
+	       (sampler_wait(&sampler, NO_INPUT) == WAKE_DUE && sampler_take(&sampler, error));
 }
 
 static bool print_once(GError **error)
 {
-	struct sample *sample = sample_take(NULL, chosen.pid, error);
+	bool measured = measure(error);
 
-	if (sample && sample->queues->len) {
-		g_usleep((gulong)(chosen.interval * G_USEC_PER_SEC));
-		sample = sample_take(sample, chosen.pid, error);
-	}
-	if (!sample)
+	/* Printing can block on a pipe, and a signal must end that. */
+	sampler_stop(&sampler);
+	if (!measured)
 		return false;
+	if (textfile)
+		return textfile_write(textfile, sampler.sample, error);
 
 	if (as_json) {
-		print_json(sample_as_json(sample, chosen.order));
+		print_json(sample_as_json(sampler.sample, layout.order));
 	} else if (for_prometheus) {
-		g_autofree char *text = sample_for_prometheus(sample);
+		g_autofree char *text = sample_for_prometheus(sampler.sample);
 
 		fputs(text, stdout);
 	} else {
-		print_table(sample);
+		print_table(sampler.sample);
 	}
-	sample_free(sample);
 	return true;
+}
+
+static bool show(GError **error)
+{
+	if (textfile && !once)
+		return textfile_keep_fresh(textfile, &sampler, error);
+	if (once || as_json || for_prometheus || !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO))
+		return print_once(error);
+	return show_on_screen(&sampler, layout, error);
 }
 
 static int top(char **operands)
 {
 	g_autoptr(GError) error = NULL;
 	struct process_status process;
+	bool shown;
 	int view;
 
 	if (as_json && for_prometheus)
 		return usage_error("choose one of --json and --prometheus");
-	if (!(chosen.interval >= MIN_INTERVAL && chosen.interval <= MAX_INTERVAL))
+	if (textfile && !for_prometheus)
+		return usage_error("--textfile needs --prometheus");
+	if (textfile && !*textfile)
+		return usage_error("--textfile is empty: give a file's name");
+	if (!(sampler.interval >= MIN_INTERVAL && sampler.interval <= MAX_INTERVAL))
 		return usage_error("--interval must be from %g to %g seconds", MIN_INTERVAL,
 				   MAX_INTERVAL);
-	chosen.order.key = choose("sort", sort_word, sort_keys);
+	layout.order.key = choose("sort", sort_word, sort_keys);
 	view = choose("view", view_word, views);
-	if (chosen.order.key < 0 || view < 0)
+	if (layout.order.key < 0 || view < 0 || !selection_prepare(&sampler.selection))
 		return EXIT_TROUBLE;
-	chosen.view = view;
-	if (chosen.pid && !process_find(chosen.pid, &process)) {
-		complain("there is no process %d", chosen.pid);
+	layout.view = view;
+	if (sampler.pid && !process_find(sampler.pid, &process)) {
+		complain("there is no process %d", sampler.pid);
 		return EXIT_TROUBLE;
 	}
 
-	once |= as_json || for_prometheus || !isatty(STDOUT_FILENO) || !isatty(STDIN_FILENO);
-	if (once ? print_once(&error) : show_on_screen(&chosen, &error))
+	shown = sampler_start(&sampler, &error) && show(&error);
+	sampler_clear(&sampler);
+	if (shown)
 		return 0;
-	complain("%s", error->message);
+	if (error)
+		complain("%s", error->message);
 	return EXIT_TROUBLE;
 }
 
