@@ -15,7 +15,7 @@
 struct backend_event {
 	const char *name;
 	uint32_t record_size;
-	/* Nonzero while the event is wanted. It may change at any time. */
+	/* Nonzero while the event is wanted. It may change at any time. NULL shuts the gate. */
 	int *recording;
 	/* Keeps errno, and does nothing while the event is not wanted. */
 	void (*write)(const void *record);

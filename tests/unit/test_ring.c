@@ -232,9 +232,9 @@ static int join_ring(void **state)
 	memory.counts_cycles = cycles_are_reliable();
 	memory_create(&memory, POOL_SIZE, POOL_SIZE, NULL);
 	assert_null(ring_map(memory.fd, announce));
-	assert_int_equal(ring_bind_events((struct ring_header *)ring.memory, NULL), 0);
+	assert_int_equal(ring_bind_events((struct ring_header *)ring.area->memory, NULL), 0);
 	/* TSan knows memory by its address. */
-	memory.base = ring.memory;
+	memory.base = ring.area->memory;
 	drain_begin(&drain, &memory, &hooks);
 	return 0;
 }

@@ -1,7 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 add_library(rdma-core-trace SHARED
   ../note.c
+  attach.c
   bind.c
+  describe.c
+  front.c
+  kept.c
+  live_layout.c
   lock.c
   map.c
   objects.c

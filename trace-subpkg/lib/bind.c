@@ -10,40 +10,50 @@
 
 static void bind_site(struct rdma_trace_site *site, const struct backend *backend)
 {
+	static const int never;
 	const struct backend_event *event = backend_find(backend, site->name);
 
 	/* A record only ever grows at its end, so a longer one is readable. */
 	if (!event || event->record_size > site->record_size)
 		return;
 
-	__atomic_store_n(&site->write, event->write, __ATOMIC_RELEASE);
-	__atomic_store_n(&site->recording, event->recording, __ATOMIC_RELAXED);
-	__atomic_store_n(&site->gate.bound, 1, __ATOMIC_RELEASE);
+	if (event->recording)
+		__atomic_store_n(&site->write, event->write, __ATOMIC_RELEASE);
+	__atomic_store_n(&site->recording, event->recording ?: &never, __ATOMIC_RELAXED);
+	__atomic_store_n(&site->gate.bound, !!event->recording, __ATOMIC_RELEASE);
 }
 
 void bind_sites(struct rdma_trace_site *const *sites, const struct backend *backend)
 {
-	for (; backend && sites && *sites; sites++)
-		if (!__atomic_load_n(&(*sites)->gate.bound, __ATOMIC_ACQUIRE))
-			bind_site(*sites, backend);
+	for (; sites && *sites; sites++)
+		bind_site(*sites, backend);
 }
 
-static int bind_object(struct dl_phdr_info *object, size_t size, void *backend)
+struct binding {
+	const struct backend *backend;
+	bool again;
+};
+
+static int bind_object(struct dl_phdr_info *object, size_t size, void *data)
 {
 	struct rdma_trace_shim *shim = shim_in(object, RDMA_TRACE_NOTE_TYPE);
-	const struct rdma_trace_hooks *none = NULL, *hooks;
+	const struct rdma_trace_hooks *had, *hooks;
+	const struct binding *binding = data;
 
 	if (!shim || !__atomic_load_n(&shim->ready, __ATOMIC_ACQUIRE))
 		return 0;
-	bind_sites(shim->sites, backend);
 	hooks = verbs_hooks_for(shim->upstream, shim_in(object, RDMA_TRACE_NOTE_TYPE2));
+	had = __atomic_load_n(&shim->hooks, __ATOMIC_RELAXED);
 	/* A shim stays with the first copy of this library, which knows its objects. */
-	__atomic_compare_exchange_n(&shim->hooks, &none, hooks, false, __ATOMIC_RELEASE,
+	if (had && (had != hooks || !binding->again))
+		return 0;
+	bind_sites(shim->sites, binding->backend);
+	__atomic_compare_exchange_n(&shim->hooks, &had, hooks, false, __ATOMIC_RELEASE,
 				    __ATOMIC_RELAXED);
 	return 0;
 }
 
-void bind_shims(const struct backend *backend)
+void bind_shims(const struct backend *backend, bool again)
 {
-	dl_iterate_phdr(bind_object, (void *)backend);
+	dl_iterate_phdr(bind_object, &(struct binding){ backend, again });
 }

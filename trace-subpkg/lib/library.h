@@ -27,25 +27,37 @@ void lttng_after_fork_in_child(void);
 /* inherited.c. False where /proc cannot tell. */
 bool lttng_is_inherited(void);
 
-/* recorder.c. All but the first do nothing unless `rdma-trace record` runs this process. */
+/* recorder.c. Without the address of an `rdma-trace record`, nothing is said. */
 bool recorder_has_ring(void);
 /* Asks to be added to an LTTng session. */
 void recorder_join(void);
-/* Returns the ring's descriptor, or -1 and why. */
-int recorder_get_ring(const char **why);
+void recorder_set_address(const char *name);
+/* Returns the ring's descriptor, or -1 and why. The recorder must know key, unless that is NULL. */
+int recorder_get_ring(const uint8_t *key, const char **why);
 void recorder_announce_writer(uint32_t writer);
 /* Returns whether the recorder was told. */
 bool recorder_untraced(const char *why);
 
-/* ring/. Its events also go to other, unless that is NULL. Returns NULL if it cannot join. */
-const struct backend *ring_join(const struct backend *other);
+/* ring/. The first is for the recorder that started the process, the others for a later one. */
+bool ring_join(void);
+bool ring_attach(const char *recorder, const uint8_t *key);
+void ring_detach(void);
+/* Lets go of the ring's memory, and leaves the sites bound. */
+void ring_drop(void);
 void ring_after_fork(void);
 
-/* bind.c. backend may be NULL. */
-void bind_sites(struct rdma_trace_site *const *sites, const struct backend *backend);
-void bind_shims(const struct backend *backend);
+/* front.c. LTTng stays once it is loaded. */
+struct ring_header;
+void front_prepare(void);
+void front_start(unsigned int mode, const struct backend *loaded);
+/* ring may be NULL. Returns how many events the recorder would misread. */
+unsigned int front_set_ring(struct ring_header *ring);
 
-/* verbs/ */
+/* bind.c. Unless again, only shims that are new. */
+void bind_sites(struct rdma_trace_site *const *sites, const struct backend *backend);
+void bind_shims(const struct backend *backend, bool again);
+
+/* verbs/. verbs_bind() needs the objects locked. */
 const struct rdma_trace_hooks *verbs_hooks_for(const char *upstream, bool has_abi2);
 void verbs_bind(unsigned int mode, const struct backend *backend);
 

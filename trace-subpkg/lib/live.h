@@ -18,16 +18,57 @@
 
 #include <infiniband/verbs.h>
 
+#include <trace-subpkg/attachment.h>
+#include <trace-subpkg/ring.h>
+
+#include "counters/layout.h"
 #include "map.h"
 #include "verbs/sites.h"
 
 #define LIVE_NOTE_NAME "rdma-core-live"
-#define LIVE_VERSION 1
+#define LIVE_VERSION 2
+
+/* Each keeps its last KEPT_EVENTS, so that a flood in one does not empty the other. */
+enum kept_list {
+	KEPT_FAILED_CALLS,
+	KEPT_ASYNC_EVENTS,
+	KEPT_LISTS
+};
+
+#define KEPT_EVENTS 16
+
+/* An event that happened while nobody may have been recording. */
+struct kept_event {
+	/* Guards the rest. 0 if this was never used. */
+	uint32_t sequence;
+	uint32_t shape, size;
+	int32_t tid;
+	/* The root's, at that time. */
+	uint32_t changes;
+	/* CLOCK_REALTIME, which no time namespace shifts. */
+	int64_t time;
+	char name[64];
+	/* As in the ring. */
+	char fields[RING_MAX_RECORD];
+};
 
 struct live_root {
 	/* Guards the table. An object is freed only after it has left the table. */
 	uint32_t sequence;
 	struct map objects;
+	struct attachment attachment;
+	/* live_layout(), for a reader from another build. */
+	uint32_t layout;
+	/* How often an object was made, changed or destroyed. */
+	uint32_t changes;
+	/* The ids of the objects that this process made follow it. The others came with a fork. */
+	int64_t id_base;
+	/* The process that forked this one, or 0. */
+	int32_t forked_by;
+	uint32_t kept_count[KEPT_LISTS];
+	struct kept_event (*kept)[KEPT_LISTS][KEPT_EVENTS];
+	/* The counters' segments. NULL ends the list. */
+	struct counters_slot *counters[COUNTERS_MAX_SEGMENTS];
 };
 
 /* In the order of a state dump, in which an object follows those that it names. */
@@ -106,5 +147,8 @@ struct ah_state {
 	struct ibv_ah_attr path;
 	struct source_gid source;
 };
+
+/* live_layout.c. A hash of the shapes of the records that objects hold. */
+uint32_t live_layout(void);
 
 #endif

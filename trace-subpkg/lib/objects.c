@@ -24,7 +24,6 @@ __attribute__((used)) struct live_root live;
 /* Of the kinds that have had an object. */
 static const struct object_type *types[OBJECT_KINDS];
 static void (*watcher)(const struct object *object, bool gone);
-static int64_t id_base;
 static unsigned long ids_given;
 
 /* Makes a sequence odd. The barrier keeps the changes after it, as an outside reader needs. */
@@ -46,13 +45,13 @@ void objects_reseed(void)
 
 	/* Before the kernel has entropy, the time and pid have to do. */
 	(void)!getrandom(&seed, sizeof(seed), GRND_NONBLOCK);
-	id_base = (int64_t)(seed >> 2 & ~UINT64_C(0xff));
+	live.id_base = (int64_t)(seed >> 2 & ~UINT64_C(0xff));
 	errno = saved_errno;
 }
 
 int64_t object_next_id(void)
 {
-	return id_base + (int64_t)__atomic_add_fetch(&ids_given, 1, __ATOMIC_RELAXED);
+	return live.id_base + (int64_t)__atomic_add_fetch(&ids_given, 1, __ATOMIC_RELAXED);
 }
 
 struct object *object_at(const void *key)
@@ -111,6 +110,7 @@ void objects_watch(void (*changed)(const struct object *object, bool gone))
 
 static void tell_watcher(const struct object *object, bool gone)
 {
+	__atomic_store_n(&live.changes, live.changes + 1, __ATOMIC_RELAXED);
 	if (watcher)
 		watcher(object, gone);
 }
@@ -201,22 +201,31 @@ void object_end_change(struct object *object)
 	objects_unlock();
 }
 
-void objects_dump(void)
+void objects_for_each(enum object_kind kind, void (*visit)(struct object *object))
 {
 	const struct map_slot *slot;
 
+	map_for_each(&live.objects, slot)
+	{
+		struct object *object = (struct object *)slot->value;
+
+		if (slot->key && object->kind == kind)
+			visit(object);
+	}
+}
+
+static void dump(struct object *object)
+{
+	object_dump(object);
+}
+
+void objects_dump(void)
+{
 	if (!objects_lock_unless_forking()) {
 		fire_untraced("object");
 		return;
 	}
-	for (enum object_kind kind = 0; kind < OBJECT_KINDS; kind++) {
-		map_for_each(&live.objects, slot)
-		{
-			const struct object *object = (const struct object *)slot->value;
-
-			if (slot->key && object->kind == kind)
-				object_dump(object);
-		}
-	}
+	for (enum object_kind kind = 0; kind < OBJECT_KINDS; kind++)
+		objects_for_each(kind, dump);
 	objects_unlock();
 }

@@ -51,7 +51,8 @@ void object_end_change(struct object *object);
 
 /* From now on, changed hears of each object that is made, changed or gone. It has the lock. */
 void objects_watch(void (*changed)(const struct object *object, bool gone));
-/* With the objects locked. */
+/* These two need the objects locked. */
+void objects_for_each(enum object_kind kind, void (*visit)(struct object *object));
 void object_dump(const struct object *object);
 void objects_dump(void);
 void objects_reseed(void);

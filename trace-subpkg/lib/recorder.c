@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Talks to the `rdma-trace record` that started this process. Each line is a
+ * Talks to the `rdma-trace record` that records this process. Each line is a
  * connection of its own, so no descriptor stays: record/members.h lists them.
  */
 #include <errno.h>
@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include <libibverbs/trace_shim.h>
+#include <trace-subpkg/attachment.h>
 #include <trace-subpkg/ring.h>
 
 #include "library.h"
@@ -24,27 +25,32 @@
 #define JOIN_PATIENCE_SECONDS 3
 /* Hundreds of recorders may be starting at once, and without an answer there is no trace. */
 #define RING_PATIENCE_SECONDS 10
+/* The program did not ask for this, and may be in its data path. */
+#define ATTACH_PATIENCE_SECONDS 1
 
 /* Kept, because a child that speaks later may have a cleared environment, or be in a handler. */
 static struct sockaddr_un address = { .sun_family = AF_UNIX };
 static socklen_t address_size;
 static bool has_ring;
 
-static void find_recorder(void)
+void recorder_set_address(const char *name)
 {
-	const char *name = getenv(RING_VARIABLE);
-	size_t length;
+	size_t length = name ? strlen(name) : 0;
 
-	has_ring = name && *name;
-	if (!has_ring)
-		name = getenv("RDMA_CORE_TRACE_RECORDER");
-	length = name ? strlen(name) : 0;
 	if (!length || length >= sizeof(address.sun_path))
 		return;
 	memcpy(address.sun_path, name, length + 1);
 	if (name[0] == '@')
 		address.sun_path[0] = 0;
 	address_size = offsetof(struct sockaddr_un, sun_path) + length;
+}
+
+static void find_recorder(void)
+{
+	const char *name = getenv(RING_VARIABLE);
+
+	has_ring = name && *name;
+	recorder_set_address(has_ring ? name : getenv("RDMA_CORE_TRACE_RECORDER"));
 }
 
 bool recorder_has_ring(void)
@@ -111,10 +117,10 @@ void recorder_join(void)
 	close(fd);
 }
 
-static int receive_descriptor(int socket)
+static int receive_descriptor(int socket, const uint8_t *key)
 {
-	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(8))), byte;
-	struct msghdr message = { .msg_iov = &(struct iovec){ &byte, 1 },
+	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(8))), sent[ATTACH_KEY_SIZE] = {};
+	struct msghdr message = { .msg_iov = &(struct iovec){ sent, sizeof(sent) },
 				  .msg_iovlen = 1,
 				  .msg_control = control,
 				  .msg_controllen = sizeof(control) };
@@ -128,18 +134,22 @@ static int receive_descriptor(int socket)
 		memcpy(&fd, CMSG_DATA(rights), sizeof(fd));
 	else if (message.msg_flags & MSG_CTRUNC)
 		errno = EMFILE;
+	if (fd >= 0 && key && memcmp(sent, key, sizeof(sent)) != 0) {
+		close(fd);
+		return -1;
+	}
 	return fd;
 }
 
-int recorder_get_ring(const char **why)
+int recorder_get_ring(const uint8_t *key, const char **why)
 {
 	int connection = say("ring", ""), fd = -1;
 
 	*why = "`rdma-trace record` has ended, or is on another host or network namespace";
-	if (connection >= 0 && !is_answered(connection, RING_PATIENCE_SECONDS))
+	if (connection >= 0 && !is_answered(connection, key ? ATTACH_PATIENCE_SECONDS : RING_PATIENCE_SECONDS))
 		*why = "`rdma-trace record` did not answer";
 	else if (connection >= 0)
-		fd = receive_descriptor(connection);
+		fd = receive_descriptor(connection, key);
 	if (fd < 0 && (errno == EMFILE || errno == ENFILE))
 		*why = "too few descriptors are free. Raise the limit with ulimit -n";
 	if (connection >= 0)

@@ -5,7 +5,9 @@
 
 #include <libibverbs/trace_complain.h>
 
+#include "attach.h"
 #include "counters/slots.h"
+#include "kept.h"
 #include "library.h"
 #include "objects.h"
 
@@ -69,7 +71,10 @@ static void after_fork_in_child(void)
 
 	linking = linking_here;
 	lttng_after_fork_in_child();
+	attachment_after_fork();
 	ring_after_fork();
+	kept_forget();
+	live.forked_by = getppid();
 	objects_reseed();
 	slots_forget();
 	objects_after_fork();
@@ -79,33 +84,36 @@ static void after_fork_in_child(void)
 static void prepare(void)
 {
 	objects_reseed();
+	live.layout = live_layout();
+	front_prepare();
 	survives_forks = !pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+static bool wants_lttng(unsigned int mode)
+{
+	if (mode != RDMA_TRACE_AUTO)
+		return mode & RDMA_TRACE_LTTNG;
+	return !recorder_has_ring() && !attachment_has_ring() && lttng_daemon_is_running();
 }
 
 static void connect_shims(unsigned int mode)
 {
-	const struct backend *backend = NULL;
+	static bool has_backend;
+	const struct backend *lttng = wants_lttng(mode) ? lttng_load(mode != RDMA_TRACE_AUTO) : NULL;
 
-	if ((mode & RDMA_TRACE_LTTNG) || (mode == RDMA_TRACE_AUTO && !recorder_has_ring()))
-		backend = lttng_load(mode != RDMA_TRACE_AUTO);
-	if (recorder_has_ring())
-		backend = ring_join(backend) ?: backend;
-	if (!backend && !(mode & (RDMA_TRACE_USDT | RDMA_TRACE_COUNTERS)))
-		return;
-
+	if ((recorder_has_ring() && ring_join()) || lttng)
+		__atomic_store_n(&has_backend, true, __ATOMIC_RELAXED);
+	objects_lock();
 	if (mode & RDMA_TRACE_COUNTERS)
-		slots_enable();
-	verbs_bind(mode, backend);
-	/* Each time, because the host may have loaded another library since. */
-	bind_shims(backend);
+		slots_set_mode(SLOTS_SHARED);
+	objects_unlock();
+	attachment_offer(mode, __atomic_load_n(&has_backend, __ATOMIC_RELAXED));
+	front_start(mode, lttng);
 }
 
 static void start(unsigned int mode)
 {
 	static int complained;
-
-	if (!recorder_has_ring() && mode == RDMA_TRACE_AUTO && !lttng_daemon_is_running())
-		return;
 
 	pthread_once(&prepared, prepare);
 	if (survives_forks) {

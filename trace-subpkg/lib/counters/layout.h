@@ -17,6 +17,8 @@
 #define COUNTERS_SLOT_SIZE 2048
 #define COUNTERS_MIN_SLOTS 32
 #define COUNTERS_MAX_SLOTS 16384
+/* Room for 400,000 queues. */
+#define COUNTERS_MAX_SEGMENTS 33
 
 /* Indexed by enum ibv_wr_opcode and enum ibv_wc_status. The last is "other". */
 #define COUNTERS_OPCODES 17

@@ -2,14 +2,13 @@
 #include <errno.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/shm.h>
 
 #include <libibverbs/trace_complain.h>
 
+#include "objects.h"
 #include "slots.h"
-
-/* Room for 400,000 queues. */
-#define MAX_SEGMENTS 33
 
 struct segment {
 	struct counters_slot *slots;
@@ -17,18 +16,29 @@ struct segment {
 	uint32_t size, used, taken, first_free;
 };
 
-static struct segment segments[MAX_SEGMENTS];
+static struct segment segments[COUNTERS_MAX_SEGMENTS];
 static unsigned int segment_count;
-static bool enabled, complained;
+static enum slots_mode mode;
+static bool complained;
 
-void slots_enable(void)
+void slots_set_mode(enum slots_mode wanted)
 {
-	__atomic_store_n(&enabled, true, __ATOMIC_RELAXED);
+	if (mode != SLOTS_SHARED)
+		mode = wanted;
 }
 
 void slots_forget(void)
 {
 	segment_count = 0;
+	memset(live.counters, 0, sizeof(live.counters));
+}
+
+static void *map_private_segment(uint32_t size)
+{
+	void *memory = mmap(NULL, (size_t)size * COUNTERS_SLOT_SIZE, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	return memory == MAP_FAILED ? NULL : memory;
 }
 
 static void *attach_new_segment(uint32_t size)
@@ -54,10 +64,10 @@ static struct segment *add_segment(void)
 	if (size > COUNTERS_MAX_SLOTS)
 		size = COUNTERS_MAX_SLOTS;
 	errno = ENOSPC;
-	if (segment_count < MAX_SEGMENTS)
-		memory = attach_new_segment(size);
+	if (segment_count < COUNTERS_MAX_SEGMENTS)
+		memory = mode == SLOTS_SHARED ? attach_new_segment(size) : map_private_segment(size);
 	if (!memory) {
-		if (!complained)
+		if (!complained && mode == SLOTS_SHARED)
 			rdma_trace_complain("no counters for some queues: no shared memory: %m");
 		complained = true;
 		return NULL;
@@ -67,6 +77,7 @@ static struct segment *add_segment(void)
 	segments[segment_count] = (struct segment){
 		.slots = memory, .size = size, .used = 1, .taken = 1, .first_free = 1
 	};
+	__atomic_store_n(&live.counters[segment_count], memory, __ATOMIC_RELEASE);
 	return &segments[segment_count++];
 }
 
@@ -90,7 +101,7 @@ struct counters_slot *slot_take(void)
 {
 	struct segment *segment;
 
-	if (!__atomic_load_n(&enabled, __ATOMIC_RELAXED))
+	if (mode == SLOTS_OFF)
 		return NULL;
 	for (segment = segments; segment < segments + segment_count; segment++)
 		if (segment->taken < segment->size)

@@ -5,7 +5,16 @@
 
 #include "layout.h"
 
-void slots_enable(void);
+enum slots_mode {
+	SLOTS_OFF,
+	/* For a tool that has attached, and reads this process's memory. */
+	SLOTS_PRIVATE,
+	/* The mode "counters". It is never left. */
+	SLOTS_SHARED
+};
+
+/* With the objects locked. */
+void slots_set_mode(enum slots_mode wanted);
 
 /*
  * These need the objects locked. A slot is zeroed, and hidden until it is

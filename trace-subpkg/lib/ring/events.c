@@ -11,10 +11,15 @@ struct event {
 	const int *recording;
 	uint16_t id;
 	uint8_t pool;
-	void (*other)(const void *record);
+	/* Whether it is of an object or a failure, and not of a request. */
+	bool rare;
+	/* An enum kept_list, or -1. */
+	int8_t kept;
+	void (*own)(const void *record), (*other)(const void *record);
 	const char *fields;
 };
 
+struct ring_front ring_front;
 static int never, always = 1;
 /* The object whose state this thread is writing, or 0. */
 static __thread int64_t object __attribute__((tls_model("initial-exec")));
@@ -49,9 +54,7 @@ RING_INLINE struct ring_record *begin_in(enum ring_pool pool, uint16_t id, size_
 	return record;
 }
 
-/* Out of line, for the many events that are rare. */
-static __attribute__((noinline)) struct ring_record *begin_rare(const struct event *event,
-								size_t size, char **at)
+static struct ring_record *begin_rare(const struct event *event, size_t size, char **at)
 {
 	struct ring_record *record;
 
@@ -64,18 +67,31 @@ static __attribute__((noinline)) struct ring_record *begin_rare(const struct eve
 	return record;
 }
 
-static __attribute__((noinline)) void commit_rare(const struct event *event,
-						  struct ring_record *record, const char *end)
-{
-	ring_commit(event->pool, record, end);
-}
-
 /* Returns whether the ring wants the event. */
 RING_INLINE bool pass_on(const struct event *event, const void *record)
 {
 	if (__builtin_expect(event->other != NULL, 0) && !(object && event->pool == RING_STATE))
 		event->other(record);
-	return __atomic_load_n(event->recording, __ATOMIC_RELAXED);
+	return __atomic_load_n(__atomic_load_n(&event->recording, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED);
+}
+
+/* Out of line, for the many events that are rare. */
+static __attribute__((noinline)) void write_rare(const struct event *event, const void *from,
+						 size_t most, ring_put_fn *put)
+{
+	bool fits = most <= RING_MAX_RECORD;
+	struct ring_record *record;
+	char *at;
+
+	if (ring_front.wake)
+		ring_front.wake();
+	if (event->kept >= 0)
+		ring_front.keep(event->kept, event->backend.name, event->fields, put, from, fits);
+	if (!pass_on(event, from))
+		return;
+	record = begin_rare(event, fits ? most : RING_MAX_RECORD, &at);
+	if (record)
+		ring_commit(event->pool, record, put(at, from, fits));
 }
 
 #define RDMA_CATALOGUE "trace-subpkg/events/all.h"
@@ -112,7 +128,7 @@ RING_INLINE bool pass_on(const struct event *event, const void *record)
 #undef RDMA_FIELD
 #undef RDMA_SITE
 
-/* Then PROVIDER_EVENT_write(). */
+/* Then PROVIDER_EVENT_put() and PROVIDER_EVENT_write(). */
 #define PUT_NUMBER(type, member, extra) at = ring_put(at, &e->member, sizeof(type));
 #define PUT_STR(type, member, extra) at = put_text(at, e->member);
 #define PUT_SEQ(type, member, list) \
@@ -127,27 +143,30 @@ RING_INLINE bool pass_on(const struct event *event, const void *record)
 #define PUT_ID PUT_NUMBER
 #define RDMA_FIELD(kind, type, member, extra, doc) PUT_##kind(type, member, extra)
 #define RDMA_SITE(provider, name, record, level, doc, ...) \
+	RING_INLINE char *provider##_##name##_put(char *at, const void *from, bool fits) \
+	{ \
+		const struct provider##_##record *e = from; \
+		\
+		__VA_ARGS__ \
+		return at; \
+	} \
 	static void provider##_##name##_write(const void *from) \
 	{ \
 		const struct event *event = &provider##_##name##_event; \
-		const struct provider##_##record *e = from; \
-		size_t most = provider##_##name##_most(e); \
-		bool fits = most <= RING_MAX_RECORD, rare = (level) <= RDMA_LEVEL_INFO; \
+		size_t most = provider##_##name##_most(from); \
+		bool fits = most <= RING_MAX_RECORD; \
 		struct ring_record *begun; \
 		char *at; \
 		\
-		if (!pass_on(event, e)) \
+		if ((level) <= RDMA_LEVEL_INFO) { \
+			write_rare(event, from, most, provider##_##name##_put); \
 			return; \
-		most = fits ? most : RING_MAX_RECORD; \
-		begun = rare ? begin_rare(event, most, &at) : \
-			       begin_in(RING_REQUESTS, event->id, most, &at); \
-		if (!begun) \
+		} \
+		if (!pass_on(event, from)) \
 			return; \
-		__VA_ARGS__ \
-		if (rare) \
-			commit_rare(event, begun, at); \
-		else \
-			ring_commit(RING_REQUESTS, begun, at); \
+		begun = begin_in(RING_REQUESTS, event->id, fits ? most : RING_MAX_RECORD, &at); \
+		if (begun) \
+			ring_commit(RING_REQUESTS, begun, provider##_##name##_put(at, from, fits)); \
 	}
 #include RDMA_CATALOGUE
 #undef RDMA_FIELD
@@ -156,9 +175,11 @@ RING_INLINE bool pass_on(const struct event *event, const void *record)
 #define RDMA_FIELD RING_FIELD_SHAPE
 #define RDMA_SITE(provider, name, record, level, doc, ...) \
 	static struct event provider##_##name##_event = { \
-		.backend = { #provider ":" #name, sizeof(struct provider##_##record), &never, \
-			     provider##_##name##_write }, \
+		.backend = { #provider ":" #name, sizeof(struct provider##_##record) }, \
 		.recording = &never, \
+		.rare = (level) <= RDMA_LEVEL_INFO, \
+		.kept = -1, \
+		.own = provider##_##name##_write, \
 		.fields = __VA_ARGS__, \
 	};
 #include RDMA_CATALOGUE
@@ -172,21 +193,41 @@ const struct backend_event *const ring_events[] = {
 /* clang-format on */
 
 /* Returns false if the recorder wants the event, but would misread it. */
-static bool bind_event(struct event *event, struct ring_header *header)
+static bool find_switch(struct event *event, struct ring_header *header, int **recording)
 {
-	for (uint32_t id = 0; id < header->event_count && id < RING_MAX_EVENTS; id++) {
+	for (uint32_t id = 0; header && id < header->event_count && id < RING_MAX_EVENTS; id++) {
 		struct ring_event *theirs = &header->events[id];
 
 		if (strncmp(theirs->name, event->backend.name, sizeof(theirs->name)) != 0)
 			continue;
 		if (theirs->shape != ring_shape(event->fields))
 			return !theirs->recording;
-		event->id = id;
-		event->pool = theirs->pool % RING_POOLS;
-		event->recording = event->backend.recording = &theirs->recording;
+		/* A thread that is still writing to the last ring reads them. */
+		if (event->id != id || event->pool != theirs->pool % RING_POOLS) {
+			event->id = id;
+			event->pool = theirs->pool % RING_POOLS;
+		}
+		*recording = &theirs->recording;
 		break;
 	}
 	return true;
+}
+
+/* Decides what a site of this event tests, and what it calls. */
+static void route(struct event *event, int *recording, const struct backend_event *twin)
+{
+	struct backend_event *site = &event->backend;
+
+	site->write = event->own;
+	if (event->kept >= 0 || (twin && recording)) {
+		site->recording = &always;
+	} else if (twin) {
+		site->write = twin->write;
+		site->recording = twin->recording;
+	} else {
+		/* A program that makes only control calls must also notice a tool. */
+		site->recording = event->rare && ring_front.awake ? ring_front.awake : recording;
+	}
 }
 
 unsigned int ring_bind_events(struct ring_header *header, const struct backend *other)
@@ -197,12 +238,18 @@ unsigned int ring_bind_events(struct ring_header *header, const struct backend *
 		struct event *event = (struct event *)ring_events[i];
 		const struct backend_event *twin =
 			other ? backend_find(other, event->backend.name) : NULL;
+		int *recording = NULL;
 
-		misfits += !bind_event(event, header);
-		if (twin && twin->record_size <= event->backend.record_size) {
+		if (twin && twin->record_size > event->backend.record_size)
+			twin = NULL;
+		/* Once, since other threads read them without a lock. */
+		if (twin && !event->other)
 			event->other = twin->write;
-			event->backend.recording = &always;
-		}
+		if (ring_front.list_of && !event->backend.write)
+			event->kept = (int8_t)ring_front.list_of(event->backend.name);
+		misfits += !find_switch(event, header, &recording);
+		__atomic_store_n(&event->recording, recording ?: &never, __ATOMIC_RELEASE);
+		route(event, recording, twin);
 	}
 	return misfits;
 }

@@ -3,14 +3,31 @@
 #ifndef RDMA_TRACE_RING_EVENTS_H
 #define RDMA_TRACE_RING_EVENTS_H
 
+#include <libibverbs/trace_abi.h>
 #include <trace-subpkg/backend.h>
 #include <trace-subpkg/ring.h>
+
+/* Writes a record's fields, with empty lists unless it fits. Returns their end. */
+typedef char *ring_put_fn(char *at, const void *record, bool fits);
+
+/* What rare events do beside being recorded. All may be NULL. Set before the first binding. */
+struct ring_front {
+	/* While this is nonzero they call wake first. */
+	int *awake;
+	void (*wake)(void);
+	/* Those with a list of 0 or more are given to keep, whether anyone records or not. */
+	int (*list_of)(const char *name);
+	void (*keep)(int list, const char *name, const char *fields, ring_put_fn *put,
+		     const void *record, bool fits);
+};
+
+RDMA_TRACE_HIDDEN extern struct ring_front ring_front;
 
 /* Ends with NULL. */
 extern const struct backend_event *const ring_events[];
 
 /*
- * Matches them with the recorder's, and returns how many of those that it wants
+ * Matches them with the recorder's, if there is one, and returns how many of those that it wants
  * are laid out otherwise here. They also go to the other back end, if there is one.
  */
 unsigned int ring_bind_events(struct ring_header *header, const struct backend *other);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Joins the ring of the `rdma-trace record` that this process runs under. */
+/* Joins the ring of an `rdma-trace record`: the one that started this process, or a later one. */
 #include <libibverbs/trace_complain.h>
 
 #include "events.h"
@@ -7,8 +7,7 @@
 #include "objects.h"
 #include "writer.h"
 
-static const struct backend backend = { .events = ring_events };
-static const struct backend *joined;
+static bool joined;
 /* The process that is joining or has tried. Its other threads wait for the outcome. */
 static pid_t joiner;
 static bool tried;
@@ -25,11 +24,12 @@ static void mirror(const struct object *object, bool gone)
 	ring_end_object();
 }
 
-static const char *join(const struct backend *other)
+/* key is NULL for the recorder that started the process. */
+static const char *join(const uint8_t *key)
 {
 	struct ring_header *header;
 	const char *why;
-	int fd = recorder_get_ring(&why);
+	int fd = recorder_get_ring(key, &why);
 
 	if (fd < 0)
 		return why;
@@ -38,29 +38,54 @@ static const char *join(const struct backend *other)
 	if (why)
 		return why;
 
-	header = (struct ring_header *)ring.memory;
-	if (ring_bind_events(header, other))
+	header = (struct ring_header *)ring.area->memory;
+	if (front_set_ring(header))
 		recorder_untraced("some of its events are left out, because its " RDMA_TRACE_SONAME
 				  " is from another build than rdma-trace");
 	mirrored = &header->mirrors_objects;
 	objects_watch(mirror);
-	__atomic_store_n(&joined, &backend, __ATOMIC_RELEASE);
+	__atomic_store_n(&joined, true, __ATOMIC_RELEASE);
 	return NULL;
 }
 
-const struct backend *ring_join(const struct backend *other)
+bool ring_attach(const char *recorder, const uint8_t *key)
+{
+	const char *why;
+
+	recorder_set_address(recorder);
+	why = join(key);
+	if (why)
+		recorder_untraced(why);
+	return !why;
+}
+
+void ring_drop(void)
+{
+	if (ring.area)
+		ring_unmap();
+	__atomic_store_n(&joined, false, __ATOMIC_RELEASE);
+}
+
+void ring_detach(void)
+{
+	objects_watch(NULL);
+	front_set_ring(NULL);
+	ring_drop();
+}
+
+bool ring_join(void)
 {
 	pid_t self = getpid();
 	const char *why;
 
 	if (__atomic_load_n(&joined, __ATOMIC_ACQUIRE))
-		return joined;
+		return true;
 	if (__atomic_exchange_n(&joiner, self, __ATOMIC_ACQ_REL) == self) {
 		while (!__atomic_load_n(&tried, __ATOMIC_ACQUIRE))
 			usleep(100);
 		return __atomic_load_n(&joined, __ATOMIC_ACQUIRE);
 	}
-	why = join(other);
+	why = join(NULL);
 	/* Where the recorder cannot be told, only the program's own output can say so. */
 	if (why && !recorder_untraced(why))
 		rdma_trace_complain("not recorded: %s", why);

@@ -19,13 +19,19 @@ struct ring_process {
 	uint32_t writer;
 };
 
-struct ring_writer {
-	struct ring_process *process;
-	bool counts_cycles;
+/* A mapping for a ring. It never changes or goes away, because a slow thread may be in it. */
+struct ring_area {
 	char *memory;
 	size_t size;
 	/* Checked copies, because other processes can write to the header. */
 	struct ring_geometry pools[RING_POOLS];
+	struct ring_area *next;
+};
+
+struct ring_writer {
+	struct ring_process *process;
+	bool counts_cycles;
+	struct ring_area *area;
 	/* Called once in each process, with its number. */
 	void (*announce)(uint32_t writer);
 };
@@ -52,6 +58,8 @@ RDMA_TRACE_HIDDEN extern __thread struct ring_thread ring_thread
 
 /* Maps the ring, which then needs no descriptor. Returns why it cannot, or NULL. */
 const char *ring_map(int fd, void (*announce)(uint32_t writer));
+/* Leaves private memory in its place, where every switch is off. Another ring may follow. */
+void ring_unmap(void);
 void ring_after_fork_in_child(void);
 
 /* For ring_begin(). Unless they return true, they count the event as lost. */

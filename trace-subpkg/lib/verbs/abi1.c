@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "entries.h"
 #include "real.h"
 
 #define ABSENT (-1)

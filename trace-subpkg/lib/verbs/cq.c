@@ -51,6 +51,18 @@ static void release_cq(struct object *object)
 
 static const struct object_type cq_type = { OBJECT_CQ, sizeof(struct cq), dump_cq, release_cq };
 
+void cq_start_counting(struct object *object)
+{
+	struct cq *cq = (struct cq *)object;
+	struct counters_slot *slot = cq->slot ? NULL : slot_take();
+
+	if (!slot)
+		return;
+	slot->cq.size = cq->size;
+	slot_show(slot, SLOT_CQ, cq->e.cq, object->device->name, cq->handle);
+	__atomic_store_n(&cq->slot, slot, __ATOMIC_RELEASE);
+}
+
 static bool keep_cq(struct device *device, struct ibv_cq *ibcq,
 		    const struct rdma_core_verbs_create_cq *e)
 {
@@ -59,12 +71,10 @@ static bool keep_cq(struct device *device, struct ibv_cq *ibcq,
 	if (!cq)
 		return false;
 	cq->e = *e;
+	cq->handle = ibcq->handle;
+	cq->size = ibcq->cqe;
 	objects_lock();
-	cq->slot = slot_take();
-	if (cq->slot) {
-		cq->slot->cq.size = ibcq->cqe;
-		slot_show(cq->slot, SLOT_CQ, e->cq, device->name, ibcq->handle);
-	}
+	cq_start_counting(&cq->object);
 	objects_unlock();
 	return object_add(&cq->object, ibcq);
 }
@@ -155,8 +165,9 @@ static int resize_cq(struct ibv_cq *ibcq, int cqe)
 
 	object_begin_change(&cq->object);
 	cq->e.actual_cqe = ibcq->cqe;
+	cq->size = ibcq->cqe;
 	if (cq->slot)
-		cq->slot->cq.size = ibcq->cqe;
+		cq->slot->cq.size = cq->size;
 	object_end_change(&cq->object);
 	return ret;
 }

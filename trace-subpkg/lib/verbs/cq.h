@@ -12,7 +12,7 @@ struct cq {
 	/* Stands in for a completion's QP number, if only one QP ever used the CQ. */
 	struct counters_slot *only_qp;
 	bool has_many_qps;
-	uint32_t events;
+	uint32_t events, handle, size;
 	/* The IBV_WC_EX_WITH_* parts that can be read after ibv_start_poll(). */
 	uint64_t parts;
 	int (*real_start_poll)(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr);
@@ -23,6 +23,9 @@ static inline struct cq *cq_of(const void *cq)
 {
 	return object_find(cq, OBJECT_CQ);
 }
+
+/* With the objects locked. */
+void cq_start_counting(struct object *object);
 
 /* poll.c */
 void wrap_extended_poll(struct ibv_cq_ex *cq);

@@ -18,19 +18,8 @@ static __attribute__((noinline)) int traced_req_notify_cq(struct ibv_cq *cq, int
 	return ret;
 }
 
-static req_notify_fn *usual_req_notify_cq;
-
-static int req_notify_cq(struct ibv_cq *cq, int solicited_only)
-{
-	if (IDLE(req_notify_cq))
-		return usual_req_notify_cq(cq, solicited_only);
-	return traced_req_notify_cq(cq, solicited_only, usual_req_notify_cq);
-}
-
-static int any_req_notify_cq(struct ibv_cq *cq, int solicited_only)
-{
-	return traced_req_notify_cq(cq, solicited_only, real_ops(cq->context)->req_notify_cq);
-}
+DATA_PATH(int, req_notify_cq, IDLE(req_notify_cq), real_ops(cq->context)->req_notify_cq,
+	  (struct ibv_cq *cq, int solicited_only), cq, solicited_only);
 
 void wrap_notify(struct verbs_context *context)
 {

@@ -31,13 +31,3 @@ struct source_gid path_known_source(const struct device *device, const struct ib
 	}
 	return source;
 }
-
-void path_as_text(struct path_text *text, const struct ibv_ah_attr *path,
-		  const struct source_gid *source)
-{
-	text->dgid[0] = text->sgid[0] = 0;
-	if (path && path->is_global)
-		inet_ntop(AF_INET6, &path->grh.dgid, text->dgid, sizeof(text->dgid));
-	if (source->type != RDMA_ABSENT)
-		inet_ntop(AF_INET6, source->raw, text->sgid, sizeof(text->sgid));
-}

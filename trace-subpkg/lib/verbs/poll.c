@@ -140,19 +140,8 @@ static __attribute__((noinline)) int traced_poll_cq(struct ibv_cq *ibcq, int ent
 	return polled;
 }
 
-static poll_cq_fn *usual_poll_cq;
-
-static int poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc)
-{
-	if (ALL_IDLE(completion))
-		return usual_poll_cq(cq, entries, wc);
-	return traced_poll_cq(cq, entries, wc, usual_poll_cq);
-}
-
-static int any_poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc)
-{
-	return traced_poll_cq(cq, entries, wc, real_ops(cq->context)->poll_cq);
-}
+DATA_PATH(int, poll_cq, ALL_IDLE(completion), real_ops(cq->context)->poll_cq,
+	  (struct ibv_cq *cq, int entries, struct ibv_wc *wc), cq, entries, wc);
 
 void wrap_poll(struct verbs_context *context)
 {
@@ -261,32 +250,9 @@ static __attribute__((noinline)) int traced_next_poll(struct ibv_cq_ex *cq, next
 	return after_poll(cq, real(cq), false);
 }
 
-static start_poll_fn *usual_start_poll;
-static next_poll_fn *usual_next_poll;
-
-static int start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr)
-{
-	if (ALL_IDLE(completion))
-		return usual_start_poll(cq, attr);
-	return traced_start_poll(cq, attr, usual_start_poll);
-}
-
-static int any_start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr)
-{
-	return traced_start_poll(cq, attr, cq_of(cq)->real_start_poll);
-}
-
-static int next_poll(struct ibv_cq_ex *cq)
-{
-	if (ALL_IDLE(completion))
-		return usual_next_poll(cq);
-	return traced_next_poll(cq, usual_next_poll);
-}
-
-static int any_next_poll(struct ibv_cq_ex *cq)
-{
-	return traced_next_poll(cq, cq_of(cq)->real_next_poll);
-}
+DATA_PATH(int, start_poll, ALL_IDLE(completion), cq_of(cq)->real_start_poll,
+	  (struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr), cq, attr);
+DATA_PATH(int, next_poll, ALL_IDLE(completion), cq_of(cq)->real_next_poll, (struct ibv_cq_ex *cq), cq);
 
 /* What the program asked for, less what the provider has no function for. */
 static uint64_t readable_parts(const struct ibv_cq_ex *ibcq, uint64_t asked)

@@ -62,20 +62,39 @@ static void count_on_cq(struct counters_slot *slot, const struct ibv_cq *ibcq)
 }
 
 /* With the objects locked. */
-static void start_counting(struct qp *qp, const struct ibv_qp_init_attr_ex *attr)
+static void list_qp(struct qp *qp)
 {
-	qp->slot = slot_take();
-	if (!qp->slot)
-		return;
-	qp->slot->qp.qp_type = qp->e.qp_type;
-	qp->slot->qp.has_srq = !!qp->e.srq;
-	qp->slot->qp.sq_sig_all = qp->e.sq_sig_all == 1;
-	qp->slot->qp.peer_qp_num = qp->slot->qp.peer_lid = RDMA_ABSENT;
-	if (attr) {
-		count_on_cq(qp->slot, attr->send_cq);
-		count_on_cq(qp->slot, attr->recv_cq);
+	list_by_number(qp);
+	if (qp->slot) {
+		count_on_cq(qp->slot, qp->send_cq);
+		count_on_cq(qp->slot, qp->recv_cq);
 	}
-	slot_show(qp->slot, SLOT_QP, qp->e.qp, qp->e.dev, qp->e.qp_num);
+	qp->listed = true;
+}
+
+/* With the objects locked. */
+static void take_slot(struct qp *qp)
+{
+	struct counters_slot *slot = slot_take();
+
+	if (!slot)
+		return;
+	slot->qp.qp_type = qp->e.qp_type;
+	slot->qp.has_srq = !!qp->e.srq;
+	slot->qp.sq_sig_all = qp->e.sq_sig_all == 1;
+	show_in_counters(&slot->qp, qp);
+	slot_show(slot, SLOT_QP, qp->e.qp, qp->e.dev, qp->e.qp_num);
+	__atomic_store_n(&qp->slot, slot, __ATOMIC_RELEASE);
+}
+
+void qp_start_counting(struct object *object)
+{
+	struct qp *qp = (struct qp *)object;
+
+	if (qp->slot || !qp->listed)
+		return;
+	take_slot(qp);
+	list_qp(qp);
 }
 
 static void keep_qp(struct device *device, struct ibv_qp *ibqp,
@@ -88,12 +107,14 @@ static void keep_qp(struct device *device, struct ibv_qp *ibqp,
 		return;
 	qp->e = *e;
 	qp->state.source.type = RDMA_ABSENT;
+	qp->send_cq = attr ? attr->send_cq : NULL;
+	qp->recv_cq = attr ? attr->recv_cq : NULL;
 	if (!object_add(&qp->object, ibqp))
 		return;
 
 	objects_lock();
-	start_counting(qp, attr);
-	list_by_number(qp);
+	take_slot(qp);
+	list_qp(qp);
 	if (e->send_ops_flags != RDMA_ABSENT && device->shim.qp_to_qp_ex(ibqp))
 		wrap_wr(qp, device->shim.qp_to_qp_ex(ibqp));
 	objects_unlock();
@@ -212,7 +233,6 @@ static void leave_cq(const struct counters_slot *slot, const struct ibv_cq *ibcq
 static int destroy_qp(struct ibv_qp *ibqp)
 {
 	struct device *device = device_of(ibqp->context);
-	struct ibv_qp_init_attr_ex cqs = { .send_cq = ibqp->send_cq, .recv_cq = ibqp->recv_cq };
 	struct qp *qp = qp_of(ibqp);
 	int64_t unacked = unacked_async_events((struct object *)qp, &ibqp->events_completed);
 	HOLD_SIGNALS_UNLESS(unacked);
@@ -223,9 +243,10 @@ static int destroy_qp(struct ibv_qp *ibqp)
 	/* First, because its number may be another QP's as soon as it is free. */
 	objects_lock();
 	map_remove(&device->qps, (uintptr_t)ibqp->qp_num + 1);
-	if (qp && qp->slot) {
-		leave_cq(qp->slot, cqs.send_cq);
-		leave_cq(qp->slot, cqs.recv_cq);
+	if (qp) {
+		leave_cq(qp->slot, qp->send_cq);
+		leave_cq(qp->slot, qp->recv_cq);
+		qp->listed = false;
 	}
 	objects_unlock();
 
@@ -235,11 +256,7 @@ static int destroy_qp(struct ibv_qp *ibqp)
 		KEEP_ERRNO;
 
 		objects_lock();
-		list_by_number(qp);
-		if (qp->slot) {
-			count_on_cq(qp->slot, cqs.send_cq);
-			count_on_cq(qp->slot, cqs.recv_cq);
-		}
+		list_qp(qp);
 		objects_unlock();
 	}
 	return ret;

@@ -13,6 +13,10 @@ struct qp {
 	struct rdma_core_verbs_create_qp e;
 	struct qp_state state;
 	struct counters_slot *slot;
+	/* Only as keys: the host may have freed them. */
+	const struct ibv_cq *send_cq, *recv_cq;
+	/* Whether completions can find it: not while it is being made or destroyed. */
+	bool listed;
 
 	/* For the ibv_wr_* calls, guarded by the provider's lock: see wr.c. */
 	struct batch *batch;
@@ -44,7 +48,11 @@ static inline uintptr_t qp_by_number(const struct device *device, uint32_t qp_nu
 	return map_get(&device->qps, (uintptr_t)qp_num + 1);
 }
 
+/* With the objects locked, for a tool that attaches. */
+void qp_start_counting(struct object *object);
+
 /* qp_attr.c */
+void show_in_counters(struct qp_counters *counters, const struct qp *qp);
 int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask);
 void dump_qp_attr(const struct qp *qp);
 

@@ -3,72 +3,15 @@
 #include "counters/count.h"
 #include "qp.h"
 
-/* Each attribute that is one number, with the bit that sets it. */
-/* clang-format off */
-#define FOR_EACH_NUMBER(X) \
-	X(IBV_QP_STATE, qp_state, qp_state) \
-	X(IBV_QP_CUR_STATE, cur_qp_state, cur_qp_state) \
-	X(IBV_QP_EN_SQD_ASYNC_NOTIFY, en_sqd_async_notify, en_sqd_async_notify) \
-	X(IBV_QP_ACCESS_FLAGS, qp_access_flags, qp_access_flags) \
-	X(IBV_QP_PKEY_INDEX, pkey_index, pkey_index) \
-	X(IBV_QP_PORT, port_num, port_num) \
-	X(IBV_QP_QKEY, qkey, qkey) \
-	X(IBV_QP_PATH_MTU, path_mtu, path_mtu) \
-	X(IBV_QP_TIMEOUT, timeout, timeout) \
-	X(IBV_QP_RETRY_CNT, retry_cnt, retry_cnt) \
-	X(IBV_QP_RNR_RETRY, rnr_retry, rnr_retry) \
-	X(IBV_QP_RQ_PSN, rq_psn, rq_psn) \
-	X(IBV_QP_MAX_QP_RD_ATOMIC, max_rd_atomic, max_rd_atomic) \
-	X(IBV_QP_ALT_PATH, alt_pkey_index, alt_pkey_index) \
-	X(IBV_QP_ALT_PATH, alt_port_num, alt_port_num) \
-	X(IBV_QP_ALT_PATH, alt_timeout, alt_timeout) \
-	X(IBV_QP_MIN_RNR_TIMER, min_rnr_timer, min_rnr_timer) \
-	X(IBV_QP_SQ_PSN, sq_psn, sq_psn) \
-	X(IBV_QP_MAX_DEST_RD_ATOMIC, max_dest_rd_atomic, max_dest_rd_atomic) \
-	X(IBV_QP_PATH_MIG_STATE, path_mig_state, path_mig_state) \
-	X(IBV_QP_CAP, max_send_wr, cap.max_send_wr) \
-	X(IBV_QP_CAP, max_recv_wr, cap.max_recv_wr) \
-	X(IBV_QP_CAP, max_send_sge, cap.max_send_sge) \
-	X(IBV_QP_CAP, max_recv_sge, cap.max_recv_sge) \
-	X(IBV_QP_CAP, max_inline_data, cap.max_inline_data) \
-	X(IBV_QP_DEST_QPN, dest_qp_num, dest_qp_num) \
-	X(IBV_QP_RATE_LIMIT, rate_limit, rate_limit)
-/* clang-format on */
-
-struct description {
-	struct rdma_core_verbs_modify_qp e;
-	struct path_text text, alt_text;
-};
-
-static void describe(struct description *d, const struct ibv_qp_attr *attr, int mask,
-		     const struct source_gid *source, const struct source_gid *alt_source)
-{
-	const struct ibv_ah_attr *path = mask & IBV_QP_AV ? &attr->ah_attr : NULL;
-	const struct ibv_ah_attr *alt = mask & IBV_QP_ALT_PATH ? &attr->alt_ah_attr : NULL;
-
-	path_as_text(&d->text, path, source);
-	path_as_text(&d->alt_text, alt, alt_source);
-#define VALUE(bit, field, member) .field = OR_ABSENT(mask & (bit), attr->member),
-	d->e = (typeof(d->e)){ FOR_EACH_NUMBER(VALUE) PATH_VALUES(, path, source, &d->text),
-			       PATH_VALUES(alt_, alt, alt_source, &d->alt_text),
-			       .attr_mask = mask };
-}
-
 void dump_qp_attr(const struct qp *qp)
 {
-	static const struct source_gid unknown = { .type = RDMA_ABSENT };
-	struct description d;
+	struct qp_description d;
 
-	describe(&d, &qp->state.attr, qp->state.attr_mask, &qp->state.source, &unknown);
-	d.e.dev = qp->e.dev;
-	d.e.qp = qp->e.qp;
-	d.e.qp_num = qp->e.qp_num;
-	d.e.qp_type = qp->e.qp_type;
-	d.e.old_state = RDMA_ABSENT;
+	describe_qp_state(&d, &qp->e, &qp->state);
 	rdma_core_verbs_live_qp_attr_fire(&d.e);
 }
 
-static void show_in_counters(struct qp_counters *counters, const struct qp *qp)
+void show_in_counters(struct qp_counters *counters, const struct qp *qp)
 {
 	const struct ibv_ah_attr *path =
 		qp->state.attr_mask & IBV_QP_AV ? &qp->state.attr.ah_attr : NULL;
@@ -111,25 +54,46 @@ static void remember(struct qp *qp, const struct ibv_qp_attr *attr, int mask,
 	object_end_change(&qp->object);
 }
 
-int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
+/* To ask the kernel takes longer than all the rest, so that is for a recording only. */
+static struct source_gid source_of(const struct ibv_qp *ibqp, const struct ibv_ah_attr *path)
 {
-	struct ibv_context *context = ibqp->context;
-	struct device *device = device_of(context);
-	struct source_gid source =
-		path_source(device, context, mask & IBV_QP_AV ? &attr->ah_attr : NULL);
-	struct source_gid alt_source =
-		path_source(device, context, mask & IBV_QP_ALT_PATH ? &attr->alt_ah_attr : NULL);
-	struct qp *qp = qp_of(ibqp);
-	struct description d;
-	int ret;
+	const struct device *device = device_of(ibqp->context);
+	struct source_gid source = { .type = RDMA_ABSENT };
 
-	describe(&d, attr, mask, &source, &alt_source);
-	d.e.dev = device->name;
+	if (path && !WANTED(modify_qp))
+		source = path_known_source(device, path);
+	return source.type == RDMA_ABSENT ? path_source(device, ibqp->context, path) : source;
+}
+
+static __attribute__((noinline)) void fire_modified(struct ibv_qp *ibqp,
+						    const struct ibv_qp_attr *attr, int mask,
+						    const struct source_gid *source, int old_state,
+						    int64_t begun, int error)
+{
+	struct source_gid alt = source_of(ibqp, mask & IBV_QP_ALT_PATH ? &attr->alt_ah_attr : NULL);
+	struct qp_description d;
+	KEEP_ERRNO;
+
+	describe_qp_attr(&d, attr, mask, source, &alt);
+	d.e.dev = device_of(ibqp->context)->name;
 	d.e.qp = object_id(ibqp);
 	d.e.qp_num = ibqp->qp_num;
 	d.e.qp_type = ibqp->qp_type;
-	d.e.old_state = ibqp->state;
-	ret = TIMED(modify_qp, &d.e, device->real.modify_qp(ibqp, attr, mask));
+	d.e.old_state = old_state;
+	DONE(modify_qp, &d.e, begun, error);
+}
+
+int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
+{
+	struct source_gid source = source_of(ibqp, mask & IBV_QP_AV ? &attr->ah_attr : NULL);
+	const struct device *device = device_of(ibqp->context);
+	struct qp *qp = qp_of(ibqp);
+	int old_state = ibqp->state;
+	int64_t begun = BEGUN(modify_qp);
+	int ret = device->real.modify_qp(ibqp, attr, mask);
+
+	if (ret ? WANTED(modify_qp_failed) : WANTED(modify_qp))
+		fire_modified(ibqp, attr, mask, &source, old_state, begun, error_of(ret));
 	if (ret || !qp)
 		return ret;
 

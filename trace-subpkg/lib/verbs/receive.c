@@ -112,19 +112,8 @@ static __attribute__((noinline)) int traced_post_recv(struct ibv_qp *ibqp, struc
 	return ret;
 }
 
-static post_recv_fn *usual_post_recv;
-
-static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
-{
-	if (IDLE(post_recv))
-		return usual_post_recv(qp, wr, bad_wr);
-	return traced_post_recv(qp, wr, bad_wr, usual_post_recv);
-}
-
-static int any_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
-{
-	return traced_post_recv(qp, wr, bad_wr, real_ops(qp->context)->post_recv);
-}
+DATA_PATH(int, post_recv, IDLE(post_recv), real_ops(qp->context)->post_recv,
+	  (struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr), qp, wr, bad_wr);
 
 static __attribute__((noinline)) int traced_post_srq_recv(struct ibv_srq *srq,
 							  struct ibv_recv_wr *wr,
@@ -146,20 +135,8 @@ static __attribute__((noinline)) int traced_post_srq_recv(struct ibv_srq *srq,
 	return ret;
 }
 
-static post_srq_recv_fn *usual_post_srq_recv;
-
-static int post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
-{
-	if (IDLE(post_srq_recv))
-		return usual_post_srq_recv(srq, wr, bad_wr);
-	return traced_post_srq_recv(srq, wr, bad_wr, usual_post_srq_recv);
-}
-
-static int any_post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *wr,
-			     struct ibv_recv_wr **bad_wr)
-{
-	return traced_post_srq_recv(srq, wr, bad_wr, real_ops(srq->context)->post_srq_recv);
-}
+DATA_PATH(int, post_srq_recv, IDLE(post_srq_recv), real_ops(srq->context)->post_srq_recv,
+	  (struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr), srq, wr, bad_wr);
 
 void wrap_receive(struct verbs_context *context)
 {
@@ -186,19 +163,8 @@ static __attribute__((noinline)) int traced_post_wq_recv(struct ibv_wq *ibwq,
 	return ret;
 }
 
-static post_wq_recv_fn *usual_post_wq_recv;
-
-static int post_wq_recv(struct ibv_wq *wq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
-{
-	if (IDLE(post_wq_recv))
-		return usual_post_wq_recv(wq, wr, bad_wr);
-	return traced_post_wq_recv(wq, wr, bad_wr, usual_post_wq_recv);
-}
-
-static int any_post_wq_recv(struct ibv_wq *wq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
-{
-	return traced_post_wq_recv(wq, wr, bad_wr, wq_of(wq)->real_post);
-}
+DATA_PATH(int, post_wq_recv, IDLE(post_wq_recv), wq_of(wq)->real_post,
+	  (struct ibv_wq *wq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr), wq, wr, bad_wr);
 
 void wrap_wq_post(struct wq *wq, struct ibv_wq *ibwq)
 {

@@ -165,19 +165,8 @@ static __attribute__((noinline)) int traced_post_send(struct ibv_qp *ibqp, struc
 	return ret;
 }
 
-static post_send_fn *usual_post_send;
-
-static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
-{
-	if (ALL_IDLE(post_send))
-		return usual_post_send(qp, wr, bad_wr);
-	return traced_post_send(qp, wr, bad_wr, usual_post_send);
-}
-
-static int any_post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
-{
-	return traced_post_send(qp, wr, bad_wr, real_ops(qp->context)->post_send);
-}
+DATA_PATH(int, post_send, ALL_IDLE(post_send), real_ops(qp->context)->post_send,
+	  (struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr), qp, wr, bad_wr);
 
 void wrap_send(struct verbs_context *context)
 {

@@ -4,7 +4,6 @@
 #include <libibverbs/trace_define.h>
 
 #include "library.h"
-#include "lock.h"
 
 struct watches watches;
 
@@ -14,7 +13,7 @@ static void set_watch(struct watch *watch, bool always, const struct rdma_trace_
 	static const int one = 1;
 
 	/* Other threads read it without a lock, so it is written only to change it. */
-	if (watch->success == &one || (!always && watch->success == success->recording))
+	if (watch->success == &one || (!always && watch->success == success->recording && watch->failure == failure->recording))
 		return;
 	watch->success = always ? &one : success->recording;
 	watch->failure = failure->recording;
@@ -29,7 +28,6 @@ void verbs_bind(unsigned int mode, const struct backend *backend)
 {
 	bool always = mode & (RDMA_TRACE_USDT | RDMA_TRACE_COUNTERS);
 
-	objects_lock();
 	bind_sites(rdma_trace_sites, backend);
 	SET_WATCH(post_send, SITE(post_bind_mw));
 	SET_WATCH(post_recv, NULL);
@@ -37,7 +35,6 @@ void verbs_bind(unsigned int mode, const struct backend *backend)
 	SET_WATCH(post_wq_recv, NULL);
 	SET_WATCH(completion, SITE(poll_cq_failed));
 	SET_WATCH(req_notify_cq, NULL);
-	objects_unlock();
 }
 
 void fire_untraced(const char *what)

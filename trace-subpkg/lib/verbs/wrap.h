@@ -6,6 +6,8 @@
 #include <arpa/inet.h>
 #include <string.h>
 
+#include "describe.h"
+#include "entries.h"
 #include "objects.h"
 #include "real.h"
 #include "signals.h"
@@ -76,7 +78,6 @@ static inline int error_of(int ret)
 	return ret < 0 ? -ret : ret;
 }
 
-#define OR_ABSENT(condition, value) ((condition) ? (int64_t)(value) : RDMA_ABSENT)
 #define ID_IF(condition, key) ((condition) ? object_id(key) : 0)
 
 /* When a call began, or 0 if nothing wants to know. */

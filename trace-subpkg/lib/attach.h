@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The process's side of trace-subpkg/attachment.h. */
+#ifndef RDMA_TRACE_ATTACH_H
+#define RDMA_TRACE_ATTACH_H
+
+#include "objects.h"
+
+/* Whether wrappers that are put on now test nothing but `awake`. */
+RDMA_TRACE_HIDDEN extern bool wrappers_are_dormant;
+
+/* Says what runs without a tool. The rest is offered to one. */
+void attachment_offer(unsigned int mode, bool has_backend);
+bool attachment_has_ring(void);
+void attachment_after_fork(void);
+
+/* Takes the tool's requests, and ends leases that have run out. Keeps errno. */
+void attachment_serve(void);
+
+static inline __attribute__((always_inline)) bool is_awake(void)
+{
+#if defined(__x86_64__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
+	bool awake;
+
+	/* The compiler would load it first, which is one instruction more. */
+	asm volatile("cmpl $0, %1" : "=@ccnz"(awake) : "m"(live.attachment.awake) : "memory");
+	return __builtin_expect(awake, 0);
+#else
+	return __builtin_expect(__atomic_load_n(&live.attachment.awake, __ATOMIC_RELAXED), 0);
+#endif
+}
+
+static inline void attachment_poll(void)
+{
+	if (is_awake())
+		attachment_serve();
+}
+
+#endif
