@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "errand.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Also the standard ones: whoever reads the tool's output must not wait for the child. */
+static void close_all_but(const int *kept, size_t count)
+{
+	g_autoptr(GDir) dir = g_dir_open("/proc/self/fd", 0, NULL);
+	g_autoptr(GArray) others = g_array_new(false, false, sizeof(int));
+	int nowhere = open("/dev/null", O_RDWR);
+
+	for (const char *name; dir && (name = g_dir_read_name(dir));) {
+		int fd = (int)strtol(name, NULL, 10);
+		bool keep = fd <= STDERR_FILENO;
+
+		for (size_t i = 0; i < count; i++)
+			keep |= kept[i] == fd;
+		if (!keep)
+			g_array_append_val(others, fd);
+	}
+	g_clear_pointer(&dir, g_dir_close);
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		dup2(nowhere, fd);
+	for (guint i = 0; i < others->len; i++)
+		close(g_array_index(others, int, i));
+}
+
+G_NORETURN static void be_child(const struct errand_work *work, int line, int results)
+{
+	int kept[] = { line, results, work->keep[0], work->keep[1] };
+	FILE *file = fdopen(results, "w");
+
+	/* Out of the terminal's reach: after Ctrl-C the parent still needs it. */
+	setpgid(0, 0);
+	close_all_but(kept, G_N_ELEMENTS(kept));
+	work->run(file, line, work->data);
+	_exit(fclose(file) || write(line, "", 1) != 1);
+}
+
+bool errand_start(struct errand *errand, const struct errand_work *work, struct fault *fault)
+{
+	int line[2] = { -1, -1 };
+
+	errand->pid = -1;
+	errand->results = memfd_create("rdma-trace-errand", MFD_CLOEXEC);
+	if (errand->results >= 0 && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line))
+		errand->pid = fork();
+	if (errand->pid < 0) {
+		fault_set(fault, "Name fewer processes, or raise the limits that ulimit -a shows.",
+			  "cannot start a process to read another: %s", g_strerror(errno));
+		close(errand->results);
+		close(line[0]);
+		close(line[1]);
+		return false;
+	}
+	if (!errand->pid)
+		be_child(work, line[1], errand->results);
+	close(line[1]);
+	errand->line = line[0];
+	return true;
+}
+
+static bool ends_by(int line, int64_t deadline)
+{
+	struct pollfd end = { .fd = line, .events = POLLIN };
+	int ready;
+	char done;
+
+	do
+		ready = poll(&end, 1, (int)MAX(0, (deadline - g_get_monotonic_time()) / 1000));
+	while (ready < 0 && errno == EINTR);
+	return ready == 1 && read(line, &done, 1) == 1;
+}
+
+GBytes *errand_finish(struct errand *errand, int64_t deadline, bool *whole)
+{
+	g_autoptr(GMappedFile) file = NULL;
+
+	shutdown(errand->line, SHUT_WR);
+	*whole = ends_by(errand->line, deadline);
+	if (!*whole)
+		kill(errand->pid, SIGKILL);
+	waitpid(errand->pid, NULL, *whole ? 0 : WNOHANG);
+	file = g_mapped_file_new_from_fd(errand->results, false, NULL);
+	close(errand->results);
+	close(errand->line);
+	return file ? g_mapped_file_get_bytes(file) : g_bytes_new(NULL, 0);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Work in a child process. Reading another process's memory can block for good,
+ * beyond the reach of signals, and a thread that did so would keep the tool alive.
+ */
+#ifndef RDMA_TRACE_ERRAND_H
+#define RDMA_TRACE_ERRAND_H
+
+#include <stdio.h>
+
+#include <glib.h>
+
+#include "fault.h"
+
+struct errand {
+	pid_t pid;
+	/* A socket. Either side reads its end when the other has gone. */
+	int line;
+	int results;
+};
+
+struct errand_work {
+	void (*run)(FILE *results, int line, void *data);
+	void *data;
+	/* The only other descriptors that the child keeps. */
+	int keep[2];
+};
+
+bool errand_start(struct errand *errand, const struct errand_work *work, struct fault *fault);
+/*
+ * Hangs up, and gives the child until the deadline, in g_get_monotonic_time()'s
+ * terms. Returns what it wrote. whole is false if it had to be killed, or died.
+ */
+GBytes *errand_finish(struct errand *errand, int64_t deadline, bool *whole);
+
+#endif
