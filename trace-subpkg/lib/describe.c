@@ -39,3 +39,16 @@ void describe_qp_state(struct qp_description *d, const struct rdma_core_verbs_cr
 	d->e.qp_type = qp->qp_type;
 	d->e.old_state = RDMA_ABSENT;
 }
+
+void describe_ah(struct rdma_core_verbs_create_ah *e, struct path_text *text,
+			const char *dev, const struct ah_state *state, int64_t id)
+{
+	const struct ibv_ah_attr *path = &state->path;
+
+	path_as_text(text, path, &state->source);
+	*e = (typeof(*e)){ .dev = dev,
+			   .pd = state->pd,
+			   PATH_VALUES(, path, &state->source, text),
+			   .duration_ns = state->duration_ns,
+			   .ah = id };
+}

@@ -34,6 +34,9 @@ void path_as_text(struct path_text *text, const struct ibv_ah_attr *path,
 	.p##traffic_class = IN_GRH(path, traffic_class)
 /* clang-format on */
 
+void describe_ah(struct rdma_core_verbs_create_ah *e, struct path_text *text, const char *dev,
+		 const struct ah_state *state, int64_t id);
+
 /* Each attribute that is one number, with the bit that sets it. */
 /* clang-format off */
 #define FOR_EACH_NUMBER(X) \

@@ -12,19 +12,6 @@ struct ah {
 	struct ah_state state;
 };
 
-static void describe_ah(struct rdma_core_verbs_create_ah *e, struct path_text *text,
-			const struct device *device, const struct ah_state *state, int64_t id)
-{
-	const struct ibv_ah_attr *path = &state->path;
-
-	path_as_text(text, path, &state->source);
-	*e = (typeof(*e)){ .dev = device->name,
-			   .pd = state->pd,
-			   PATH_VALUES(, path, &state->source, text),
-			   .duration_ns = state->duration_ns,
-			   .ah = id };
-}
-
 static void dump_ah(const struct object *object)
 {
 	struct ah_state state = ((const struct ah *)object)->state;
@@ -33,7 +20,7 @@ static void dump_ah(const struct object *object)
 
 	if (state.source.type == RDMA_ABSENT)
 		state.source = path_known_source(object->device, &state.path);
-	describe_ah(&e, &text, object->device, &state, object->id);
+	describe_ah(&e, &text, object->device->name, &state, object->id);
 	rdma_core_verbs_live_ah_fire(&e);
 }
 
@@ -47,7 +34,7 @@ static __attribute__((noinline)) void fire_create_ah(const struct device *device
 	struct path_text text;
 
 	state->source = path_source(device, context, &state->path);
-	describe_ah(&e, &text, device, state, id);
+	describe_ah(&e, &text, device->name, state, id);
 	if (why) {
 		e.error = why;
 		rdma_core_verbs_create_ah_failed_fire(&e);

@@ -13,7 +13,7 @@
 
 /* For each event, its own and then its fields'. */
 static const char *const *const docs[EVENT_COUNT] = {
-#include <trace-subpkg/events/all.h>
+#include <trace-subpkg/events/readable.h>
 };
 
 const char *event_doc(const struct event_type *type)

@@ -69,7 +69,7 @@ static void load(void)
 {
 	types_by_name = g_hash_table_new(g_str_hash, g_str_equal);
 	enumerations = g_hash_table_new(g_str_hash, g_str_equal);
-#include <trace-subpkg/events/all.h>
+#include <trace-subpkg/events/readable.h>
 }
 
 const struct event_type *event_type(enum event_id id)

@@ -14,14 +14,14 @@
 #define RDMA_FIELD(kind, type, member, ...) type member;
 #define RDMA_RECORD(provider, record, ...) struct provider##_##record { __VA_ARGS__ };
 #define RDMA_SITE(...)
-#include <trace-subpkg/events/all.h>
+#include <trace-subpkg/events/readable.h>
 #undef RDMA_RECORD
 #undef RDMA_SITE
 
 #define RDMA_RECORD(...)
 #define RDMA_SITE(provider, event, ...) EVENT_##provider##_##event,
 enum event_id {
-#include <trace-subpkg/events/all.h>
+#include <trace-subpkg/events/readable.h>
 	EVENT_COUNT
 };
 #undef RDMA_ENUM
@@ -32,6 +32,7 @@ enum event_id {
 
 #define EV(name) EVENT_rdma_core_verbs_##name
 #define EV_CM(name) EVENT_rdma_core_cm_##name
+#define EV_DUMP(name) EVENT_rdma_core_dump_##name
 #define EV_UMAD(name) EVENT_rdma_core_umad_##name
 
 enum field_kind {

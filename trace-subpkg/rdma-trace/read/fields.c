@@ -8,7 +8,7 @@
 #define RDMA_RECORD(...)
 #define RDMA_SITE(provider, event, record, level, doc, ...) __VA_ARGS__
 #define RDMA_FIELD(kind, type, member, ...) struct field_name FIELD_NAME_##kind(member);
-#include <trace-subpkg/events/all.h>
+#include <trace-subpkg/events/readable.h>
 #undef RDMA_SITE
 #undef RDMA_FIELD
 
@@ -17,7 +17,7 @@
 	[EVENT_##provider##_##event] = (struct field_name *const[]){ __VA_ARGS__ NULL },
 #define RDMA_FIELD(kind, type, member, ...) &FIELD_NAME_##kind(member),
 static struct field_name *const *const names[EVENT_COUNT] = {
-#include <trace-subpkg/events/all.h>
+#include <trace-subpkg/events/readable.h>
 };
 /* clang-format on */
 

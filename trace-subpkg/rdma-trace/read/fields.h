@@ -36,7 +36,7 @@ struct field_name {
 #define RDMA_RECORD(...)
 #define RDMA_SITE(provider, event, record, level, doc, ...) __VA_ARGS__
 #define RDMA_FIELD(kind, type, member, ...) extern struct field_name FIELD_NAME_##kind(member);
-#include <trace-subpkg/events/all.h>
+#include <trace-subpkg/events/readable.h>
 #undef RDMA_ENUM
 #undef RDMA_RECORD
 #undef RDMA_SITE

@@ -32,7 +32,7 @@ uint32_t shape_of(enum event_id id)
 #define RDMA_SITE(provider, event, record, level, doc, ...) __VA_ARGS__,
 	/* clang-format on */
 	static const char *const shapes[EVENT_COUNT] = {
-#include <trace-subpkg/events/all.h>
+#include <trace-subpkg/events/readable.h>
 	};
 
 	return ring_shape(shapes[id]);

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What rdma-trace dump sees from outside a process. No library fires these. */
+/* clang-format off */
+
+#define F_MOVED(name, queue) \
+	F_OPT(int8_t, name, "1 if anything left " queue " between the looks")
+
+RDMA_EVENT(rdma_core_dump, process, INFO,
+	"A process was dumped. Its other events follow.",
+	F_INT(int32_t, pid, "its pid, as the tool saw it")
+	F_STR(procname, "its name")
+	F_STR(state, "its letter in proc(5), such as S or T")
+	F_INT(int32_t, threads, "how many threads it has")
+	F_INT(int64_t, pause_ns, "the time between the two looks")
+	F_INT(int64_t, cpu_ns, "the CPU time that it used in between")
+	F_OPT(int64_t, changes, "how often it made, changed or destroyed an object in between")
+	F_STR(missing, "what the dump lacks, and why"))
+
+RDMA_EVENT(rdma_core_dump, thread, INFO,
+	"What a thread was doing at the second look.",
+	F_INT(int32_t, thread, "its id")
+	F_STR(name, "its name")
+	F_STR(state, "its letter in proc(5)")
+	F_INT(int64_t, cpu_ns, "the CPU time that it used between the looks")
+	F_STR(wchan, "the kernel function in which it sleeps")
+	F_OPT(int32_t, syscall, "the number of the system call that it is in")
+	F_STR(file, "what that call reads or controls, if it takes a descriptor"))
+
+RDMA_EVENT(rdma_core_dump, qp_queues, INFO,
+	"A QP's queues, as its provider keeps them.",
+	F_DEV F_QP
+	F_INT(int32_t, sends, "entries of the send queue that are in use")
+	F_OPT(int32_t, unfinished, "those that are known not to have completed")
+	F_MOVED(sends_moved, "the send queue")
+	F_OPT(int32_t, receives, "the most receives that were posted at any look; absent with an SRQ")
+	F_MOVED(receives_moved, "the receive queue")
+	F_HEX(uint64_t, wr_id, "that of the first unfinished send")
+	F_STR(opcode, "its opcode, as in post_send")
+	F_OPT(int8_t, needs_receive, "1 if that opcode takes a receive at the peer")
+	F_OPT(int64_t, length, "its bytes"))
+
+RDMA_EVENT(rdma_core_dump, cq_queue, INFO,
+	"A CQ's entries. There is none for a CQ that the program reads without verbs.",
+	F_DEV F_CQ
+	F_INT(int32_t, completions, "entries that have not been polled")
+	F_OPT(int32_t, waiting, "those that were there at the first look too")
+	F_MOVED(moved, "the CQ")
+	F_OPT(int8_t, failed, "1 if the first of them is an error"))
+
+RDMA_EVENT(rdma_core_dump, srq_queue, INFO,
+	"An SRQ's entries.",
+	F_DEV F_SRQ
+	F_INT(int32_t, receives, "the most receives that were posted at any look")
+	F_MOVED(moved, "the SRQ"))
+
+RDMA_EVENT(rdma_core_dump, kernel_qp, INFO,
+	"A QP of the process, as the kernel reports it.",
+	F_DEV
+	F_OPT(int16_t, port_num, "its port")
+	F_INT(uint32_t, qp_num, "its number")
+	F_STR(qp_type, "such as RC")
+	F_STR(qp_state, "such as RTS; the device may have changed it without telling the program")
+	F_OPT(int64_t, dest_qp_num, "its peer's number")
+	F_OPT(int64_t, sq_psn, "the send queue's PSN")
+	F_OPT(int64_t, rq_psn, "the receive queue's PSN"))
+
+RDMA_EVENT(rdma_core_dump, kernel_cq, INFO,
+	"A CQ of the process, as the kernel reports it.",
+	F_DEV
+	F_OPT(int64_t, number, "the kernel's number for it")
+	F_OPT(int64_t, cqe, "its size"))
+
+RDMA_EVENT(rdma_core_dump, kernel_mr, INFO,
+	"An MR of the process, as the kernel reports it.",
+	F_DEV
+	F_OPT(int64_t, number, "the kernel's number for it")
+	F_OPT(int64_t, length, "its bytes")
+	F_OPT_HEX(lkey, "its local key; the kernel shows keys only to CAP_NET_ADMIN")
+	F_OPT_HEX(rkey, "its remote key"))
+
+RDMA_EVENT(rdma_core_dump, cm_id, INFO,
+	"An rdma_cm_id of the process that is bound to a device, as the kernel reports it.",
+	F_DEV
+	F_OPT(int16_t, port_num, "its port")
+	F_OPT(int64_t, qp_num, "the number of its QP")
+	F_STR(state, "such as LISTEN or CONNECT")
+	F_STR(source, "its address and port")
+	F_STR(destination, "its peer's address and port"))
+
+RDMA_EVENT(rdma_core_dump, counter, INFO,
+	"A counter of a port that the process uses. It counts for all processes. None is 0.",
+	F_DEV
+	F_INT(uint8_t, port_num, "the port")
+	F_STR(name, "as the driver names it")
+	F_INT(uint64_t, value, "at the second look")
+	F_INT(int64_t, rise, "since the first"))
+
+#undef F_MOVED
+/* clang-format on */

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* mlx5 counts the requests that were posted and polled. A CQ entry says who owns it. */
+#include <providers/mlx5/mlx5.h>
+
+#include "decoder.h"
+
+#define QP_AT(address) ((address) - offsetof(struct mlx5_qp, verbs_qp))
+
+static bool read_counts(const struct mlx5_wq *wq, struct queue_look *to)
+{
+	to->count = (int32_t)(wq->head - wq->tail);
+	to->mark = wq->tail;
+	return wq->wqe_cnt <= MOST_ENTRIES && wq->head - wq->tail <= wq->wqe_cnt;
+}
+
+static int32_t verbs_opcode(uint8_t opcode)
+{
+	switch (opcode) {
+	case MLX5_OPCODE_SEND:
+		return IBV_WR_SEND;
+	case MLX5_OPCODE_SEND_IMM:
+		return IBV_WR_SEND_WITH_IMM;
+	case MLX5_OPCODE_SEND_INVAL:
+		return IBV_WR_SEND_WITH_INV;
+	case MLX5_OPCODE_RDMA_WRITE:
+		return IBV_WR_RDMA_WRITE;
+	case MLX5_OPCODE_RDMA_WRITE_IMM:
+		return IBV_WR_RDMA_WRITE_WITH_IMM;
+	case MLX5_OPCODE_RDMA_READ:
+		return IBV_WR_RDMA_READ;
+	case MLX5_OPCODE_ATOMIC_CS:
+		return IBV_WR_ATOMIC_CMP_AND_SWP;
+	case MLX5_OPCODE_ATOMIC_FA:
+		return IBV_WR_ATOMIC_FETCH_AND_ADD;
+	default:
+		return -1;
+	}
+}
+
+/*
+ * Takes the request in this block for the oldest, and is right if the requests from it
+ * end where the next will go. An unsignaled one may have finished unseen, so it does not count.
+ */
+static bool walk_sends(const struct target *target, const struct mlx5_qp *qp, uint32_t block,
+		       struct queue_look *to)
+{
+	uint32_t mask = qp->sq.wqe_cnt - 1;
+	struct queue_look found = *to;
+
+	found.unfinished = 0;
+	for (int32_t i = 0; i < found.count; i++) {
+		struct mlx5_wqe_ctrl_seg control;
+
+		if (!DECODER_GET(target,
+				 (uintptr_t)qp->sq_start + (uintptr_t)block * MLX5_SEND_WQE_BB,
+				 &control) ||
+		    (be32toh(control.opmod_idx_opcode) >> 8 & mask & 0xffff) != block)
+			return false;
+		if (control.fm_ce_se & MLX5_WQE_CTRL_CQ_UPDATE && !found.unfinished++) {
+			found.opcode = verbs_opcode(be32toh(control.opmod_idx_opcode));
+			DECODER_GET(target, (uintptr_t)qp->sq.wrid + block * sizeof(uint64_t),
+				    &found.wr_id);
+		}
+		/* Its size is in units of 16 bytes, and a block has four. */
+		block = (block + ((be32toh(control.qpn_ds) & 0x3f) + 3) / 4) & mask;
+	}
+	if (block != (qp->sq.cur_post & mask))
+		return false;
+	*to = found;
+	return true;
+}
+
+static bool sends(const struct target *target, uintptr_t address, bool details,
+		  struct queue_look *to)
+{
+	static unsigned int numbers[MOST_ENTRIES];
+	struct mlx5_qp qp;
+	int tries = 4;
+
+	if (!DECODER_GET(target, QP_AT(address), &qp) || !read_counts(&qp.sq, to))
+		return false;
+	if (!to->count)
+		to->unfinished = 0;
+	if (!to->count || !details ||
+	    !target_read(target, (uintptr_t)qp.sq.wqe_head, numbers,
+			 qp.sq.wqe_cnt * sizeof(*numbers)))
+		return true;
+	/* Only a request's first block has its number. The others hold what was there before. */
+	for (uint32_t i = 0; i < qp.sq.wqe_cnt && tries; i++)
+		if (numbers[i] == qp.sq.tail)
+			tries = walk_sends(target, &qp, i, to) ? 0 : tries - 1;
+	return true;
+}
+
+static bool receives(const struct target *target, uintptr_t address, bool details,
+		     struct queue_look *to)
+{
+	struct mlx5_wq rq;
+
+	return DECODER_GET(target, QP_AT(address) + offsetof(struct mlx5_qp, rq), &rq) &&
+	       read_counts(&rq, to);
+}
+
+/* Entries that are not posted are in a list. -1 if it does not end. */
+static int list_length(const struct target *target, const struct mlx5_srq *srq, int head, int tail)
+{
+	for (int length = 1; head >= 0 && length <= srq->max; length++) {
+		struct mlx5_wqe_srq_next_seg entry;
+
+		if (head == tail)
+			return length;
+		if (!DECODER_GET(target,
+				 (uintptr_t)srq->buf.MLX5_BUF_ADDRESS +
+					 ((uintptr_t)head << srq->wqe_shift),
+				 &entry))
+			break;
+		head = be16toh(entry.next_wqe_index);
+	}
+	return -1;
+}
+
+static bool srq(const struct target *target, uintptr_t address, bool details, struct queue_look *to)
+{
+	struct mlx5_srq copy;
+	int unused, resting;
+
+	if (!DECODER_GET(target, address - offsetof(struct mlx5_srq, vsrq), &copy) ||
+	    copy.max > MOST_ENTRIES || copy.wqe_shift < 0 || copy.wqe_shift > 16)
+		return false;
+	unused = list_length(target, &copy, copy.head, copy.tail);
+	resting = copy.waitq_head < 0 ? 0 :
+					list_length(target, &copy, copy.waitq_head, copy.waitq_tail);
+	if (unused < 0 || resting < 0 || unused + resting > copy.max)
+		return false;
+	to->count = copy.max - unused - resting;
+	to->mark = (uint16_t)(copy.counter - to->count);
+	return true;
+}
+
+static bool cq(const struct target *target, uintptr_t address, bool details, struct queue_look *to)
+{
+	struct mlx5_buf buffer;
+	struct mlx5_cq copy;
+	uint32_t mask;
+
+	/* After mlx5dv_init_obj() the program keeps the indices itself, as UCX does. */
+	if (!DECODER_GET(target, address, &copy) || copy.flags & MLX5_CQ_FLAGS_DV_OWNED ||
+	    !DECODER_GET(target, copy.active_buf, &buffer))
+		return false;
+	mask = copy.verbs_cq.cq.cqe;
+	to->mark = copy.cons_index;
+	for (uint32_t at = copy.cons_index; to->count < (details ? MOST_ENTRIES : 1); at++) {
+		uint8_t last, opcode;
+
+		if (!DECODER_GET(target,
+				 (uintptr_t)buffer.MLX5_BUF_ADDRESS +
+					 ((uintptr_t)(at & mask) + 1) * copy.cqe_sz - 1,
+				 &last))
+			return false;
+		opcode = last >> 4;
+		if (opcode == MLX5_CQE_INVALID || (last & MLX5_CQE_OWNER_MASK) != !!(at & (mask + 1)))
+			break;
+		if (!to->count++)
+			to->failed = (int8_t)(opcode == MLX5_CQE_REQ_ERR || opcode == MLX5_CQE_RESP_ERR);
+	}
+	return true;
+}
+
+const struct decoder mlx5_decoder = { "mlx5", true, sends, receives, cq, srq };

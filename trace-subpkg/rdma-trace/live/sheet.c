@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "sheet.h"
+
+#include <string.h>
+
+#include "ring/payload.h"
+
+struct entry {
+	int64_t time;
+	int32_t tid;
+	uint16_t id, size;
+};
+
+static void put(FILE *sheet, const struct entry *entry, const char *payload)
+{
+	fwrite(entry, sizeof(*entry), 1, sheet);
+	fwrite(payload, entry->size, 1, sheet);
+}
+
+static void pack(FILE *sheet, const struct event_type *type, const char *record, bool is_wide,
+		 const struct target *target)
+{
+	g_autoptr(GString) payload = g_string_sized_new(MAX_RECORD_SIZE);
+
+	for (const struct field *field = type->fields; field->name; field++) {
+		const char *place = record + (is_wide ? 8 * (field - type->fields) : field->offset);
+		char text[RING_MAX_TEXT];
+		const char *pointer;
+
+		if (field_is_list(field)) {
+			g_string_append_len(payload, "\0", sizeof(uint16_t));
+			continue;
+		}
+		if (field->kind != FIELD_STR) {
+			g_string_append_len(payload, place, field->size);
+			continue;
+		}
+		memcpy(&pointer, place, sizeof(pointer));
+		if (target)
+			target_read_text(target, (uintptr_t)pointer, text, sizeof(text));
+		else
+			g_strlcpy(text, pointer ? pointer : "", sizeof(text));
+		g_string_append(payload, text[0] ? text : RDMA_ABSENT_TEXT);
+		g_string_append_c(payload, '\0');
+	}
+	put(sheet, &(struct entry){ .id = type->id, .size = payload->len }, payload->str);
+}
+
+void sheet_add(FILE *sheet, int id, const void *record)
+{
+	pack(sheet, event_type(id), record, false, NULL);
+}
+
+void sheet_add_wide(FILE *sheet, const char *name, const void *record, const struct target *target)
+{
+	pack(sheet, event_type_named(name), record, true, target);
+}
+
+bool sheet_add_past(FILE *sheet, const char *name, uint32_t shape, int32_t tid, int64_t time,
+		    const char *payload, size_t size)
+{
+	const struct event_type *type = event_type_named(name);
+
+	/* Only failures and async events are kept. Any other could speak for another process. */
+	if (!type || type->level > RDMA_LEVEL_INFO || type->pid || type->is_live ||
+	    g_str_equal(type->provider, "rdma_core_dump") || time <= 0 ||
+	    shape != shape_of(type->id) || size > RING_MAX_RECORD ||
+	    !payload_is_valid(type->id, payload, size))
+		return false;
+	put(sheet, &(struct entry){ time, tid, type->id, size }, payload);
+	return true;
+}
+
+bool sheet_next(GBytes *sheet, size_t *at, struct drained *event)
+{
+	size_t size;
+	const char *bytes = g_bytes_get_data(sheet, &size);
+	struct entry entry;
+
+	if (size - *at < sizeof(entry))
+		return false;
+	memcpy(&entry, bytes + *at, sizeof(entry));
+	bytes += *at + sizeof(entry);
+	if (size - *at - sizeof(entry) < entry.size || entry.id >= EVENT_COUNT ||
+	    !payload_is_valid(entry.id, bytes, entry.size))
+		return false;
+	*at += sizeof(entry) + entry.size;
+	*event = (struct drained){ .pool = RING_OBJECTS,
+				   .id = entry.id,
+				   .tid = entry.tid,
+				   .time = entry.time,
+				   .payload = bytes,
+				   .size = entry.size };
+	return true;
+}

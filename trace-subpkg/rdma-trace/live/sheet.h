@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * The events that an errand found, on their way to the tool's own process. This
+ * header names no record, because the library lays records out otherwise than a reader.
+ */
+#ifndef RDMA_TRACE_SHEET_H
+#define RDMA_TRACE_SHEET_H
+
+#include <stdio.h>
+
+#include <glib.h>
+
+#include "target.h"
+
+struct drained;
+
+/* id is an enum event_id, and record is laid out as in read/catalogue.h. */
+void sheet_add(FILE *sheet, int id, const void *record);
+/* A record as the library lays it out. Its texts are the target's, or with NULL ours. */
+void sheet_add_wide(FILE *sheet, const char *name, const void *record, const struct target *target);
+/* A payload of the ring. False if it is not one of that event. time is CLOCK_REALTIME. */
+bool sheet_add_past(FILE *sheet, const char *name, uint32_t shape, int32_t tid, int64_t time,
+		    const char *payload, size_t size);
+
+/*
+ * Fills in the event's id, tid, payload and time, which is 0 for the present.
+ * False at the end, which may be in the middle of an event.
+ */
+bool sheet_next(GBytes *sheet, size_t *at, struct drained *event);
+
+#endif
