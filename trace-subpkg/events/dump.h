@@ -87,13 +87,5 @@ RDMA_EVENT(rdma_core_dump, cm_id, INFO,
 	F_STR(source, "its address and port")
 	F_STR(destination, "its peer's address and port"))
 
-RDMA_EVENT(rdma_core_dump, counter, INFO,
-	"A counter of a port that the process uses. It counts for all processes. None is 0.",
-	F_DEV
-	F_INT(uint8_t, port_num, "the port")
-	F_STR(name, "as the driver names it")
-	F_INT(uint64_t, value, "at the second look")
-	F_INT(int64_t, rise, "since the first"))
-
 #undef F_MOVED
 /* clang-format on */

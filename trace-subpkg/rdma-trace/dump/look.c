@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "look.h"
+
+#include "live/kernel.h"
+#include "live/queues.h"
+#include "live/threads.h"
+#include "read/catalogue.h"
+
+/* Parts of the pause in no simple ratio, so that no steady traffic keeps step with them. */
+static const double glances[] = { 0.07, 0.18, 0.31, 0.47, 0.59, 0.73, 0.89 };
+
+static void sleep_until(int64_t time)
+{
+	g_usleep(MAX(0, time - g_get_monotonic_time()));
+}
+
+static void pause_and_glance(struct queue_watch *watch, int64_t start, int64_t pause)
+{
+	int64_t took = 0;
+
+	for (size_t i = 0; watch && i < G_N_ELEMENTS(glances); i++) {
+		int64_t time = start + (int64_t)(glances[i] * (double)pause);
+
+		if (time < g_get_monotonic_time() || time + took > start + pause)
+			continue;
+		sleep_until(time);
+		queues_glance(watch);
+		took = g_get_monotonic_time() - time;
+	}
+	sleep_until(start + pause);
+}
+
+static const char *why_no_objects(struct look *look, struct live_objects *objects)
+{
+	if (look->spares_memory)
+		return "its memory could not be read in time";
+	switch (target_find_root(&look->target)) {
+	case TARGET_NO_VERBS:
+		return "it has not loaded libibverbs";
+	case TARGET_NO_LIBRARY:
+		return "it has not loaded the trace library";
+	case TARGET_OTHER_LIBRARY:
+		return "its trace library is another release's";
+	default:
+		return live_objects_read(&look->target, NULL, objects) ?
+			       NULL :
+			       "its table of objects is damaged";
+	}
+}
+
+/* False if the objects can no longer be read. */
+static bool add_objects(const struct target *target, struct queue_watch *watch,
+			struct live_objects *objects, FILE *sheet, GPtrArray *missing)
+{
+	queues_look_again(watch);
+	if (!live_objects_read(target, sheet, objects))
+		return false;
+	queues_finish(watch, objects, sheet, missing);
+	live_past_read(target, sheet);
+	if (objects->unread)
+		g_ptr_array_add(missing,
+				g_strdup_printf("%u of its objects, which kept changing or are damaged",
+						objects->unread));
+	return true;
+}
+
+/* The errand ends after this, so nothing is freed. */
+void look_twice(FILE *sheet, int line, void *data)
+{
+	struct look *look = data;
+	struct target *target = &look->target;
+	struct rdma_core_dump_process e = { .pid = target->status.pid, .changes = RDMA_ABSENT };
+	GPtrArray *missing = g_ptr_array_new();
+	struct live_objects first, second;
+	const char *why = why_no_objects(look, &first);
+	struct queue_watch *watch;
+	GHashTable *before, *after;
+	int64_t start;
+	int in_kernel;
+
+	if (look->only_if_used && !why && !first.own)
+		return;
+	watch = why ? NULL : queues_watch(target, &first);
+	before = threads_read(target);
+	start = g_get_monotonic_time();
+	pause_and_glance(watch, start, look->pause_us);
+	e.pause_ns = (g_get_monotonic_time() - start) * 1000;
+	after = threads_read(target);
+	e.threads = (int32_t)g_hash_table_size(after);
+	e.cpu_ns = threads_add(target, before, after, sheet);
+	if (!why && add_objects(target, watch, &second, sheet, missing))
+		e.changes = (uint32_t)(second.changes - first.changes);
+	else if (!why)
+		why = "it ended, or ran another program, between the looks";
+	if (why)
+		g_ptr_array_add(missing, g_strconcat("its objects and queues, as ", why, NULL));
+	in_kernel = kernel_objects_add(target, after, why ? NULL : &second, sheet);
+	if (in_kernel < 0)
+		g_ptr_array_add(missing, "the kernel's view, as RDMA netlink does not answer");
+	if (look->only_if_used && why && in_kernel <= 0 && !look->spares_memory)
+		return;
+	if (!process_refresh(&target->status))
+		target->status.state = 'X';
+	g_ptr_array_add(missing, NULL);
+	e.procname = target->status.name;
+	e.state = (char[]){ target->status.state, '\0' };
+	e.missing = g_strjoinv("; ", (char **)missing->pdata);
+	sheet_add(sheet, EV_DUMP(process), &e);
+}

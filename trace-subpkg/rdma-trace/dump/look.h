@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The errand of a dump: two looks at one process, with a pause between them. */
+#ifndef RDMA_TRACE_DUMP_LOOK_H
+#define RDMA_TRACE_DUMP_LOOK_H
+
+#include "live/sheet.h"
+
+struct look {
+	struct target target;
+	int64_t pause_us;
+	/* Leaves out a process that has no RDMA object of its own. */
+	bool only_if_used;
+	/* For a process whose memory has blocked a reader. */
+	bool spares_memory;
+};
+
+/* data is a struct look. The sheet gets rdma_core_dump:process last. */
+void look_twice(FILE *sheet, int line, void *data);
+
+#endif

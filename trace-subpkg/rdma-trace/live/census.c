@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "census.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "system/errand.h"
+#include "system/process.h"
+
+#define PATIENCE_US (2 * G_TIME_SPAN_SECOND)
+
+enum verdict {
+	/* Written before the look, which may block. */
+	LOOKING,
+	USES_RDMA,
+	HIDDEN
+};
+
+struct entry {
+	pid_t pid;
+	enum verdict verdict;
+};
+
+static void put(FILE *results, pid_t pid, enum verdict verdict)
+{
+	fwrite(&(struct entry){ pid, verdict }, sizeof(struct entry), 1, results);
+	fflush(results);
+}
+
+/* /proc lists pids in rising order. */
+static void look_at_all(FILE *results, int line, void *after)
+{
+	g_autoptr(GDir) dir = g_dir_open("/proc", 0, NULL);
+
+	for (const char *name; dir && (name = g_dir_read_name(dir));) {
+		pid_t pid = (pid_t)strtol(name, NULL, 10);
+		struct process_status status;
+		g_autofree char *maps = NULL;
+
+		if (pid <= GPOINTER_TO_INT(after) || pid == getpid() || pid == getppid())
+			continue;
+		put(results, pid, LOOKING);
+		maps = process_file(pid, "maps", NULL);
+		if (!maps && process_find(pid, &status))
+			put(results, pid, HIDDEN);
+		else if (maps && (strstr(maps, "/libibverbs.so") || strstr(maps, "/infiniband/uverbs")))
+			put(results, pid, USES_RDMA);
+	}
+}
+
+GArray *census_take(unsigned int *hidden)
+{
+	GArray *pids = g_array_new(false, false, sizeof(pid_t));
+	bool whole = false;
+	pid_t last = 0;
+
+	*hidden = 0;
+	while (!whole) {
+		struct errand_work work = { look_at_all, GINT_TO_POINTER(last) };
+		g_autoptr(GBytes) results = NULL;
+		g_auto(Fault) fault = {};
+		const struct entry *entries;
+		struct errand errand;
+		size_t size, count;
+
+		if (!errand_start(&errand, &work, &fault)) {
+			fault_print(&fault, "cannot list the processes");
+			break;
+		}
+		results = errand_finish(&errand, g_get_monotonic_time() + PATIENCE_US, &whole);
+		entries = g_bytes_get_data(results, &size);
+		count = size / sizeof(*entries);
+		for (size_t i = 0; i < count; i++) {
+			last = entries[i].pid;
+			*hidden += entries[i].verdict == HIDDEN;
+			if (entries[i].verdict == USES_RDMA ||
+			    (!whole && i == count - 1 && entries[i].verdict == LOOKING))
+				g_array_append_val(pids, last);
+		}
+	}
+	return pids;
+}
