@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "explain.h"
 #include "model/load.h"
 #include "output/output.h"
 #include "triggers.h"
@@ -266,17 +267,23 @@ static bool notes_have_finding(const GPtrArray *notes)
 	return any;
 }
 
-static int explain(char **paths)
+int explain_traces(char **paths, bool json)
 {
 	struct model *model = model_new();
 	struct trace_totals totals = {};
 	int status = EXIT_TROUBLE;
 
+	as_json = json;
 	if (load_traces(paths, model, &totals, notes_have_finding))
 		status = print_verdict(model, &totals);
 	model_free(model);
 	trace_totals_clear(&totals);
 	return status;
+}
+
+static int explain(char **paths)
+{
+	return explain_traces(paths, as_json);
 }
 
 static const GOptionEntry options[] = {

@@ -76,6 +76,8 @@ struct event_type {
 	const struct field *pid, *duration, *error, *num_sge;
 	/* Part of a state dump. */
 	bool is_live;
+	/* Only rdma-trace dump writes it. */
+	bool is_dumped;
 };
 
 #define MAX_RECORD_SIZE 512

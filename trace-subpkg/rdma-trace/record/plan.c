@@ -259,5 +259,5 @@ bool plan_make(struct plan *plan, char **command)
 
 bool plan_records(const struct plan *plan, const struct event_type *type)
 {
-	return (int)type->level <= plan->level && any_pattern_matches(plan->events, type);
+	return !type->is_dumped && (int)type->level <= plan->level && any_pattern_matches(plan->events, type);
 }

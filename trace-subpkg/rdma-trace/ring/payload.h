@@ -30,5 +30,7 @@ uint32_t shape_of(enum event_id id);
 bool payload_is_valid(enum event_id id, const char *payload, size_t size);
 /* RDMA_ABSENT if the event has no such number. */
 int64_t payload_number(const struct drained *event, const char *name);
+/* The event has a text of that name. */
+const char *payload_text(const struct drained *event, const char *name);
 
 #endif

@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* rdma-trace dump: a trace of what running processes have and do, and its verdict. */
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "dumped.h"
+#include "explain/explain.h"
+#include "live/census.h"
+#include "message.h"
+#include "record/folder.h"
+#include "ring/payload.h"
+#include "system/pids.h"
+#include "system/selection.h"
+#include "text.h"
+
+#define PAUSE_MIN 0.1
+#define PAUSE_MAX 600.0
+/* Beyond the pause. A look at a million objects takes less. */
+#define PATIENCE_US (10 * G_TIME_SPAN_SECOND)
+
+static char **pid_words, *output, *pause_words;
+static gboolean wants_all, as_json;
+static struct selection selection;
+static double pause_seconds = 1;
+/* Some process that was asked for is not in the dump. */
+static bool is_partial;
+
+static void dumped_free(void *data)
+{
+	struct dumped *dumped = data;
+
+	target_close(&dumped->look.target);
+	identity_clear(&dumped->identity);
+	g_clear_pointer(&dumped->sheet, g_bytes_unref);
+	g_free(dumped);
+}
+
+static void leave_out(const struct fault *fault)
+{
+	fault_print(fault, "left out");
+	is_partial = true;
+}
+
+static bool is_chosen(struct dumped *dumped, int64_t deadline)
+{
+	identity_finish(&dumped->identity, deadline);
+	if (selection_is_unsure(&selection, &dumped->identity))
+		complain("the environment of process %d cannot be read, so its job is not known",
+			 dumped->look.target.status.pid);
+	return selection_matches(&selection, &dumped->identity);
+}
+
+static GPtrArray *open_all(const GArray *pids)
+{
+	GPtrArray *all = g_ptr_array_new_with_free_func(dumped_free);
+	int64_t deadline = g_get_monotonic_time() + IDENTITY_PATIENCE_US;
+
+	for (guint i = 0; i < pids->len; i++) {
+		struct dumped *dumped = g_new(struct dumped, 1);
+
+		*dumped = (struct dumped){
+			.look = { .target = { .status.pid = g_array_index(pids, pid_t, i),
+					      .folder = -1,
+					      .memory = -1 },
+				  .pause_us = (int64_t)(pause_seconds * G_TIME_SPAN_SECOND),
+				  .only_if_used = wants_all }
+		};
+		identity_start(&dumped->identity, dumped->look.target.status.pid);
+		g_ptr_array_add(all, dumped);
+	}
+	for (guint i = 0; i < all->len;) {
+		struct dumped *dumped = all->pdata[i];
+		pid_t pid = dumped->look.target.status.pid;
+		struct process_status status;
+		g_auto(Fault) fault = {};
+
+		if (is_chosen(dumped, deadline) && target_open(&dumped->look.target, pid, &fault)) {
+			i++;
+			continue;
+		}
+		if (fault.cause && (!wants_all || process_find(pid, &status)))
+			leave_out(&fault);
+		g_ptr_array_remove_index(all, i);
+	}
+	return all;
+}
+
+/* At all that have no sheet yet, in the same pause. */
+static void look_at_all(GPtrArray *all, bool spares_memory)
+{
+	int64_t deadline;
+
+	for (guint i = 0; i < all->len; i++) {
+		struct dumped *dumped = all->pdata[i];
+		const struct target *target = &dumped->look.target;
+		struct errand_work work = { look_twice, &dumped->look,
+					    { target->folder, target->memory } };
+		g_auto(Fault) fault = {};
+
+		dumped->look.spares_memory = spares_memory;
+		dumped->errand.pid = -1;
+		if (!dumped->sheet && !errand_start(&dumped->errand, &work, &fault)) {
+			leave_out(&fault);
+			dumped->sheet = g_bytes_new(NULL, 0);
+		}
+	}
+	deadline = g_get_monotonic_time() + (int64_t)(pause_seconds * G_TIME_SPAN_SECOND) + PATIENCE_US;
+	for (guint i = 0; i < all->len; i++) {
+		struct dumped *dumped = all->pdata[i];
+		bool whole;
+
+		if (dumped->errand.pid < 0)
+			continue;
+		dumped->sheet = errand_finish(&dumped->errand, deadline, &whole);
+		if (!whole)
+			g_clear_pointer(&dumped->sheet, g_bytes_unref);
+	}
+}
+
+static bool has_process(GBytes *sheet)
+{
+	struct drained event = {};
+
+	for (size_t at = 0; sheet_next(sheet, &at, &event);)
+		;
+	return event.payload && event.id == EV_DUMP(process);
+}
+
+static void drop_the_empty(GPtrArray *all)
+{
+	for (guint i = all->len; i--;) {
+		const struct dumped *dumped = all->pdata[i];
+
+		if (!dumped->sheet) {
+			complain("left out: process %d is stuck so that even /proc does not answer",
+				 dumped->look.target.status.pid);
+			is_partial = true;
+		}
+		if (!dumped->sheet || !has_process(dumped->sheet))
+			g_ptr_array_remove_index(all, i);
+	}
+}
+
+static bool read_options(char **operands, GArray **pids)
+{
+	if (operands[0])
+		return !usage_error("dump takes no operand; name processes with --pid");
+	if (!pid_words == !wants_all)
+		return !usage_error("dump needs either --pid PID or --all");
+	if (pid_words && (selection.user || selection.job))
+		return !usage_error("--user and --job choose among --all");
+	if (output && !*output)
+		return !usage_error("-o needs a folder's name");
+	if (pause_words && !seconds_from_text(pause_words, PAUSE_MIN, PAUSE_MAX, &pause_seconds))
+		return !usage_error("--pause takes from 0.1 to 600 seconds, not \"%s\"", pause_words);
+	return selection_prepare(&selection) && (wants_all || (*pids = pids_from_words(pid_words)));
+}
+
+/* Each host has a folder of its own in -o's, so that one line can run on all hosts of a job. */
+static char *claim_folder(struct fault *fault)
+{
+	g_autoptr(GDateTime) now = g_date_time_new_now_local();
+	g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
+	g_autofree char *host = g_strdelimit(g_strdup(g_get_host_name()), "/", '_');
+	g_autofree char *folder =
+		output ? g_strdup_printf("%s/host-%s", output, host) :
+			 g_strdup_printf("rdma-trace-dump-%s-%08x", time, g_random_int());
+
+	if (output && !folder_share(output, &(struct placement){ .job = "dump" }, fault))
+		return NULL;
+	return folder_claim(folder, fault) ? g_steal_pointer(&folder) : NULL;
+}
+
+static int say_none(unsigned int hidden)
+{
+	g_autofree char *chosen = selection_in_words(&selection);
+
+	if (!wants_all || is_partial)
+		return EXIT_TROUBLE;
+	complain("no process%s has an RDMA device open on this host", chosen);
+	if (hidden && geteuid())
+		advise("Only root can look at the %u processes of other users.", hidden);
+	return EXIT_TROUBLE;
+}
+
+static int judge(char *folder, const GPtrArray *all)
+{
+	g_autofree char *safe = text_for_terminal(output ?: folder);
+	int status;
+
+	if (!as_json)
+		print_overview(all);
+	status = explain_traces((char *[]){ folder, NULL }, as_json);
+	if (!as_json)
+		printf("The dump is in %s.\n", safe);
+	return status ?: is_partial ? EXIT_TROUBLE : 0;
+}
+
+/* A process takes five descriptors. */
+static void allow_many_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static int dump(char **operands)
+{
+	g_autoptr(GPtrArray) all = NULL;
+	g_autoptr(GArray) pids = NULL;
+	g_autofree char *folder = NULL;
+	g_auto(Fault) fault = {};
+	unsigned int hidden = 0;
+
+	if (!read_options(operands, &pids))
+		return EXIT_TROUBLE;
+	if (attaching_is_allowed(&fault)) {
+		allow_many_files();
+		pids = pids ?: census_take(&hidden);
+		all = open_all(pids);
+		if (!all->len)
+			return say_none(hidden);
+		folder = claim_folder(&fault);
+	}
+	if (folder) {
+		save_begin(folder);
+		look_at_all(all, false);
+		look_at_all(all, true);
+		drop_the_empty(all);
+		if (!all->len) {
+			folder_abandon(folder);
+			return say_none(hidden);
+		}
+		if (save_dump(folder, all, &fault))
+			return judge(folder, all);
+	}
+	fault_print(&fault, "cannot dump");
+	return EXIT_TROUBLE;
+}
+
+static const GOptionEntry options[] = {
+	{ "pid", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &pid_words, "Dump these processes", "PID,..." },
+	{ "all", 'a', 0, G_OPTION_ARG_NONE, &wants_all, "Dump every process that uses RDMA", NULL },
+	SELECTION_OPTIONS(selection),
+	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+	  "Write to a folder for this host in DIR", "DIR" },
+	{ "pause", 0, 0, G_OPTION_ARG_FILENAME, &pause_words,
+	  "The time between the two looks (default: 1)", "SECONDS" },
+	{ "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the verdict as JSON", NULL },
+	{},
+};
+
+COMMAND(dump, .operands = "", .summary = "look into running processes, and say why they hang",
+	.options = options, .run = dump);
