@@ -43,7 +43,8 @@ RDMA_EVENT(rdma_core_dump, cq_queue, INFO,
 	"A CQ's entries. There is none for a CQ that the program reads without verbs.",
 	F_DEV F_CQ
 	F_INT(int32_t, completions, "entries that have not been polled")
-	F_OPT(int32_t, waiting, "those that were there at the first look too")
+	F_INT(int32_t, waiting, "those that were there at the first look too")
+	F_INT(int32_t, messages, "those of them that are for a message that arrived")
 	F_MOVED(moved, "the CQ")
 	F_OPT(int8_t, failed, "1 if the first of them is an error"))
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # Everything but main() is in rdma-trace-core, so that tests can link it too.
-add_library(rdma-trace-core OBJECT command.c message.c text.c)
+add_library(rdma-trace-core OBJECT arguments.c command.c message.c text.c)
 trace_own_target(rdma-trace-core)
 target_include_directories(rdma-trace-core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 # Tables of options and of fields leave out what is zero.

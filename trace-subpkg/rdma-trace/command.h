@@ -42,5 +42,7 @@ int command_run(const struct command *command, char **argv);
 
 /* Complains, points to the running subcommand's --help, and returns EXIT_TROUBLE. */
 int usage_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* For a function that says whether options are good. */
+#define REFUSE(...) (usage_error(__VA_ARGS__), false)
 
 #endif

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "arguments.h"
 #include "command.h"
 #include "dumped.h"
 #include "explain/explain.h"
@@ -10,7 +11,6 @@
 #include "message.h"
 #include "record/folder.h"
 #include "ring/payload.h"
-#include "system/pids.h"
 #include "system/selection.h"
 #include "text.h"
 
@@ -145,15 +145,15 @@ static void drop_the_empty(GPtrArray *all)
 static bool read_options(char **operands, GArray **pids)
 {
 	if (operands[0])
-		return !usage_error("dump takes no operand; name processes with --pid");
+		return REFUSE("dump takes no operand; name processes with --pid");
 	if (!pid_words == !wants_all)
-		return !usage_error("dump needs either --pid PID or --all");
+		return REFUSE("dump needs either --pid PID or --all");
 	if (pid_words && (selection.user || selection.job))
-		return !usage_error("--user and --job choose among --all");
+		return REFUSE("--user and --job choose among --all");
 	if (output && !*output)
-		return !usage_error("-o needs a folder's name");
+		return REFUSE("-o needs a folder's name");
 	if (pause_words && !seconds_from_text(pause_words, PAUSE_MIN, PAUSE_MAX, &pause_seconds))
-		return !usage_error("--pause takes from 0.1 to 600 seconds, not \"%s\"", pause_words);
+		return REFUSE("--pause takes from 0.1 to 600 seconds, not \"%s\"", pause_words);
 	return selection_prepare(&selection) && (wants_all || (*pids = pids_from_words(pid_words)));
 }
 

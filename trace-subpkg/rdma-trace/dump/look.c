@@ -96,7 +96,7 @@ void look_twice(FILE *sheet, int line, void *data)
 		g_ptr_array_add(missing, g_strconcat("its objects and queues, as ", why, NULL));
 	in_kernel = kernel_objects_add(target, after, why ? NULL : &second, sheet);
 	if (in_kernel < 0)
-		g_ptr_array_add(missing, "the kernel's view, as RDMA netlink does not answer");
+		g_ptr_array_add(missing, g_strdup("the kernel's view, as RDMA netlink does not answer"));
 	if (look->only_if_used && why && in_kernel <= 0 && !look->spares_memory)
 		return;
 	if (!process_refresh(&target->status))

@@ -19,7 +19,7 @@ void save_begin(const char *folder)
 			      .events = g_ptr_array_new(),
 			      .level = RDMA_LEVEL_INFO,
 			      .collector = &collector,
-			      .folder = folder };
+			      .folder = g_strdup(folder) };
 	notes_begin(&plan);
 }
 

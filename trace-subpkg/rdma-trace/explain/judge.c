@@ -3,7 +3,7 @@
 #include "judge.h"
 
 static const struct check {
-	unsigned int triggers;
+	uint64_t triggers;
 	struct finding *(*function)(struct trouble *t);
 	enum cause cause;
 	enum rank rank;

@@ -93,6 +93,7 @@ struct inquiry *inquire(struct model *model, const GPtrArray *recordings)
 	for (guint i = 0; i < q->objects->len; i++)
 		judge_async_errors(q, q->objects->pdata[i]);
 	judge_waits(q);
+	judge_dumps(q);
 	for (guint i = 0; i < model->processes->len; i++)
 		judge(&(struct trouble){ q, ON_PROCESS, .process = model->processes->pdata[i] });
 	for (guint i = 0; recordings && i < recordings->len; i++)

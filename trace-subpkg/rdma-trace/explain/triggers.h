@@ -13,5 +13,6 @@ void judge_failed_calls(struct inquiry *q, struct process *process);
 void judge_connections(struct inquiry *q);
 /* Each process, the likeliest culprit first. */
 void judge_waits(struct inquiry *q);
+void judge_dumps(struct inquiry *q);
 
 #endif

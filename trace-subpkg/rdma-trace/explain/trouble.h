@@ -52,6 +52,12 @@ enum trigger {
 	ON_PORT_COUNTERS = 1 << 29,
 	/* Each recorded `process` that is no victim of an earlier one, with `waits`. */
 	ON_WAITS = 1 << 30,
+	/* In a dump, no send of `sender` finished between the looks. */
+	ON_STUCK = 1ULL << 31,
+	/* Each dumped `process`, with `hang`; and each `event` that it kept from the past. */
+	ON_HANG = 1ULL << 32,
+	ON_DUMP = 1ULL << 33,
+	ON_PAST = 1ULL << 34,
 
 	ON_MAKE = ON_OPEN | ON_CREATE | ON_CREATE_AH | ON_REGISTER,
 	ON_PATH = ON_MODIFY_QP | ON_CREATE_AH,
@@ -103,6 +109,7 @@ struct trouble {
 	struct process *process;
 	struct json_object *notes, *port;
 	struct waits *waits;
+	struct hang *hang;
 };
 
 /* Whether the process did no more work after the event. Programs probe, and then carry on. */

@@ -8,19 +8,6 @@
 /* LTTng's limit on a pattern. */
 #define PATTERN_MAX 255
 
-char **split_words(char **values)
-{
-	g_autofree char *all = values ? g_strjoinv(",", values) : g_strdup("");
-	g_auto(GStrv) parts = g_strsplit_set(all, ", \t\r\n", 0);
-	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-	char **part;
-
-	for (part = parts; *part; part++)
-		if (**part)
-			g_strv_builder_add(words, *part);
-	return g_strv_builder_end(words);
-}
-
 const char *level_name(int level)
 {
 	if (level == RDMA_LEVEL_WARNING)

@@ -7,9 +7,6 @@
 
 #include "read/catalogue.h"
 
-/* The words of all the values, parted by commas or spaces. values may be NULL. */
-char **split_words(char **values);
-
 /* "warning", "info" or "debug". */
 const char *level_name(int level);
 /* -1 if it is none of them. */

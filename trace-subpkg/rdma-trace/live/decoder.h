@@ -3,20 +3,15 @@
 #ifndef RDMA_TRACE_DECODER_H
 #define RDMA_TRACE_DECODER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-/* As in target.h, whose GLib clashes with the providers' headers. */
-struct target;
-bool target_read(const struct target *target, uintptr_t address, void *to, size_t size);
-#define DECODER_GET(target, address, to) target_read(target, (uintptr_t)(address), to, sizeof(*(to)))
+#include "target.h"
 
 /* Counting stops here. */
 #define MOST_ENTRIES 65536
 
 struct queue_look {
 	int32_t count;
+	/* Of a CQ's entries, the messages. Counted if details are asked for. */
+	int32_t received;
 	/* It changes when an entry leaves. */
 	uint64_t mark;
 	/* The rest starts out as -1, and may be left so unless details are asked for. */

@@ -183,6 +183,7 @@ static void add_queue(const struct queue_watch *watch, const struct watched *w, 
 			  &(struct rdma_core_dump_cq_queue){
 				  dev, w->queue->id, side->last.count,
 				  side->moved ? 0 : MIN(side->first.count, side->last.count),
+				  side->moved ? 0 : MIN(side->first.received, side->last.received),
 				  (int8_t)side->moved, side->last.failed });
 }
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* EFA counts the requests that were posted and polled. A CQ is made of several rings. */
+#include <util/util.h>
+
 #include <providers/efa/efa.h>
 
 #include "decoder.h"
@@ -10,7 +12,7 @@ static bool read_counts(const struct target *target, uintptr_t address, struct q
 {
 	struct efa_wq wq;
 
-	if (!DECODER_GET(target, address, &wq) || wq.wqe_posted - wq.wqe_completed > MOST_ENTRIES)
+	if (!TARGET_GET(target, address, &wq) || wq.wqe_posted - wq.wqe_completed > MOST_ENTRIES)
 		return false;
 	to->count = (int32_t)(wq.wqe_posted - wq.wqe_completed);
 	to->mark = wq.wqe_completed;
@@ -41,13 +43,16 @@ static bool count_ring(const struct target *target, const struct efa_sub_cq *rin
 	for (uint32_t i = 0, at = ring->consumed_cnt & mask; i <= mask && to->count < most; i++) {
 		struct efa_io_cdesc_common entry;
 
-		if (!DECODER_GET(target, (uintptr_t)ring->buf + (uintptr_t)at * ring->cqe_size,
+		if (!TARGET_GET(target, (uintptr_t)ring->buf + (uintptr_t)at * ring->cqe_size,
 				 &entry))
 			return false;
 		if ((entry.flags & EFA_IO_CDESC_COMMON_PHASE_MASK) != phase)
 			break;
 		if (!to->count++)
 			to->failed = (int8_t)(entry.status != EFA_IO_COMP_STATUS_OK);
+		to->received += FIELD_GET(EFA_IO_CDESC_COMMON_Q_TYPE_MASK, entry.flags) ==
+					EFA_IO_RECV_QUEUE &&
+				entry.status == EFA_IO_COMP_STATUS_OK;
 		at = (at + 1) & mask;
 		phase ^= !at;
 	}
@@ -59,10 +64,10 @@ static bool cq(const struct target *target, uintptr_t address, bool details, str
 	struct efa_sub_cq ring;
 	struct efa_cq copy;
 
-	if (!DECODER_GET(target, address, &copy) || copy.num_sub_cqs > MOST_RINGS)
+	if (!TARGET_GET(target, address, &copy) || copy.num_sub_cqs > MOST_RINGS)
 		return false;
 	for (size_t i = 0; i < copy.num_sub_cqs; i++) {
-		if (!DECODER_GET(target,
+		if (!TARGET_GET(target,
 				 address + offsetof(struct efa_cq, sub_cq_arr) + i * sizeof(ring),
 				 &ring) ||
 		    !count_ring(target, &ring, details ? MOST_ENTRIES : 1, to))

@@ -51,14 +51,14 @@ static bool walk_sends(const struct target *target, const struct mlx5_qp *qp, ui
 	for (int32_t i = 0; i < found.count; i++) {
 		struct mlx5_wqe_ctrl_seg control;
 
-		if (!DECODER_GET(target,
+		if (!TARGET_GET(target,
 				 (uintptr_t)qp->sq_start + (uintptr_t)block * MLX5_SEND_WQE_BB,
 				 &control) ||
 		    (be32toh(control.opmod_idx_opcode) >> 8 & mask & 0xffff) != block)
 			return false;
 		if (control.fm_ce_se & MLX5_WQE_CTRL_CQ_UPDATE && !found.unfinished++) {
 			found.opcode = verbs_opcode(be32toh(control.opmod_idx_opcode));
-			DECODER_GET(target, (uintptr_t)qp->sq.wrid + block * sizeof(uint64_t),
+			TARGET_GET(target, (uintptr_t)qp->sq.wrid + block * sizeof(uint64_t),
 				    &found.wr_id);
 		}
 		/* Its size is in units of 16 bytes, and a block has four. */
@@ -77,7 +77,7 @@ static bool sends(const struct target *target, uintptr_t address, bool details,
 	struct mlx5_qp qp;
 	int tries = 4;
 
-	if (!DECODER_GET(target, QP_AT(address), &qp) || !read_counts(&qp.sq, to))
+	if (!TARGET_GET(target, QP_AT(address), &qp) || !read_counts(&qp.sq, to))
 		return false;
 	if (!to->count)
 		to->unfinished = 0;
@@ -97,7 +97,7 @@ static bool receives(const struct target *target, uintptr_t address, bool detail
 {
 	struct mlx5_wq rq;
 
-	return DECODER_GET(target, QP_AT(address) + offsetof(struct mlx5_qp, rq), &rq) &&
+	return TARGET_GET(target, QP_AT(address) + offsetof(struct mlx5_qp, rq), &rq) &&
 	       read_counts(&rq, to);
 }
 
@@ -109,7 +109,7 @@ static int list_length(const struct target *target, const struct mlx5_srq *srq, 
 
 		if (head == tail)
 			return length;
-		if (!DECODER_GET(target,
+		if (!TARGET_GET(target,
 				 (uintptr_t)srq->buf.MLX5_BUF_ADDRESS +
 					 ((uintptr_t)head << srq->wqe_shift),
 				 &entry))
@@ -124,7 +124,7 @@ static bool srq(const struct target *target, uintptr_t address, bool details, st
 	struct mlx5_srq copy;
 	int unused, resting;
 
-	if (!DECODER_GET(target, address - offsetof(struct mlx5_srq, vsrq), &copy) ||
+	if (!TARGET_GET(target, address - offsetof(struct mlx5_srq, vsrq), &copy) ||
 	    copy.max > MOST_ENTRIES || copy.wqe_shift < 0 || copy.wqe_shift > 16)
 		return false;
 	unused = list_length(target, &copy, copy.head, copy.tail);
@@ -144,15 +144,15 @@ static bool cq(const struct target *target, uintptr_t address, bool details, str
 	uint32_t mask;
 
 	/* After mlx5dv_init_obj() the program keeps the indices itself, as UCX does. */
-	if (!DECODER_GET(target, address, &copy) || copy.flags & MLX5_CQ_FLAGS_DV_OWNED ||
-	    !DECODER_GET(target, copy.active_buf, &buffer))
+	if (!TARGET_GET(target, address, &copy) || copy.flags & MLX5_CQ_FLAGS_DV_OWNED ||
+	    !TARGET_GET(target, copy.active_buf, &buffer))
 		return false;
 	mask = copy.verbs_cq.cq.cqe;
 	to->mark = copy.cons_index;
 	for (uint32_t at = copy.cons_index; to->count < (details ? MOST_ENTRIES : 1); at++) {
 		uint8_t last, opcode;
 
-		if (!DECODER_GET(target,
+		if (!TARGET_GET(target,
 				 (uintptr_t)buffer.MLX5_BUF_ADDRESS +
 					 ((uintptr_t)(at & mask) + 1) * copy.cqe_sz - 1,
 				 &last))
@@ -160,6 +160,7 @@ static bool cq(const struct target *target, uintptr_t address, bool details, str
 		opcode = last >> 4;
 		if (opcode == MLX5_CQE_INVALID || (last & MLX5_CQE_OWNER_MASK) != !!(at & (mask + 1)))
 			break;
+		to->received += opcode >= MLX5_CQE_RESP_WR_IMM && opcode <= MLX5_CQE_RESP_SEND_INV;
 		if (!to->count++)
 			to->failed = (int8_t)(opcode == MLX5_CQE_REQ_ERR || opcode == MLX5_CQE_RESP_ERR);
 	}

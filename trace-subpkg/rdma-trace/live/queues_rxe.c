@@ -8,40 +8,49 @@
 
 #include "decoder.h"
 
-/* The indices wrap with the ring, so the caller mixes the first entry into the mark. */
-static bool read_ring(const struct target *target, const struct rxe_queue_buf *address,
-		      struct queue_look *to, void *first, size_t size)
-{
-	struct rxe_queue_buf ring;
-	uint32_t consumer;
+struct ring {
+	uintptr_t data;
+	uint32_t first, mask, shift;
+};
 
-	if (!DECODER_GET(target, address, &ring) || ring.log2_elem_size > 20 ||
-	    ring.index_mask > INT32_MAX)
+static bool read_ring(const struct target *target, const struct rxe_queue_buf *address,
+		      struct ring *ring, struct queue_look *to)
+{
+	struct rxe_queue_buf head;
+
+	if (!TARGET_GET(target, address, &head) || head.log2_elem_size > 20 ||
+	    head.index_mask > INT32_MAX)
 		return false;
-	consumer = ring.consumer_index & ring.index_mask;
-	to->count = (int32_t)((ring.producer_index - consumer) & ring.index_mask);
-	to->mark = consumer;
-	return !to->count || !first ||
-	       target_read(target,
-			   (uintptr_t)address + offsetof(struct rxe_queue_buf, data) +
-				   ((uintptr_t)consumer << ring.log2_elem_size),
-			   first, size);
+	*ring = (struct ring){ (uintptr_t)address + offsetof(struct rxe_queue_buf, data),
+			       head.consumer_index & head.index_mask, head.index_mask,
+			       head.log2_elem_size };
+	to->count = (int32_t)((head.producer_index - ring->first) & ring->mask);
+	to->mark = ring->first;
+	return true;
+}
+
+static uintptr_t entry_at(const struct ring *ring, uint32_t index)
+{
+	return ring->data + ((uintptr_t)((ring->first + index) & ring->mask) << ring->shift);
 }
 
 static bool sends(const struct target *target, uintptr_t address, bool details,
 		  struct queue_look *to)
 {
 	struct rxe_send_wqe first;
+	struct ring ring;
 	struct rxe_wq sq;
 
-	if (!DECODER_GET(target, address + offsetof(struct rxe_qp, sq), &sq) ||
-	    !read_ring(target, sq.queue, to, &first, sizeof(first)))
+	if (!TARGET_GET(target, address + offsetof(struct rxe_qp, sq), &sq) ||
+	    !read_ring(target, sq.queue, &ring, to) ||
+	    (to->count && !TARGET_GET(target, entry_at(&ring, 0), &first)))
 		return false;
 	to->unfinished = to->count;
 	if (to->count) {
 		to->opcode = (int32_t)first.wr.opcode;
 		to->wr_id = first.wr.wr_id;
 		to->length = first.dma.length;
+		/* The index wraps with the ring. */
 		to->mark ^= (first.wr.wr_id ^ (uint64_t)first.first_psn << 20) << 20;
 	}
 	return true;
@@ -49,9 +58,10 @@ static bool sends(const struct target *target, uintptr_t address, bool details,
 
 static bool read_receives(const struct target *target, uintptr_t address, struct queue_look *to)
 {
+	struct ring ring;
 	struct rxe_wq rq;
 
-	return DECODER_GET(target, address, &rq) && read_ring(target, rq.queue, to, NULL, 0);
+	return TARGET_GET(target, address, &rq) && read_ring(target, rq.queue, &ring, to);
 }
 
 static bool receives(const struct target *target, uintptr_t address, bool details,
@@ -67,14 +77,19 @@ static bool srq(const struct target *target, uintptr_t address, bool details, st
 
 static bool cq(const struct target *target, uintptr_t address, bool details, struct queue_look *to)
 {
-	struct rxe_queue_buf *ring[1];
-	struct ib_uverbs_wc first;
+	struct ib_uverbs_wc entry;
+	struct rxe_cq copy;
+	struct ring ring;
 
-	if (!DECODER_GET(target, address + offsetof(struct rxe_cq, queue), &ring) ||
-	    !read_ring(target, ring[0], to, &first, sizeof(first)))
+	if (!TARGET_GET(target, address, &copy) || !read_ring(target, copy.queue, &ring, to))
 		return false;
-	if (to->count)
-		to->failed = (int8_t)(first.status != IBV_WC_SUCCESS);
+	for (int32_t i = 0; details && i < to->count && i < MOST_ENTRIES; i++) {
+		if (!TARGET_GET(target, entry_at(&ring, i), &entry))
+			return false;
+		if (!i)
+			to->failed = (int8_t)(entry.status != IBV_WC_SUCCESS);
+		to->received += entry.status == IBV_WC_SUCCESS && entry.opcode & IBV_WC_RECV;
+	}
 	return true;
 }
 

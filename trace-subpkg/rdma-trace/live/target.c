@@ -14,6 +14,8 @@
 
 #include <trace-subpkg/lib/live.h>
 
+#include "system/fault.h"
+
 #define YAMA "/proc/sys/kernel/yama/ptrace_scope"
 #define MOST_HEADERS 64
 #define MOST_NOTE_BYTES 4096

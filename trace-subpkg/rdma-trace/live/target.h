@@ -9,8 +9,10 @@
 
 #include <stddef.h>
 
-#include "system/fault.h"
 #include "system/process.h"
+
+/* The decoders include this, and GLib clashes with the providers' headers. */
+struct fault;
 
 struct target {
 	struct process_status status;

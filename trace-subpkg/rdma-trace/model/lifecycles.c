@@ -233,5 +233,6 @@ void object_free(void *data)
 	event_drop(object->destroying);
 	event_drop(object->freed);
 	event_drop(object->error);
+	event_drop(object->queues);
 	g_free(object);
 }

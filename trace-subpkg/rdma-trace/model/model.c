@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "cm.h"
+#include "dumps.h"
 #include "jobs.h"
 #include "join.h"
 #include "lifecycles.h"
@@ -43,7 +44,7 @@ void model_feed(void *context, const struct event *event)
 	struct model *model = context;
 	struct process *process;
 
-	if (traffic_feed(model, event) || providers_feed(model, event))
+	if (traffic_feed(model, event) || providers_feed(model, event) || dumps_feed(model, event))
 		return;
 	lifecycles_feed(model, event);
 	memory_feed(model, event);

@@ -85,6 +85,8 @@ struct process {
 	GArray *calls, *failures, *mads;
 	/* When its CM connections were closed, by either end: the earliest. */
 	const struct event *disconnected;
+	/* NULL unless it was dumped. */
+	struct dump *dump;
 };
 
 struct cm_id {

@@ -47,6 +47,8 @@ struct object {
 	const struct event *destroying, *freed;
 	/* The first asynchronous error about it. */
 	const struct event *error;
+	/* What a dump found in its queues. */
+	const struct event *queues;
 };
 
 struct device {

@@ -4,6 +4,7 @@
 
 #include "processes.h"
 #include "tables.h"
+#include "dumps.h"
 
 struct process *process_with_pid(struct model *model, const struct source *source, int32_t pid)
 {
@@ -176,5 +177,6 @@ void process_free(void *data)
 	event_drop(process->last_work);
 	event_drop(process->disconnected);
 	event_drop(process->late_registration);
+	dump_free(process->dump);
 	g_free(process);
 }

@@ -29,6 +29,7 @@ static void add_type(struct event_type type, struct field *fields)
 	type.error = event_type_field(&type, "errno");
 	type.num_sge = event_type_field(&type, "num_sge");
 	type.is_live = g_str_has_prefix(type.name, "live_");
+	type.is_dumped = g_str_equal(type.provider, "rdma_core_dump");
 	types[type.id] = type;
 	g_hash_table_insert(types_by_name, (char *)type.full_name, &types[type.id]);
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arguments.h"
 #include "collector.h"
 #include "command.h"
 #include "list/select.h"
@@ -46,26 +47,15 @@ const GOptionEntry plan_options[] = {
 	{}
 };
 
-#define REFUSE(...) (usage_error(__VA_ARGS__), false)
-
 static bool read_pids(struct plan *plan)
 {
-	g_auto(GStrv) words = split_words(pids);
-	char **word;
+	g_autoptr(GArray) named = pids_from_words(pids);
 
 	plan->targets = g_array_new(FALSE, FALSE, sizeof(struct process_status));
-	if (pids && !words[0])
-		return REFUSE("--pid names no process");
-	for (word = words; *word; word++) {
-		struct process_status target = {};
-		guint64 pid;
-
-		if (!g_ascii_string_to_unsigned(*word, 10, 1, G_MAXINT, &pid, NULL))
-			return REFUSE("--pid takes process ids, not \"%s\"", *word);
-		target.pid = pid;
-		g_array_append_val(plan->targets, target);
-	}
-	return true;
+	for (guint i = 0; named && i < named->len; i++)
+		g_array_append_vals(plan->targets,
+				    &(struct process_status){ g_array_index(named, pid_t, i) }, 1);
+	return named;
 }
 
 static bool read_level(struct plan *plan)
@@ -176,13 +166,10 @@ static bool read_backend(struct plan *plan)
 static bool read_flight_idle(struct plan *plan)
 {
 	double seconds;
-	char *end;
 
 	if (!flight_idle)
 		return true;
-	seconds = g_ascii_strtod(g_strstrip(flight_idle), &end);
-	if ((*end && g_ascii_strcasecmp(g_strchug(end), "s")) ||
-	    !(seconds >= IDLE_MIN && seconds <= IDLE_MAX))
+	if (!seconds_from_text(flight_idle, IDLE_MIN, IDLE_MAX, &seconds))
 		return REFUSE("--flight-idle takes from 0.1 to 10000000 seconds, not \"%s\"",
 			      flight_idle);
 	if (plan->collector == &lttng_collector)

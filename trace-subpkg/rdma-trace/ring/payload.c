@@ -98,19 +98,33 @@ static int64_t number_at(const char *at, const struct field *field)
 	return field->is_signed ? (int64_t)value >> unused_bits : (int64_t)(value >> unused_bits);
 }
 
+/* NULL if the event has no such field. */
+static const struct field *find(const struct drained *event, const char *name, const char **at)
+{
+	*at = event->payload;
+	for (const struct field *field = event_type(event->id)->fields; field->name; field++) {
+		if (field->name[0] == name[0] && !strcmp(field->name, name))
+			return field;
+		if (field->kind == FIELD_STR)
+			*at += strlen(*at) + 1;
+		else
+			*at += field_is_list(field) ? list_size(*at, field->size) : field->size;
+	}
+	return NULL;
+}
+
 int64_t payload_number(const struct drained *event, const char *name)
 {
-	const char *at = event->payload;
+	const char *at;
+	const struct field *field = find(event, name, &at);
 
-	for (const struct field *field = event_type(event->id)->fields; field->name; field++) {
-		if (field->kind == FIELD_STR)
-			at += strlen(at) + 1;
-		else if (field_is_list(field))
-			at += list_size(at, field->size);
-		else if (field->name[0] != name[0] || strcmp(field->name, name) != 0)
-			at += field->size;
-		else
-			return number_at(at, field);
-	}
-	return RDMA_ABSENT;
+	return field && field->kind != FIELD_STR && !field_is_list(field) ? number_at(at, field) :
+									    RDMA_ABSENT;
+}
+
+const char *payload_text(const struct drained *event, const char *name)
+{
+	const char *at;
+
+	return find(event, name, &at) ? at : RDMA_ABSENT_TEXT;
 }

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What stood still between the two looks of a dump. */
+#include "explain/checks.h"
+#include "explain/counters.h"
+#include "explain/hang.h"
+
+#define LOOK_LONGER "If it may only be in a long computation, dump again with a longer --pause."
+
+static const struct rdma_core_dump_process *dumped(const struct process *process)
+{
+	return DUMPED(process->dump->event, process);
+}
+
+static const char *state_of(const struct process *process)
+{
+	const struct rdma_core_dump_process *e = dumped(process);
+
+	switch (e->state ? e->state[0] : '\0') {
+	case 'T':
+		return "stopped";
+	case 't':
+		return "stopped by a debugger";
+	case 'D':
+		return "blocked in the kernel";
+	default:
+		return e->cpu_ns > e->pause_ns / 10 || !g_strcmp0(e->state, "R") ? "running" : "asleep";
+	}
+}
+
+static struct finding *with_circle(struct finding *finding, GPtrArray *circle)
+{
+	finding->circle = circle;
+	return finding;
+}
+
+struct finding *has_no_receives(struct trouble *t)
+{
+	const struct hung *hung = &t->hang->of[t->process->index];
+	const struct connection *sender = NULL, *receiver;
+	GPtrArray *circle;
+
+	for (guint i = 0; !sender && i < hung->blocking->len; i++)
+		if (peer_lacks_receive(hung->blocking->pdata[i]))
+			sender = hung->blocking->pdata[i];
+	if (!sender)
+		return NULL;
+	receiver = sender->peer;
+	circle = hang_circle(t->hang, t->process);
+	return with_circle(
+		cite(found(receiver->qp->object.queues,
+			   "{0} has no receive posted[ to {1}], so a message from {2} has waited for "
+			   "{3} or more[{4}]; the process is {5}[, and has not polled {6}][. The waits "
+			   "form a circle: {7}]",
+			   circle ? "Have each post its receives before it waits for its own sends." :
+				    "Post receives before the peer sends, and post again after each "
+				    "one completes. To see what the process does instead, take its stack "
+				    "with `gdb -p PID -batch -ex 'thread apply all bt'`.",
+			   QP(receiver), OBJECT(receiver->qp->srq ? &receiver->qp->srq->object : NULL),
+			   QP(sender), DURATION(dumped(process_of(sender))->pause_ns),
+			   PHRASE(attributes(sender)->rnr_retry == 7 ?
+					  ", and is retried for ever (rnr_retry 7)" :
+					  NULL),
+			   STR(state_of(t->process)),
+			   COUNT(hung->unpolled ?
+					 DUMPED(hung->unpolled->object.queues, cq_queue)->messages :
+					 RDMA_ABSENT,
+				 "earlier message"),
+			   CIRCLE(circle)),
+		     sender->qp->object.queues, sender->sending),
+		circle);
+}
+
+struct finding *leaves_messages(struct trouble *t)
+{
+	const struct hung *hung = &t->hang->of[t->process->index];
+	g_autoptr(GPtrArray) peers = NULL;
+	const struct event *entries;
+	struct finding *finding;
+	GPtrArray *circle;
+
+	if (!hung->unpolled || (t->process->dump->moved && !hung->blocking->len))
+		return NULL;
+	entries = hung->unpolled->object.queues;
+	peers = idle_peers(t->q, t->hang, t->process);
+	circle = hang_circle(t->hang, t->process);
+	finding = found(entries,
+			"{0} is {1}, and has not polled {2} for {3} or more: {4} lay in it[. The waits "
+			"form a circle: {5}]",
+			"Take its stack, with `gdb -p PID -batch -ex 'thread apply all bt'`. " LOOK_LONGER,
+			PROCESS(t->process), STR(state_of(t->process)), OBJECT(&hung->unpolled->object),
+			DURATION(dumped(t->process)->pause_ns),
+			COUNT(DUMPED(entries, cq_queue)->messages, "message"), CIRCLE(circle));
+	/* A program may leave messages for later, so someone must be seen to wait. */
+	finding->overcome = !hung->blocking->len && !peers->len;
+	return with_circle(cite(finding, t->process->dump->event), circle);
+}
+
+struct finding *stuck_on_unready_peer(struct trouble *t)
+{
+	const struct connection *target = t->sender->peer ?: t->sender->target;
+	const struct event *error = target ? kernel_error(target->qp) : NULL;
+
+	if (!target || !process_of(target)->dump || (target->ready && !target->ended && !error))
+		return NULL;
+	return cite(found(t->sender->qp->object.queues,
+			  "no send of {0} finished in {1}, as its peer, {2}, is in the state {3}",
+			  "Bring the peer to RTR before sending, and keep it there until the sends "
+			  "have completed.",
+			  QP(t->sender), DURATION(dumped(process_of(t->sender))->pause_ns), QP(target),
+			  STATE(error ? IBV_QPS_ERR : attributes(target)->qp_state)),
+		    error, target->qp->object.made);
+}
+
+/* The counters are the whole port's, so they count only if they leave one reading. */
+struct finding *stuck_on_unseen_peer(struct trouble *t)
+{
+	const struct connection *sender = t->sender;
+	struct json_object *port = noted_port(sender);
+
+	if ((t->peer && t->peer->qp->object.queues) || stuck_sends(sender)->needs_receive != 1 ||
+	    attributes(sender)->rnr_retry != 7 || rnr_retries(port) <= 0 || time_outs(port) > 0)
+		return NULL;
+	return cite(found(sender->qp->object.queues,
+			  "a message from {0} has waited for {1} or more, and is retried for ever "
+			  "(rnr_retry 7): its peer, QP {2}[ at {3}], answers that it has no receive "
+			  "posted",
+			  "Have the peer post receives before this end sends. To see its side, dump "
+			  "it too, and give both dumps to rdma-trace explain.",
+			  QP(sender), DURATION(dumped(process_of(sender))->pause_ns),
+			  INT(attributes(sender)->dest_qp_num), STR(attributes(sender)->dgid)),
+		    sender->sending);
+}
+
+struct finding *stuck_unexplained(struct trouble *t)
+{
+	return found(t->sender->qp->object.queues,
+		     "{0} had {1}, and none finished in {2}[; {3}]", NULL, QP(t->sender),
+		     COUNT(stuck_sends(t->sender)->unfinished, "send"),
+		     DURATION(dumped(process_of(t->sender))->pause_ns),
+		     PHRASE(t->peer ? NULL : "its peer is not in the dump"));
+}
+
+struct finding *dump_lacks(struct trouble *t)
+{
+	const char *missing = dumped(t->process)->missing;
+
+	if (!missing || !missing[0])
+		return NULL;
+	return found(t->process->dump->event, "the dump of {0} lacks {1}", NULL, PROCESS(t->process),
+		     STR(missing));
+}
+
+/* Healthy programs probe with calls that fail, and a dump cannot show what followed. */
+struct finding *failed_in_the_past(struct trouble *t)
+{
+	const GPtrArray *past = t->process->dump->past;
+
+	if (t->event->type->level > RDMA_LEVEL_WARNING)
+		return NULL;
+	for (guint i = past->len; i-- && past->pdata[i] != t->event;)
+		if (AS(event, past->pdata[i])->type == t->event->type)
+			return NULL;
+	return found(t->event, "{0} before the dump, in {1}[, the device reported {2}][, {3}]", NULL,
+		     DURATION(t->process->dump->event->time - t->event->time), PROCESS(t->process),
+		     FAILURE(event_is(t->event, EV(async_error)) ? t->event : NULL),
+		     FAILURE(event_is(t->event, EV(async_error)) ? NULL : t->event));
+}

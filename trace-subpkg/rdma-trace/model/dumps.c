@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "dumps.h"
+
+#include "notify.h"
+#include "processes.h"
+
+static struct dump *dump_of(struct model *model, const struct event *event)
+{
+	struct process *process = event_process(model, event);
+
+	if (!process->dump) {
+		process->dump = g_new0(struct dump, 1);
+		process->dump->past = g_ptr_array_new_with_free_func((GDestroyNotify)event_drop);
+		process->dump->failed_qps = g_ptr_array_new_with_free_func((GDestroyNotify)event_drop);
+	}
+	return process->dump;
+}
+
+void dump_free(struct dump *dump)
+{
+	if (!dump)
+		return;
+	event_drop(dump->event);
+	g_ptr_array_unref(dump->past);
+	g_ptr_array_unref(dump->failed_qps);
+	g_free(dump);
+}
+
+const struct event *kernel_error(const struct qp *qp)
+{
+	const struct dump *dump = qp->object.process->dump;
+
+	for (guint i = 0; dump && i < dump->failed_qps->len; i++) {
+		const struct event *event = dump->failed_qps->pdata[i];
+
+		if (DUMPED(event, kernel_qp)->qp_num == qp->number &&
+		    !g_strcmp0(DUMPED(event, kernel_qp)->dev, qp->device))
+			return event;
+	}
+	return NULL;
+}
+
+static void note_queues(struct model *model, const struct event *event, int64_t id,
+			enum object_kind kind, bool moved)
+{
+	struct object *object = model_object(model, id, kind);
+
+	if (object)
+		event_replace(&object->queues, event);
+	dump_of(model, event)->moved |= moved;
+}
+
+/* An error from the past still holds for a CQ or an SRQ, but a QP can have been reset since. */
+static void apply_lasting_errors(struct model *model, const struct dump *dump)
+{
+	for (guint i = 0; i < dump->past->len; i++) {
+		const struct event *event = dump->past->pdata[i];
+		int64_t id = event_is(event, EV(async_error)) ? VERBS(event, get_async_event)->object : 0;
+		const struct qp *qp = model_object(model, id, OBJECT_QP);
+
+		if (model_object(model, id, OBJECT_CQ) || model_object(model, id, OBJECT_SRQ) ||
+		    (qp && kernel_error(qp)))
+			notify_feed(model, event);
+	}
+}
+
+bool dumps_feed(struct model *model, const struct event *event)
+{
+	const struct rdma_core_dump_qp_queues *qp = DUMPED(event, qp_queues);
+	const struct rdma_core_dump_srq_queue *srq = DUMPED(event, srq_queue);
+	const struct rdma_core_dump_cq_queue *cq = DUMPED(event, cq_queue);
+	struct dump *dump;
+
+	if (!event->source->recorded[EV_DUMP(process)] || event->type->is_live)
+		return false;
+	dump = dump_of(model, event);
+	switch (event->type->id) {
+	case EV_DUMP(process):
+		event_replace(&dump->event, event);
+		dump->moved |= DUMPED(event, process)->changes > 0;
+		apply_lasting_errors(model, dump);
+		break;
+	case EV_DUMP(qp_queues):
+		note_queues(model, event, qp->qp, OBJECT_QP,
+			    qp->sends_moved > 0 || qp->receives_moved > 0);
+		break;
+	case EV_DUMP(cq_queue):
+		note_queues(model, event, cq->cq, OBJECT_CQ, cq->moved > 0);
+		break;
+	case EV_DUMP(srq_queue):
+		note_queues(model, event, srq->srq, OBJECT_SRQ, srq->moved > 0);
+		break;
+	case EV_DUMP(kernel_qp):
+		if (!g_strcmp0(DUMPED(event, kernel_qp)->qp_state, "ERR"))
+			g_ptr_array_add(dump->failed_qps, (void *)event_keep(event));
+		break;
+	default:
+		if (!event->type->is_dumped)
+			g_ptr_array_add(dump->past, (void *)event_keep(event));
+	}
+	return true;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What rdma-trace dump saw from outside a process. */
+#ifndef RDMA_TRACE_MODEL_DUMPS_H
+#define RDMA_TRACE_MODEL_DUMPS_H
+
+#include "model.h"
+
+#define DUMPED(event, name) RECORD(event, dump_##name)
+
+struct dump {
+	/* Its rdma_core_dump:process, once that has come. */
+	const struct event *event;
+	/* Of events: the last failed calls and async events; and the kernel's QPs in error. */
+	GPtrArray *past, *failed_qps;
+	/* Something left one of its queues, or it changed an object, between the looks. */
+	bool moved;
+};
+
+/* True if the event is of no use to the rest of the model. */
+bool dumps_feed(struct model *model, const struct event *event);
+void dump_free(struct dump *dump);
+/* The kernel's rdma_core_dump:kernel_qp for a QP if it is in the error state, or NULL. */
+const struct event *kernel_error(const struct qp *qp);
+
+#endif
