@@ -26,7 +26,9 @@ _rdma_trace_choices()
 _rdma_trace_value()
 {
 	case $command:$prev in
-	record:-o | record:--output | redact:-o | redact:--output) _filedir -d ;;
+	record:-o | record:--output | redact:-o | redact:--output | dump:-o | dump:--output)
+		_filedir -d
+		;;
 	record:-e | record:--events) _rdma_trace_events ;;
 	record:--flight-on) _rdma_trace_events WARNING ;;
 	record:-l | record:--level) _rdma_trace_words "warning info debug" ;;

@@ -144,8 +144,11 @@ static void drop_the_empty(GPtrArray *all)
 
 static bool read_options(char **operands, GArray **pids)
 {
-	if (operands[0])
-		return REFUSE("dump takes no operand; name processes with --pid");
+	g_autofree char *more = g_strjoinv(",", operands);
+	g_autofree char *named = pid_words ? g_strjoinv(",", pid_words) : NULL;
+
+	if (operands[0] && !pid_words)
+		return REFUSE("dump names processes with --pid");
 	if (!pid_words == !wants_all)
 		return REFUSE("dump needs either --pid PID or --all");
 	if (pid_words && (selection.user || selection.job))
@@ -154,7 +157,7 @@ static bool read_options(char **operands, GArray **pids)
 		return REFUSE("-o needs a folder's name");
 	if (pause_words && !seconds_from_text(pause_words, PAUSE_MIN, PAUSE_MAX, &pause_seconds))
 		return REFUSE("--pause takes from 0.1 to 600 seconds, not \"%s\"", pause_words);
-	return selection_prepare(&selection) && (wants_all || (*pids = pids_from_words(pid_words)));
+	return selection_prepare(&selection) && (wants_all || (*pids = pids_from_words((char *[]){ named, more, NULL })));
 }
 
 /* Each host has a folder of its own in -o's, so that one line can run on all hosts of a job. */
@@ -254,5 +257,5 @@ static const GOptionEntry options[] = {
 	{},
 };
 
-COMMAND(dump, .operands = "", .summary = "look into running processes, and say why they hang",
+COMMAND(dump, .operands = "[PID...]", .summary = "look into running processes, and say why they hang",
 	.options = options, .run = dump);
