@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "command.h"
+#include "system/process.h"
 
 char **split_words(char **values)
 {
@@ -35,6 +36,7 @@ GArray *pids_from_words(char **lists)
 			usage_error("--pid takes process ids, not \"%s\"", *word);
 			return NULL;
 		}
+		pid = process_of_thread((pid_t)pid);
 		if (g_hash_table_add(seen, GINT_TO_POINTER(pid)))
 			g_array_append_vals(pids, &(pid_t){ (pid_t)pid }, 1);
 	}

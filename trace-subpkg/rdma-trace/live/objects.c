@@ -77,7 +77,7 @@ static bool draft_device(struct reader *r, struct copy *copy)
 	struct gid_entry gid = { .next = state->gids };
 	struct rdma_core_verbs_port port;
 
-	copy->as.device.e.pid = r->target->status.pid;
+	copy->as.device.e.pid = r->target->traced_pid;
 	draft(r, VERBS_EVENT(live_device), &copy->as);
 	for (unsigned int i = 0; i < state->port_count; i++) {
 		if (i == MOST_PORTS ||
@@ -282,13 +282,7 @@ static bool is_own(const struct reader *r, int64_t id)
 /* While the parent runs, the QPs that came with the fork are its to answer for. */
 static bool parent_runs(const struct reader *r)
 {
-	g_autofree char *own = process_file(r->target->status.parent, "status", NULL);
-	const char *pids = own ? strstr(own, "\nNSpid:") : NULL;
-	g_autofree char *last = g_strdup_printf("\t%d\n", r->root.forked_by);
-	const char *found = pids ? strstr(pids, last) : NULL;
-
-	/* The child knows its parent by the pid in their own namespace, which comes last. */
-	return found && !memchr(pids + 1, '\n', found - pids);
+	return r->root.forked_by && process_own_pid(r->target->status.parent) == r->root.forked_by;
 }
 
 bool live_objects_read(const struct target *target, FILE *sheet, struct live_objects *objects)

@@ -82,7 +82,7 @@ bool target_open(struct target *target, pid_t pid, struct fault *fault)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d", pid);
 
-	*target = (struct target){ .folder = open(path, O_DIRECTORY | O_CLOEXEC), .memory = -1 };
+	*target = (struct target){ .folder = open(path, O_DIRECTORY | O_CLOEXEC), .memory = -1, .traced_pid = pid };
 	if (target->folder < 0 || !process_find(pid, &target->status))
 		errno = target->folder < 0 ? errno : ESRCH;
 	else

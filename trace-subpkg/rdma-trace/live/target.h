@@ -16,6 +16,8 @@ struct fault;
 
 struct target {
 	struct process_status status;
+	/* What its events call it. It starts out as status.pid. */
+	pid_t traced_pid;
 	/* /proc/PID, and its mem. */
 	int folder, memory;
 	/* The address of its struct live_root, or 0. */

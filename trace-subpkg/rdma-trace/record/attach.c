@@ -5,6 +5,7 @@
 
 #include "attach.h"
 #include "front.h"
+#include "live/target.h"
 #include "members.h"
 #include "system/lttng_ctl.h"
 
@@ -16,21 +17,9 @@ static struct process_status *target(const struct plan *plan, guint i)
 	return &g_array_index(plan->targets, struct process_status, i);
 }
 
-/* One of the numbers on a line of /proc/PID/status: the last. */
-static pid_t status_number(pid_t pid, const char *key)
-{
-	g_autofree char *status = process_file(pid, "status", NULL);
-	char *line = status ? strstr(status, key) : NULL;
-
-	if (!line)
-		return pid;
-	line[1 + strcspn(line + 1, "\n")] = 0;
-	return g_ascii_strtoll(strrchr(line, '\t'), NULL, 10);
-}
-
 static bool check_loaded(struct process_status *process, struct fault *fault)
 {
-	pid_t pid = status_number(process->pid, "\nTgid:\t");
+	pid_t pid = process->pid;
 	g_autofree char *maps = NULL;
 
 	if (!process_find(pid, process))
@@ -48,8 +37,8 @@ static bool check_loaded(struct process_status *process, struct fault *fault)
 				 process->name);
 	return fault_set(
 		fault,
-		"Start it with RDMA_CORE_TRACE=lttng, or under `rdma-trace record`. If you "
-		"did, run `rdma-trace doctor`.",
+		"Record it by itself, with neither --backend lttng nor --relay; or start it with "
+		"RDMA_CORE_TRACE=lttng. If you did, run `rdma-trace doctor`.",
 		"process %d (%s) has not loaded LTTng, which happens only as it opens a device",
 		pid, process->name);
 }
@@ -59,6 +48,8 @@ bool attach_prepare(const struct plan *plan, struct fault *fault)
 	g_autofree char *home = NULL;
 	guint i;
 
+	if (!attaching_is_allowed(fault))
+		return false;
 	for (i = 0; i < plan->targets->len; i++)
 		if (!check_loaded(target(plan, i), fault))
 			return false;
@@ -108,7 +99,7 @@ bool attach(const struct plan *plan, struct fault *fault)
 			front_keep_waiting();
 			g_usleep(50000);
 		}
-		members_add(process, status_number(process->pid, "\nNSpid:\t"), true);
+		members_add(process, process_own_pid(process->pid), true);
 	}
 	return true;
 }

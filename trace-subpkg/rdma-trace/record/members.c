@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 
 #include "members.h"
 #include "notes.h"
+#include "system/namespaces.h"
 
 #define LTTNG_VARIABLE "RDMA_CORE_TRACE_RECORDER"
 
@@ -26,7 +28,7 @@ struct caller {
 
 /* struct member by pid, and the names of all that ever ran by their own pids. */
 static GHashTable *running, *names;
-static GSocket *listener;
+static GPtrArray *listeners;
 static pid_t front_pid;
 static struct json_object *command_note;
 static const struct member_hooks *hooks;
@@ -184,7 +186,7 @@ static void admit_caller(GSocket *socket)
 	struct caller *caller;
 
 	/* Any user can reach an abstract socket, but a command may change its user. */
-	if (!peer || (g_credentials_get_unix_user(peer, NULL) != getuid() &&
+	if (!peer || (!g_hash_table_contains(running, GINT_TO_POINTER(g_credentials_get_unix_pid(peer, NULL))) && g_credentials_get_unix_user(peer, NULL) != getuid() &&
 		      g_credentials_get_unix_user(peer, NULL) != 0 &&
 		      !process_descends_from(g_credentials_get_unix_pid(peer, NULL), front_pid)))
 		return;
@@ -198,7 +200,7 @@ static void admit_caller(GSocket *socket)
 	g_source_attach(source, NULL);
 }
 
-void members_catch_up(void)
+static void accept_callers(GSocket *listener)
 {
 	/* Bounded, or callers that never pause would keep the recorder from all else. */
 	for (int i = 0; i < SOMAXCONN; i++) {
@@ -210,33 +212,69 @@ void members_catch_up(void)
 	}
 }
 
+void members_catch_up(void)
+{
+	for (guint i = 0; i < listeners->len; i++)
+		accept_callers(listeners->pdata[i]);
+}
+
 static gboolean on_connection(GSocket *socket, GIOCondition condition, void *unused)
 {
-	members_catch_up();
+	accept_callers(socket);
 	return G_SOURCE_CONTINUE;
+}
+
+static int make_socket(void *unused)
+{
+	return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+}
+
+static bool listen_on(int fd, const char *name, GError **error)
+{
+	g_autoptr(GSocketAddress) address =
+		g_unix_socket_address_new_with_type(name, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
+	g_autoptr(GSocket) listener = g_socket_new_from_fd(fd, error);
+	g_autoptr(GSource) source = NULL;
+
+	if (listener)
+		g_object_set(listener, "listen-backlog", SOMAXCONN, "blocking", FALSE, NULL);
+	if (!listener || !g_socket_bind(listener, address, FALSE, error) ||
+	    !g_socket_listen(listener, error))
+		return false;
+	source = g_socket_create_source(listener, G_IO_IN, NULL);
+	g_source_set_callback(source, G_SOURCE_FUNC(on_connection), NULL, NULL);
+	g_source_attach(source, NULL);
+	g_ptr_array_add(listeners, g_steal_pointer(&listener));
+	return true;
 }
 
 bool members_listen(const char *name, pid_t front, const struct member_hooks *chosen,
 		    struct fault *fault)
 {
-	g_autoptr(GSocketAddress) address =
-		g_unix_socket_address_new_with_type(name, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
-	g_autoptr(GSource) source = NULL;
 	g_autoptr(GError) error = NULL;
 
 	running = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	listeners = g_ptr_array_new();
 	front_pid = front;
 	hooks = chosen;
-	listener = g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM,
-				G_SOCKET_PROTOCOL_DEFAULT, &error);
-	if (listener)
-		g_object_set(listener, "listen-backlog", SOMAXCONN, "blocking", FALSE, NULL);
-	if (!listener || !g_socket_bind(listener, address, FALSE, &error) ||
-	    !g_socket_listen(listener, &error))
-		return fault_set(fault, "Try again.", "%s", error->message);
-	source = g_socket_create_source(listener, G_IO_IN, NULL);
-	g_source_set_callback(source, G_SOURCE_FUNC(on_connection), NULL, NULL);
-	g_source_attach(source, NULL);
-	return true;
+	return listen_on(make_socket(NULL), name, &error) ||
+	       fault_set(fault, "Try again.", "%s", error->message);
+}
+
+bool members_listen_near(const char *name, pid_t pid, struct fault *fault)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d", pid);
+	int fd, folder = open(path, O_DIRECTORY | O_CLOEXEC);
+	g_autoptr(GError) error = NULL;
+
+	fd = in_network_of(folder, make_socket, NULL);
+	close(folder);
+	if (fd < 0)
+		return fault_set(fault, "Run rdma-trace as root, or in that namespace.",
+				 "may not enter the network namespace of process %d", pid);
+	/* The name is in use where we listen already. */
+	return listen_on(fd, name, &error) ||
+	       g_error_matches(error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE) ||
+	       fault_set(fault, "Try again.", "%s", error->message);
 }

@@ -38,6 +38,8 @@ void members_set_variables(const char *name, bool ring);
 /* Serves the abstract socket from GLib's main loop. front is the command's parent. */
 bool members_listen(const char *name, pid_t front, const struct member_hooks *hooks,
 		    struct fault *fault);
+/* Serves it in this process's network namespace too. */
+bool members_listen_near(const char *name, pid_t pid, struct fault *fault);
 /* Hears what has been said so far, without the main loop. */
 void members_catch_up(void);
 void members_add(const struct process_status *process, pid_t own_pid, bool attached);

@@ -2,6 +2,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <trace-subpkg/lttng/module.h>
+
 #include "arguments.h"
 #include "collector.h"
 #include "command.h"
@@ -39,7 +41,7 @@ const GOptionEntry plan_options[] = {
 	{ "flight-idle", 0, 0, G_OPTION_ARG_FILENAME, &flight_idle,
 	  "As --flight, and write too if work is pending and nothing completes", "SECONDS" },
 	{ "backend", 0, 0, G_OPTION_ARG_FILENAME, &backend,
-	  "ring (the default) or lttng, which --pid and --relay imply", "NAME" },
+	  "ring (the default) or lttng, which --relay implies", "NAME" },
 	{ "no-preload", 0, 0, G_OPTION_ARG_NONE, &no_preload,
 	  "Leave LD_PRELOAD alone, and record only libraries that have the shim" },
 	{ "relay", 0, 0, G_OPTION_ARG_FILENAME, &relay, "Stream to lttng-relayd on this host",
@@ -146,10 +148,25 @@ static bool read_max_size(struct plan *plan)
 	return true;
 }
 
+/* Such a process has one back end already, and takes no other. */
+static bool any_has_lttng(const GArray *targets)
+{
+	for (guint i = 0; i < targets->len; i++) {
+		pid_t pid = g_array_index(targets, struct process_status, i).pid;
+		g_autofree char *maps = process_file(pid, "maps", NULL);
+
+		if (maps && strstr(maps, MODULE_PATH))
+			return true;
+	}
+	return false;
+}
+
 static bool read_backend(struct plan *plan)
 {
-	const char *needs_lttng = relay ? "--relay" : pids ? "--pid" : NULL;
+	const char *needs_lttng = relay ? "--relay" : NULL;
 
+	if (any_has_lttng(plan->targets))
+		needs_lttng = "--pid, for a process that has loaded LTTng,";
 	if (!backend)
 		plan->collector = needs_lttng ? &lttng_collector : &ring_collector;
 	else if (!g_ascii_strcasecmp(g_strstrip(backend), lttng_collector.name))
@@ -174,7 +191,7 @@ static bool read_flight_idle(struct plan *plan)
 			      flight_idle);
 	if (plan->collector == &lttng_collector)
 		return REFUSE("--flight-idle needs the ring, and so does not work with "
-			      "--backend lttng, --pid or --relay");
+			      "--backend lttng, --relay or a process that has loaded LTTng");
 	plan->flight_idle = seconds * 1e9;
 	return true;
 }

@@ -7,6 +7,8 @@
 
 #include <gio/gunixfdmessage.h>
 
+#include <trace-subpkg/attachment.h>
+
 #include "collector.h"
 #include "folder.h"
 #include "notes.h"
@@ -15,6 +17,7 @@
 #include "ring/idle.h"
 #include "ring/trigger.h"
 #include "ring/writers.h"
+#include "ring_attach.h"
 #include "ring_flight.h"
 #include "text.h"
 
@@ -206,10 +209,36 @@ static void raise_priority(void)
 	close(session);
 }
 
+/* They come before all that the process writes itself. */
+static void take_live_object(struct drained *event)
+{
+	static uint32_t writer;
+	struct drained marker;
+
+	event->time = now();
+	if (stored[event->id] && !plan->flight)
+		on_record(event);
+	event->pool = RING_STATE;
+	marker = *event;
+	marker.id = RING_OBJECT_CHANGED;
+	if (writer != event->writer)
+		state_add(state, &marker);
+	writer = event->writer;
+	if (stored[event->id])
+		state_add(state, event);
+}
+
+static void end_stand_in(pid_t pid)
+{
+	state_end_writer(state, stand_in_writer(pid));
+}
+
 static bool start(pid_t front, struct fault *fault)
 {
 	notes_set("recorder", text_for_json(plan->name));
 	raise_priority();
+	if (!ring_attach(plan, take_live_object, fault))
+		return false;
 	g_timeout_add(0, on_timer, NULL);
 	return true;
 }
@@ -230,13 +259,14 @@ static void add_member(const struct request *request, const char *name)
 static void hand_out_ring(const struct request *request)
 {
 	g_autoptr(GSocketControlMessage) rights = g_unix_fd_message_new();
+	GOutputVector key = { ring_attach_key(request->pid), ATTACH_KEY_SIZE };
 	int fd = memory_share(&memory);
 
 	add_member(request, "");
 	if (fd < 0)
 		return;
 	if (g_unix_fd_message_append_fd(G_UNIX_FD_MESSAGE(rights), fd, NULL))
-		g_socket_send_message(request->socket, NULL, &(GOutputVector){ "", 1 }, 1, &rights,
+		g_socket_send_message(request->socket, NULL, &key, 1, &rights,
 				      1, 0, NULL, NULL);
 	close(fd);
 }
@@ -249,6 +279,7 @@ static void add_writer(const struct request *request)
 		return;
 	writers_add(g_ascii_strtoull(words[0], NULL, 10), request->pid,
 		    g_ascii_strtoull(words[1], NULL, 10));
+	end_stand_in(request->pid);
 	add_member(request, words[2] ?: "");
 }
 
@@ -284,6 +315,7 @@ static void finish(int status, const char *cause)
 	struct store_totals totals;
 
 	members_catch_up();
+	ring_detach();
 	memory_disable(&memory);
 	run_round(true);
 	members_check();
@@ -307,7 +339,7 @@ const struct collector ring_collector = {
 	.prepare = prepare,
 	.open = open_ring,
 	.start = start,
-	.members = { hear },
+	.members = { hear, .release = end_stand_in },
 	.has_writers = has_writers,
 	.finish = finish,
 	.close = folder_release_room,

@@ -8,8 +8,18 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define QUESTION '?'
+#define ANSWER '!'
+#define FAREWELL '.'
+
+static bool say(int line, char word)
+{
+	return send(line, &word, 1, MSG_NOSIGNAL) == 1;
+}
 
 /* Also the standard ones: whoever reads the tool's output must not wait for the child. */
 static void close_all_but(const int *kept, size_t count)
@@ -43,14 +53,14 @@ G_NORETURN static void be_child(const struct errand_work *work, int line, int re
 	setpgid(0, 0);
 	close_all_but(kept, G_N_ELEMENTS(kept));
 	work->run(file, line, work->data);
-	_exit(fclose(file) || write(line, "", 1) != 1);
+	_exit(fclose(file) || !say(line, FAREWELL));
 }
 
 bool errand_start(struct errand *errand, const struct errand_work *work, struct fault *fault)
 {
 	int line[2] = { -1, -1 };
 
-	errand->pid = -1;
+	*errand = (struct errand){ .pid = -1 };
 	errand->results = memfd_create("rdma-trace-errand", MFD_CLOEXEC);
 	if (errand->results >= 0 && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line))
 		errand->pid = fork();
@@ -69,29 +79,78 @@ bool errand_start(struct errand *errand, const struct errand_work *work, struct 
 	return true;
 }
 
-static bool ends_by(int line, int64_t deadline)
+/* 0 if nothing is said by the deadline, and -1 if the other side has gone. */
+static int hear(int line, int64_t deadline)
 {
-	struct pollfd end = { .fd = line, .events = POLLIN };
+	struct pollfd other = { .fd = line, .events = POLLIN };
 	int ready;
-	char done;
+	char word;
 
 	do
-		ready = poll(&end, 1, (int)MAX(0, (deadline - g_get_monotonic_time()) / 1000));
+		ready = poll(&other, 1, (int)MAX(0, (deadline - g_get_monotonic_time()) / 1000));
 	while (ready < 0 && errno == EINTR);
-	return ready == 1 && read(line, &done, 1) == 1;
+	if (!ready)
+		return 0;
+	return read(line, &word, 1) == 1 ? word : -1;
+}
+
+static GBytes *read_results(const struct errand *errand)
+{
+	struct stat status = {};
+	ssize_t size;
+	char *bytes;
+
+	fstat(errand->results, &status);
+	bytes = g_malloc(status.st_size);
+	size = pread(errand->results, bytes, status.st_size, 0);
+	return g_bytes_new_take(bytes, MAX(size, 0));
 }
 
 GBytes *errand_finish(struct errand *errand, int64_t deadline, bool *whole)
 {
-	g_autoptr(GMappedFile) file = NULL;
+	GBytes *results;
+	int word;
 
 	shutdown(errand->line, SHUT_WR);
-	*whole = ends_by(errand->line, deadline);
+	while ((word = hear(errand->line, deadline)) == ANSWER)
+		;
+	*whole = word == FAREWELL;
 	if (!*whole)
 		kill(errand->pid, SIGKILL);
-	waitpid(errand->pid, NULL, *whole ? 0 : WNOHANG);
-	file = g_mapped_file_new_from_fd(errand->results, false, NULL);
+	waitpid(errand->pid, NULL, word ? 0 : WNOHANG);
+	results = read_results(errand);
 	close(errand->results);
 	close(errand->line);
-	return file ? g_mapped_file_get_bytes(file) : g_bytes_new(NULL, 0);
+	return results;
+}
+
+void errand_ask(struct errand *errand)
+{
+	/* An answer that came too late is out of date. */
+	if (!errand->is_asked || hear(errand->line, 0) == ANSWER)
+		errand->is_asked = say(errand->line, QUESTION);
+}
+
+GBytes *errand_await(struct errand *errand, int64_t deadline)
+{
+	if (!errand->is_asked || hear(errand->line, deadline) != ANSWER)
+		return NULL;
+	errand->is_asked = false;
+	return read_results(errand);
+}
+
+enum errand_call errand_listen(FILE *results, int line, int ms)
+{
+	int word = hear(line, g_get_monotonic_time() + ms * G_TIME_SPAN_MILLISECOND);
+
+	if (word != QUESTION)
+		return word ? ERRAND_DISMISSED : ERRAND_QUIET;
+	rewind(results);
+	return ftruncate(fileno(results), 0) ? ERRAND_DISMISSED : ERRAND_ASKED;
+}
+
+void errand_answer(FILE *results, int line)
+{
+	fflush(results);
+	say(line, ANSWER);
 }

@@ -17,6 +17,7 @@ struct errand {
 	/* A socket. Either side reads its end when the other has gone. */
 	int line;
 	int results;
+	bool is_asked;
 };
 
 struct errand_work {
@@ -32,5 +33,20 @@ bool errand_start(struct errand *errand, const struct errand_work *work, struct 
  * terms. Returns what it wrote. whole is false if it had to be killed, or died.
  */
 GBytes *errand_finish(struct errand *errand, int64_t deadline, bool *whole);
+
+/* For an errand that stays. It is not asked again before it has answered. */
+void errand_ask(struct errand *errand);
+/* NULL if the answer has not come by the deadline. */
+GBytes *errand_await(struct errand *errand, int64_t deadline);
+
+enum errand_call {
+	ERRAND_QUIET,
+	ERRAND_ASKED,
+	ERRAND_DISMISSED
+};
+
+/* In the child. If it is asked, the results are emptied for the answer. */
+enum errand_call errand_listen(FILE *results, int line, int ms);
+void errand_answer(FILE *results, int line);
 
 #endif

@@ -89,3 +89,25 @@ char *process_variable(pid_t pid, const char *name)
 			return g_strdup(all + at + strlen(prefix));
 	return NULL;
 }
+
+/* One of the numbers on a line of /proc/PID/status: the last. */
+static pid_t status_number(pid_t pid, const char *key)
+{
+	g_autofree char *status = process_file(pid, "status", NULL);
+	char *line = status ? strstr(status, key) : NULL;
+
+	if (!line)
+		return pid;
+	line[1 + strcspn(line + 1, "\n")] = 0;
+	return g_ascii_strtoll(strrchr(line, '\t'), NULL, 10);
+}
+
+pid_t process_of_thread(pid_t thread)
+{
+	return status_number(thread, "\nTgid:\t");
+}
+
+pid_t process_own_pid(pid_t pid)
+{
+	return status_number(pid, "\nNSpid:\t");
+}

@@ -23,6 +23,9 @@ bool process_still_runs(const struct process_status *status);
 /* The same, and brings the state up to date, unless the kernel is already ending it. */
 bool process_refresh(struct process_status *status);
 bool process_descends_from(pid_t pid, pid_t ancestor);
+/* The process of which this is a thread; and what a process calls itself in its namespace. */
+pid_t process_of_thread(pid_t thread);
+pid_t process_own_pid(pid_t pid);
 
 /* The contents of /proc/PID/NAME, or NULL. length may be NULL. */
 char *process_file(pid_t pid, const char *name, size_t *length);

@@ -58,6 +58,7 @@ void sampler_stop(struct sampler *sampler)
 
 void sampler_clear(struct sampler *sampler)
 {
+	attached_clear(&sampler->attached);
 	sampler_stop(sampler);
 	g_clear_pointer(&sampler->sample, sample_free);
 	g_clear_pointer(&sampler->processes, g_hash_table_unref);
@@ -144,9 +145,11 @@ bool sampler_take(struct sampler *sampler, GError **error)
 
 	if (!segments)
 		return false;
+	attached_add_segments(&sampler->attached, segments, sampler->pid, &sampler->selection, sampler->quiet);
 	find_processes(sampler, segments);
 
 	sample = sample_new();
+	sample->silent = sampler->attached.silent;
 	sample->unsure = check_identities(sampler);
 	for (guint i = 0; i < segments->len; i++) {
 		const struct segment *segment = &g_array_index(segments, struct segment, i);

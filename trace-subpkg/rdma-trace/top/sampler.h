@@ -5,6 +5,7 @@
 
 #include <signal.h>
 
+#include "attached.h"
 #include "sample.h"
 #include "system/selection.h"
 
@@ -15,6 +16,7 @@ struct sampler {
 	double interval;
 	pid_t pid;
 	struct selection selection;
+	struct attached attached;
 	/* Do not name the processes that are left out because their job cannot be read. */
 	bool quiet;
 

@@ -5,6 +5,8 @@
 
 #include <sys/types.h>
 
+#include <stdbool.h>
+
 #include <glib.h>
 
 struct segment {
@@ -12,6 +14,8 @@ struct segment {
 	pid_t pid;
 	const void *memory;
 	size_t size;
+	/* It was read from the process's memory, and is not mapped. */
+	bool is_copy;
 };
 
 /* Of struct segment, each mapped until the array is freed. pid 0 means every process. */

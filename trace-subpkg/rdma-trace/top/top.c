@@ -79,7 +79,7 @@ static bool measure(GError **error)
 {
 	if (!sampler_take(&sampler, error))
 		return false;
-	return !sampler.sample->queues->len ||
+	return (!sampler.sample->queues->len && !sampler.sample->silent) ||
 	       (sampler_wait(&sampler, NO_INPUT) == WAKE_DUE && sampler_take(&sampler, error));
 }
 

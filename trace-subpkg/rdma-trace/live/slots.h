@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Reads a target's counters (lib/counters/layout.h). */
+#ifndef RDMA_TRACE_LIVE_SLOTS_H
+#define RDMA_TRACE_LIVE_SLOTS_H
+
+#include <stdio.h>
+
+#include "target.h"
+
+/* Writes the part of each segment that is in use, one after the other. */
+void live_slots_copy(const struct target *target, FILE *to);
+
+#endif

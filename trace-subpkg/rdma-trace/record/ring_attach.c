@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "ring_attach.h"
+
+#include "live/lease.h"
+#include "live/objects.h"
+#include "members.h"
+#include "notes.h"
+#include "recorder.h"
+
+#define PATIENCE_MS 10000
+
+struct attached {
+	struct holder holder;
+	pid_t own_pid;
+	GBytes *objects;
+};
+
+static struct attached *all;
+static guint count;
+
+static void write_objects(const struct target *target, FILE *sheet)
+{
+	struct target named = *target;
+	struct live_objects objects;
+
+	named.traced_pid = process_own_pid(target->status.pid);
+	live_objects_read(&named, sheet, &objects);
+	live_objects_clear(&objects);
+}
+
+static bool lacks_answers(void)
+{
+	bool lacks = false;
+
+	for (guint i = 0; i < count; i++) {
+		all[i].objects = all[i].objects ?: errand_await(&all[i].holder.errand, 0);
+		lacks |= !all[i].objects;
+	}
+	return lacks;
+}
+
+static bool check(const struct attached *a, struct fault *fault)
+{
+	const struct process_status *process = &a->holder.target.status;
+
+	if (!a->objects)
+		return fault_set(fault, "`rdma-trace dump` still shows what the kernel knows.",
+				 "the memory of process %d (%s) cannot be read in time", process->pid,
+				 process->name);
+	if (a->holder.report->is_refused || a->holder.report->is_taken)
+		return fault_set(fault, "Use that recording, or `rdma-trace dump`.",
+				 "process %d (%s) is being recorded already", process->pid,
+				 process->name);
+	return lease_check(&a->holder, fault);
+}
+
+static bool begin(const struct plan *plan, pid_t pid, struct fault *fault)
+{
+	struct attached *a = &all[count];
+	struct target target;
+
+	/* It must find the socket and be known there by the time that it sees the lease. */
+	if (!attaching_is_allowed(fault) || !target_open(&target, pid, fault))
+		return false;
+	target_close(&target);
+	a->own_pid = process_own_pid(pid);
+	members_add(&target.status, a->own_pid, true);
+	a->holder = (struct holder){ .kind = LEASE_RING,
+				     .recorder = plan->name,
+				     .answer = write_objects };
+	if (!members_listen_near(plan->name, pid, fault) || !lease_begin(&a->holder, pid, fault))
+		return false;
+	errand_ask(&a->holder.errand);
+	count++;
+	recorder_serve_while(lacks_answers, 1);
+	return true;
+}
+
+bool ring_attach(const struct plan *plan, void (*take)(struct drained *event), struct fault *fault)
+{
+	struct drained event;
+
+	all = g_new0(struct attached, plan->targets->len);
+	for (guint i = 0; i < plan->targets->len; i++)
+		if (!begin(plan, g_array_index(plan->targets, struct process_status, i).pid, fault))
+			return false;
+	recorder_serve_while(lacks_answers, PATIENCE_MS);
+	for (struct attached *a = all; a < all + count; a++) {
+		if (!check(a, fault))
+			return false;
+		for (size_t at = 0; sheet_next(a->objects, &at, &event);) {
+			event.pid = event.tid = a->own_pid;
+			event.writer = stand_in_writer(a->holder.target.status.pid);
+			take(&event);
+		}
+		g_bytes_unref(a->objects);
+		a->objects = g_bytes_new(NULL, 0);
+	}
+	return true;
+}
+
+void ring_detach(void)
+{
+	for (struct attached *a = all; a < all + count; a++) {
+		struct lease_report report = lease_end(&a->holder);
+
+		if (report.lapses || report.is_taken)
+			notes_add_problem("process %d stopped recording %s, so events are missing",
+					  a->own_pid,
+					  report.is_taken ? "when another tool attached" :
+							    "while rdma-trace was held up");
+		if (report.is_gone && process_still_runs(&a->holder.target.status))
+			notes_add_problem("process %d ran another program, which was not recorded",
+					  a->own_pid);
+		if (report.state == LEASE_FAILED || report.state == LEASE_FORBIDDEN)
+			notes_add_process("untraced", a->own_pid, "reason",
+					  report.state == LEASE_FAILED ?
+						  "it could not join the recording" :
+						  NO_ATTACH_FILE " exists where it runs");
+	}
+	count = 0;
+}
+
+const uint8_t *ring_attach_key(pid_t pid)
+{
+	static const uint8_t none[ATTACH_KEY_SIZE];
+
+	for (const struct attached *a = all; a < all + count; a++)
+		if (a->holder.target.status.pid == pid)
+			return a->holder.key;
+	return none;
+}

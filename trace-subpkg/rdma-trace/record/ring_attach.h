@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* --pid on the ring: has running processes join it, and leave it again. */
+#ifndef RDMA_TRACE_RING_ATTACH_H
+#define RDMA_TRACE_RING_ATTACH_H
+
+#include "plan.h"
+#include "ring/payload.h"
+#include "system/fault.h"
+
+/*
+ * Makes them members. take gets the live objects of each as they are now, since a process
+ * that hangs never says: all but `pool` and `time` are set, and `writer` is its stand-in.
+ */
+bool ring_attach(const struct plan *plan, void (*take)(struct drained *event), struct fault *fault);
+/* Notes what went wrong with them. They are let go when the recorder ends, too. */
+void ring_detach(void);
+
+/* What a process must be sent with the ring, of ATTACH_KEY_SIZE bytes. */
+const uint8_t *ring_attach_key(pid_t pid);
+
+/* The writer that holds the objects of an attached process until it writes them itself. */
+static inline uint32_t stand_in_writer(pid_t pid)
+{
+	return UINT32_MAX - pid;
+}
+
+#endif
