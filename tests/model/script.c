@@ -8,7 +8,7 @@ void script_begin(struct script *script)
 	for (int i = 0; i < 2; i++) {
 		script->sources[i].host = &script->hosts[i];
 		for (int id = 0; id < EVENT_COUNT; id++)
-			script->sources[i].recorded[id] = true;
+			script->sources[i].recorded[id] = !event_type(id)->is_dumped;
 	}
 }
 

@@ -9,8 +9,8 @@ from lib.build import shared_build
 from lib.util import TOP, run
 
 SOURCE = TOP / "trace-subpkg/rdma-trace"
-COMMANDS = ["bundle", "doctor", "explain", "export", "list", "record", "redact", "report",
-            "snapshot", "top"]
+COMMANDS = ["bundle", "doctor", "dump", "explain", "export", "list", "record", "redact",
+            "report", "snapshot", "top"]
 
 
 @pytest.fixture

@@ -57,7 +57,7 @@ void count_error(struct counters_slot *slot, uint64_t wr_id, uint32_t status, ui
 	store(&errors->status, status);
 }
 
-void count_reset(struct qp_counters *qp)
+void count_abandoned(struct qp_counters *qp)
 {
 	uint64_t receives = counter_read(&qp->posted_receives[LANE_OWNED]) +
 			    counter_read(&qp->posted_receives[LANE_SHARED]);
@@ -68,5 +68,10 @@ void count_reset(struct qp_counters *qp)
 	store(&qp->requests_at_reset, counter_sum(qp->send, requests));
 	store(&qp->signalled_at_reset, signalled);
 	store(&qp->timed_send, 0);
+}
+
+void count_reset(struct qp_counters *qp)
+{
+	count_abandoned(qp);
 	store(&qp->failed, 0);
 }

@@ -55,6 +55,8 @@ void count_time_send(struct qp_counters *qp, uint64_t place);
 void count_timed_completion(struct qp_counters *qp);
 void count_error(struct counters_slot *slot, uint64_t wr_id, uint32_t status, uint32_t vendor_err);
 void count_reset(struct qp_counters *qp);
+/* Stops waiting for what is outstanding. */
+void count_abandoned(struct qp_counters *qp);
 
 /*
  * A request is counted before it is posted, so that its completion never comes

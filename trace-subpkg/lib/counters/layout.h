@@ -92,6 +92,8 @@ struct qp_counters {
 	/* -1 if there is none. */
 	int32_t peer_qp_num, peer_lid;
 	uint8_t peer_gid[16];
+	/* Nonzero if requests may have been outstanding when counting began. */
+	uint32_t is_late;
 };
 
 struct cq_counters {

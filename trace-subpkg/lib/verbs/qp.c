@@ -91,10 +91,17 @@ void qp_start_counting(struct object *object)
 {
 	struct qp *qp = (struct qp *)object;
 
-	if (qp->slot || !qp->listed)
+	if (!qp->listed)
 		return;
-	take_slot(qp);
-	list_qp(qp);
+	if (qp->slot) {
+		/* Completions went uncounted since the last tool left. */
+		count_abandoned(&qp->slot->qp);
+	} else {
+		take_slot(qp);
+		list_qp(qp);
+	}
+	if (qp->slot)
+		__atomic_store_n(&qp->slot->qp.is_late, 1, __ATOMIC_RELAXED);
 }
 
 static void keep_qp(struct device *device, struct ibv_qp *ibqp,

@@ -20,7 +20,7 @@ static void decode_outstanding_sends(struct queue *queue, const struct qp_counte
 	int64_t awaited = at_least_zero(signalled - done);
 	int64_t known = UNKNOWN;
 
-	if (requests == signalled)
+	if (requests == signalled || qp->is_late)
 		known = awaited;
 	else if (done == qp->signalled_at_reset)
 		known = at_least_zero(requests - qp->requests_at_reset);
@@ -28,7 +28,7 @@ static void decode_outstanding_sends(struct queue *queue, const struct qp_counte
 		known = (int32_t)((uint32_t)requests - qp->marks[done % COUNTERS_MARKS]);
 
 	queue->awaited_sends = awaited;
-	queue->outstanding_is_exact = known >= awaited;
+	queue->outstanding_is_exact = known >= awaited && !qp->is_late;
 	queue->outstanding_sends = MAX(known, awaited);
 }
 
@@ -56,16 +56,17 @@ static void decode_qp(struct queue *queue, const struct qp_counters *qp)
 	queue->received.bytes = BOTH(qp->completed, received_bytes);
 	queue->completions = queue->completed_sends + queue->received.requests + queue->error_count;
 
-	for (i = 0; i < COUNTERS_BUCKETS; i++) {
+	/* A send is timed by its place in the queue, which is not known after a late start. */
+	for (i = 0; i < COUNTERS_BUCKETS && !qp->is_late; i++) {
 		queue->latency[i] = qp->latency[i];
 		queue->latency_samples += qp->latency[i];
 	}
-	queue->latency_sum = qp->latency_sum;
+	queue->latency_sum = qp->is_late ? 0 : qp->latency_sum;
 
 	if (qp->failed || qp->unattributed)
 		return;
 	decode_outstanding_sends(queue, qp);
-	if (!qp->has_srq)
+	if (!qp->has_srq && !qp->is_late)
 		queue->outstanding_receives = at_least_zero(
 			queue->posted_receives - queue->received.requests - qp->abandoned_receives);
 }

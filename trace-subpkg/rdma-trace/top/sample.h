@@ -17,6 +17,8 @@ struct sample {
 	GHashTable *processes;
 	/* How many processes were left out because their job cannot be read. */
 	unsigned int unsure;
+	/* How many have called no verb since top switched their counters on. */
+	unsigned int silent;
 };
 
 struct sample *sample_new(void);

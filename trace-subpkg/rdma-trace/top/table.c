@@ -180,15 +180,19 @@ char *table_summary(const struct sample *sample)
 		failed += queue->error_count > 0;
 	}
 	return g_strdup_printf(
-		"Processes: %u   QPs: %u   stalled: %u   with errors: %u%s",
+		"Processes: %u   QPs: %u   stalled: %u   with errors: %u%s%s",
 		g_hash_table_size(sample->processes), qps, stalled, failed,
+		sample->silent ? cell("   calling no verb: %u", sample->silent).text : "",
 		sample->unsure ? cell("   left out, job unknown: %u", sample->unsure).text : "");
 }
 
-char *table_empty(const struct selection *selection)
+char *table_empty(const struct sample *sample, const struct selection *selection)
 {
 	g_autofree char *which = selection_in_words(selection);
 
-	return g_strdup_printf(
-		"No process%s has counters. Start one with RDMA_CORE_TRACE=counters.", which);
+	if (sample->silent)
+		return g_strdup_printf("%u process%s called no verb meanwhile. To see what is in "
+				       "the queues, run rdma-trace dump --all.",
+				       sample->silent, sample->silent == 1 ? "" : "es");
+	return g_strdup_printf("No process%s has a QP or a CQ that can be counted.", which);
 }

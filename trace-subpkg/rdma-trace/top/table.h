@@ -29,6 +29,6 @@ char *table_summary(const struct sample *sample);
 char *table_heading(enum view view);
 char *table_line(enum view view, const struct queue *row);
 /* What stands in place of a table with no rows. */
-char *table_empty(const struct selection *selection);
+char *table_empty(const struct sample *sample, const struct selection *selection);
 
 #endif

@@ -65,7 +65,7 @@ static void print_table(const struct sample *sample)
 	g_autoptr(GPtrArray) rows = table_rows(sample, layout.view, layout.order);
 
 	if (!sample->queues->len) {
-		print_line(table_empty(&sampler.selection));
+		print_line(table_empty(sample, &sampler.selection));
 		return;
 	}
 	print_line(table_summary(sample));
