@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "batch.h"
+#include "counters/count.h"
 #include "counters/slots.h"
 #include "cq.h"
 #include "hooks.h"

@@ -213,6 +213,7 @@ static bool is_absent(const struct fact *fact)
 	case FACT_BITS:
 		return !fact->number;
 	case FACT_PROCESS:
+	case FACT_CIRCLE:
 	case FACT_QP:
 	case FACT_OBJECT:
 	case FACT_REQUEST:

@@ -135,7 +135,7 @@ struct finding *stuck_unexplained(struct trouble *t)
 {
 	return found(t->sender->qp->object.queues,
 		     "{0} had {1}, and none finished in {2}[; {3}]", NULL, QP(t->sender),
-		     COUNT(stuck_sends(t->sender)->unfinished, "send"),
+		     COUNT(stuck_sends(t->sender)->unfinished, "outstanding send"),
 		     DURATION(dumped(process_of(t->sender))->pause_ns),
 		     PHRASE(t->peer ? NULL : "its peer is not in the dump"));
 }
