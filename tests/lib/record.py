@@ -43,14 +43,14 @@ def load(devices: dict[str, Any], requests: int, threads: int = 1,
 class Puppet:
     """A fake-verbs that lives until close(). Start it with `command`."""
 
-    def __init__(self, machine: Machine):
+    def __init__(self, machine: Machine, endpoint: str = "mlx5_0"):
         folder = machine.mkdtemp("puppet")
         self.answers, self.pid_file = folder / "answers", folder / "pid"
         os.mkfifo(folder / "orders")
         self.orders = os.fdopen(os.open(folder / "orders", os.O_RDWR), "w")
         self.expected = 1
         self.command = ["sh", "-c", f"echo $$ >{self.pid_file}; "
-                        f"exec fake-verbs mlx5_0 <{folder}/orders >{self.answers}"]
+                        f"exec fake-verbs {endpoint} <{folder}/orders >{self.answers}"]
 
     def in_background(self, line: str) -> list[str]:
         """A command that starts it, and runs the shell line once it has opened its device."""

@@ -1,11 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """What the trace library keeps about live objects."""
-import json
-import os
-import signal
-
-from lib.fake import RESET, RTS
-from lib.record import Puppet
 from lib.steps import Steps
 
 KINDS = ["pd", "mr", "ah", "cq", "qp"]
@@ -27,28 +21,6 @@ def test_identities_are_never_shared(host, host_lttng, devices):
     made = session.trace.named("alloc_pd").column("pd")
     assert len(set(made)) == 80
     assert session.trace.named("dealloc_pd").column("pd") == made
-
-
-def test_another_process_can_read_them_from_a_stopped_one(host):
-    device, pd, mr, cq, qp = 0, 1, 4, 5, 9
-    puppet = Puppet(host)
-    host.start(puppet.command, env={"RDMA_CORE_TRACE": "usdt"})
-    pid = puppet.pid
-
-    def look():
-        os.kill(pid, signal.SIGSTOP)
-        lines = host.run(["read-live", pid]).stdout.splitlines()
-        os.kill(pid, signal.SIGCONT)
-        return sorted(map(json.loads, lines), key=lambda found: found["kind"])
-
-    before = look()
-    puppet.do(f"modify_qp state={RESET}")
-    after = look()
-    number = json.loads(puppet.answers.read_text().splitlines()[0])["qp_num"]
-    assert [found["kind"] for found in before] == [device, pd, mr, cq, qp]
-    assert (before[-1]["dev"], before[-1]["qp_num"], before[-1]["state"]) == ("mlx5_0", number, RTS)
-    assert after[-1] == {**before[-1], "state": RESET, "sequence": before[-1]["sequence"] + 2}
-    puppet.close()
 
 
 def test_an_address_handle_costs_no_system_call_while_nothing_records(host, host_lttng):

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Whom `explain` blames in the dumps of a job. */
+#include <json.h>
+
+#include "tests/unit/unit.h"
+
+#include "explain/finding.h"
+#include "explain/triggers.h"
+#include "explain/words.h"
+#include "script.h"
+
+#define RANKS 4
+
+static struct script script;
+
+struct rank {
+	int unfinished, receives, messages;
+	bool moved;
+	const char *state;
+};
+
+/* Rank N has end N, which is connected to end N ^ 1. */
+static struct inquiry *judge_job(const struct rank *ranks, int64_t length)
+{
+	script_begin(&script);
+	for (int host = 0; host < 2; host++)
+		script.sources[host].notes = json_tokener_parse("{\"processes\": []}");
+	for (int end = 0; end < RANKS; end++) {
+		g_autofree char *entry = g_strdup_printf("{\"pid\": %d, \"rank\": %d}", 100 + end, end);
+
+		script_open(&script, end, true, false);
+		json_object_array_add(json_object_object_get(script.sources[end % 2].notes, "processes"),
+				      json_tokener_parse(entry));
+	}
+	for (int end = 0; end < RANKS; end++) {
+		const struct rank *rank = &ranks[end];
+
+		script.sources[end % 2].recorded[EV_DUMP(process)] = true;
+		EMIT(&script, end, EV_DUMP(cq_queue), N(cq, ID(end, CQ_ID)), N(waiting, rank->messages),
+		     N(messages, rank->messages), N(moved, 0));
+		EMIT(&script, end, EV_DUMP(qp_queues), N(qp, ID(end, QP_ID)),
+		     N(unfinished, rank->unfinished), N(sends_moved, rank->moved),
+		     N(receives, rank->receives), N(receives_moved, 0), N(needs_receive, 1),
+		     N(length, length));
+		EMIT(&script, end, EV_DUMP(process), N(pid, 100 + end), T(state, rank->state ?: "S"),
+		     N(pause_ns, SECOND), N(cpu_ns, 0), N(changes, 0));
+	}
+	model_finish(script.model);
+	return inquire(script.model, NULL);
+}
+
+/* Expects one finding that has these words, or with NO_CAUSE none. */
+static void expect(const struct rank *ranks, int64_t length, enum cause cause, int culprit,
+		   unsigned int affected, const char *words)
+{
+	struct inquiry *q = judge_job(ranks, length);
+
+	assert_int_equal(q->findings->len, cause != NO_CAUSE);
+	if (cause != NO_CAUSE) {
+		const struct finding *finding = q->findings->pdata[0];
+		g_autofree char *summary = summary_of(q, finding);
+
+		assert_int_equal(finding->cause, cause);
+		assert_int_equal(finding->process->rank, culprit);
+		assert_int_equal(finding->affected ? finding->affected->len : 0, affected);
+		if (!strstr(summary, words))
+			fail_msg("%s", summary);
+	}
+	inquiry_free(q);
+	model_free(script.model);
+	for (int host = 0; host < 2; host++)
+		json_object_put(script.sources[host].notes);
+}
+
+#define JOB(...) ((const struct rank[RANKS]){ __VA_ARGS__ })
+#define EXPECT_NONE(ranks, length) expect(ranks, length, NO_CAUSE, 0, 0, NULL)
+
+static void the_rank_with_no_receive_is_blamed(void **state)
+{
+	expect(JOB({ .unfinished = 1 }, { .state = "T" }), 64, CAUSE_RECEIVER_NOT_READY, 1, 1,
+	       "is stopped");
+}
+
+static void what_moves_or_may_be_under_way_is_no_finding(void **state)
+{
+	EXPECT_NONE(JOB({ .unfinished = 1, .moved = true }), 64);
+	EXPECT_NONE(JOB({ .unfinished = 1 }, { .receives = 1 }), 64);
+	EXPECT_NONE(JOB({ .unfinished = 1 }), 1 << 30);
+}
+
+static void a_circle_is_one_finding(void **state)
+{
+	expect(JOB({ .unfinished = 1 }, { .unfinished = 1 }), 64, CAUSE_RECEIVER_NOT_READY, 0, 1,
+	       "rank 0 -> rank 1 -> rank 0");
+}
+
+static void unpolled_messages_count_only_if_a_peer_waits(void **state)
+{
+	expect(JOB([2] = { .messages = 3, .receives = 9, .state = "R" }), 64, CAUSE_NOT_POLLING, 2,
+	       1, "is running");
+	EXPECT_NONE(JOB({ .messages = 3 }, { .messages = 1 }), 64);
+	EXPECT_NONE(JOB({ .messages = 3 }, { .moved = true }), 64);
+	EXPECT_NONE(JOB({ .messages = 3, .moved = true }), 64);
+}
+
+static void receives_that_are_used_up_but_unpolled_hold_a_sender_up(void **state)
+{
+	expect(JOB({ .unfinished = 1 }, { .receives = 2, .messages = 2 }), 64, CAUSE_NOT_POLLING, 1,
+	       1, "2 messages");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_rank_with_no_receive_is_blamed),
+		cmocka_unit_test(what_moves_or_may_be_under_way_is_no_finding),
+		cmocka_unit_test(a_circle_is_one_finding),
+		cmocka_unit_test(unpolled_messages_count_only_if_a_peer_waits),
+		cmocka_unit_test(receives_that_are_used_up_but_unpolled_hold_a_sender_up),
+	};
+
+	g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
