@@ -8,12 +8,16 @@ from . import ctf
 from .machine import Machine
 from .record import Puppet
 
+# A puppet ends when its pipe is collected.
+_alive: list[Puppet] = []
+
 
 def started(machine: Machine, endpoint: str = "mlx5_0", *commands: str, before: Any = (),
             **how: Any) -> Puppet:
     """A fake-verbs that has obeyed the commands. `before` is what runs it, such as unshare."""
     puppet = Puppet(machine, endpoint)
     machine.start([*before, *puppet.command], **how)
+    _alive.append(puppet)
     puppet.do(*commands)
     return puppet
 

@@ -13,14 +13,14 @@
 
 static struct script script;
 
-struct rank {
+struct look {
 	int unfinished, receives, messages;
 	bool moved;
 	const char *state;
 };
 
 /* Rank N has end N, which is connected to end N ^ 1. */
-static struct inquiry *judge_job(const struct rank *ranks, int64_t length)
+static struct inquiry *judge_job(const struct look *ranks, int64_t length)
 {
 	script_begin(&script);
 	for (int host = 0; host < 2; host++)
@@ -33,7 +33,7 @@ static struct inquiry *judge_job(const struct rank *ranks, int64_t length)
 				      json_tokener_parse(entry));
 	}
 	for (int end = 0; end < RANKS; end++) {
-		const struct rank *rank = &ranks[end];
+		const struct look *rank = &ranks[end];
 
 		script.sources[end % 2].recorded[EV_DUMP(process)] = true;
 		EMIT(&script, end, EV_DUMP(cq_queue), N(cq, ID(end, CQ_ID)), N(waiting, rank->messages),
@@ -50,7 +50,7 @@ static struct inquiry *judge_job(const struct rank *ranks, int64_t length)
 }
 
 /* Expects one finding that has these words, or with NO_CAUSE none. */
-static void expect(const struct rank *ranks, int64_t length, enum cause cause, int culprit,
+static void expect(const struct look *ranks, int64_t length, enum cause cause, int culprit,
 		   unsigned int affected, const char *words)
 {
 	struct inquiry *q = judge_job(ranks, length);
@@ -72,12 +72,12 @@ static void expect(const struct rank *ranks, int64_t length, enum cause cause, i
 		json_object_put(script.sources[host].notes);
 }
 
-#define JOB(...) ((const struct rank[RANKS]){ __VA_ARGS__ })
+#define JOB(...) ((const struct look[RANKS]){ __VA_ARGS__ })
 #define EXPECT_NONE(ranks, length) expect(ranks, length, NO_CAUSE, 0, 0, NULL)
 
 static void the_rank_with_no_receive_is_blamed(void **state)
 {
-	expect(JOB({ .unfinished = 1 }, { .state = "T" }), 64, CAUSE_RECEIVER_NOT_READY, 1, 1,
+	expect(JOB({ .unfinished = 1 }, { .state = "T" }), 64, RECEIVER_NOT_READY, 1, 1,
 	       "is stopped");
 }
 
@@ -90,13 +90,13 @@ static void what_moves_or_may_be_under_way_is_no_finding(void **state)
 
 static void a_circle_is_one_finding(void **state)
 {
-	expect(JOB({ .unfinished = 1 }, { .unfinished = 1 }), 64, CAUSE_RECEIVER_NOT_READY, 0, 1,
+	expect(JOB({ .unfinished = 1 }, { .unfinished = 1 }), 64, RECEIVER_NOT_READY, 0, 1,
 	       "rank 0 -> rank 1 -> rank 0");
 }
 
 static void unpolled_messages_count_only_if_a_peer_waits(void **state)
 {
-	expect(JOB([2] = { .messages = 3, .receives = 9, .state = "R" }), 64, CAUSE_NOT_POLLING, 2,
+	expect(JOB([2] = { .messages = 3, .receives = 9, .state = "R" }), 64, NOT_POLLING, 2,
 	       1, "is running");
 	EXPECT_NONE(JOB({ .messages = 3 }, { .messages = 1 }), 64);
 	EXPECT_NONE(JOB({ .messages = 3 }, { .moved = true }), 64);
@@ -105,7 +105,7 @@ static void unpolled_messages_count_only_if_a_peer_waits(void **state)
 
 static void receives_that_are_used_up_but_unpolled_hold_a_sender_up(void **state)
 {
-	expect(JOB({ .unfinished = 1 }, { .receives = 2, .messages = 2 }), 64, CAUSE_NOT_POLLING, 1,
+	expect(JOB({ .unfinished = 1 }, { .receives = 2, .messages = 2 }), 64, NOT_POLLING, 1,
 	       1, "2 messages");
 }
 

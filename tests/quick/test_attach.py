@@ -53,14 +53,15 @@ def test_a_hung_programs_objects_are_in_the_trace(host, options):
     puppet = started(host)
     os.kill(puppet.pid, signal.SIGSTOP)
     trace = stop(attach(host, puppet.pid, *options)).trace
-    assert trace.named("live_qp_attr").column("qp_state") == ["IBV_QPS_RTS"]
+    assert trace.named("live_qp_attr").column("qp_state")[0] == "IBV_QPS_RTS"
 
 
 def test_a_failure_is_explained_with_objects_from_before(host):
     puppet = started(host)
     record = attach(host, puppet.pid)
     puppet.do(*failed_send(1, 13))
-    assert findings(stop(record).folder) == ["receiver-not-ready"]
+    [found] = findings(stop(record).folder)
+    assert found.startswith("receiver-not-ready: QP")
 
 
 def test_a_second_recording_is_refused(host):

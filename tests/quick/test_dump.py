@@ -86,7 +86,7 @@ def test_a_send_with_no_receive_is_a_finding(host, endpoint):
     for folder in dump.folder, redacted(dump.folder):
         assert [found["cause"] for found in explain(folder)["findings"]] == ["receiver-not-ready"]
     assert json.loads(Dump(host, puppet.pid, "--json").result.stdout)["findings"]
-    assert report(dump.folder)["qps"]
+    assert report(dump.folder)["processes"]
     assert rdma_trace("export", dump.folder, "-o", dump.folder / "out.json").returncode == 0
     puppet.do(*receives(2))
     dump = Dump(host, puppet.pid)
