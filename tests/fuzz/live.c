@@ -50,7 +50,8 @@ static void build(unsigned int provider)
 	image.root.objects.table = (uintptr_t)AT(table) + TABLE_BITS;
 	image.root.kept = AT(kept);
 	image.root.counters[0] = AT(host);
-	g_strlcpy(image.provider, providers[provider % G_N_ELEMENTS(providers)], sizeof(image.provider));
+	g_strlcpy(image.provider, providers[provider % G_N_ELEMENTS(providers)],
+		  sizeof(image.provider));
 	g_strlcpy(image.release, RDMA_TRACE_UPSTREAM, sizeof(image.release));
 	image.device.e.dev = image.device.e.provider = AT(provider);
 	image.device.e.rdma_core_version = AT(release);

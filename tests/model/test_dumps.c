@@ -26,24 +26,27 @@ static struct inquiry *judge_job(const struct look *ranks, int64_t length)
 	for (int host = 0; host < 2; host++)
 		script.sources[host].notes = json_tokener_parse("{\"processes\": []}");
 	for (int end = 0; end < RANKS; end++) {
-		g_autofree char *entry = g_strdup_printf("{\"pid\": %d, \"rank\": %d}", 100 + end, end);
+		g_autofree char *entry =
+			g_strdup_printf("{\"pid\": %d, \"rank\": %d}", 100 + end, end);
 
 		script_open(&script, end, true, false);
-		json_object_array_add(json_object_object_get(script.sources[end % 2].notes, "processes"),
-				      json_tokener_parse(entry));
+		json_object_array_add(
+			json_object_object_get(script.sources[end % 2].notes, "processes"),
+			json_tokener_parse(entry));
 	}
 	for (int end = 0; end < RANKS; end++) {
 		const struct look *rank = &ranks[end];
 
 		script.sources[end % 2].recorded[EV_DUMP(process)] = true;
-		EMIT(&script, end, EV_DUMP(cq_queue), N(cq, ID(end, CQ_ID)), N(waiting, rank->messages),
-		     N(messages, rank->messages), N(moved, 0));
+		EMIT(&script, end, EV_DUMP(cq_queue), N(cq, ID(end, CQ_ID)),
+		     N(waiting, rank->messages), N(messages, rank->messages), N(moved, 0));
 		EMIT(&script, end, EV_DUMP(qp_queues), N(qp, ID(end, QP_ID)),
 		     N(unfinished, rank->unfinished), N(sends_moved, rank->moved),
 		     N(receives, rank->receives), N(receives_moved, 0), N(needs_receive, 1),
 		     N(length, length));
-		EMIT(&script, end, EV_DUMP(process), N(pid, 100 + end), T(state, rank->state ?: "S"),
-		     N(pause_ns, SECOND), N(cpu_ns, 0), N(changes, 0));
+		EMIT(&script, end, EV_DUMP(process), N(pid, 100 + end),
+		     T(state, rank->state ?: "S"), N(pause_ns, SECOND), N(cpu_ns, 0),
+		     N(changes, 0));
 	}
 	model_finish(script.model);
 	return inquire(script.model, NULL);
@@ -96,8 +99,8 @@ static void a_circle_is_one_finding(void **state)
 
 static void unpolled_messages_count_only_if_a_peer_waits(void **state)
 {
-	expect(JOB([2] = { .messages = 3, .receives = 9, .state = "R" }), 64, NOT_POLLING, 2,
-	       1, "is running");
+	expect(JOB([2] = { .messages = 3, .receives = 9, .state = "R" }), 64, NOT_POLLING, 2, 1,
+	       "is running");
 	EXPECT_NONE(JOB({ .messages = 3 }, { .messages = 1 }), 64);
 	EXPECT_NONE(JOB({ .messages = 3 }, { .moved = true }), 64);
 	EXPECT_NONE(JOB({ .messages = 3, .moved = true }), 64);
@@ -105,8 +108,8 @@ static void unpolled_messages_count_only_if_a_peer_waits(void **state)
 
 static void receives_that_are_used_up_but_unpolled_hold_a_sender_up(void **state)
 {
-	expect(JOB({ .unfinished = 1 }, { .receives = 2, .messages = 2 }), 64, NOT_POLLING, 1,
-	       1, "2 messages");
+	expect(JOB({ .unfinished = 1 }, { .receives = 2, .messages = 2 }), 64, NOT_POLLING, 1, 1,
+	       "2 messages");
 }
 
 int main(void)

@@ -37,10 +37,11 @@ static int find_note(struct dl_phdr_info *info, size_t size, void *unused)
 {
 	for (int i = 0; i < info->dlpi_phnum; i++) {
 		const ElfW(Phdr) *header = &info->dlpi_phdr[i];
-		char *name = header->p_type != PT_NOTE ?
-				     NULL :
-				     memmem((char *)info->dlpi_addr + header->p_vaddr, header->p_memsz,
-					    LIVE_NOTE_NAME, sizeof(LIVE_NOTE_NAME));
+		char *name =
+			header->p_type != PT_NOTE ?
+				NULL :
+				memmem((char *)info->dlpi_addr + header->p_vaddr, header->p_memsz,
+				       LIVE_NOTE_NAME, sizeof(LIVE_NOTE_NAME));
 
 		if (name)
 			distance = (int32_t *)(name + ((sizeof(LIVE_NOTE_NAME) + 3) & ~3UL));
@@ -64,7 +65,8 @@ static void *scribble(void *unused)
 		volatile uintptr_t *word = objects[rand_r(&seed) % found] + rand_r(&seed) % 10;
 		uintptr_t before = *word;
 
-		*word = rand_r(&seed) % 2 ? (uintptr_t)rand_r(&seed) * 0x100000001 : (uintptr_t)root;
+		*word = rand_r(&seed) % 2 ? (uintptr_t)rand_r(&seed) * 0x100000001 :
+					    (uintptr_t)root;
 		sched_yield();
 		*word = before;
 	}
@@ -75,7 +77,8 @@ static void make_circle(void)
 {
 	struct map_slot *slot;
 
-	map_for_each(&root->objects, slot) {
+	map_for_each(&root->objects, slot)
+	{
 		struct device *device = (struct device *)slot->value;
 
 		if (slot->key && device->object.kind == OBJECT_DEVICE)
@@ -148,7 +151,8 @@ static void block(void)
 		err(1, "mount");
 	pthread_create(&server, NULL, serve_file, &fuse);
 	file = open(place, O_RDONLY);
-	page = fstat(file, &status) ? MAP_FAILED : mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE, file, 0);
+	page = fstat(file, &status) ? MAP_FAILED :
+				      mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE, file, 0);
 	if (page == MAP_FAILED)
 		err(1, "mmap");
 	close(file);
@@ -164,7 +168,8 @@ int main(int argc, char **argv)
 	pthread_t thread;
 
 	prepare_pauses();
-	must(create_rc(must(ibv_alloc_pd(context)), must(ibv_create_cq(context, 1, NULL, NULL, 0))));
+	must(create_rc(must(ibv_alloc_pd(context)),
+		       must(ibv_create_cq(context, 1, NULL, NULL, 0))));
 	dl_iterate_phdr(find_note, NULL);
 	watched = root = (struct live_root *)((char *)must(distance) + *distance);
 	if (!strcmp(how, "scribble"))

@@ -14,7 +14,7 @@ void path_as_text(struct path_text *text, const struct ibv_ah_attr *path,
 }
 
 void describe_qp_attr(struct qp_description *d, const struct ibv_qp_attr *attr, int mask,
-		     const struct source_gid *source, const struct source_gid *alt_source)
+		      const struct source_gid *source, const struct source_gid *alt_source)
 {
 	const struct ibv_ah_attr *path = mask & IBV_QP_AV ? &attr->ah_attr : NULL;
 	const struct ibv_ah_attr *alt = mask & IBV_QP_ALT_PATH ? &attr->alt_ah_attr : NULL;
@@ -40,8 +40,8 @@ void describe_qp_state(struct qp_description *d, const struct rdma_core_verbs_cr
 	d->e.old_state = RDMA_ABSENT;
 }
 
-void describe_ah(struct rdma_core_verbs_create_ah *e, struct path_text *text,
-			const char *dev, const struct ah_state *state, int64_t id)
+void describe_ah(struct rdma_core_verbs_create_ah *e, struct path_text *text, const char *dev,
+		 const struct ah_state *state, int64_t id)
 {
 	const struct ibv_ah_attr *path = &state->path;
 

@@ -119,7 +119,8 @@ void recorder_join(void)
 
 static int receive_descriptor(int socket, const uint8_t *key)
 {
-	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(8))), sent[ATTACH_KEY_SIZE] = {};
+	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(8))),
+		sent[ATTACH_KEY_SIZE] = {};
 	struct msghdr message = { .msg_iov = &(struct iovec){ sent, sizeof(sent) },
 				  .msg_iovlen = 1,
 				  .msg_control = control,
@@ -146,7 +147,8 @@ int recorder_get_ring(const uint8_t *key, const char **why)
 	int connection = say("ring", ""), fd = -1;
 
 	*why = "`rdma-trace record` has ended, or is on another host or network namespace";
-	if (connection >= 0 && !is_answered(connection, key ? ATTACH_PATIENCE_SECONDS : RING_PATIENCE_SECONDS))
+	if (connection >= 0 &&
+	    !is_answered(connection, key ? ATTACH_PATIENCE_SECONDS : RING_PATIENCE_SECONDS))
 		*why = "`rdma-trace record` did not answer";
 	else if (connection >= 0)
 		fd = receive_descriptor(connection, key);

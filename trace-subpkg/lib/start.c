@@ -99,7 +99,8 @@ static bool wants_lttng(unsigned int mode)
 static void connect_shims(unsigned int mode)
 {
 	static bool has_backend;
-	const struct backend *lttng = wants_lttng(mode) ? lttng_load(mode != RDMA_TRACE_AUTO) : NULL;
+	const struct backend *lttng =
+		wants_lttng(mode) ? lttng_load(mode != RDMA_TRACE_AUTO) : NULL;
 
 	if ((recorder_has_ring() && ring_join()) || lttng)
 		__atomic_store_n(&has_backend, true, __ATOMIC_RELAXED);

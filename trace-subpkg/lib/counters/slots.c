@@ -65,7 +65,8 @@ static struct segment *add_segment(void)
 		size = COUNTERS_MAX_SLOTS;
 	errno = ENOSPC;
 	if (segment_count < COUNTERS_MAX_SEGMENTS)
-		memory = mode == SLOTS_SHARED ? attach_new_segment(size) : map_private_segment(size);
+		memory =
+			mode == SLOTS_SHARED ? attach_new_segment(size) : map_private_segment(size);
 	if (!memory) {
 		if (!complained && mode == SLOTS_SHARED)
 			rdma_trace_complain("no counters for some queues: no shared memory: %m");

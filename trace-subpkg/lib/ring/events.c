@@ -72,7 +72,8 @@ RING_INLINE bool pass_on(const struct event *event, const void *record)
 {
 	if (__builtin_expect(event->other != NULL, 0) && !(object && event->pool == RING_STATE))
 		event->other(record);
-	return __atomic_load_n(__atomic_load_n(&event->recording, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED);
+	return __atomic_load_n(__atomic_load_n(&event->recording, __ATOMIC_ACQUIRE),
+			       __ATOMIC_RELAXED);
 }
 
 /* Out of line, for the many events that are rare. */

@@ -39,7 +39,9 @@ static uint32_t this_writer(void)
 
 	if (writer)
 		return writer;
-	writer = __atomic_add_fetch(&shared_in(this_area()->memory)->writers, 1, __ATOMIC_RELAXED) ?: 1;
+	writer =
+		__atomic_add_fetch(&shared_in(this_area()->memory)->writers, 1, __ATOMIC_RELAXED) ?:
+												    1;
 	if (!__atomic_compare_exchange_n(&ring.process->writer, &none, writer, false,
 					 __ATOMIC_RELAXED, __ATOMIC_RELAXED))
 		return none;
@@ -198,7 +200,8 @@ static bool read_geometry(int fd, struct ring_area *area, bool *counts_cycles)
 	memcpy(area->pools, start + offsetof(struct ring_header, pools), sizeof(area->pools));
 	memcpy(&cycles, start + offsetof(struct ring_header, counts_cycles), sizeof(cycles));
 	*counts_cycles = cycles;
-	for (const struct ring_geometry *pool = area->pools; pool < area->pools + RING_POOLS; pool++)
+	for (const struct ring_geometry *pool = area->pools; pool < area->pools + RING_POOLS;
+	     pool++)
 		if (pool->offset < RING_CHUNKS_OFFSET || pool->offset > (uint64_t)size ||
 		    (pool->offset | pool->chunk_size) % RING_MIN_CHUNK || !pool->chunk_size ||
 		    pool->chunk_count > RING_MAX_CHUNKS ||

@@ -19,7 +19,7 @@ static __attribute__((noinline)) int traced_req_notify_cq(struct ibv_cq *cq, int
 }
 
 DATA_PATH(int, req_notify_cq, IDLE(req_notify_cq), real_ops(cq->context)->req_notify_cq,
-	  (struct ibv_cq *cq, int solicited_only), cq, solicited_only);
+	  (struct ibv_cq * cq, int solicited_only), cq, solicited_only);
 
 void wrap_notify(struct verbs_context *context)
 {

@@ -141,7 +141,7 @@ static __attribute__((noinline)) int traced_poll_cq(struct ibv_cq *ibcq, int ent
 }
 
 DATA_PATH(int, poll_cq, ALL_IDLE(completion), real_ops(cq->context)->poll_cq,
-	  (struct ibv_cq *cq, int entries, struct ibv_wc *wc), cq, entries, wc);
+	  (struct ibv_cq * cq, int entries, struct ibv_wc *wc), cq, entries, wc);
 
 void wrap_poll(struct verbs_context *context)
 {
@@ -251,8 +251,9 @@ static __attribute__((noinline)) int traced_next_poll(struct ibv_cq_ex *cq, next
 }
 
 DATA_PATH(int, start_poll, ALL_IDLE(completion), cq_of(cq)->real_start_poll,
-	  (struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr), cq, attr);
-DATA_PATH(int, next_poll, ALL_IDLE(completion), cq_of(cq)->real_next_poll, (struct ibv_cq_ex *cq), cq);
+	  (struct ibv_cq_ex * cq, struct ibv_poll_cq_attr *attr), cq, attr);
+DATA_PATH(int, next_poll, ALL_IDLE(completion), cq_of(cq)->real_next_poll, (struct ibv_cq_ex * cq),
+	  cq);
 
 /* What the program asked for, less what the provider has no function for. */
 static uint64_t readable_parts(const struct ibv_cq_ex *ibcq, uint64_t asked)

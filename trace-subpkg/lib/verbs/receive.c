@@ -113,7 +113,8 @@ static __attribute__((noinline)) int traced_post_recv(struct ibv_qp *ibqp, struc
 }
 
 DATA_PATH(int, post_recv, IDLE(post_recv), real_ops(qp->context)->post_recv,
-	  (struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr), qp, wr, bad_wr);
+	  (struct ibv_qp * qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr), qp, wr,
+	  bad_wr);
 
 static __attribute__((noinline)) int traced_post_srq_recv(struct ibv_srq *srq,
 							  struct ibv_recv_wr *wr,
@@ -136,7 +137,8 @@ static __attribute__((noinline)) int traced_post_srq_recv(struct ibv_srq *srq,
 }
 
 DATA_PATH(int, post_srq_recv, IDLE(post_srq_recv), real_ops(srq->context)->post_srq_recv,
-	  (struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr), srq, wr, bad_wr);
+	  (struct ibv_srq * srq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr), srq, wr,
+	  bad_wr);
 
 void wrap_receive(struct verbs_context *context)
 {
@@ -164,7 +166,8 @@ static __attribute__((noinline)) int traced_post_wq_recv(struct ibv_wq *ibwq,
 }
 
 DATA_PATH(int, post_wq_recv, IDLE(post_wq_recv), wq_of(wq)->real_post,
-	  (struct ibv_wq *wq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr), wq, wr, bad_wr);
+	  (struct ibv_wq * wq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr), wq, wr,
+	  bad_wr);
 
 void wrap_wq_post(struct wq *wq, struct ibv_wq *ibwq)
 {

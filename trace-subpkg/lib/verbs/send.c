@@ -166,7 +166,8 @@ static __attribute__((noinline)) int traced_post_send(struct ibv_qp *ibqp, struc
 }
 
 DATA_PATH(int, post_send, ALL_IDLE(post_send), real_ops(qp->context)->post_send,
-	  (struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr), qp, wr, bad_wr);
+	  (struct ibv_qp * qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr), qp, wr,
+	  bad_wr);
 
 void wrap_send(struct verbs_context *context)
 {

@@ -13,7 +13,8 @@ static void set_watch(struct watch *watch, bool always, const struct rdma_trace_
 	static const int one = 1;
 
 	/* Other threads read it without a lock, so it is written only to change it. */
-	if (watch->success == &one || (!always && watch->success == success->recording && watch->failure == failure->recording))
+	if (watch->success == &one || (!always && watch->success == success->recording &&
+				       watch->failure == failure->recording))
 		return;
 	watch->success = always ? &one : success->recording;
 	watch->failure = failure->recording;

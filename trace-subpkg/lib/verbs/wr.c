@@ -367,7 +367,8 @@ static __attribute__((cold, noinline)) void put_on(struct qp *qp, struct ibv_qp_
 }
 
 /* It has to look the QP up in any case, so it also serves any provider. */
-static __attribute__((noinline)) void traced_wr_start(struct ibv_qp_ex *ibqp, void (*unused)(struct ibv_qp_ex *))
+static __attribute__((noinline)) void traced_wr_start(struct ibv_qp_ex *ibqp,
+						      void (*unused)(struct ibv_qp_ex *))
 {
 	struct qp *qp = wrapped_qp(ibqp);
 
@@ -387,7 +388,7 @@ static __attribute__((noinline)) void traced_wr_start(struct ibv_qp_ex *ibqp, vo
 		rewrap_wr_complete(qp, ibqp);
 }
 
-DATA_PATH(void, wr_start, ALL_IDLE(post_send), NULL, (struct ibv_qp_ex *ibqp), ibqp);
+DATA_PATH(void, wr_start, ALL_IDLE(post_send), NULL, (struct ibv_qp_ex * ibqp), ibqp);
 
 static const struct wr_ops *shared_ops(const struct ibv_qp_ex *ibqp, uint64_t made_for)
 {

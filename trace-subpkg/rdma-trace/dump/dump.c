@@ -94,7 +94,8 @@ static void look_at_all(GPtrArray *all, bool spares_memory)
 	for (guint i = 0; i < all->len; i++) {
 		struct dumped *dumped = all->pdata[i];
 		const struct target *target = &dumped->look.target;
-		struct errand_work work = { look_twice, &dumped->look,
+		struct errand_work work = { look_twice,
+					    &dumped->look,
 					    { target->folder, target->memory } };
 		g_auto(Fault) fault = {};
 
@@ -105,7 +106,8 @@ static void look_at_all(GPtrArray *all, bool spares_memory)
 			dumped->sheet = g_bytes_new(NULL, 0);
 		}
 	}
-	deadline = g_get_monotonic_time() + (int64_t)(pause_seconds * G_TIME_SPAN_SECOND) + PATIENCE_US;
+	deadline = g_get_monotonic_time() + (int64_t)(pause_seconds * G_TIME_SPAN_SECOND) +
+		   PATIENCE_US;
 	for (guint i = 0; i < all->len; i++) {
 		struct dumped *dumped = all->pdata[i];
 		bool whole;
@@ -157,7 +159,8 @@ static bool read_options(char **operands, GArray **pids)
 		return REFUSE("-o needs a folder's name");
 	if (pause_words && !seconds_from_text(pause_words, PAUSE_MIN, PAUSE_MAX, &pause_seconds))
 		return REFUSE("--pause takes from 0.1 to 600 seconds, not \"%s\"", pause_words);
-	return selection_prepare(&selection) && (wants_all || (*pids = pids_from_words((char *[]){ named, more, NULL })));
+	return selection_prepare(&selection) &&
+	       (wants_all || (*pids = pids_from_words((char *[]){ named, more, NULL })));
 }
 
 /* Each host has a folder of its own in -o's, so that one line can run on all hosts of a job. */
@@ -246,7 +249,8 @@ static int dump(char **operands)
 }
 
 static const GOptionEntry options[] = {
-	{ "pid", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &pid_words, "Dump these processes", "PID,..." },
+	{ "pid", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &pid_words, "Dump these processes",
+	  "PID,..." },
 	{ "all", 'a', 0, G_OPTION_ARG_NONE, &wants_all, "Dump every process that uses RDMA", NULL },
 	SELECTION_OPTIONS(selection),
 	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
@@ -257,5 +261,6 @@ static const GOptionEntry options[] = {
 	{},
 };
 
-COMMAND(dump, .operands = "[PID...]", .summary = "look into running processes, and say why they hang",
-	.options = options, .run = dump);
+COMMAND(dump, .operands = "[PID...]",
+	.summary = "look into running processes, and say why they hang", .options = options,
+	.run = dump);

@@ -58,9 +58,10 @@ static bool add_objects(const struct target *target, struct queue_watch *watch,
 	queues_finish(watch, objects, sheet, missing);
 	live_past_read(target, sheet);
 	if (objects->unread)
-		g_ptr_array_add(missing,
-				g_strdup_printf("%u of its objects, which kept changing or are damaged",
-						objects->unread));
+		g_ptr_array_add(
+			missing,
+			g_strdup_printf("%u of its objects, which kept changing or are damaged",
+					objects->unread));
 	return true;
 }
 
@@ -96,7 +97,8 @@ void look_twice(FILE *sheet, int line, void *data)
 		g_ptr_array_add(missing, g_strconcat("its objects and queues, as ", why, NULL));
 	in_kernel = kernel_objects_add(target, after, why ? NULL : &second, sheet);
 	if (in_kernel < 0)
-		g_ptr_array_add(missing, g_strdup("the kernel's view, as RDMA netlink does not answer"));
+		g_ptr_array_add(missing,
+				g_strdup("the kernel's view, as RDMA netlink does not answer"));
 	if (look->only_if_used && why && in_kernel <= 0 && !look->spares_memory)
 		return;
 	if (!process_refresh(&target->status))

@@ -138,7 +138,8 @@ static void print_threads(const struct overview *o)
 		printf("  it is stopped, by %s\n", state == 'T' ? "a signal" : "a debugger");
 		return;
 	}
-	printf("  %" PRId64 "%% of a CPU; threads:", payload_number(&o->process, "cpu_ns") * 100 / pause);
+	printf("  %" PRId64 "%% of a CPU; threads:",
+	       payload_number(&o->process, "cpu_ns") * 100 / pause);
 	for (const GList *wait = waits; wait; wait = wait->next)
 		printf(" %d %s%s", GPOINTER_TO_INT(g_hash_table_lookup(o->waits, wait->data)),
 		       (const char *)wait->data, wait->next ? "," : "");

@@ -62,7 +62,8 @@ static void add_process(struct store *store, const struct dumped *dumped, int64_
 			struct ring_tally *tally)
 {
 	const struct process_status *status = &dumped->look.target.status;
-	struct json_object *noted = notes_add_process("processes", status->pid, "name", status->name);
+	struct json_object *noted =
+		notes_add_process("processes", status->pid, "name", status->name);
 	struct drained event;
 
 	if (noted)

@@ -29,7 +29,8 @@ static void judge_senders(struct inquiry *q, const struct hang *hang)
 {
 	for (guint i = 0; i < q->objects->len; i++) {
 		const struct object *object = q->objects->pdata[i];
-		struct connection *c = object->kind == OBJECT_QP ? AS(qp, object)->connection : NULL;
+		struct connection *c =
+			object->kind == OBJECT_QP ? AS(qp, object)->connection : NULL;
 
 		if (c && stuck_sends(c) && object->process->dump->event &&
 		    !(c->peer && hang->of[process_of(c->peer)->index].root &&

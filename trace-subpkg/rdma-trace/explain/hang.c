@@ -116,14 +116,16 @@ GPtrArray *hang_circle(const struct hang *hang, struct process *process)
 	return NULL;
 }
 
-GPtrArray *idle_peers(const struct inquiry *q, const struct hang *hang, const struct process *process)
+GPtrArray *idle_peers(const struct inquiry *q, const struct hang *hang,
+		      const struct process *process)
 {
 	const GPtrArray *objects = objects_of(q, process);
 	GPtrArray *peers = g_ptr_array_new();
 
 	for (guint i = 0; i < objects->len; i++) {
 		const struct object *object = objects->pdata[i];
-		const struct connection *c = object->kind == OBJECT_QP ? AS(qp, object)->connection : NULL;
+		const struct connection *c =
+			object->kind == OBJECT_QP ? AS(qp, object)->connection : NULL;
 		struct process *peer = c && c->peer && !c->ended ? process_of(c->peer) : NULL;
 
 		if (peer && peer != process && c->peer->qp->object.queues && !peer->dump->moved &&

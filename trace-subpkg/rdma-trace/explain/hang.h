@@ -36,7 +36,8 @@ bool peer_lacks_receive(const struct connection *sender);
 /* The processes, from this one on, if its waits lead back to it. Otherwise NULL. */
 GPtrArray *hang_circle(const struct hang *hang, struct process *process);
 /* The dumped processes that it is connected to, in which nothing moved or lay waiting. */
-GPtrArray *idle_peers(const struct inquiry *q, const struct hang *hang, const struct process *process);
+GPtrArray *idle_peers(const struct inquiry *q, const struct hang *hang,
+		      const struct process *process);
 /* Adds all that wait for the culprit, through others too, to the finding. */
 void hang_blame(const struct inquiry *q, struct hang *hang, struct process *culprit,
 		struct finding *finding);

@@ -44,7 +44,8 @@ static void look_at_all(FILE *results, int line, void *after)
 		maps = process_file(pid, "maps", NULL);
 		if (!maps && process_find(pid, &status))
 			put(results, pid, HIDDEN);
-		else if (maps && (strstr(maps, "/libibverbs.so") || strstr(maps, "/infiniband/uverbs")))
+		else if (maps &&
+			 (strstr(maps, "/libibverbs.so") || strstr(maps, "/infiniband/uverbs")))
 			put(results, pid, USES_RDMA);
 	}
 }

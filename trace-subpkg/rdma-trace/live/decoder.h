@@ -29,12 +29,14 @@ struct decoder {
 	const char *provider;
 	/* A send stays in the queue until its completion is polled. */
 	bool until_polled;
-	bool (*sends)(const struct target *target, uintptr_t qp, bool details, struct queue_look *to);
+	bool (*sends)(const struct target *target, uintptr_t qp, bool details,
+		      struct queue_look *to);
 	bool (*receives)(const struct target *target, uintptr_t qp, bool details,
 			 struct queue_look *to);
 	bool (*cq)(const struct target *target, uintptr_t cq, bool details, struct queue_look *to);
 	/* May be NULL. */
-	bool (*srq)(const struct target *target, uintptr_t srq, bool details, struct queue_look *to);
+	bool (*srq)(const struct target *target, uintptr_t srq, bool details,
+		    struct queue_look *to);
 };
 
 extern const struct decoder efa_decoder, mlx5_decoder, rxe_decoder;

@@ -57,7 +57,8 @@ static bool is_targets(const struct query *query, struct nlattr **entry)
 {
 	g_autofree char *key = qp_key(query->device, number(entry, ATTR(RES_LQPN)));
 
-	return g_hash_table_contains(query->threads, GINT_TO_POINTER(number(entry, ATTR(RES_PID)))) ||
+	return g_hash_table_contains(query->threads,
+				     GINT_TO_POINTER(number(entry, ATTR(RES_PID)))) ||
 	       g_hash_table_contains(query->qps, key);
 }
 
@@ -124,7 +125,8 @@ static void add_cm_id(struct query *query, struct nlattr **entry)
 		  &(struct rdma_core_dump_cm_id){
 			  query->device, (int16_t)number(entry, ATTR(PORT_INDEX)),
 			  number(entry, ATTR(RES_LQPN)),
-			  state < G_N_ELEMENTS(states) ? states[state] : NULL, source, destination });
+			  state < G_N_ELEMENTS(states) ? states[state] : NULL, source,
+			  destination });
 }
 
 static const struct kind kinds[] = {
@@ -147,11 +149,13 @@ static int on_message(struct nl_msg *message, void *data)
 				    g_strdup(nla_get_string(top[ATTR(DEV_NAME)])));
 	if (!query->kind || !top[query->kind->table])
 		return NL_OK;
-	nla_for_each_nested(nested, top[query->kind->table], left)
-		if (!nla_parse_nested(entry, ATTR(MAX), nested, NULL) && is_targets(query, entry)) {
-			query->kind->add(query, entry);
-			query->added++;
-		}
+	nla_for_each_nested(nested, top[query->kind->table],
+			    left) if (!nla_parse_nested(entry, ATTR(MAX), nested, NULL) &&
+				      is_targets(query, entry))
+	{
+		query->kind->add(query, entry);
+		query->added++;
+	}
 	return NL_OK;
 }
 
@@ -205,7 +209,8 @@ int kernel_objects_add(const struct target *target, GHashTable *threads,
 	bool whole;
 
 	for (guint i = 0; objects && i < objects->queues->len; i++) {
-		const struct live_queue *queue = &g_array_index(objects->queues, struct live_queue, i);
+		const struct live_queue *queue =
+			&g_array_index(objects->queues, struct live_queue, i);
 
 		if (queue->kind == LIVE_QP)
 			g_hash_table_add(qps, qp_key(queue->device->name, queue->qp_num));

@@ -37,7 +37,10 @@ struct copy {
 	} as;
 };
 
-#define KIND(name) { VERBS_EVENT(live_##name), sizeof(((struct copy *)0)->as.name) }
+#define KIND(name)                                                            \
+	{                                                                     \
+		VERBS_EVENT(live_##name), sizeof(((struct copy *)0)->as.name) \
+	}
 static const struct {
 	const char *event;
 	size_t size;
@@ -260,9 +263,10 @@ static GArray *read_entries(struct reader *r)
 				continue;
 			if (!TARGET_GET(r->target, entry.slot.value, &object) ||
 			    object.kind >= OBJECT_KINDS) {
-				r->objects->unread += is_still &&
-						      TARGET_GET(r->target, r->target->root, &sequence) &&
-						      sequence == r->root.sequence;
+				r->objects->unread +=
+					is_still &&
+					TARGET_GET(r->target, r->target->root, &sequence) &&
+					sequence == r->root.sequence;
 				continue;
 			}
 			entry.kind = object.kind;

@@ -65,11 +65,12 @@ struct queue_watch *queues_watch(const struct target *target, const struct live_
 {
 	struct queue_watch *watch = g_new(struct queue_watch, 1);
 
-	*watch = (struct queue_watch){ target, objects,
-				       g_new0(struct watched, objects->queues->len),
-				       g_hash_table_new(g_int64_hash, g_int64_equal) };
+	*watch =
+		(struct queue_watch){ target, objects, g_new0(struct watched, objects->queues->len),
+				      g_hash_table_new(g_int64_hash, g_int64_equal) };
 	for (guint i = 0; i < objects->queues->len; i++) {
-		const struct live_queue *queue = &g_array_index(objects->queues, struct live_queue, i);
+		const struct live_queue *queue =
+			&g_array_index(objects->queues, struct live_queue, i);
 		const struct decoder *decoder = decoder_of(queue->device);
 		struct watched *w = &watch->all[i];
 
@@ -104,7 +105,8 @@ static void look(struct queue_watch *watch, bool is_last)
 			    !side->first.count)
 				continue;
 			/* Indices that are read while they change may not fit together. */
-			if (!read_side(watch, w, side, is_last) && !read_side(watch, w, side, is_last))
+			if (!read_side(watch, w, side, is_last) &&
+			    !read_side(watch, w, side, is_last))
 				w->is_unread = true;
 			side->moved |= side->last.mark != side->first.mark;
 		}
@@ -199,9 +201,10 @@ static void say_why_unread(const struct watched *w, GPtrArray *missing)
 		text = g_strdup_printf("the queues on %s, as those of %s cannot be read",
 				       device->name, device->provider);
 	else
-		text = g_strdup_printf("the queues on %s, as this rdma-trace was not built with its "
-				       "rdma-core",
-				       device->name);
+		text = g_strdup_printf(
+			"the queues on %s, as this rdma-trace was not built with its "
+			"rdma-core",
+			device->name);
 	if (g_ptr_array_find_with_equal_func(missing, text, g_str_equal, NULL))
 		g_free(text);
 	else

@@ -44,7 +44,7 @@ static bool count_ring(const struct target *target, const struct efa_sub_cq *rin
 		struct efa_io_cdesc_common entry;
 
 		if (!TARGET_GET(target, (uintptr_t)ring->buf + (uintptr_t)at * ring->cqe_size,
-				 &entry))
+				&entry))
 			return false;
 		if ((entry.flags & EFA_IO_CDESC_COMMON_PHASE_MASK) != phase)
 			break;
@@ -68,8 +68,8 @@ static bool cq(const struct target *target, uintptr_t address, bool details, str
 		return false;
 	for (size_t i = 0; i < copy.num_sub_cqs; i++) {
 		if (!TARGET_GET(target,
-				 address + offsetof(struct efa_cq, sub_cq_arr) + i * sizeof(ring),
-				 &ring) ||
+				address + offsetof(struct efa_cq, sub_cq_arr) + i * sizeof(ring),
+				&ring) ||
 		    !count_ring(target, &ring, details ? MOST_ENTRIES : 1, to))
 			return false;
 		to->mark += ring.consumed_cnt;

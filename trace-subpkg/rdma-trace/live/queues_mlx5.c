@@ -4,7 +4,7 @@
 
 #include "decoder.h"
 
-#define QP_AT(address) ((address) - offsetof(struct mlx5_qp, verbs_qp))
+#define QP_AT(address) ((address)-offsetof(struct mlx5_qp, verbs_qp))
 
 static bool read_counts(const struct mlx5_wq *wq, struct queue_look *to)
 {
@@ -52,14 +52,14 @@ static bool walk_sends(const struct target *target, const struct mlx5_qp *qp, ui
 		struct mlx5_wqe_ctrl_seg control;
 
 		if (!TARGET_GET(target,
-				 (uintptr_t)qp->sq_start + (uintptr_t)block * MLX5_SEND_WQE_BB,
-				 &control) ||
+				(uintptr_t)qp->sq_start + (uintptr_t)block * MLX5_SEND_WQE_BB,
+				&control) ||
 		    (be32toh(control.opmod_idx_opcode) >> 8 & mask & 0xffff) != block)
 			return false;
 		if (control.fm_ce_se & MLX5_WQE_CTRL_CQ_UPDATE && !found.unfinished++) {
 			found.opcode = verbs_opcode(be32toh(control.opmod_idx_opcode));
 			TARGET_GET(target, (uintptr_t)qp->sq.wrid + block * sizeof(uint64_t),
-				    &found.wr_id);
+				   &found.wr_id);
 		}
 		/* Its size is in units of 16 bytes, and a block has four. */
 		block = (block + ((be32toh(control.qpn_ds) & 0x3f) + 3) / 4) & mask;
@@ -110,9 +110,9 @@ static int list_length(const struct target *target, const struct mlx5_srq *srq, 
 		if (head == tail)
 			return length;
 		if (!TARGET_GET(target,
-				 (uintptr_t)srq->buf.MLX5_BUF_ADDRESS +
-					 ((uintptr_t)head << srq->wqe_shift),
-				 &entry))
+				(uintptr_t)srq->buf.MLX5_BUF_ADDRESS +
+					((uintptr_t)head << srq->wqe_shift),
+				&entry))
 			break;
 		head = be16toh(entry.next_wqe_index);
 	}
@@ -128,8 +128,9 @@ static bool srq(const struct target *target, uintptr_t address, bool details, st
 	    copy.max > MOST_ENTRIES || copy.wqe_shift < 0 || copy.wqe_shift > 16)
 		return false;
 	unused = list_length(target, &copy, copy.head, copy.tail);
-	resting = copy.waitq_head < 0 ? 0 :
-					list_length(target, &copy, copy.waitq_head, copy.waitq_tail);
+	resting = copy.waitq_head < 0 ?
+			  0 :
+			  list_length(target, &copy, copy.waitq_head, copy.waitq_tail);
 	if (unused < 0 || resting < 0 || unused + resting > copy.max)
 		return false;
 	to->count = copy.max - unused - resting;
@@ -153,16 +154,18 @@ static bool cq(const struct target *target, uintptr_t address, bool details, str
 		uint8_t last, opcode;
 
 		if (!TARGET_GET(target,
-				 (uintptr_t)buffer.MLX5_BUF_ADDRESS +
-					 ((uintptr_t)(at & mask) + 1) * copy.cqe_sz - 1,
-				 &last))
+				(uintptr_t)buffer.MLX5_BUF_ADDRESS +
+					((uintptr_t)(at & mask) + 1) * copy.cqe_sz - 1,
+				&last))
 			return false;
 		opcode = last >> 4;
-		if (opcode == MLX5_CQE_INVALID || (last & MLX5_CQE_OWNER_MASK) != !!(at & (mask + 1)))
+		if (opcode == MLX5_CQE_INVALID ||
+		    (last & MLX5_CQE_OWNER_MASK) != !!(at & (mask + 1)))
 			break;
 		to->received += opcode >= MLX5_CQE_RESP_WR_IMM && opcode <= MLX5_CQE_RESP_SEND_INV;
 		if (!to->count++)
-			to->failed = (int8_t)(opcode == MLX5_CQE_REQ_ERR || opcode == MLX5_CQE_RESP_ERR);
+			to->failed =
+				(int8_t)(opcode == MLX5_CQE_REQ_ERR || opcode == MLX5_CQE_RESP_ERR);
 	}
 	return true;
 }

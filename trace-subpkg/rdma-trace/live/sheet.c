@@ -63,8 +63,7 @@ bool sheet_add_past(FILE *sheet, const char *name, uint32_t shape, int32_t tid, 
 
 	/* Only failures and async events are kept. Any other could speak for another process. */
 	if (!type || type->level > RDMA_LEVEL_INFO || type->pid || type->is_live ||
-	    type->is_dumped || time <= 0 ||
-	    shape != shape_of(type->id) || size > RING_MAX_RECORD ||
+	    type->is_dumped || time <= 0 || shape != shape_of(type->id) || size > RING_MAX_RECORD ||
 	    !payload_is_valid(type->id, payload, size))
 		return false;
 	put(sheet, &(struct entry){ time, tid, type->id, size }, payload);

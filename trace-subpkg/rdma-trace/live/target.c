@@ -67,10 +67,11 @@ static void explain_refusal(const struct target *target, struct fault *fault)
 			  "capabilities or prctl(PR_SET_DUMPABLE)",
 			  pid);
 	else if (yama && yama[0] != '0')
-		fault_set(fault, "Run rdma-trace as root, or set kernel.yama.ptrace_scope to 0.",
-			  "may not read process %d: kernel.yama.ptrace_scope is %c, which lets only "
-			  "%s trace a process",
-			  pid, yama[0], yama[0] == '1' ? "root and its ancestors" : "root");
+		fault_set(
+			fault, "Run rdma-trace as root, or set kernel.yama.ptrace_scope to 0.",
+			"may not read process %d: kernel.yama.ptrace_scope is %c, which lets only "
+			"%s trace a process",
+			pid, yama[0], yama[0] == '1' ? "root and its ancestors" : "root");
 	else
 		fault_set(fault, "Run rdma-trace as root.",
 			  "may not read process %d: it has another group or more capabilities, or "
@@ -82,7 +83,9 @@ bool target_open(struct target *target, pid_t pid, struct fault *fault)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d", pid);
 
-	*target = (struct target){ .folder = open(path, O_DIRECTORY | O_CLOEXEC), .memory = -1, .traced_pid = pid };
+	*target = (struct target){ .folder = open(path, O_DIRECTORY | O_CLOEXEC),
+				   .memory = -1,
+				   .traced_pid = pid };
 	if (target->folder < 0 || !process_find(pid, &target->status))
 		errno = target->folder < 0 ? errno : ESRCH;
 	else
@@ -92,7 +95,8 @@ bool target_open(struct target *target, pid_t pid, struct fault *fault)
 	if (errno == EACCES || errno == EPERM)
 		explain_refusal(target, fault);
 	else if (errno == ENOENT || errno == ESRCH)
-		fault_set(fault, "Give the pid as ps shows it here.", "there is no process %d", pid);
+		fault_set(fault, "Give the pid as ps shows it here.", "there is no process %d",
+			  pid);
 	else
 		fault_set(fault, "Name fewer processes, or raise the limits that ulimit -a shows.",
 			  "cannot read process %d: %s", pid, g_strerror(errno));

@@ -79,8 +79,9 @@ static void add_thread(const struct target *target, int thread, int64_t cpu, FIL
 	if (call && g_ascii_isdigit(call[0])) {
 		e.syscall = (int32_t)strtol(call, &arguments, 10);
 		if (takes_descriptor(e.syscall)) {
-			g_autofree char *link = g_strdup_printf("/proc/self/fd/%d/fd/%ld", target->folder,
-								strtol(arguments, NULL, 16));
+			g_autofree char *link =
+				g_strdup_printf("/proc/self/fd/%d/fd/%ld", target->folder,
+						strtol(arguments, NULL, 16));
 
 			e.file = file = g_file_read_link(link, NULL);
 		}

@@ -8,6 +8,7 @@
 /* The CPU time of each thread, in nanoseconds, by its id. */
 GHashTable *threads_read(const struct target *target);
 /* Adds an event for each thread. Returns the CPU time that they used in between. */
-int64_t threads_add(const struct target *target, GHashTable *before, GHashTable *after, FILE *sheet);
+int64_t threads_add(const struct target *target, GHashTable *before, GHashTable *after,
+		    FILE *sheet);
 
 #endif

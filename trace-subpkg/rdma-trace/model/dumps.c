@@ -11,7 +11,8 @@ static struct dump *dump_of(struct model *model, const struct event *event)
 	if (!process->dump) {
 		process->dump = g_new0(struct dump, 1);
 		process->dump->past = g_ptr_array_new_with_free_func((GDestroyNotify)event_drop);
-		process->dump->failed_qps = g_ptr_array_new_with_free_func((GDestroyNotify)event_drop);
+		process->dump->failed_qps =
+			g_ptr_array_new_with_free_func((GDestroyNotify)event_drop);
 	}
 	return process->dump;
 }
@@ -55,7 +56,9 @@ static void apply_lasting_errors(struct model *model, const struct dump *dump)
 {
 	for (guint i = 0; i < dump->past->len; i++) {
 		const struct event *event = dump->past->pdata[i];
-		int64_t id = event_is(event, EV(async_error)) ? VERBS(event, get_async_event)->object : 0;
+		int64_t id = event_is(event, EV(async_error)) ?
+				     VERBS(event, get_async_event)->object :
+				     0;
 		const struct qp *qp = model_object(model, id, OBJECT_QP);
 
 		if (model_object(model, id, OBJECT_CQ) || model_object(model, id, OBJECT_SRQ) ||

@@ -263,5 +263,6 @@ bool plan_make(struct plan *plan, char **command)
 
 bool plan_records(const struct plan *plan, const struct event_type *type)
 {
-	return !type->is_dumped && (int)type->level <= plan->level && any_pattern_matches(plan->events, type);
+	return !type->is_dumped && (int)type->level <= plan->level &&
+	       any_pattern_matches(plan->events, type);
 }

@@ -45,8 +45,8 @@ static bool check(const struct attached *a, struct fault *fault)
 
 	if (!a->objects)
 		return fault_set(fault, "`rdma-trace dump` still shows what the kernel knows.",
-				 "the memory of process %d (%s) cannot be read in time", process->pid,
-				 process->name);
+				 "the memory of process %d (%s) cannot be read in time",
+				 process->pid, process->name);
 	if (a->holder.report->is_refused || a->holder.report->is_taken)
 		return fault_set(fault, "Use that recording, or `rdma-trace dump`.",
 				 "process %d (%s) is being recorded already", process->pid,

@@ -266,8 +266,7 @@ static void hand_out_ring(const struct request *request)
 	if (fd < 0)
 		return;
 	if (g_unix_fd_message_append_fd(G_UNIX_FD_MESSAGE(rights), fd, NULL))
-		g_socket_send_message(request->socket, NULL, &key, 1, &rights,
-				      1, 0, NULL, NULL);
+		g_socket_send_message(request->socket, NULL, &key, 1, &rights, 1, 0, NULL, NULL);
 	close(fd);
 }
 

@@ -92,7 +92,8 @@ static void add_copy(GArray *segments, pid_t pid, GBytes *copy)
 	const char *at = g_bytes_get_data(copy, &left);
 
 	while ((used = slots_in_use(at, left) * COUNTERS_SLOT_SIZE)) {
-		g_array_append_vals(segments, &(struct segment){ pid, at, used, .is_copy = true }, 1);
+		g_array_append_vals(segments, &(struct segment){ pid, at, used, .is_copy = true },
+				    1);
 		at += used;
 		left -= used;
 	}
@@ -145,8 +146,8 @@ void attached_add_segments(struct attached *attached, GArray *segments, pid_t pi
 		any_new = search(attached, segments, pid, selection, &refused);
 		attached->searched_us = g_get_monotonic_time();
 	}
-	collect(attached, segments, g_get_monotonic_time() + (any_new ? FIRST_ANSWER_US : ANSWER_US),
-		&unfit);
+	collect(attached, segments,
+		g_get_monotonic_time() + (any_new ? FIRST_ANSWER_US : ANSWER_US), &unfit);
 	if (is_first && pid && (refused.cause || unfit.cause))
 		fault_print(refused.cause ? &refused : &unfit, "no counters");
 	else if (refused.cause && !quiet)

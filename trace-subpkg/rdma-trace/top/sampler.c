@@ -145,7 +145,8 @@ bool sampler_take(struct sampler *sampler, GError **error)
 
 	if (!segments)
 		return false;
-	attached_add_segments(&sampler->attached, segments, sampler->pid, &sampler->selection, sampler->quiet);
+	attached_add_segments(&sampler->attached, segments, sampler->pid, &sampler->selection,
+			      sampler->quiet);
 	find_processes(sampler, segments);
 
 	sample = sample_new();

@@ -49,7 +49,8 @@ static void draw(struct screen *screen)
 		 0, A_NORMAL);
 	put_line(2, table_heading(layout->view), screen->left, A_REVERSE);
 	if (!sample->queues->len)
-		put_line(HEADER_LINES, table_empty(sample, &screen->sampler->selection), 0, A_NORMAL);
+		put_line(HEADER_LINES, table_empty(sample, &screen->sampler->selection), 0,
+			 A_NORMAL);
 	for (i = 0; i < page() && screen->top + i < count; i++) {
 		const struct queue *row = rows->pdata[screen->top + i];
 

@@ -23,7 +23,8 @@ static const char *state_of(const struct process *process)
 	case 'D':
 		return "blocked in the kernel";
 	default:
-		return e->cpu_ns > e->pause_ns / 10 || !g_strcmp0(e->state, "R") ? "running" : "asleep";
+		return e->cpu_ns > e->pause_ns / 10 || !g_strcmp0(e->state, "R") ? "running" :
+										   "asleep";
 	}
 }
 
@@ -51,11 +52,13 @@ struct finding *has_no_receives(struct trouble *t)
 			   "{0} has no receive posted[ to {1}], so a message from {2} has waited for "
 			   "{3} or more[{4}]; the process is {5}[, and has not polled {6}][. The waits "
 			   "form a circle: {7}]",
-			   circle ? "Have each post its receives before it waits for its own sends." :
-				    "Post receives before the peer sends, and post again after each "
-				    "one completes. To see what the process does instead, take its stack "
-				    "with `gdb -p PID -batch -ex 'thread apply all bt'`.",
-			   QP(receiver), OBJECT(receiver->qp->srq ? &receiver->qp->srq->object : NULL),
+			   circle ?
+				   "Have each post its receives before it waits for its own sends." :
+				   "Post receives before the peer sends, and post again after each "
+				   "one completes. To see what the process does instead, take its stack "
+				   "with `gdb -p PID -batch -ex 'thread apply all bt'`.",
+			   QP(receiver),
+			   OBJECT(receiver->qp->srq ? &receiver->qp->srq->object : NULL),
 			   QP(sender), DURATION(dumped(process_of(sender))->pause_ns),
 			   PHRASE(attributes(sender)->rnr_retry == 7 ?
 					  ", and is retried for ever (rnr_retry 7)" :
@@ -83,13 +86,14 @@ struct finding *leaves_messages(struct trouble *t)
 	entries = hung->unpolled->object.queues;
 	peers = idle_peers(t->q, t->hang, t->process);
 	circle = hang_circle(t->hang, t->process);
-	finding = found(entries,
-			"{0} is {1}, and has not polled {2} for {3} or more: {4} lay in it[. The waits "
-			"form a circle: {5}]",
-			"Take its stack, with `gdb -p PID -batch -ex 'thread apply all bt'`. " LOOK_LONGER,
-			PROCESS(t->process), STR(state_of(t->process)), OBJECT(&hung->unpolled->object),
-			DURATION(dumped(t->process)->pause_ns),
-			COUNT(DUMPED(entries, cq_queue)->messages, "message"), CIRCLE(circle));
+	finding = found(
+		entries,
+		"{0} is {1}, and has not polled {2} for {3} or more: {4} lay in it[. The waits "
+		"form a circle: {5}]",
+		"Take its stack, with `gdb -p PID -batch -ex 'thread apply all bt'`. " LOOK_LONGER,
+		PROCESS(t->process), STR(state_of(t->process)), OBJECT(&hung->unpolled->object),
+		DURATION(dumped(t->process)->pause_ns),
+		COUNT(DUMPED(entries, cq_queue)->messages, "message"), CIRCLE(circle));
 	/* A program may leave messages for later, so someone must be seen to wait. */
 	finding->overcome = !hung->blocking->len && !peers->len;
 	return with_circle(cite(finding, t->process->dump->event), circle);
@@ -106,8 +110,8 @@ struct finding *stuck_on_unready_peer(struct trouble *t)
 			  "no send of {0} finished in {1}, as its peer, {2}, is in the state {3}",
 			  "Bring the peer to RTR before sending, and keep it there until the sends "
 			  "have completed.",
-			  QP(t->sender), DURATION(dumped(process_of(t->sender))->pause_ns), QP(target),
-			  STATE(error ? IBV_QPS_ERR : attributes(target)->qp_state)),
+			  QP(t->sender), DURATION(dumped(process_of(t->sender))->pause_ns),
+			  QP(target), STATE(error ? IBV_QPS_ERR : attributes(target)->qp_state)),
 		    error, target->qp->object.made);
 }
 
@@ -120,21 +124,22 @@ struct finding *stuck_on_unseen_peer(struct trouble *t)
 	if ((t->peer && t->peer->qp->object.queues) || stuck_sends(sender)->needs_receive != 1 ||
 	    attributes(sender)->rnr_retry != 7 || rnr_retries(port) <= 0 || time_outs(port) > 0)
 		return NULL;
-	return cite(found(sender->qp->object.queues,
-			  "a message from {0} has waited for {1} or more, and is retried for ever "
-			  "(rnr_retry 7): its peer, QP {2}[ at {3}], answers that it has no receive "
-			  "posted",
-			  "Have the peer post receives before this end sends. To see its side, dump "
-			  "it too, and give both dumps to rdma-trace explain.",
-			  QP(sender), DURATION(dumped(process_of(sender))->pause_ns),
-			  INT(attributes(sender)->dest_qp_num), STR(attributes(sender)->dgid)),
-		    sender->sending);
+	return cite(
+		found(sender->qp->object.queues,
+		      "a message from {0} has waited for {1} or more, and is retried for ever "
+		      "(rnr_retry 7): its peer, QP {2}[ at {3}], answers that it has no receive "
+		      "posted",
+		      "Have the peer post receives before this end sends. To see its side, dump "
+		      "it too, and give both dumps to rdma-trace explain.",
+		      QP(sender), DURATION(dumped(process_of(sender))->pause_ns),
+		      INT(attributes(sender)->dest_qp_num), STR(attributes(sender)->dgid)),
+		sender->sending);
 }
 
 struct finding *stuck_unexplained(struct trouble *t)
 {
-	return found(t->sender->qp->object.queues,
-		     "{0} had {1}, and none finished in {2}[; {3}]", NULL, QP(t->sender),
+	return found(t->sender->qp->object.queues, "{0} had {1}, and none finished in {2}[; {3}]",
+		     NULL, QP(t->sender),
 		     COUNT(stuck_sends(t->sender)->unfinished, "outstanding send"),
 		     DURATION(dumped(process_of(t->sender))->pause_ns),
 		     PHRASE(t->peer ? NULL : "its peer is not in the dump"));
@@ -146,8 +151,8 @@ struct finding *dump_lacks(struct trouble *t)
 
 	if (!missing || !missing[0])
 		return NULL;
-	return found(t->process->dump->event, "the dump of {0} lacks {1}", NULL, PROCESS(t->process),
-		     STR(missing));
+	return found(t->process->dump->event, "the dump of {0} lacks {1}", NULL,
+		     PROCESS(t->process), STR(missing));
 }
 
 /* Healthy programs probe with calls that fail, and a dump cannot show what followed. */
@@ -160,8 +165,9 @@ struct finding *failed_in_the_past(struct trouble *t)
 	for (guint i = past->len; i-- && past->pdata[i] != t->event;)
 		if (AS(event, past->pdata[i])->type == t->event->type)
 			return NULL;
-	return found(t->event, "{0} before the dump, in {1}[, the device reported {2}][, {3}]", NULL,
-		     DURATION(t->process->dump->event->time - t->event->time), PROCESS(t->process),
+	return found(t->event, "{0} before the dump, in {1}[, the device reported {2}][, {3}]",
+		     NULL, DURATION(t->process->dump->event->time - t->event->time),
+		     PROCESS(t->process),
 		     FAILURE(event_is(t->event, EV(async_error)) ? t->event : NULL),
 		     FAILURE(event_is(t->event, EV(async_error)) ? NULL : t->event));
 }
