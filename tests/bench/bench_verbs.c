@@ -2,6 +2,7 @@
 /*
  * bench-verbs DEVICE open
  * bench-verbs DEVICE once		(each operation, unmeasured)
+ * bench-verbs DEVICE control		(times the control verbs)
  * bench-verbs DEVICE count THREADS	(all but the first only exist)
  * bench-verbs DEVICE time THREADS	(each on a QP and a CQ of its own)
  * bench-verbs DEVICE load REQUESTS_PER_SECOND REQUESTS THREADS	(which share the two)
@@ -22,6 +23,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "control.h"
 #include "measure.h"
 
 #define MAX_THREADS 2
@@ -215,6 +217,8 @@ int main(int argc, char **argv)
 		open_device(argv[1]);
 	else if (is_command(argc, argv, "once", 0))
 		once(open_device(argv[1]));
+	else if (is_command(argc, argv, "control", 0))
+		time_control_verbs(open_device(argv[1]));
 	else if (is_command(argc, argv, "count", 1) && threads_valid)
 		count(open_device(argv[1]));
 	else if (is_command(argc, argv, "time", 1) && threads_valid)
@@ -223,7 +227,7 @@ int main(int argc, char **argv)
 		load(open_device(argv[1]), atof(argv[3]), atol(argv[4]), atoi(argv[5]));
 	else
 		errx(2,
-		     "usage: DEVICE open | once | count 1|2 | time 1|2 | load RATE REQUESTS THREADS");
+		     "usage: DEVICE open | once | control | count 1|2 | time 1|2 | load RATE REQUESTS THREADS");
 	printf("}\n");
 	return 0;
 }

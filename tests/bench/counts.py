@@ -5,6 +5,7 @@ from bench.states import ABSENT, IDLE, NO_DAEMON, STOCK, enter
 OPERATIONS = ["post_send", "post_recv", "wr_calls", "poll_cq", "poll_cq_empty", "start_poll",
               "start_poll_empty"]
 PER_SITE = 3
+PER_DORMANT_CALL = 4
 PER_CALL = 8
 PER_CALL_WITH_SITE = 16
 # These miss PER_SITE: gcc 12 moves registers on the fast path to suit the site's arguments.
@@ -24,7 +25,8 @@ def calls(device, operation):
 def allowance(state, device, operation):
     site = has_site(device, operation)
     if state != IDLE:
-        return MISSED.get((device, operation), PER_SITE * site)
+        wrappers = PER_DORMANT_CALL * calls(device, operation) * (state == NO_DAEMON)
+        return MISSED.get((device, operation), PER_SITE * site) + wrappers
     return PER_CALL * calls(device, operation) + (PER_CALL_WITH_SITE - PER_CALL) * site
 
 

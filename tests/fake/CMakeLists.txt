@@ -38,10 +38,12 @@ add_executable(fake-verbs fake_verbs.c)
 target_link_libraries(fake-verbs PRIVATE fake-rdma test-endpoint)
 add_executable(fake-objects fake_objects.c)
 target_link_libraries(fake-objects PRIVATE fake-rdma test-endpoint)
+add_executable(fake-load fake_load.c)
+target_link_libraries(fake-load PRIVATE fake-rdma test-endpoint ${CMAKE_THREAD_LIBS_INIT})
 add_executable(fake-refusals fake_refusals.c)
 target_link_libraries(fake-refusals PRIVATE fake-rdma test-endpoint test-common)
 
-foreach(target fake-rdma test-endpoint fake-verbs fake-objects fake-refusals)
+foreach(target fake-rdma test-endpoint fake-verbs fake-objects fake-load fake-refusals)
   trace_own_target(${target})
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}"

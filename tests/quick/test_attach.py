@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from lib.dump import started
+from lib.dump import attach_under_load, started
 from lib.fake import request
 from lib.readers import findings
 from lib.record import Record, failed_send, load, processes, sends
@@ -124,3 +124,7 @@ def test_a_process_without_the_library_is_told_apart(host):
     record = Record(host, "true", "--pid", pid)
     assert "has not loaded the trace library" in record.job.wait(check=False).stderr
     assert not record.folder.exists()
+
+
+def test_attaching_under_load_changes_no_result(host):
+    attach_under_load(host, 20)
