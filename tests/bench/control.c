@@ -14,25 +14,25 @@
 static struct endpoint ep;
 static void *made[BATCH];
 
-#define TIME(fastest, statement)                           \
-	do {                                               \
-		int64_t took = -now_ns();                  \
-		for (int i = 0; i < BATCH; i++)            \
-			statement;                         \
-		took += now_ns();                          \
-		if (!(fastest) || took < (fastest))        \
-			(fastest) = took;                  \
+#define TIME(fastest, statement)                    \
+	do {                                        \
+		int64_t took = -now_ns();           \
+		for (int i = 0; i < BATCH; i++)     \
+			statement;                  \
+		took += now_ns();                   \
+		if (!(fastest) || took < (fastest)) \
+			(fastest) = took;           \
 	} while (0)
 
-#define TIME_PAIR(first, make, second, undo)                                            \
-	do {                                                                            \
-		int64_t fastest[2] = {};                                                \
-		for (int batch = 0; batch < BATCHES; batch++) {                         \
-			TIME(fastest[0], made[i] = endpoint_must(make, first));         \
-			TIME(fastest[1], check(undo, second));                          \
-		}                                                                       \
+#define TIME_PAIR(first, make, second, undo)                                                 \
+	do {                                                                                 \
+		int64_t fastest[2] = {};                                                     \
+		for (int batch = 0; batch < BATCHES; batch++) {                              \
+			TIME(fastest[0], made[i] = endpoint_must(make, first));              \
+			TIME(fastest[1], check(undo, second));                               \
+		}                                                                            \
 		printf(", \"%s\": %d, \"%s\": %d", first, (int)(fastest[0] / BATCH), second, \
-		       (int)(fastest[1] / BATCH));                                      \
+		       (int)(fastest[1] / BATCH));                                           \
 	} while (0)
 
 static void check(int error, const char *verb)

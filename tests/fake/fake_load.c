@@ -37,11 +37,13 @@ static void round_trip(const struct endpoint *ep, uint64_t first)
 						 .opcode = IBV_WR_RDMA_WRITE,
 						 .send_flags = IBV_SEND_SIGNALED };
 	errno = SOME_ERRNO;
-	if (ibv_post_send(ep->qp, chain, &bad) || fake_execute(ep->qp, IBV_WC_SUCCESS, 0) != CHAIN ||
+	if (ibv_post_send(ep->qp, chain, &bad) ||
+	    fake_execute(ep->qp, IBV_WC_SUCCESS, 0) != CHAIN ||
 	    ibv_poll_cq(ep->cq, CHAIN + 1, done) != CHAIN || errno != SOME_ERRNO)
 		errx(1, "a call gave another result, or changed errno to %d", errno);
 	for (int i = 0; i < CHAIN; i++)
-		if (done[i].wr_id != first + i || done[i].status || done[i].qp_num != ep->qp->qp_num)
+		if (done[i].wr_id != first + i || done[i].status ||
+		    done[i].qp_num != ep->qp->qp_num)
 			errx(1, "a completion is wrong");
 }
 

@@ -7,6 +7,7 @@ import pytest
 
 from guest.planted import ALL, ONE_OF_EACH, wrong_causes
 from lib.build import Build
+from lib.dump import Dump, started
 from lib.guest import boot
 from lib.readers import findings
 from lib.record import Record, fake_line, sends
@@ -44,7 +45,8 @@ def test_base_libraries_of_abi_1(host, build, tmp_path, version):
     run("tar", "-xf", tmp_path / "old.tar", "-C", tmp_path)
     old = Build(tmp_path / "build", tmp_path / "source")
     old.configure(RDMA_CORE_VERSION=version)
-    old.make("ibverbs", "efa", "hns", "mlx5", "rdmacm", "rdma-core-trace")
+    old.make("ibverbs", "efa", "hns", "mlx5", "rdmacm", "rdma-core-trace",
+             "rdma-core-trace-lttng")
     folder = install(host, old, "libibverbs.so.1", "libefa.so.1", "libhns.so.1", "libmlx5.so.1")
     shutil.copy(build.lib / LIBRARY, folder)
 
@@ -58,6 +60,13 @@ def test_base_libraries_of_abi_1(host, build, tmp_path, version):
     folder = install(host, build, "libibverbs.so.1")
     shutil.copy(old.lib / LIBRARY, folder)
     host.run(line, env={"LD_LIBRARY_PATH": f"{folder}:{build.lib}", "RDMA_CORE_TRACE": "counters"})
+
+    # A process that has run since before an upgrade.
+    puppet = started(host, env={"LD_LIBRARY_PATH": f"{old.lib}:{build.lib}",
+                                "RDMA_CORE_TRACE": "lttng"})
+    assert "another release's" in Dump(host, puppet.pid).text
+    record = Record(host, "true", "--pid", puppet.pid).wait()
+    assert record.notes["backend"] == "lttng" and record.trace.named("live_qp")
 
 
 def check_explains(guest):

@@ -64,6 +64,14 @@ def test_a_failure_is_explained_with_objects_from_before(host):
     assert found.startswith("receiver-not-ready: QP")
 
 
+def test_a_flight_recording_has_the_objects_from_before(host):
+    puppet = started(host)
+    record = attach(host, puppet.pid, "--flight")
+    puppet.do(*sends(1), *failed_send(2, 10))
+    trace = record.wait().trace
+    assert trace.named("live_mr")[-1].time > trace.one("completion_failed").time
+
+
 def test_a_second_recording_is_refused(host):
     puppet = started(host)
     record = attach(host, puppet.pid)

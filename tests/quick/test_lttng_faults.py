@@ -164,7 +164,7 @@ def test_a_link_at_the_name_of_lttngs_file_is_not_followed(host, user, link):
     assert host.run("stat -c '%s %a' /dev/shm/victim").stdout == "0 600\n"
 
 
-@pytest.mark.parametrize("option", [LTTNG, "--relay=localhost", "--pid=1"])
+@pytest.mark.parametrize("option", [LTTNG, "--relay=localhost"])
 def test_without_lttng_tools_it_says_what_to_install(host, build, option):
     folder = host.mkdtemp()
     result = host.run(["rdma-trace", "record", option, "/bin/echo", "ran"], check=False,

@@ -125,7 +125,7 @@ def test_flight_on_a_running_process_ends_at_its_failure(host):
 def test_pid_says_why_a_process_cannot_be_attached(host):
     sleeper = host.start(["sleep", "1000"])
     untraced = running(host, "auto")
-    for pid, cause in {untraced.pid: "Start it with RDMA_CORE_TRACE=lttng",
+    for pid, cause in {untraced.pid: "start it with RDMA_CORE_TRACE=lttng",
                        sleeper.pid: "has not loaded libibverbs"}.items():
-        record = Record(host, [], "--pid", pid).wait(2)
+        record = Record(host, [], "--pid", pid, backend="lttng").wait(2)
         assert cause in record.job.stderr and not record.folder.exists()

@@ -101,10 +101,17 @@ void object_dump(const struct object *object)
 	type_of(object)->dump(object);
 }
 
+static void announce(struct object *object)
+{
+	watcher(object, false);
+}
+
 void objects_watch(void (*changed)(const struct object *object, bool gone))
 {
 	objects_lock();
 	watcher = changed;
+	for (enum object_kind kind = 0; changed && kind < OBJECT_KINDS; kind++)
+		objects_for_each(kind, announce);
 	objects_unlock();
 }
 

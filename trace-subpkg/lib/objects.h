@@ -49,7 +49,7 @@ void objects_remove_all_of(const struct device *device);
 void object_begin_change(struct object *object);
 void object_end_change(struct object *object);
 
-/* From now on, changed hears of each object that is made, changed or gone. It has the lock. */
+/* changed hears of each object that there is, or is made, changed or gone. It has the lock. */
 void objects_watch(void (*changed)(const struct object *object, bool gone));
 /* These two need the objects locked. */
 void objects_for_each(enum object_kind kind, void (*visit)(struct object *object));

@@ -46,7 +46,7 @@ static __attribute__((noinline)) void fire_create_ah(const struct device *device
 /* UD programs call this per message. While nothing records, it only keeps a copy for a dump. */
 static struct ibv_ah *create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 {
-	HOLD_SIGNALS_UNLESS(!EITHER_WANTED(create_ah));
+	HOLD_SIGNALS_UNLESS(!WANTED(create_ah));
 	struct device *device = device_of(pd->context);
 	struct ah_state state = { .pd = object_id(pd), .path = *attr, .source.type = RDMA_ABSENT };
 	int64_t begun = BEGUN(create_ah);
@@ -69,7 +69,7 @@ static struct ibv_ah *create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 
 static int destroy_ah(struct ibv_ah *ah)
 {
-	HOLD_SIGNALS_UNLESS(!EITHER_WANTED(destroy_ah));
+	HOLD_SIGNALS_UNLESS(!WANTED(destroy_ah));
 	struct device *device = device_of(ah->context);
 
 	return DESTROY(destroy_ah, ah, OBJECT_AH, device->real.destroy_ah(ah), .dev = device->name,

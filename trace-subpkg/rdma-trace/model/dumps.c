@@ -17,16 +17,6 @@ static struct dump *dump_of(struct model *model, const struct event *event)
 	return process->dump;
 }
 
-void dump_free(struct dump *dump)
-{
-	if (!dump)
-		return;
-	event_drop(dump->event);
-	g_ptr_array_unref(dump->past);
-	g_ptr_array_unref(dump->failed_qps);
-	g_free(dump);
-}
-
 const struct event *kernel_error(const struct qp *qp)
 {
 	const struct dump *dump = qp->object.process->dump;

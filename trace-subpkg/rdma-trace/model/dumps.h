@@ -18,7 +18,6 @@ struct dump {
 
 /* True if the event is of no use to the rest of the model. */
 bool dumps_feed(struct model *model, const struct event *event);
-void dump_free(struct dump *dump);
 /* The kernel's rdma_core_dump:kernel_qp for a QP if it is in the error state, or NULL. */
 const struct event *kernel_error(const struct qp *qp);
 

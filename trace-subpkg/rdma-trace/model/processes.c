@@ -163,6 +163,16 @@ void process_note_call(struct process *process, const struct event *event)
 	note_registration(process, event, duration);
 }
 
+static void dump_free(struct dump *dump)
+{
+	if (!dump)
+		return;
+	event_drop(dump->event);
+	g_ptr_array_unref(dump->past);
+	g_ptr_array_unref(dump->failed_qps);
+	g_free(dump);
+}
+
 void process_free(void *data)
 {
 	struct process *process = data;

@@ -194,5 +194,7 @@ char *table_empty(const struct sample *sample, const struct selection *selection
 		return g_strdup_printf("%u process%s called no verb meanwhile. To see what is in "
 				       "the queues, run rdma-trace dump --all.",
 				       sample->silent, sample->silent == 1 ? "" : "es");
-	return g_strdup_printf("No process%s has a QP or a CQ that can be counted.", which);
+	return g_strdup_printf(
+		"No process%s has counters. For one that you may not debug, set RDMA_CORE_TRACE=counters.",
+		which);
 }
