@@ -8,31 +8,31 @@
 #include "endpoint.h"
 #include "measure.h"
 
-#define BATCH 16
-#define BATCHES 200
+#define AT_ONCE 16
+#define TRIES 200
 
 static struct endpoint ep;
-static void *made[BATCH];
+static void *made[AT_ONCE];
 
 #define TIME(fastest, statement)                    \
 	do {                                        \
 		int64_t took = -now_ns();           \
-		for (int i = 0; i < BATCH; i++)     \
+		for (int i = 0; i < AT_ONCE; i++)   \
 			statement;                  \
 		took += now_ns();                   \
 		if (!(fastest) || took < (fastest)) \
 			(fastest) = took;           \
 	} while (0)
 
-#define TIME_PAIR(first, make, second, undo)                                                 \
-	do {                                                                                 \
-		int64_t fastest[2] = {};                                                     \
-		for (int batch = 0; batch < BATCHES; batch++) {                              \
-			TIME(fastest[0], made[i] = endpoint_must(make, first));              \
-			TIME(fastest[1], check(undo, second));                               \
-		}                                                                            \
-		printf(", \"%s\": %d, \"%s\": %d", first, (int)(fastest[0] / BATCH), second, \
-		       (int)(fastest[1] / BATCH));                                           \
+#define TIME_PAIR(first, make, second, undo)                                                   \
+	do {                                                                                   \
+		int64_t fastest[2] = {};                                                       \
+		for (int batch = 0; batch < TRIES; batch++) {                                  \
+			TIME(fastest[0], made[i] = endpoint_must(make, first));                \
+			TIME(fastest[1], check(undo, second));                                 \
+		}                                                                              \
+		printf(", \"%s\": %d, \"%s\": %d", first, (int)(fastest[0] / AT_ONCE), second, \
+		       (int)(fastest[1] / AT_ONCE));                                           \
 	} while (0)
 
 static void check(int error, const char *verb)
@@ -55,7 +55,7 @@ void time_control_verbs(struct ibv_context *context)
 	TIME_PAIR("create_cq", ibv_create_cq(context, 1, NULL, NULL, 0), "destroy_cq",
 		  ibv_destroy_cq(made[i]));
 	TIME_PAIR("create_qp", endpoint_create_qp(&ep), "destroy_qp", ibv_destroy_qp(made[i]));
-	for (int batch = 0; batch < BATCHES; batch++)
+	for (int batch = 0; batch < TRIES; batch++)
 		TIME(modify, check(ibv_modify_qp(ep.qp, &attr, IBV_QP_STATE), "modify_qp"));
-	printf(", \"modify_qp\": %d", (int)(modify / BATCH));
+	printf(", \"modify_qp\": %d", (int)(modify / AT_ONCE));
 }

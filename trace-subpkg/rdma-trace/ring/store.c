@@ -111,7 +111,8 @@ static bool put_drop_mark(const struct store *store, const struct series *series
 static bool declares_all_objects(const struct store *store)
 {
 	for (enum event_id id = 0; id < EVENT_COUNT; id++)
-		if (pool_of(event_type(id)) == RING_OBJECTS && !store->options.declared[id])
+		if (pool_of(event_type(id)) == RING_OBJECTS && !event_type(id)->is_dumped &&
+		    !store->options.declared[id])
 			return false;
 	return true;
 }
