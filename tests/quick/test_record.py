@@ -202,6 +202,7 @@ def test_a_full_disk_is_reported(host, backend):
     (["--max-size", "100k", "true"], "--max-size is from 1M"),
     (["--max-size", "9" * 400, "true"], "--max-size is from 1M"),
     (["--backend", "usdt", "true"], 'ring or lttng, not "usdt"'),
+    (["-e", "qp_queues", "true"], "written only by rdma-trace dump"),
     (["--backend", " Ring", "--relay", "localhost", "true"], "--relay works only with"),
     (["--flight-idle", "nan", "true"], "--flight-idle takes from"),
     (["--flight-idle", "5 minutes", "true"], "--flight-idle takes from"),

@@ -5,6 +5,10 @@
 #include "path.h"
 #include "qp.h"
 
+/* Failures are always wanted, to be kept, but that is not worth a clock per datagram. */
+#undef BEGUN
+#define BEGUN(call) (WANTED(call) ? rdma_trace_now() : 0)
+
 PLAIN_OBJECT(flow, create_flow, live_flow, OBJECT_FLOW);
 
 struct ah {

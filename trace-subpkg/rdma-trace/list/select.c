@@ -39,12 +39,13 @@ bool any_pattern_matches(const GPtrArray *patterns, const struct event_type *typ
 	return false;
 }
 
-bool pattern_matches_any(const char *pattern, int level)
+static bool matches_any(const char *pattern, int level, bool dumped_too)
 {
 	int id;
 
 	for (id = 0; id < EVENT_COUNT; id++)
-		if ((int)event_type(id)->level <= level && pattern_matches(pattern, event_type(id)))
+		if ((dumped_too || !event_type(id)->is_dumped) &&
+		    (int)event_type(id)->level <= level && pattern_matches(pattern, event_type(id)))
 			return true;
 	return false;
 }
@@ -61,7 +62,7 @@ static char *spell_out(const char *word)
 
 	if (strchr(name, ':') || (name != word && strchr(name, '*')))
 		return g_strconcat(PREFIX, name, NULL);
-	if (!strchr(name, '*') && pattern_matches_any(provider, RDMA_LEVEL_DEBUG))
+	if (!strchr(name, '*') && matches_any(provider, RDMA_LEVEL_DEBUG, true))
 		return g_steal_pointer(&provider);
 	return g_strconcat(PREFIX "*:", without("ibv_", name), NULL);
 }
@@ -73,9 +74,14 @@ char *event_pattern(const char *word)
 
 	/* ? is a wildcard to GLib, but not to LTTng. */
 	if (strlen(pattern) <= PATTERN_MAX && !strchr(pattern, '?') &&
-	    pattern_matches_any(pattern, RDMA_LEVEL_DEBUG))
+	    matches_any(pattern, RDMA_LEVEL_DEBUG, true))
 		return g_steal_pointer(&pattern);
 	complain("no event matches \"%s\"", word);
 	advise("Run `rdma-trace list` to see them all.");
 	return NULL;
+}
+
+bool pattern_matches_recordable(const char *pattern, int level)
+{
+	return matches_any(pattern, level, false);
 }

@@ -21,7 +21,7 @@ char *event_pattern(const char *word);
 bool pattern_matches(const char *pattern, const struct event_type *type);
 /* patterns holds strings. */
 bool any_pattern_matches(const GPtrArray *patterns, const struct event_type *type);
-/* Among the events of this level and the more severe ones. */
-bool pattern_matches_any(const char *pattern, int level);
+/* Among the events that a program can fire, of this level and the more severe ones. */
+bool pattern_matches_recordable(const char *pattern, int level);
 
 #endif

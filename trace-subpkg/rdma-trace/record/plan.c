@@ -83,8 +83,11 @@ static GPtrArray *read_patterns(const char *option, char **values, int at_least,
 		if (!pattern)
 			return NULL;
 		g_ptr_array_add(patterns, pattern);
-		if (!pattern_matches_any(pattern, at_least)) {
-			usage_error("%s: \"%s\" %s", option, *word, why);
+		if (!pattern_matches_recordable(pattern, at_least)) {
+			usage_error("%s: \"%s\" %s", option, *word,
+				    pattern_matches_recordable(pattern, RDMA_LEVEL_DEBUG) ?
+					    why :
+					    "is written only by rdma-trace dump");
 			return NULL;
 		}
 	}
