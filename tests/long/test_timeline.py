@@ -3,7 +3,7 @@
 import contextlib
 
 from lib.ask_next import RANKS, record_ask_next
-from lib.readers import rdma_trace
+from lib.readers import rdma_trace, report
 from lib.record import Record
 from long.perfetto import opened
 
@@ -49,3 +49,5 @@ def test_arrows_cross_hosts_whose_clocks_differ(guest_pair, tmp_path):
         [[arrows, longest]] = page.query(f"select count(*), max(came.ts - sent.ts) {ARROWS}")
         assert arrows == 100 and longest < 60e9
         assert len(page.query("select name from process where name like '%clock moved%'")) == 1
+    [clock] = report(*(record.folder for record in records))["clocks"]
+    assert 0 < clock["max_ahead_ns"] - clock["min_ahead_ns"] < 1e9

@@ -266,6 +266,28 @@ static void the_bounds_hold_the_clocks_offset(void **state)
 		json_object_put(script.sources[host].notes);
 }
 
+/* As on Soft-RoCE, or if the sender is preempted: the peer polls before the post returns. */
+static void a_late_post_does_not_spoil_the_bounds(void **state)
+{
+	const struct host *hosts = script.hosts;
+	struct offset_range range;
+
+	begin_work(2);
+	EMIT(&script, 1, EV(post_recv), N(qp, ID(1, QP_ID)), OF_QP(1), N(length, 8));
+	complete(1, IBV_WC_RECV);
+	pass(SECOND);
+	deliver(0);
+	model_finish(script.model);
+	range = offset_range(offset_bound(script.model, &hosts[0], &hosts[1]),
+			     offset_bound(script.model, &hosts[1], &hosts[0]));
+	assert_in_range(SKEW, range.least, range.most);
+	assert_in_range(offset_bound(script.model, &hosts[0], &hosts[1])->ahead, SKEW - MILLISECOND,
+			SKEW + MILLISECOND);
+	model_free(script.model);
+	for (int host = 0; host < 2; host++)
+		json_object_put(script.sources[host].notes);
+}
+
 static void a_time_out_between_living_ranks_is_packet_loss(void **state)
 {
 	begin_work(4);
@@ -307,6 +329,7 @@ int main(void)
 		cmocka_unit_test(a_circle_is_shown),
 		cmocka_unit_test(a_straggler_is_named_whatever_the_clocks),
 		cmocka_unit_test(the_bounds_hold_the_clocks_offset),
+		cmocka_unit_test(a_late_post_does_not_spoil_the_bounds),
 		cmocka_unit_test(a_time_out_between_living_ranks_is_packet_loss),
 		cmocka_unit_test(losses_that_share_a_device_name_it),
 		cmocka_unit_test(a_launcher_that_succeeds_has_no_dead_rank),

@@ -204,6 +204,7 @@ void completions_feed(struct model *model, const struct event *event)
 	cq->polled++;
 	cq->burst++;
 	process_note_traffic(cq->object.process, event->time);
+	cq->object.process->last_poll = event->time;
 	if (e->qp_num == RDMA_ABSENT)
 		qp = qp_with_request(cq, e->wr_id);
 	else if (cq->latest_qp && cq->latest_qp->number == (uint32_t)e->qp_num)

@@ -76,8 +76,8 @@ struct process {
 	int64_t last_traffic, pauses[PAUSES_KEPT];
 	/* Its last post, or its first open_device. */
 	const struct event *last_work;
-	/* The times of its first and last send, or 0. */
-	int64_t first_send, last_send;
+	/* The times of its first and last send, and of its last completion; or 0. */
+	int64_t first_send, last_send, last_poll;
 	/* Those between its first send and its last, those since, and the first of all these. */
 	struct registrations among_sends, since_send;
 	const struct event *late_registration;

@@ -144,6 +144,8 @@ struct connection {
 	uint64_t receives, received;
 	/* When some of those were posted, and when some of these were polled. */
 	struct samples samples[2];
+	/* For the same posts: the process's last poll before each, or else the QP's creation. */
+	struct samples not_before;
 	/* Receives that were still posted when it ended. */
 	uint64_t discarded;
 	/* Successful completions of sends, and how many sends asked for one. */

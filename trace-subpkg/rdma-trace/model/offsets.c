@@ -32,10 +32,12 @@ static void tighten(struct model *model, const struct offset_bound *seen)
 		bound = g_new(struct offset_bound, 1);
 		g_ptr_array_add(model->offsets, bound);
 		pair_insert(model->offsets_by_hosts, seen->from->index, seen->to->index, bound);
-	} else if (bound->ahead <= seen->ahead) {
-		return;
+		*bound = *seen;
+	} else if (seen->ahead < bound->ahead) {
+		bound->ahead = seen->ahead;
+		bound->time = seen->time;
 	}
-	*bound = *seen;
+	bound->at_most = MIN(bound->at_most, seen->at_most);
 }
 
 static void add_connection(struct model *model, const struct connection *sender)
@@ -49,8 +51,9 @@ static void add_connection(struct model *model, const struct connection *sender)
 			samples_time(&sender->peer->samples[RECV], samples_ordinal(sent, i));
 
 		if (polled)
-			tighten(model, &(struct offset_bound){ from, to, polled - sent->times[i],
-							       sent->times[i] });
+			tighten(model, &(struct offset_bound){
+					       from, to, polled - sent->times[i], sent->times[i],
+					       polled - sender->not_before.times[i] });
 	}
 }
 
@@ -62,6 +65,20 @@ void offsets_find(struct model *model)
 		if (messages_match(connection))
 			add_connection(model, connection);
 	}
+	/* One post that returned late must not decide. */
+	for (guint i = 0; i < model->offsets->len; i++) {
+		struct offset_bound *there = model->offsets->pdata[i];
+		const struct offset_bound *back = offset_bound(model, there->to, there->from);
+
+		if (back)
+			there->ahead = MAX(there->ahead, offset_range(there, back).least);
+	}
+}
+
+struct offset_range offset_range(const struct offset_bound *there, const struct offset_bound *back)
+{
+	return (struct offset_range){ MIN(-back->at_most, there->at_most),
+				      MAX(-back->at_most, there->at_most) };
 }
 
 int64_t earliest_at(const struct model *model, const struct host *from, const struct host *to,

@@ -10,8 +10,13 @@
 
 struct offset_bound {
 	const struct host *from, *to;
-	/* When `from` read `time`, `to` was at most this far ahead. */
+	/* When `from` read `time`, `to` was this far ahead, less the quickest message's latency. */
 	int64_t ahead, time;
+	/*
+	 * A post is timed when its call returns, and the message may have arrived by then.
+	 * So the sure bound counts from the poll before the post.
+	 */
+	int64_t at_most;
 };
 
 /* Whether the Nth message of the sender is known to be the Nth that its peer received. */
@@ -21,6 +26,10 @@ void offsets_find(struct model *model);
 /* NULL if no message went that way. */
 const struct offset_bound *offset_bound(const struct model *model, const struct host *from,
 					const struct host *to);
+/* How far `to` was ahead, given both directions. Clocks that drift have had each offset between. */
+struct offset_range {
+	int64_t least, most;
+} offset_range(const struct offset_bound *there, const struct offset_bound *back);
 /* The earliest that a time of `to` can be by the clock of `from`, or RDMA_ABSENT. */
 int64_t earliest_at(const struct model *model, const struct host *from, const struct host *to,
 		    int64_t time);

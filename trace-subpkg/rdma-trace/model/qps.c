@@ -32,6 +32,7 @@ static void free_connection(void *data)
 		free_requests(c->unfinished[direction]);
 		g_free(c->samples[direction].times);
 	}
+	g_free(c->not_before.times);
 	if (c->destinations)
 		g_hash_table_unref(c->destinations);
 	g_free(c);

@@ -85,6 +85,15 @@ static void post(struct model *model, struct qp *qp, struct queue *queue, struct
 	}
 }
 
+static void count_message(struct connection *connection, const struct event *post)
+{
+	const struct object *qp = &connection->qp->object;
+
+	samples_add(&connection->not_before, connection->messages,
+		    MAX(qp->process->last_poll, qp->made ? qp->made->time : 0));
+	samples_add(&connection->samples[SEND], connection->messages++, post->time);
+}
+
 static void post_to_send_queue(struct model *model, struct qp *qp, struct request *request,
 			       uint32_t flags)
 {
@@ -93,8 +102,7 @@ static void post_to_send_queue(struct model *model, struct qp *qp, struct reques
 	request->signalled = flags & IBV_SEND_SIGNALED || qp->signals_all == 1;
 	request->ordinal = connection->messages;
 	if (takes_a_receive(request->opcode))
-		samples_add(&connection->samples[SEND], connection->messages++,
-			    event_begun(request->post));
+		count_message(connection, request->post);
 	connection->signalled += request->signalled;
 	qp_count(&qp->operations, OPCODE_SLOTS, request->opcode);
 	post(model, qp, &qp->queue[SEND], request);

@@ -210,7 +210,7 @@ static void print_clocks(const struct model *model)
 	for (guint i = 0; i < model->offsets->len; i++) {
 		const struct offset_bound *bound = model->offsets->pdata[i];
 
-		if ((!worst || bound->ahead < worst->ahead) &&
+		if ((!worst || bound->at_most < worst->at_most) &&
 		    offset_bound(model, bound->to, bound->from)) {
 			worst = bound;
 			back = offset_bound(model, bound->to, bound->from);
@@ -218,8 +218,8 @@ static void print_clocks(const struct model *model)
 	}
 	if (worst)
 		print_line("Largest clock offset: %s is %.6f to %.6f s ahead of %s",
-			   worst->from->name, -(double)worst->ahead / SECOND,
-			   (double)back->ahead / SECOND, worst->to->name);
+			   worst->from->name, (double)offset_range(back, worst).least / SECOND,
+			   (double)offset_range(back, worst).most / SECOND, worst->to->name);
 }
 
 void print_jobs(const struct model *model, const struct trace_totals *totals)

@@ -196,8 +196,10 @@ struct json_object *clock_figures(const struct model *model)
 		entry = add_entry(array);
 		put_text(entry, "host", there->to->name);
 		put_text(entry, "reference", there->from->name);
-		put(entry, "min_ahead_ns", back ? json_object_new_int64(-back->ahead) : NULL);
-		put(entry, "max_ahead_ns", json_object_new_int64(there->ahead));
+		put(entry, "min_ahead_ns",
+		    back ? json_object_new_int64(offset_range(there, back).least) : NULL);
+		put(entry, "max_ahead_ns",
+		    json_object_new_int64(back ? offset_range(there, back).most : there->at_most));
 	}
 	return array;
 }
