@@ -1,15 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """The readers beside `babeltrace2 -o dummy`: speed, memory, and growth with the trace."""
 import os
+import struct
 import subprocess
 
-from lib.readers import report
+from lib.readers import edit_metadata, report
 
 SIZES = [1_000_000, 10_000_000]
 ROUNDS = int(os.environ.get("TRACE_BENCH_ROUNDS", 3))
 READERS = ("report", "explain")
-# By the number of ranks.
-MOST_MEGABYTES = {410: 150, 512: 150, 4096: 1000}
+# By how much two measurements of one thing differ.
+NOISE = 1.15
 
 
 def record(daemon, events):
@@ -70,15 +71,34 @@ def least_cost(*command):
     return min(cost(*command) for _ in range(ROUNDS))
 
 
+def spread_out(ranks):
+    """They ran in turn on one host. Give each a host, and a clock by which all ran at once."""
+    for host, rank in enumerate(ranks):
+        with open(rank / "ring/requests_0_0", "rb") as stream:
+            [begin] = struct.unpack_from("<Q", stream.read(40), 32)
+        edit_metadata(rank, r'hostname = ".*"', f'hostname = "host{host}"')
+        edit_metadata(rank, r"offset = \d+", f"offset = {10**18 - begin}")
+        objects = rank / "ring/objects_0_0"
+        objects.write_bytes(objects.read_bytes().replace(b"fe80::200:", b"fe80::%03x:" % host))
+
+
 def test_many_ranks(build, host, table):
     folder = record_job(host, 4096, 2000)
-    costs = {(reader, ranks): least_cost(build.bin / "rdma-trace", reader,
-                                         *(folder / f"rank-{rank}" for rank in range(ranks)))
-             for reader in READERS for ranks in MOST_MEGABYTES}
-    table("Reading a job", ["Reader", "Ranks", "CPU seconds", "Peak MB"],
-          [[f"`{reader}`", ranks, f"{seconds:.2f}", f"{megabytes:.0f}"]
-           for (reader, ranks), (seconds, megabytes) in costs.items()])
-    assert all(costs[reader, ranks][1] < MOST_MEGABYTES[ranks] for reader, ranks in costs)
+    ranks = [folder / f"rank-{rank}" for rank in range(4096)]
+    spread_out(ranks)
+    rows = []
+    for reader in READERS:
+        command = [build.bin / "rdma-trace", reader]
+        # All ten tenths, since one that is read again and again stays in the caches.
+        tenths = sum(least_cost(*command, *ranks[i * 4096 // 10:(i + 1) * 4096 // 10])[0]
+                     for i in range(10))
+        seconds, megabytes = least_cost(*command, *ranks)
+        rows.append([f"`{reader}`", round(tenths / 10, 2), round(seconds, 2),
+                     round(10 * seconds / tenths, 1), round(least_cost(*command, *ranks[:512])[1]),
+                     round(megabytes)])
+    table("Reading a job", ["Reader", "CPU seconds, 410 ranks", "4,096", "Times",
+                            "Peak MB, 512 ranks", "4,096"], rows)
+    assert all(times < 10 * NOISE and some < 150 and whole < 1000 for *_, times, some, whole in rows)
 
 
 def test_many_events(build, host, table):
@@ -94,4 +114,4 @@ def test_many_events(build, host, table):
     table("Reading a ring's trace", ["Reader", "Events", "CPU seconds", "Times babeltrace2"], rows)
     for reader in READERS:
         assert library / seconds[reader, 10_000_000] >= 4
-        assert seconds[reader, 10_000_000] < 13 * seconds[reader, 1_000_000]
+        assert seconds[reader, 10_000_000] < 10 * NOISE * seconds[reader, 1_000_000]

@@ -5,6 +5,7 @@
 #include "qps.h"
 #include "tables.h"
 
+#define REUSES_CHECKED 16
 #define UNFINISHED_KEPT 64
 #define UNFINISHED_KEPT_IN_ALL 100000
 
@@ -113,7 +114,8 @@ static struct qp *add_qp(struct model *model, const struct event *event, int64_t
 	begin_connection(qp);
 	g_ptr_array_add(model->qps, qp);
 
-	for (guint i = others->len; i--;)
+	/* Those of killed processes never end, so the list may be long. */
+	for (guint i = others->len, oldest = i - MIN(i, REUSES_CHECKED); i-- > oldest;)
 		if (object_end(model, others->pdata[i]))
 			g_ptr_array_remove_index(others, i);
 	g_ptr_array_add(others, qp);

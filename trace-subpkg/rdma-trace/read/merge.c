@@ -8,6 +8,11 @@
 
 /* Far enough from the type's end that sums of times cannot overflow. */
 #define LATEST_TIME (INT64_MAX / 2)
+/*
+ * Only one host's events have a true order. Going from host to host with each event
+ * would leave nothing of a large job in the processor's caches.
+ */
+#define STEPS_PER_TURN 4096
 
 struct host_clock {
 	struct host host;
@@ -374,7 +379,7 @@ static void begin_ring(struct merge *merge, struct stream *stream)
 				 metadata->origin);
 	stream->origin = source->host->origin;
 	ring_layout_declare(metadata->ring, source);
-	ring_cursor_begin(&stream->cursor, stream->part, merge->streams->len);
+	ring_cursor_begin(&stream->cursor, stream->part);
 }
 
 /* As peek(), for a trace that is read directly. */
@@ -437,36 +442,83 @@ static bool step(struct merge *merge, struct stream *stream)
 	return (!merge->error || stream->left) && peek(merge, stream);
 }
 
-static void sift_down(struct stream **heap, size_t count)
-{
-	for (size_t at = 0, child; (child = 2 * at + 1) < count; at = child) {
-		struct stream *parent = heap[at];
+/* In a heap by time: a stream, or the heap of one host's streams. */
+struct entry {
+	int64_t time;
+	void *item;
+};
 
-		if (child + 1 < count && heap[child + 1]->time < heap[child]->time)
+static struct entry *top_of(GArray *heap)
+{
+	return &g_array_index(heap, struct entry, 0);
+}
+
+/* Gives the top entry its next time, or removes it if there is no more. */
+static void replace_top(GArray *heap, bool more, int64_t time)
+{
+	struct entry *entries = top_of(heap), moved = { time, entries->item };
+	size_t at = 0;
+
+	if (!more) {
+		moved = entries[heap->len - 1];
+		g_array_set_size(heap, heap->len - 1);
+	}
+	for (size_t child; (child = 2 * at + 1) < heap->len; at = child) {
+		if (child + 1 < heap->len && entries[child + 1].time < entries[child].time)
 			child++;
-		if (parent->time <= heap[child]->time)
+		if (moved.time <= entries[child].time)
 			break;
-		heap[at] = heap[child];
-		heap[child] = parent;
+		entries[at] = entries[child];
+	}
+	if (heap->len)
+		entries[at] = moved;
+}
+
+/* Each stream begins with a message that has no time, so these are heaps already. */
+static GArray *sort_by_host(struct merge *merge, GHashTable *heaps)
+{
+	GArray *hosts = g_array_new(false, false, sizeof(struct entry));
+
+	for (guint i = 0; i < merge->streams->len; i++) {
+		struct stream *stream = &g_array_index(merge->streams, struct stream, i);
+		GArray *heap;
+
+		/* The library's first message names the host. */
+		if (!(stream->trace->direct ? peek_ring(merge, stream) :
+					      peek(merge, stream) && step(merge, stream)))
+			continue;
+		heap = g_hash_table_lookup(heaps, stream->trace->source->host);
+		if (!heap) {
+			heap = g_array_new(false, false, sizeof(struct entry));
+			g_hash_table_insert(heaps, stream->trace->source->host, heap);
+			g_array_append_vals(hosts, &((struct entry){ 0, heap }), 1);
+		}
+		g_array_append_vals(heap, &((struct entry){ 0, stream }), 1);
+	}
+	return hosts;
+}
+
+static void take_turn(struct merge *merge, GArray *heap)
+{
+	for (int i = 0; heap->len && i < STEPS_PER_TURN; i++) {
+		struct stream *stream = top_of(heap)->item;
+		bool more = stream->trace->direct ? step_ring(merge, stream) : step(merge, stream);
+
+		replace_top(heap, more, stream->time);
 	}
 }
 
 void merge_streams(struct merge *merge)
 {
-	struct stream **heap = g_new(struct stream *, merge->streams->len + 1);
-	size_t count = 0;
+	g_autoptr(GHashTable) heaps =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+	g_autoptr(GArray) hosts = sort_by_host(merge, heaps);
 
-	/* Each begins with a message that has no time, so this is a heap already. */
-	for (guint i = 0; i < merge->streams->len; i++) {
-		heap[count] = &g_array_index(merge->streams, struct stream, i);
-		count += (heap[count]->trace->direct ? peek_ring : peek)(merge, heap[count]);
-	}
-	while (count) {
-		struct stream *stream = heap[0];
+	while (hosts->len) {
+		GArray *heap = top_of(hosts)->item;
 
-		if (!(stream->trace->direct ? step_ring(merge, stream) : step(merge, stream)))
-			heap[0] = heap[--count];
-		sift_down(heap, count);
+		take_turn(merge, heap);
+		replace_top(hosts, heap->len, heap->len ? top_of(heap)->time : 0);
 	}
 	for (guint i = 0; i < merge->streams->len; i++) {
 		struct stream *stream = &g_array_index(merge->streams, struct stream, i);
@@ -474,5 +526,4 @@ void merge_streams(struct merge *merge)
 		file_thread_run(stream->thread, close_part, stream);
 		ring_cursor_clear(&stream->cursor);
 	}
-	g_free(heap);
 }

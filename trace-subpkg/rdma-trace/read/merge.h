@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Merges the streams by time. libbabeltrace2's own muxer would do, but it ends
+ * Merges each host's streams by time. libbabeltrace2's own muxer would do, but it ends
  * all streams at the first error in one, and orders by a clock that can be set.
  */
 #ifndef RDMA_TRACE_READ_MERGE_H

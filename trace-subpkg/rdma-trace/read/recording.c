@@ -9,10 +9,17 @@
 /* From LTTng's deepest folder, SNAPSHOT/ust/uid/0/64-bit, up to the recording's. */
 #define MAX_DEPTH 5
 
-static struct recording *recording_new(GPtrArray *recordings, const char *path)
+/* Finds the recording that is known by this kind of name, or makes one at path. */
+static struct recording *recording_named(GPtrArray *recordings, const char *kind, const char *name,
+					 const char *path, struct trace_totals *totals)
 {
-	struct recording *recording = g_new0(struct recording, 1);
+	g_autofree char *key = g_strjoin(" ", kind, name, NULL);
+	struct recording *recording = g_hash_table_lookup(totals->recordings, key);
 
+	if (recording)
+		return recording;
+	recording = g_new0(struct recording, 1);
+	g_hash_table_insert(totals->recordings, g_steal_pointer(&key), recording);
 	recording->path = g_strdup(path);
 	recording->sources = g_ptr_array_new();
 	recording->begun = g_hash_table_new(NULL, NULL);
@@ -23,7 +30,6 @@ static struct recording *recording_new(GPtrArray *recordings, const char *path)
 void recording_free(struct recording *recording)
 {
 	g_free(recording->path);
-	g_free(recording->session);
 	g_ptr_array_unref(recording->sources);
 	g_hash_table_unref(recording->begun);
 	g_free(recording);
@@ -70,18 +76,10 @@ static void warn_of_notes(struct recording *recording, struct json_object *notes
 		totals_warn(totals, "%" PRIu64 " more processes were not traced", unlisted);
 }
 
-static const char *recorder_of(struct json_object *notes)
-{
-	const char *name = notes_text(notes, "recorder");
-
-	return *name ? g_intern_string(name) : NULL;
-}
-
 static void take_notes(struct recording *recording, struct json_object *notes,
 		       struct trace_totals *totals)
 {
 	recording->notes = json_object_get(notes);
-	recording->recorder = recorder_of(notes);
 	g_ptr_array_add(totals->notes, notes);
 	if (!recording_dropped(recording))
 		return;
@@ -93,13 +91,13 @@ static void take_notes(struct recording *recording, struct json_object *notes,
 }
 
 /* Neither a copy of a folder nor a snapshot is a second recording. */
-static bool is_same(const struct recording *recording, const char *folder,
-		    struct json_object *notes, const char *recorder)
+static char *name_in(struct json_object *notes)
 {
-	if (!notes)
-		return !strcmp(recording->path, folder);
-	return recorder ? recording->recorder == recorder :
-			  json_object_equal(recording->notes, notes);
+	const char *recorder = notes_text(notes, "recorder");
+
+	return *recorder ? g_strdup(recorder) :
+			   g_compute_checksum_for_string(G_CHECKSUM_SHA256,
+							 json_object_to_json_string(notes), -1);
 }
 
 static void check_streams(struct recording *recording, const char *folder,
@@ -126,18 +124,16 @@ struct recording *recording_in(GPtrArray *recordings, const char *folder,
 			       struct trace_totals *totals)
 {
 	g_autofree char *path = g_build_filename(folder, NOTES_NAME, NULL);
-	struct recording *recording = NULL;
+	g_autofree char *name = NULL;
+	struct recording *recording;
 	struct json_object *notes;
-	const char *recorder;
 
 	if (!file_exists(path))
 		return NULL;
 	notes = notes_from_file(path, totals);
-	recorder = recorder_of(notes);
-	for (guint i = 0; !recording && i < recordings->len; i++)
-		if (is_same(recordings->pdata[i], folder, notes, recorder))
-			recording = recordings->pdata[i];
-	recording = recording ?: recording_new(recordings, folder);
+	name = notes ? name_in(notes) : NULL;
+	recording = recording_named(recordings, name ? "notes" : "folder", name ?: folder, folder,
+				    totals);
 	if (notes && !recording->notes)
 		take_notes(recording, notes, totals);
 	warn_of_notes(recording, notes, totals);
@@ -161,14 +157,8 @@ struct recording *recording_around(GPtrArray *recordings, const char *folder, co
 			return recording;
 	}
 	/* On a relay each user has a trace, and only one of them has the notes. */
-	for (guint i = 0; session && i < recordings->len; i++) {
-		recording = recordings->pdata[i];
-		if (!g_strcmp0(recording->session, session))
-			return recording;
-	}
-	recording = recording_new(recordings, folder);
-	recording->session = g_strdup(session);
-	return recording;
+	return recording_named(recordings, session ? "session" : "folder", session ?: folder,
+			       folder, totals);
 }
 
 void recording_read_message(struct recording *recording, const char *message,

@@ -12,12 +12,8 @@
 struct recording {
 	/* For messages. */
 	char *path;
-	/* Of the LTTng session, if the notes are not in a file. */
-	char *session;
 	/* NULL if they are missing or damaged. The totals own them. */
 	struct json_object *notes;
-	/* The name that the notes give the ring's recorder, interned; or NULL. */
-	const char *recorder;
 	/* Of its traces. */
 	GPtrArray *sources;
 	/* The pids of the processes whose first event was read. */

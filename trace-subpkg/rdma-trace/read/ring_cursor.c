@@ -7,8 +7,8 @@
 #include "ring_cursor.h"
 #include "ring_layout.h"
 
-#define ALL_BUFFERS (32 << 20)
-#define LARGEST_BUFFER (128 << 10)
+/* Each stream of each rank has one, and each refill opens the file. */
+#define BUFFER_SIZE (32 << 10)
 #define NONSENSE "it holds bytes that are no event"
 
 static void fail(struct ring_cursor *cursor, const char *why)
@@ -21,6 +21,7 @@ static void fail(struct ring_cursor *cursor, const char *why)
 static bool load(struct ring_cursor *cursor, uint64_t offset, uint64_t size)
 {
 	const struct stream_file *file = part_file(cursor->part, cursor->file);
+	size_t wanted = MAX(size, MIN(file->size, BUFFER_SIZE));
 	ssize_t count;
 	int fd;
 
@@ -30,8 +31,8 @@ static bool load(struct ring_cursor *cursor, uint64_t offset, uint64_t size)
 		fail(cursor, NONSENSE);
 		return false;
 	}
-	if (!cursor->buffer || size > cursor->capacity) {
-		cursor->capacity = MAX(cursor->capacity, size);
+	if (wanted > cursor->capacity) {
+		cursor->capacity = wanted;
 		cursor->buffer = g_realloc(cursor->buffer, cursor->capacity);
 	}
 	fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -72,14 +73,9 @@ static void begin_packet(struct ring_cursor *cursor)
 	cursor->item = RING_PACKET_BEGINS;
 }
 
-void ring_cursor_begin(struct ring_cursor *cursor, const struct part *part, guint streams)
+void ring_cursor_begin(struct ring_cursor *cursor, const struct part *part)
 {
-	*cursor = (struct ring_cursor){
-		.part = part,
-		.capacity = CLAMP(ALL_BUFFERS / streams / STREAM_PAGE, 1,
-				  LARGEST_BUFFER / STREAM_PAGE) *
-			    (size_t)STREAM_PAGE,
-	};
+	*cursor = (struct ring_cursor){ part };
 	begin_packet(cursor);
 }
 

@@ -29,8 +29,8 @@ struct ring_cursor {
 	const char *at, *end;
 };
 
-/* Stands at the first item. `streams` is how many share the memory for buffers. */
-void ring_cursor_begin(struct ring_cursor *cursor, const struct part *part, guint streams);
+/* Stands at the first item. */
+void ring_cursor_begin(struct ring_cursor *cursor, const struct part *part);
 /* Decodes the event that it stands at, but for its source and time. NULL if it is not ours. */
 struct event *ring_cursor_event(struct ring_cursor *cursor);
 /* From an event, only after that. */

@@ -13,11 +13,15 @@ void trace_totals_init(struct trace_totals *totals)
 		.notes = g_ptr_array_new_with_free_func(put_notes),
 		.hosts = g_ptr_array_new_with_free_func(g_free),
 		.sources = g_ptr_array_new_with_free_func(g_free),
+		.warned = g_hash_table_new(g_str_hash, g_str_equal),
+		.recordings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
 }
 
 void trace_totals_clear(struct trace_totals *totals)
 {
+	g_clear_pointer(&totals->warned, g_hash_table_unref);
+	g_clear_pointer(&totals->recordings, g_hash_table_unref);
 	g_clear_pointer(&totals->warnings, g_ptr_array_unref);
 	g_clear_pointer(&totals->notes, g_ptr_array_unref);
 	g_clear_pointer(&totals->hosts, g_ptr_array_unref);
@@ -33,8 +37,10 @@ void totals_warn(struct trace_totals *totals, const char *format, ...)
 	text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 	totals->flawed = true;
-	if (!g_ptr_array_find_with_equal_func(totals->warnings, text, g_str_equal, NULL))
-		g_ptr_array_add(totals->warnings, g_steal_pointer(&text));
+	if (g_hash_table_contains(totals->warned, text))
+		return;
+	g_hash_table_add(totals->warned, text);
+	g_ptr_array_add(totals->warnings, g_steal_pointer(&text));
 }
 
 bool totals_are_whole(const struct trace_totals *totals)

@@ -29,6 +29,8 @@ struct trace_totals {
 	GPtrArray *notes;
 	/* What the events point to. */
 	GPtrArray *hosts, *sources;
+	/* For read/ alone: the warnings as a set, and the recordings by what tells them apart. */
+	GHashTable *warned, *recordings;
 };
 
 /* Several checks can find these, and each file is named once. */
