@@ -228,6 +228,20 @@ static void one_stopped_rank_is_blamed_but_not_all(void **state)
 	}
 }
 
+static void a_stop_is_overcome_only_by_work(void **state)
+{
+	for (int works = 0; works < 2; works++) {
+		begin_work(2);
+		note_now(0, "stopped_ns");
+		pass(30 * SECOND);
+		note_now(0, "resumed_ns");
+		pass(10 * SECOND);
+		if (works)
+			step(2, -1, 0);
+		expect(works ? "note: .*stopped.*\n$" : "not-polling: In rank 0 .*stopped.*\n$");
+	}
+}
+
 static void a_circle_is_shown(void **state)
 {
 	begin_work(4);
@@ -326,6 +340,7 @@ int main(void)
 		cmocka_unit_test(a_watchdogs_abort_is_not_the_cause),
 		cmocka_unit_test(a_silent_rank_is_blamed_only_on_proof),
 		cmocka_unit_test(one_stopped_rank_is_blamed_but_not_all),
+		cmocka_unit_test(a_stop_is_overcome_only_by_work),
 		cmocka_unit_test(a_circle_is_shown),
 		cmocka_unit_test(a_straggler_is_named_whatever_the_clocks),
 		cmocka_unit_test(the_bounds_hold_the_clocks_offset),

@@ -155,8 +155,9 @@ struct finding *process_stopped(struct trouble *t)
 		"the process was stopped, and so has not polled, from {0} for {1}, while its peers waited for it",
 		"Find out what stopped it: SIGSTOP, a debugger, or a read from the terminal. `kill -CONT {2}` continues it.",
 		TIME(process->fate.stopped), DURATION(time), INT(process->pid));
+	/* Not by its end: on a busy host, one that was killed may linger. */
 	finding->overcome =
-		process->fate.resumed && last_alive(process) - process->fate.resumed > LAST_MOMENTS;
+		process->fate.resumed && process->last_seen - process->fate.resumed > LAST_MOMENTS;
 	return finding->overcome ? finding : blame(t, finding, victims);
 }
 
