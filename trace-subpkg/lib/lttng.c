@@ -99,17 +99,15 @@ static const struct backend *open_module(bool loud, const struct lttng_release *
 /* A host that did not ask for LTTng gets only one that we can keep from harming it. */
 static const struct backend *open_if_wanted(bool asked)
 {
-	void *common = dlopen(LTTNG_COMMON_SONAME, RTLD_NOW);
-	const struct backend *module = NULL;
 	const struct lttng_release *release;
 	const char *why;
 
+	/* It stays, because in 2.13 each unloading leaks memory. */
+	dlopen(LTTNG_COMMON_SONAME, RTLD_NOW);
 	release = internals_find_release(&why);
 	if (asked || (release && lttng_daemon_serves(release)))
-		module = open_module(asked, release);
-	if (common)
-		dlclose(common);
-	return module;
+		return open_module(asked, release);
+	return NULL;
 }
 
 const struct backend *lttng_load(bool loud)
