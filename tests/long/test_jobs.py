@@ -42,7 +42,7 @@ def record_job(guest, program, transport, pattern):
         folder = guest.mkdtemp("job") / "job"
         job = guest.start(f"exec env {TRANSPORTS[transport]} rdma-trace record -o {folder} -- "
                           f"{program} {pattern} {fault} {GUILTY[pattern]}")
-        if fault in ("stop", "spin"):
+        if fault in ("stop", "spin", "all-pause"):
             job.wait_for("has hung", timeout=600)
             job.signal()
         job.wait(check=False, timeout=600)
@@ -80,6 +80,10 @@ def test_the_slow_rank_is_named(record_job, pattern):
 def test_a_healthy_job_is_silent(record_job, fault):
     found = explain(record_job(fault))
     assert found["findings"] + found["advice"] == [] and found["whole"]
+
+
+def test_a_job_that_is_cancelled_while_all_pause_has_no_culprit(record_job):
+    assert blamed(record_job("all-pause")) == []
 
 
 def test_a_recording_around_the_launcher(guest, program):

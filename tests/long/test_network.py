@@ -8,9 +8,11 @@ from lib.readers import explain
 from lib.record import Record
 
 COUNTER = "$(cat /sys/class/infiniband/rxe0/ports/1/hw_counters/{})"
+# faulty polls only when its queue is full, hence the large CQ.
 # The first gets an error. The second waits for ever, as rxe does for a retry_cnt of 7.
 PROGRAMS = {
-    "fails": ("faulty listen", "faulty {} warm_up=1000000000 try_again=1 depth=4 timeout=16",
+    "fails": ("faulty listen",
+              "faulty {} warm_up=1000000000 try_again=1 depth=4 timeout=16 cqe=16384",
               18600),
     "hangs": ("ibv_rc_pingpong -g 1 -n 100000000", "ibv_rc_pingpong -g 1 -n 100000000 {}", 18515),
 }
