@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # Reads the patched providers for the sites and direct calls that the shim can take. Each other
-# one gets the definition WITHOUT_NAME, and a line in TRACE_LEFT_OUT unless upstream lacks the call.
+# one gets the definition WITHOUT_NAME, and a line in the summary unless upstream lacks the call.
 
 # Arguments that give a wrong value, crash or do not compile. A patch mends them where it applies.
 set(TRACE_FAULT_rdma_core_efa_post_send
@@ -80,7 +80,7 @@ function(trace_read_provider NAME OUT)
     if (NOT patched MATCHES "${definition}")
       list(APPEND without WITHOUT_${call})
       if (unpatched MATCHES "${definition}")
-        list(APPEND TRACE_LEFT_OUT "${call}(): its patch does not apply")
+        trace_leave_out("${call}(): its patch does not apply")
       endif()
     endif()
   endforeach()
@@ -99,11 +99,10 @@ function(trace_read_provider NAME OUT)
       string(REPLACE "," "_" name "${site}")
       list(APPEND without WITHOUT_${name})
       string(REPLACE "," ":" name "${site}")
-      list(APPEND TRACE_LEFT_OUT "${name}: ${why}")
+      trace_leave_out("${name}: ${why}")
     endif()
   endforeach()
   set(${OUT} "${without}" PARENT_SCOPE)
-  set(TRACE_LEFT_OUT "${TRACE_LEFT_OUT}" PARENT_SCOPE)
 endfunction()
 
 # Sets OUT to the definition WITHOUT_NAME if upstream's HEADER does not have the name.

@@ -29,8 +29,9 @@ function(trace_summary)
     set(tracing "by a library's own shim, or else by record's preload")
   endif()
 
-  if (TRACE_HAS_SITES AND TRACE_LEFT_OUT)
-    list(JOIN TRACE_LEFT_OUT "\n                     " left_out)
+  get_property(left_out GLOBAL PROPERTY TRACE_LEFT_OUT)
+  if (TRACE_HAS_SITES AND left_out)
+    list(JOIN left_out "\n                     " left_out)
     string(APPEND tracing "\n   left out:         ${left_out}")
   endif()
 

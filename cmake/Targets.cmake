@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # Included by the patched rdma-core once it has made its targets, or by Standalone.cmake.
 
-# The newest release whose events and names we know.
-set(TRACE_NEWEST_MAJOR 65)
+# The releases that the tests build. We know the events and names of the last.
+set(TRACE_TESTED_MAJORS 56 65)
+list(GET TRACE_TESTED_MAJORS -1 TRACE_NEWEST_MAJOR)
 if (TRACE_STANDALONE)
   set(PACKAGE_VERSION ${TRACE_NEWEST_MAJOR}.0)
 endif()
@@ -20,6 +21,11 @@ configure_file("${TRACE_DIR}/cmake/trace_config.h.in" "${BUILD_INCLUDE}/trace_co
 if (TRACE_WERROR)
   set(TRACE_OWN_FLAGS -Werror)
 endif()
+
+# For the summary: what this release cannot take, and why.
+function(trace_leave_out TEXT)
+  set_property(GLOBAL APPEND PROPERTY TRACE_LEFT_OUT "${TEXT}")
+endfunction()
 
 # For a target made of our source alone.
 function(trace_own_target TARGET)

@@ -6,6 +6,7 @@ import pytest
 
 from build.support import edit, exported, probes, refusal, unpack_upstream, words
 from lib.build import Build
+from lib.util import run
 
 HNS = {f"rdma_core_hns:{event}": "this release has no such site"
        for event in ("post_send", "post_recv", "poll_cq")}
@@ -19,12 +20,24 @@ def relabelled(folder, version, label):
 
 def left_out(result):
     """What the summary names, with the reasons."""
-    return dict(re.findall(r"^ +(?:left out: +)?(rdma_core_\S+|\w+\(\)): (.*)",
+    return dict(re.findall(r"^ +(?:left out: +)?(rdma_core_\S+|\w+\(\)|\w+'s queues).*: (.*)",
                            result.stdout, re.M))
 
 
 def own_probes(build, provider):
     return {name.split(":")[1] for name in probes(build.lib / f"lib{provider}.so.1")}
+
+
+def decoders(build):
+    """Compiles rdma-trace's queue decoders. Returns those that its table names."""
+    targets = run("ninja", "-C", build.path, "-t", "targets", "all").stdout
+    objects = re.findall(r"^(\S+/live/queues\w*\.c\.o):", targets, re.M)
+    build.make(*objects)
+    symbols = run("nm", *objects, cwd=build.path).stdout
+    named, defined = (set(re.findall(rf" {kind} (\w+)_decoder$", symbols, re.M))
+                      for kind in ("U", "[DR]"))
+    assert named == defined
+    return named
 
 
 def test_newest_release_loses_nothing(tmp_path):
@@ -48,6 +61,7 @@ def test_oldest_lacks_calls(tmp_path):
     build = Build(tmp_path / "build")
     assert left_out(build.configure(RDMA_CORE_SOURCE=tree, TRACE_WERROR="ON")) == HNS
     build.make("ibumad", "hns")
+    assert decoders(build) == {"efa", "mlx5", "rxe"}
     for library, name in ("libibumad.so.3", "umad_other"), ("libhns.so.1", "hnsdv_other"):
         assert name in " ".join(exported(build.lib / library))
     assert "rdma_core_umad:open_port" in probes(build.lib / "libibumad.so.3")
@@ -66,6 +80,8 @@ def newer(tmp_path_factory):
          "rdma_core_hns, poll_cq,", "rdma_core_hns, polled,")
     edit(tree / "providers/mlx4/verbs.c", '"mlx4-abi.h"', '"mlx4-abi.h" /* moved */')
     edit(tree / "providers/rxe/rxe.c", '"rxe_trace.h"', '"rxe_trace.h" /* moved */')
+    for name in "efa.h", "verbs.c":
+        edit(tree / "providers/efa" / name, "wqe_completed", "wqe_polled")
     build = Build(folder / "build")
     return build, build.configure(RDMA_CORE_SOURCE=tree, TRACE_WERROR="ON")
 
@@ -82,7 +98,8 @@ def test_sites_that_do_not_fit_are_named(newer):
         "rdma_core_hns:poll_cq": "this release has no such site",
         "rdma_core_hns:polled": "not in our catalogue",
         "mlx4dv_create_qp()": "its patch does not apply",
-        "rdma_core_rxe:post_send": "its patch does not apply"}
+        "rdma_core_rxe:post_send": "its patch does not apply",
+        "efa's queues": "it has other structures in this release"}
 
 
 def test_the_other_sites_are_built(newer):
@@ -91,3 +108,4 @@ def test_the_other_sites_are_built(newer):
     assert own_probes(build, "efa") == {"process_completion"}
     assert own_probes(build, "hns") == {"post_send", "post_recv"}
     assert "mlx4dv_create_qp" in " ".join(exported(build.lib / "libmlx4.so.1"))
+    assert decoders(build) == {"mlx5", "rxe"}

@@ -10,8 +10,14 @@
 
 /* The providers' structures are private, so only those of this build are known. */
 static const struct decoder *const decoders[] = {
-#if !TRACE_STANDALONE
-	&efa_decoder, &mlx5_decoder, &rxe_decoder,
+#ifdef HAS_efa_decoder
+	&efa_decoder,
+#endif
+#ifdef HAS_mlx5_decoder
+	&mlx5_decoder,
+#endif
+#ifdef HAS_rxe_decoder
+	&rxe_decoder,
 #endif
 	NULL
 };
