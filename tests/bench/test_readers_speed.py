@@ -98,7 +98,8 @@ def test_many_ranks(build, host, table):
                      round(megabytes)])
     table("Reading a job", ["Reader", "CPU seconds, 410 ranks", "4,096", "Times",
                             "Peak MB, 512 ranks", "4,096"], rows)
-    assert all(times < 10 * NOISE and some < 150 and whole < 1000 for *_, times, some, whole in rows)
+    assert all(times < 10 * NOISE and some < 150 and whole < 1000
+               for *_, times, some, whole in rows)
 
 
 def test_many_events(build, host, table):
