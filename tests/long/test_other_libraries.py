@@ -16,7 +16,7 @@ from package import in_guest
 from package.deb_suite import stock_root
 from package.roots import OUTDIR, Root, documented
 from package.rpm_distribution import REPOSITORY, make_root
-from package.sets import TRACE_PACKAGES, debs, mkpackages, rpms, rpms_in, stock_rpms
+from package.sets import TRACE_PACKAGES, debs, rpms, rpms_in, standalone, stock_rpms
 from package.test_rpm import installed, rpm
 from safety.builds import LIBRARY, install, stock_env
 
@@ -76,11 +76,10 @@ def check_explains(guest):
     assert re.search("^receive-too-small: ", said, re.M), said
 
 
-def test_the_standalone_deb(tmp_path):
-    mkpackages("deb", tmp_path, "--standalone")
+def test_the_standalone_deb():
     with Root(stock_root("bookworm")).copy() as root:
         before = root.debs()
-        root.add(tmp_path, "srv/standalone")
+        root.add(standalone("deb"), "srv/standalone")
         root.run("apt-get install --no-install-recommends /srv/standalone/*standalone_*.deb")
         assert before.items() < root.debs().items() and "lttng-tools" not in root.debs()
         with boot(root=root.path) as guest:
@@ -92,12 +91,11 @@ def test_the_standalone_deb(tmp_path):
         assert TRACE_PACKAGES <= set(root.debs()) and STANDALONE not in root.debs()
 
 
-def test_the_standalone_rpm(tmp_path):
-    mkpackages("rpm", tmp_path, "--standalone")
+def test_the_standalone_rpm():
     with make_root() as root:
         system = rpms_in(root.path / REPOSITORY)
         rpm(root, "--install", system["system"], system["libbabeltrace2"],
-            *rpms_in(stock_rpms()).values(), rpms_in(tmp_path)[STANDALONE])
+            *rpms_in(stock_rpms()).values(), rpms_in(standalone("rpm"))[STANDALONE])
         with boot(root=root.path) as guest:
             in_guest.check_one_command_records(guest)
             check_explains(guest)

@@ -7,9 +7,9 @@ PORT = 18515
 PINGPONG = ["ibv_rc_pingpong", "-g", "1", "-n", "10"]
 
 
-def start_server(guest, command):
+def start_server(guest, command, port=PORT):
     server = guest.start(command)
-    guest.wait_listening(PORT)
+    guest.wait_listening(port)
     return server
 
 

@@ -9,6 +9,7 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from unittest import SkipTest
 
 from lib.build import upstream
 from lib.util import SYSTEM_PATH, TOP, run
@@ -83,6 +84,8 @@ def debs(folder, suite):
 @built_once
 def released(folder, kind):
     """The first release's set, by its own script. pyverbs would double the time."""
+    if run("git", "-C", TOP, "cat-file", "-e", RELEASED, check=False).returncode:
+        raise SkipTest(f"this copy lacks the commit {RELEASED}")
     with tempfile.TemporaryDirectory() as source:
         run("sh", "-ec", 'git -C "$0" archive "$1" | tar -xC "$2"', TOP, RELEASED, source)
         run(f"{source}/tools/mkpackages", kind, folder, "--source", upstream("65.0"),
@@ -93,6 +96,11 @@ def released(folder, kind):
 @built_once
 def rpms(folder):
     mkpackages("rpm", folder, "--source", upstream("65.0"))
+
+
+@built_once
+def standalone(folder, kind):
+    mkpackages(kind, folder, "--standalone")
 
 
 @built_once
