@@ -48,7 +48,9 @@ def test_lintian_finds_nothing_new():
 
 
 def test_rpmlint_finds_nothing_new():
-    assert not news(rpmlint(rpms()), rpmlint(stock_rpms()))
+    # Fedora's guidelines drop these scriptlets. Only Debian's rpmlint asks for them.
+    assert news(rpmlint(rpms()), rpmlint(stock_rpms())) == {
+        ("rdma-core-trace", f"library-without-ldconfig-{when}") for when in ("postin", "postun")}
 
 
 def test_autopkgtest_passes():

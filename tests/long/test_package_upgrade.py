@@ -34,6 +34,8 @@ def deb_machine():
         root.run(f"{documented('sources.list.d')}; apt update")
         root.install("ibverbs-providers", "ibverbs-utils", "rdma-core-trace-tools")
         replace_set(root, debs("bookworm"))
+        # apt ignores an index that is older than its copy, and either set may be built first.
+        root.run("rm /var/lib/apt/lists/_srv_*")
         # The guest has no network.
         root.run(f"apt update; {documented('--only-upgrade')} --download-only")
         yield (root, documented("--only-upgrade"), f"dpkg-query -W {PACKAGES} libibverbs1",
