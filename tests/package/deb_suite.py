@@ -136,7 +136,7 @@ class DebSuite:
     def with_lttng(self, traced):
         with traced.copy() as root:
             root.run(documented("apt install lttng-tools"))
-            root.install("babeltrace2")  # For the autopkgtest.
+            root.install("babeltrace2")
             yield root
 
     @pytest.fixture(scope="class")
@@ -145,7 +145,7 @@ class DebSuite:
             yield guest
 
     def test_one_command_records_with_lttng(self, traced_guest):
-        in_guest.check_one_command_records(traced_guest, "--backend=lttng")
+        in_guest.check_lttng_records(traced_guest)
 
     @pytest.mark.parametrize("script", ["record-without-device", "record-soft-roce"])
     def test_autopkgtest_script(self, traced_guest, script):

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """What users do on a machine with the packages, whichever their format."""
+import re
+
 from lib import ctf
 from lib.lttng import Daemon
 
@@ -17,6 +19,12 @@ def mapped(guest, job):
     return guest.run(["cat", f"/proc/{job.pid}/maps"]).stdout
 
 
+def senders(guest, trace):
+    """The pid of each post_send. Our babeltrace2 may be too old for the guest's LTTng."""
+    text = guest.run(["babeltrace2", trace]).stdout
+    return [int(pid) for pid in re.findall(r"rdma_core_verbs:post_send:.*vpid = (\d+)", text)]
+
+
 def check_perftest_runs_untraced(guest):
     command = ["ib_write_bw", "-F", "-x", "1", "-n", "10", "-s", "64"]
     server = start_server(guest, command)
@@ -29,13 +37,21 @@ def check_perftest_runs_untraced(guest):
     assert "libibverbs" not in client.stderr and "rdma-core-trace" not in client.stderr
 
 
-def check_one_command_records(guest, *options):
+def record_pingpong(guest, *options):
     trace = guest.mkdtemp() / "trace"
     server = start_server(guest, PINGPONG)
     guest.run(["rdma-trace", "record", "-o", trace, *options, "--", *PINGPONG, guest.address],
               user=True)
     server.wait()
-    assert len(ctf.read(trace).named("rdma_core_verbs:post_send")) == 10
+    return trace
+
+
+def check_one_command_records(guest):
+    assert len(ctf.read(record_pingpong(guest)).named("rdma_core_verbs:post_send")) == 10
+
+
+def check_lttng_records(guest):
+    assert len(senders(guest, record_pingpong(guest, "--backend=lttng"))) == 10
 
 
 def check_lttng_is_asked_for(guest):
@@ -52,5 +68,4 @@ def check_program_outlives_removal(guest, remove):
         assert "10 iters" in server.wait().stdout
     assert "librdma-core-trace-lttng.so (deleted)" in libraries
     # The client started after the removal.
-    assert {event.context["vpid"] for event in session.trace} == {server.pid}
-    assert len(session.trace.named("rdma_core_verbs:post_send")) == 10
+    assert senders(guest, session.path) == [server.pid] * 10

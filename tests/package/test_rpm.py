@@ -113,7 +113,7 @@ def test_library_refuses_a_base_without_the_shim(stock, ours):
 def test_records_and_outlives_removal(traced):
     with boot(root=traced.path) as guest:
         in_guest.check_one_command_records(guest)
-        in_guest.check_one_command_records(guest, "--backend=lttng")
+        in_guest.check_lttng_records(guest)
         in_guest.check_program_outlives_removal(
             guest, ["rpm", "--dbpath", "/root/.rpmdb", "--erase", *TRACE_PACKAGES])
 
