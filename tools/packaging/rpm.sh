@@ -42,7 +42,7 @@ complete_spec() {
 	cat >"$work/changelog" <<-EOF
 	* $(rpm_day) $PACKAGER - $version-$release.trace$revision
 	- Add the tracing shim, rdma-core-trace and rdma-core-trace-tools
-	- lttng-tools is only suggested: install it for record --backend lttng, --relay and --pid
+	- lttng-tools is only suggested: install it for record --backend lttng and --relay
 
 	EOF
 	sed -i -e "/^Release:/s/\$/.trace$revision/" -e "/^Source1:/r $work/patches" \
