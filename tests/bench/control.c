@@ -18,7 +18,7 @@ static void *made[AT_ONCE];
 	do {                                        \
 		int64_t took = -now_ns();           \
 		for (int i = 0; i < AT_ONCE; i++)   \
-			statement;                  \
+			(statement);                \
 		took += now_ns();                   \
 		if (!(fastest) || took < (fastest)) \
 			(fastest) = took;           \

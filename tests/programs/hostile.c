@@ -61,7 +61,9 @@ static void *scribble(void *unused)
 		if (slots[i].key)
 			objects[found++] = (uintptr_t *)slots[i].value;
 	/* Each word is put back, so that a reader meets every mix of good and bad. */
-	while (found) {
+	if (!found)
+		errx(1, "there is no object");
+	for (;;) {
 		volatile uintptr_t *word = objects[rand_r(&seed) % found] + rand_r(&seed) % 10;
 		uintptr_t before = *word;
 
@@ -70,7 +72,6 @@ static void *scribble(void *unused)
 		sched_yield();
 		*word = before;
 	}
-	return NULL;
 }
 
 static void make_circle(void)

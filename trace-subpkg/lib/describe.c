@@ -7,10 +7,10 @@ void path_as_text(struct path_text *text, const struct ibv_ah_attr *path,
 		  const struct source_gid *source)
 {
 	text->dgid[0] = text->sgid[0] = 0;
-	if (path && path->is_global)
-		inet_ntop(AF_INET6, &path->grh.dgid, text->dgid, sizeof(text->dgid));
 	if (source->type != RDMA_ABSENT)
 		inet_ntop(AF_INET6, source->raw, text->sgid, sizeof(text->sgid));
+	if (path && path->is_global)
+		inet_ntop(AF_INET6, &path->grh.dgid, text->dgid, sizeof(text->dgid));
 }
 
 void describe_qp_attr(struct qp_description *d, const struct ibv_qp_attr *attr, int mask,

@@ -30,7 +30,7 @@ static void pause_and_glance(struct queue_watch *watch, int64_t start, int64_t p
 	sleep_until(start + pause);
 }
 
-static const char *why_no_objects(struct look *look, struct live_objects *objects)
+static const char *why_no_objects(struct look *look, FILE *draft, struct live_objects *objects)
 {
 	if (look->spares_memory)
 		return "its memory could not be read in time";
@@ -42,18 +42,24 @@ static const char *why_no_objects(struct look *look, struct live_objects *object
 	case TARGET_OTHER_LIBRARY:
 		return "its trace library is another release's";
 	default:
-		return live_objects_read(&look->target, NULL, objects) ?
+		return live_objects_read(&look->target, draft, objects) ?
 			       NULL :
 			       "its table of objects is damaged";
 	}
 }
 
-/* False if the objects can no longer be read. */
+/* The objects of the first look, as events. */
+static char *drafted;
+static size_t drafted_size;
+
+/* objects are those of the first look, and then of the second. False if they cannot be read. */
 static bool add_objects(const struct target *target, struct queue_watch *watch,
 			struct live_objects *objects, FILE *sheet, GPtrArray *missing)
 {
 	queues_look_again(watch);
-	if (!live_objects_read(target, sheet, objects))
+	if (live_objects_hold(target, objects))
+		fwrite(drafted, drafted_size, 1, sheet);
+	else if (!live_objects_read(target, sheet, objects))
 		return false;
 	queues_finish(watch, objects, sheet, missing);
 	live_past_read(target, sheet);
@@ -72,13 +78,16 @@ void look_twice(FILE *sheet, int line, void *data)
 	struct target *target = &look->target;
 	struct rdma_core_dump_process e = { .pid = target->status.pid, .changes = RDMA_ABSENT };
 	GPtrArray *missing = g_ptr_array_new();
-	struct live_objects first, second;
-	const char *why = why_no_objects(look, &first);
+	FILE *draft = open_memstream(&drafted, &drafted_size);
+	struct live_objects first = {}, second;
+	const char *why = why_no_objects(look, draft, &first);
 	struct queue_watch *watch;
 	GHashTable *before, *after;
 	int64_t start;
 	int in_kernel;
 
+	fclose(draft);
+	second = first;
 	if (look->only_if_used && !why && !first.own)
 		return;
 	watch = why ? NULL : queues_watch(target, &first);

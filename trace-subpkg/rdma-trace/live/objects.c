@@ -55,12 +55,13 @@ static const struct {
 
 struct entry {
 	struct map_slot slot;
-	uint32_t kind;
+	uint32_t kind, sequence;
 	int64_t id;
 };
 
 struct reader {
 	const struct target *target;
+	struct target_texts texts;
 	struct live_root root;
 	struct live_objects *objects;
 	/* The events of one object, until it is known to have stood still. */
@@ -71,7 +72,7 @@ struct reader {
 
 static void draft(struct reader *r, const char *event, const void *record)
 {
-	sheet_add_wide(r->draft, event, record, r->target);
+	sheet_add_wide(r->draft, event, record, &r->texts);
 }
 
 static bool draft_device(struct reader *r, struct copy *copy)
@@ -181,32 +182,30 @@ static bool is_entry(const struct object *object, const struct entry *entry)
 static bool read_object(struct reader *r, const struct entry *entry, FILE *sheet)
 {
 	size_t size = offsetof(struct copy, as) + kinds[entry->kind].size;
+	uint32_t before = entry->sequence;
 
 	for (int i = 0; i < TRIES; i++) {
 		const struct live_device *device;
-		struct object before, after;
+		struct object after;
 		struct copy copy;
+		bool is_good;
 
-		if (!TARGET_GET(r->target, entry->slot.value, &before) || !is_entry(&before, entry))
+		if (!target_read(r->target, entry->slot.value, &copy, size) ||
+		    !is_entry(&copy.object, entry))
 			return true;
-		if (before.sequence & 1 ||
-		    !target_read(r->target, entry->slot.value, &copy, size) ||
-		    !is_entry(&copy.object, entry)) {
-			g_thread_yield();
-			continue;
-		}
-		device = g_hash_table_lookup(r->objects->devices, before.device);
-		if (!device && entry->kind != OBJECT_DEVICE)
-			return false;
+		device = g_hash_table_lookup(r->objects->devices, copy.object.device);
 		rewind(r->draft);
-		if ((sheet && !draft_object(r, &copy, device)) ||
-		    !TARGET_GET(r->target, entry->slot.value, &after) ||
-		    after.sequence != before.sequence || !is_entry(&after, entry))
-			continue;
-		if (sheet && !fflush(r->draft))
+		is_good =
+			(device || entry->kind == OBJECT_DEVICE) && draft_object(r, &copy, device);
+		if (!TARGET_GET(r->target, entry->slot.value, &after) || !is_entry(&after, entry))
+			return true;
+		if (is_good && after.sequence == before && !(before & 1) && !fflush(r->draft)) {
 			fwrite(r->drafted, r->drafted_size, 1, sheet);
-		list_object(r, entry, &copy, device);
-		return true;
+			list_object(r, entry, &copy, device);
+			return true;
+		}
+		before = after.sequence;
+		g_thread_yield();
 	}
 	return false;
 }
@@ -270,6 +269,7 @@ static GArray *read_entries(struct reader *r)
 				continue;
 			}
 			entry.kind = object.kind;
+			entry.sequence = object.sequence;
 			entry.id = object.id;
 			g_array_append_val(entries, entry);
 		}
@@ -291,7 +291,8 @@ static bool parent_runs(const struct reader *r)
 
 bool live_objects_read(const struct target *target, FILE *sheet, struct live_objects *objects)
 {
-	struct reader r = { .target = target, .objects = objects };
+	g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	struct reader r = { .target = target, .texts = { target, names }, .objects = objects };
 	g_autoptr(GArray) entries = NULL;
 
 	*objects = (struct live_objects){
@@ -314,6 +315,13 @@ bool live_objects_read(const struct target *target, FILE *sheet, struct live_obj
 	fclose(r.draft);
 	free(r.drafted);
 	return true;
+}
+
+bool live_objects_hold(const struct target *target, const struct live_objects *objects)
+{
+	struct live_root root;
+
+	return TARGET_GET(target, target->root, &root) && root.changes == objects->changes;
 }
 
 void live_objects_clear(struct live_objects *objects)

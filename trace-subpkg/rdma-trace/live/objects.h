@@ -41,8 +41,10 @@ struct live_objects {
 	bool is_forked;
 };
 
-/* Adds them to the sheet as live_* events, unless it is NULL. False if the table is damaged. */
+/* Adds them to the sheet as live_* events. False if the table is damaged. */
 bool live_objects_read(const struct target *target, FILE *sheet, struct live_objects *objects);
+/* Whether nothing was made, changed or destroyed since they were read. */
+bool live_objects_hold(const struct target *target, const struct live_objects *objects);
 void live_objects_clear(struct live_objects *objects);
 /* The last failed calls and async events. */
 void live_past_read(const struct target *target, FILE *sheet);

@@ -111,9 +111,8 @@ static void look(struct queue_watch *watch, bool is_last)
 			    !side->first.count)
 				continue;
 			/* Indices that are read while they change may not fit together. */
-			if (!read_side(watch, w, side, is_last) &&
-			    !read_side(watch, w, side, is_last))
-				w->is_unread = true;
+			if (!read_side(watch, w, side, is_last))
+				w->is_unread = !read_side(watch, w, side, is_last);
 			side->moved |= side->last.mark != side->first.mark;
 		}
 	}

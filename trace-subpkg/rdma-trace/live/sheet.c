@@ -17,8 +17,23 @@ static void put(FILE *sheet, const struct entry *entry, const char *payload)
 	fwrite(payload, entry->size, 1, sheet);
 }
 
+static void fetch(const struct target_texts *texts, const struct field *field, const char *pointer,
+		  char *text)
+{
+	bool is_name = g_str_equal(field->name, "dev") || g_str_equal(field->name, "verb");
+	const char *known = is_name ? g_hash_table_lookup(texts->names, pointer) : NULL;
+
+	if (known) {
+		g_strlcpy(text, known, RING_MAX_TEXT);
+		return;
+	}
+	target_read_text(texts->target, (uintptr_t)pointer, text, RING_MAX_TEXT);
+	if (is_name)
+		g_hash_table_insert(texts->names, (void *)pointer, g_strdup(text));
+}
+
 static void pack(FILE *sheet, const struct event_type *type, const char *record, bool is_wide,
-		 const struct target *target)
+		 const struct target_texts *texts)
 {
 	g_autoptr(GString) payload = g_string_sized_new(MAX_RECORD_SIZE);
 
@@ -36,8 +51,8 @@ static void pack(FILE *sheet, const struct event_type *type, const char *record,
 			continue;
 		}
 		memcpy(&pointer, place, sizeof(pointer));
-		if (target)
-			target_read_text(target, (uintptr_t)pointer, text, sizeof(text));
+		if (texts)
+			fetch(texts, field, pointer, text);
 		else
 			g_strlcpy(text, pointer ? pointer : "", sizeof(text));
 		g_string_append(payload, text[0] ? text : RDMA_ABSENT_TEXT);
@@ -51,9 +66,10 @@ void sheet_add(FILE *sheet, int id, const void *record)
 	pack(sheet, event_type(id), record, false, NULL);
 }
 
-void sheet_add_wide(FILE *sheet, const char *name, const void *record, const struct target *target)
+void sheet_add_wide(FILE *sheet, const char *name, const void *record,
+		    const struct target_texts *texts)
 {
-	pack(sheet, event_type_named(name), record, true, target);
+	pack(sheet, event_type_named(name), record, true, texts);
 }
 
 bool sheet_add_past(FILE *sheet, const char *name, uint32_t shape, int32_t tid, int64_t time,

@@ -14,10 +14,17 @@
 
 struct drained;
 
+struct target_texts {
+	const struct target *target;
+	/* The names of devices and verbs, which never change, by address. */
+	GHashTable *names;
+};
+
 /* id is an enum event_id, and record is laid out as in read/catalogue.h. */
 void sheet_add(FILE *sheet, int id, const void *record);
 /* A record as the library lays it out. Its texts are the target's, or with NULL ours. */
-void sheet_add_wide(FILE *sheet, const char *name, const void *record, const struct target *target);
+void sheet_add_wide(FILE *sheet, const char *name, const void *record,
+		    const struct target_texts *texts);
 /* A payload of the ring. False if it is not one of that event. time is CLOCK_REALTIME. */
 bool sheet_add_past(FILE *sheet, const char *name, uint32_t shape, int32_t tid, int64_t time,
 		    const char *payload, size_t size);

@@ -83,7 +83,8 @@ static void add_thread(const struct target *target, int thread, int64_t cpu, FIL
 				g_strdup_printf("/proc/self/fd/%d/fd/%ld", target->folder,
 						strtol(arguments, NULL, 16));
 
-			e.file = file = g_file_read_link(link, NULL);
+			file = g_file_read_link(link, NULL);
+			e.file = file;
 		}
 	}
 	sheet_add(sheet, EV_DUMP(thread), &e);
