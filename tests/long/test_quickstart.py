@@ -12,6 +12,7 @@ def assert_shows_both_runs(output):
     assert "rdma_core_rxe:post_send" in output
     assert "$ rdma-trace report healthy" in output
     assert "receive-too-small" in output.partition("$ rdma-trace explain broken")[2]
+    assert "receiver-not-ready" in output.partition("$ rdma-trace dump --all")[2]
 
 
 def test_falls_back_to_the_older_release(tmp_path, monkeypatch):

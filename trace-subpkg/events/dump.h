@@ -3,7 +3,7 @@
 /* clang-format off */
 
 #define F_MOVED(name, queue) \
-	F_OPT(int8_t, name, "1 if anything left " queue " between the looks")
+	F_OPT(int16_t, name, "1 if anything left " queue " between the looks")
 
 RDMA_EVENT(rdma_core_dump, process, INFO,
 	"A process was dumped. Its other events follow.",
@@ -34,9 +34,9 @@ RDMA_EVENT(rdma_core_dump, qp_queues, INFO,
 	F_MOVED(sends_moved, "the send queue")
 	F_OPT(int32_t, receives, "the most receives that were posted at any look; absent with an SRQ")
 	F_MOVED(receives_moved, "the receive queue")
-	F_HEX(uint64_t, wr_id, "that of the first unfinished send")
+	F_OPT_HEX(wr_id, "that of the first unfinished send")
 	F_STR(opcode, "its opcode, as in post_send")
-	F_OPT(int8_t, needs_receive, "1 if that opcode takes a receive at the peer")
+	F_OPT(int16_t, needs_receive, "1 if that opcode takes a receive at the peer")
 	F_OPT(int64_t, length, "its bytes"))
 
 RDMA_EVENT(rdma_core_dump, cq_queue, INFO,
@@ -46,7 +46,7 @@ RDMA_EVENT(rdma_core_dump, cq_queue, INFO,
 	F_INT(int32_t, waiting, "those that were there at the first look too")
 	F_INT(int32_t, messages, "those of them that are for a message that arrived")
 	F_MOVED(moved, "the CQ")
-	F_OPT(int8_t, failed, "1 if the first of them is an error"))
+	F_OPT(int16_t, failed, "1 if the first of them is an error"))
 
 RDMA_EVENT(rdma_core_dump, srq_queue, INFO,
 	"An SRQ's entries.",

@@ -21,7 +21,7 @@ struct queue_look {
 	uint64_t wr_id;
 	int64_t length;
 	/* Of the first completion. */
-	int8_t failed;
+	int16_t failed;
 };
 
 /* Each takes the address of the program's object. False if its queue cannot be told. */

@@ -156,9 +156,11 @@ static void add_qp(const struct queue_watch *watch, const struct watched *w, FIL
 		.sends = sends->last.count,
 		.unfinished = sends->last.unfinished,
 		/* What came after the first look has not waited for long. */
-		.sends_moved = (int8_t)(sends->moved || (!sends->first.count && sends->last.count)),
+		.sends_moved =
+			(int16_t)(sends->moved || (!sends->first.count && sends->last.count)),
 		.receives = receives->read ? receives->most : RDMA_ABSENT,
-		.receives_moved = (int8_t)(receives->read ? receives->moved : RDMA_ABSENT),
+		.receives_moved = (int16_t)(receives->read ? receives->moved : RDMA_ABSENT),
+		.wr_id = RDMA_ABSENT,
 		.needs_receive = RDMA_ABSENT,
 		.length = RDMA_ABSENT,
 	};
@@ -166,9 +168,9 @@ static void add_qp(const struct queue_watch *watch, const struct watched *w, FIL
 	if (e.unfinished > 0 && w->decoder->until_polled && (!cq || cq->sides[0].last.count))
 		e.unfinished = RDMA_ABSENT;
 	if (e.unfinished > 0 && sends->last.opcode != RDMA_ABSENT) {
-		e.wr_id = sends->last.wr_id;
+		e.wr_id = (int64_t)sends->last.wr_id;
 		e.opcode = field_label(opcode, sends->last.opcode);
-		e.needs_receive = (int8_t)needs_receive(sends->last.opcode);
+		e.needs_receive = (int16_t)needs_receive(sends->last.opcode);
 		e.length = sends->last.length;
 	}
 	sheet_add(sheet, EV_DUMP(qp_queues), &e);
@@ -184,14 +186,14 @@ static void add_queue(const struct queue_watch *watch, const struct watched *w, 
 	else if (w->queue->kind == LIVE_SRQ)
 		sheet_add(sheet, EV_DUMP(srq_queue),
 			  &(struct rdma_core_dump_srq_queue){ dev, w->queue->id, side->most,
-							      (int8_t)side->moved });
+							      (int16_t)side->moved });
 	else
 		sheet_add(sheet, EV_DUMP(cq_queue),
 			  &(struct rdma_core_dump_cq_queue){
 				  dev, w->queue->id, side->last.count,
 				  side->moved ? 0 : MIN(side->first.count, side->last.count),
 				  side->moved ? 0 : MIN(side->first.received, side->last.received),
-				  (int8_t)side->moved, side->last.failed });
+				  (int16_t)side->moved, side->last.failed });
 }
 
 static void say_why_unread(const struct watched *w, GPtrArray *missing)

@@ -49,7 +49,7 @@ static bool count_ring(const struct target *target, const struct efa_sub_cq *rin
 		if ((entry.flags & EFA_IO_CDESC_COMMON_PHASE_MASK) != phase)
 			break;
 		if (!to->count++)
-			to->failed = (int8_t)(entry.status != EFA_IO_COMP_STATUS_OK);
+			to->failed = (int16_t)(entry.status != EFA_IO_COMP_STATUS_OK);
 		to->received += FIELD_GET(EFA_IO_CDESC_COMMON_Q_TYPE_MASK, entry.flags) ==
 					EFA_IO_RECV_QUEUE &&
 				entry.status == EFA_IO_COMP_STATUS_OK;

@@ -164,8 +164,8 @@ static bool cq(const struct target *target, uintptr_t address, bool details, str
 			break;
 		to->received += opcode >= MLX5_CQE_RESP_WR_IMM && opcode <= MLX5_CQE_RESP_SEND_INV;
 		if (!to->count++)
-			to->failed =
-				(int8_t)(opcode == MLX5_CQE_REQ_ERR || opcode == MLX5_CQE_RESP_ERR);
+			to->failed = (int16_t)(opcode == MLX5_CQE_REQ_ERR ||
+					       opcode == MLX5_CQE_RESP_ERR);
 	}
 	return true;
 }

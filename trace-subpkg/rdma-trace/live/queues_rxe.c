@@ -87,7 +87,7 @@ static bool cq(const struct target *target, uintptr_t address, bool details, str
 		if (!TARGET_GET(target, entry_at(&ring, i), &entry))
 			return false;
 		if (!i)
-			to->failed = (int8_t)(entry.status != IBV_WC_SUCCESS);
+			to->failed = (int16_t)(entry.status != IBV_WC_SUCCESS);
 		to->received += entry.status == IBV_WC_SUCCESS && entry.opcode & IBV_WC_RECV;
 	}
 	return true;

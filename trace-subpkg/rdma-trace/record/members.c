@@ -149,7 +149,7 @@ char *members_failure_in(pid_t own_pid)
 			       members_name(own_pid) ?: "unknown");
 }
 
-static void obey(struct caller *caller, GSocket *socket)
+static void handle_line(struct caller *caller, GSocket *socket)
 {
 	g_auto(GStrv) words = g_strsplit(g_strchomp(caller->line), " ", 3);
 	gint64 own_pid;
@@ -172,7 +172,7 @@ static gboolean on_readable(GSocket *socket, GIOCondition condition, void *data)
 
 	caller->length += MAX(count, 0);
 	if (strchr(caller->line, '\n'))
-		obey(caller, socket);
+		handle_line(caller, socket);
 	else if (count > 0 && caller->length < sizeof(caller->line) - 1)
 		return G_SOURCE_CONTINUE;
 	g_free(caller);
