@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/shm.h>
 
 #include "sample.h"
@@ -26,6 +27,8 @@ static void add_segment(GArray *segments, int index, pid_t only)
 	segment = (struct segment){ about.shm_cpid, shmat(id, NULL, SHM_RDONLY), about.shm_segsz };
 	if ((intptr_t)segment.memory == -1)
 		return;
+	/* An errand that inherited it would keep it after its process has ended. */
+	madvise((void *)segment.memory, segment.size, MADV_DONTFORK);
 	if (slots_in_use(segment.memory, segment.size))
 		g_array_append_val(segments, segment);
 	else
