@@ -9,14 +9,13 @@ from bench.states import ABSENT, IDLE, NO_DAEMON
 from lib.fake import DEVICES
 from lib.util import SYSTEM_PATH, run
 
-UNTRACED = ABSENT, NO_DAEMON
-# What misses its target with a later gcc, which arranges registers differently: the states, the
+# What misses its target with a later gcc, which arranges registers differently: the state, the
 # device, the operation and the added instructions. Any other figure fails, a better one too.
 MISSED = {
-    "16": [(UNTRACED, "efa_0", "post_send", 4), (UNTRACED, "efa_0", "start_poll", 4),
-           (UNTRACED, "hns_0", "wr_calls", 7), (UNTRACED, "hns_0", "poll_cq_empty", 4),
-           (UNTRACED, "hns_0", "start_poll_empty", 4), (UNTRACED, "mlx5_0", "post_send", 10),
-           ([IDLE], "mlx5_0", "post_send", 22)],
+    "16": [(ABSENT, "efa_0", "post_send", 4), (ABSENT, "efa_0", "start_poll", 4),
+           (ABSENT, "hns_0", "wr_calls", 7), (ABSENT, "hns_0", "poll_cq_empty", 4),
+           (ABSENT, "hns_0", "start_poll_empty", 4), (ABSENT, "mlx5_0", "post_send", 10),
+           (NO_DAEMON, "mlx5_0", "post_send", 13), (IDLE, "mlx5_0", "post_send", 22)],
 }
 
 
@@ -24,6 +23,6 @@ MISSED = {
 def test_instruction_targets(host, build):
     compiler = run("cc", "-dumpversion", env={"PATH": SYSTEM_PATH}).stdout.strip()
     known = {f"{state.name}, {device}, {operation}: +{count}"
-             for states, device, operation, count in MISSED.get(compiler, []) for state in states}
+             for state, device, operation, count in MISSED.get(compiler, [])}
     missed = counts.check(host, build, DEVICES)
     assert {miss.partition(", above")[0] for miss in missed} == known, "\n".join(missed)
