@@ -179,6 +179,20 @@ def test_a_providers_events_alone_are_counted(host, host_lttng, device):
     assert (qp["send"]["posted"], qp["send"]["bytes"], qp["send"]["latency"]) == (2, 100, None)
 
 
+@pytest.mark.parametrize("events", ["rdma_core_*", "rdma_core_verbs:post_send"])
+def test_libbabeltrace2_reads_the_same(host, host_lttng, events):
+    """Few events have a header of another kind. A pause needs the longer form of each."""
+    puppet = Puppet(host)
+    with host_lttng.record(events) as session:
+        host.start(puppet.command)
+        puppet.do(*sends(400))
+        host.run("sleep 0.3")
+        puppet.do(*failed_send(1, REM_ACCESS_ERR))
+    direct = [report(session.path), rdma_trace("export", session.path).stdout]
+    edit_metadata(session.path, r"\Z", "/* Only the library knows comments. */\n")
+    assert direct == [report(session.path), rdma_trace("export", session.path).stdout]
+
+
 def test_a_recording_that_starts_late_knows_the_objects(host, host_lttng):
     puppet = Puppet(host)
     host.start(puppet.command)

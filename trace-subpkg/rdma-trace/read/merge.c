@@ -4,7 +4,6 @@
 #include <infiniband/verbs.h>
 
 #include "merge.h"
-#include "ring_layout.h"
 
 /* Far enough from the type's end that sums of times cannot overflow. */
 #define LATEST_TIME (INT64_MAX / 2)
@@ -370,7 +369,7 @@ static bool peek(struct merge *merge, struct stream *stream)
 	return true;
 }
 
-static void begin_ring(struct merge *merge, struct stream *stream)
+static void begin_direct(struct merge *merge, struct stream *stream)
 {
 	const struct metadata *metadata = stream->part->folder->metadata;
 	struct source *source = stream->trace->source;
@@ -378,24 +377,25 @@ static void begin_ring(struct merge *merge, struct stream *stream)
 	source->host = find_host(merge, metadata->host, metadata->has_boot ? metadata->boot : NULL,
 				 metadata->origin);
 	stream->origin = source->host->origin;
-	ring_layout_declare(metadata->ring, source);
-	ring_cursor_begin(&stream->cursor, stream->part);
+	cursor_begin(&stream->cursor, stream->part);
+	for (enum event_id id = 0; stream->cursor.class && id < EVENT_COUNT; id++)
+		source->recorded[id] |= stream->cursor.class->declared[id];
 }
 
 /* As peek(), for a trace that is read directly. */
-static bool peek_ring(struct merge *merge, struct stream *stream)
+static bool peek_direct(struct merge *merge, struct stream *stream)
 {
-	struct ring_cursor *cursor = &stream->cursor;
+	struct cursor *cursor = &stream->cursor;
 
-	while (!cursor->part || cursor->item == RING_PART_ENDS) {
+	while (!cursor->part || cursor->item == ITEM_PART_ENDS) {
 		if (cursor->part)
 			end_part(merge, stream, cursor->error);
-		ring_cursor_clear(cursor);
+		cursor_clear(cursor);
 		if (!stream->part)
 			return false;
-		begin_ring(merge, stream);
+		begin_direct(merge, stream);
 	}
-	if (cursor->item != RING_PACKET_BEGINS && stream->packets >= stream->part->repeated)
+	if (cursor->item != ITEM_PACKET_BEGINS && stream->packets >= stream->part->repeated)
 		stream->time = time_at(stream, cursor->cycles);
 	return true;
 }
@@ -415,22 +415,28 @@ static void lost_before_packet(struct merge *merge, struct stream *stream)
 }
 
 /* These two handle the stream's next item, and return false at its end. */
-static bool step_ring(struct merge *merge, struct stream *stream)
+static bool step_direct(struct merge *merge, struct stream *stream)
 {
-	struct ring_cursor *cursor = &stream->cursor;
+	struct cursor *cursor = &stream->cursor;
 	bool is_new = stream->packets >= stream->part->repeated;
-	struct event *event = cursor->item == RING_EVENT ? ring_cursor_event(cursor) : NULL;
+	struct decoded decoded = {};
 
-	if (event && is_new) {
-		event->source = stream->trace->source;
-		deliver(merge, stream, event);
-	} else if (cursor->item == RING_PACKET_ENDS) {
+	if (cursor->item == ITEM_EVENT)
+		decoded = cursor_event(cursor);
+	if (decoded.event && is_new) {
+		decoded.event->source = stream->trace->source;
+		deliver(merge, stream, decoded.event);
+	} else if (decoded.message && is_new && stream->trace->recording) {
+		g_autofree char *message = g_strndup(decoded.message, decoded.message_size);
+
+		recording_read_message(stream->trace->recording, message, merge->totals);
+	} else if (cursor->item == ITEM_PACKET_ENDS) {
 		end_packet(merge, stream);
-	} else if (cursor->item == RING_PACKET_BEGINS && is_new) {
+	} else if (cursor->item == ITEM_PACKET_BEGINS && is_new) {
 		(stream->packets ? lost_before_packet : lost_before_part)(merge, stream);
 	}
-	ring_cursor_next(cursor);
-	return !merge->error && peek_ring(merge, stream);
+	cursor_next(cursor);
+	return !merge->error && peek_direct(merge, stream);
 }
 
 static bool step(struct merge *merge, struct stream *stream)
@@ -484,7 +490,7 @@ static GArray *sort_by_host(struct merge *merge, GHashTable *heaps)
 		GArray *heap;
 
 		/* The library's first message names the host. */
-		if (!(stream->trace->direct ? peek_ring(merge, stream) :
+		if (!(stream->trace->direct ? peek_direct(merge, stream) :
 					      peek(merge, stream) && step(merge, stream)))
 			continue;
 		heap = g_hash_table_lookup(heaps, stream->trace->source->host);
@@ -502,7 +508,8 @@ static void take_turn(struct merge *merge, GArray *heap)
 {
 	for (int i = 0; heap->len && i < STEPS_PER_TURN; i++) {
 		struct stream *stream = top_of(heap)->item;
-		bool more = stream->trace->direct ? step_ring(merge, stream) : step(merge, stream);
+		bool more =
+			stream->trace->direct ? step_direct(merge, stream) : step(merge, stream);
 
 		replace_top(heap, more, stream->time);
 	}
@@ -524,6 +531,6 @@ void merge_streams(struct merge *merge)
 		struct stream *stream = &g_array_index(merge->streams, struct stream, i);
 
 		file_thread_run(stream->thread, close_part, stream);
-		ring_cursor_clear(&stream->cursor);
+		cursor_clear(&stream->cursor);
 	}
 }

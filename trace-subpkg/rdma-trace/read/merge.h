@@ -9,7 +9,7 @@
 #include "decode.h"
 #include "file_threads.h"
 #include "progress.h"
-#include "ring_cursor.h"
+#include "cursor.h"
 
 struct stream {
 	struct ctf_trace *trace;
@@ -21,7 +21,7 @@ struct stream {
 	bt_message_iterator *iterator;
 	struct decoder *decoder;
 	/* In place of those, for a trace that is read directly. */
-	struct ring_cursor cursor;
+	struct cursor cursor;
 	bool only_requests;
 	/* Messages not yet handled, and the time of the first. */
 	bt_message_array_const batch;

@@ -3,6 +3,7 @@
 
 #include "ctf2.h"
 #include "files.h"
+#include "lttng_layout.h"
 #include "metadata.h"
 #include "ring_layout.h"
 
@@ -183,8 +184,8 @@ static struct metadata *describe_ring(const char *path, const char *text)
 	if (!g_regex_match(regex, text, 0, &found))
 		return NULL;
 	parts = g_match_info_fetch_all(found);
-	ring.ring = ring_layout_of(text + strlen(parts[HEAD]));
-	if (!ring.ring || !parse_uuid(parts[UUID], ring.uuid) || !strstr(text, "rdma_core_") ||
+	ring.layout = ring_layout_of(text + strlen(parts[HEAD]));
+	if (!ring.layout || !parse_uuid(parts[UUID], ring.uuid) || !strstr(text, "rdma_core_") ||
 	    !g_str_equal(parts[ORDER], G_BYTE_ORDER == G_LITTLE_ENDIAN ? "le" : "be"))
 		return NULL;
 	metadata = g_new(struct metadata, 1);
@@ -195,6 +196,31 @@ static struct metadata *describe_ring(const char *path, const char *text)
 	metadata->origin = g_ascii_strtoll(parts[OFFSET], NULL, 10);
 	metadata->classes = g_array_set_size(g_array_new(false, true, sizeof(uint32_t)), 1);
 	return metadata;
+}
+
+/* Adds the layout, if all is as LTTng 2.13 usually writes it. */
+static void describe_lttng(struct metadata *metadata, const char *text)
+{
+	static const char pattern[] =
+		"\tbyte_order = le;\n[^}]*};\n};\n\n"
+		"env {\n[^}]*\thostname = \"([^\"\\\\]*)\";\n[^}]*};\n\n"
+		"clock {\n\tname = \"monotonic\";\n\tuuid = \"([^\"]*)\";\n[^}]*"
+		"\tfreq = 1000000000;.*\n.*\n\toffset = (\\d+);\n};\n";
+	enum {
+		HOST = 1,
+		BOOT,
+		OFFSET
+	};
+	g_autoptr(GMatchInfo) found = match(text, pattern);
+	g_auto(GStrv) parts = g_match_info_fetch_all(found);
+	int end;
+
+	if (!parts || !g_match_info_fetch_pos(found, 0, NULL, &end))
+		return;
+	metadata->layout = lttng_layout_of(text + end);
+	metadata->host = g_strdup(parts[HOST]);
+	metadata->has_boot = parse_uuid(parts[BOOT], metadata->boot);
+	metadata->origin = g_ascii_strtoll(parts[OFFSET], NULL, 10);
 }
 
 /* These two fill in the text of CTF 1.8, and return false if the file is damaged. */
@@ -254,6 +280,8 @@ struct metadata *metadata_read(const char *folder, struct trace_totals *totals)
 	}
 	metadata = describe(path, text->str);
 	metadata->damaged = !sound;
+	if (sound && metadata->by_lttng && !metadata->short_counts)
+		describe_lttng(metadata, text->str);
 	/* libbabeltrace2 refuses a cut declaration, and 2.0 never returns from a cut packet. */
 	if (is_ctf_2 || !sound)
 		metadata->rewritten = g_strconcat("/* CTF 1.8 */\n", text->str, NULL);

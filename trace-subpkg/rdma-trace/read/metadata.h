@@ -28,8 +28,8 @@ struct metadata {
 	bool short_counts;
 	/* LTTng wrote it, so each channel has a file for each of its streams. */
 	bool by_lttng;
-	/* If the ring's recorder wrote it, in our byte order: its events, its host and its clock. */
-	struct ring_layout *ring;
+	/* If it can be read without libbabeltrace2: its events, its host and its clock. */
+	struct layout *layout;
 	char *host;
 	uint8_t boot[16];
 	bool has_boot;

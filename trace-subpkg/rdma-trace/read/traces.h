@@ -22,7 +22,7 @@ struct ctf_trace {
 	struct source *source;
 	/* NULL unless `rdma-trace record` made it. */
 	struct recording *recording;
-	/* It is a ring's, and undamaged, so ring_cursor.c reads it in place of the library. */
+	/* Its layout is known, and it is undamaged, so cursor.c reads it in place of the library. */
 	bool direct;
 };
 
