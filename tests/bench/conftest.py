@@ -4,7 +4,7 @@ import pytest
 
 @pytest.fixture(scope="session")
 def figures(build):
-    """After a whole run, this file is the section Figures of docs/performance.md."""
+    """All tables of a run. docs/performance.md quotes a few."""
     with open(build.path / "figures.md", "w") as file:
         yield file
 

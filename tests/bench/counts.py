@@ -59,5 +59,12 @@ def misses(results):
     return found
 
 
+def needless_excuses(results):
+    """The entries of MISSED that the sites now beat."""
+    return [f"{ABSENT.name}, {device}, {name}: +{results[ABSENT][device][name]}, excused +{excused}"
+            for (device, name), excused in MISSED.items()
+            if results[ABSENT].get(device, {}).get(name, excused) < excused]
+
+
 def check(machine, build, devices):
     return misses(count(machine, build, devices, [ABSENT, NO_DAEMON, IDLE]))

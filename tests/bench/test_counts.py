@@ -15,7 +15,7 @@ def compare(table, machine, build, devices):
               [[state.name, *(format(found[device][name], "" if state == STOCK else "+")
                               for name in counts.OPERATIONS)]
                for state, found in results.items()])
-    assert not counts.misses(results)
+    assert not counts.misses(results) and not counts.needless_excuses(results)
 
 
 def test_memory_backed(table, host, build):
