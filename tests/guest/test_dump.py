@@ -68,7 +68,7 @@ def test_an_idle_server_and_its_cm_id(guest):
     dump = wait_until(lambda: (dump := Dump(guest, server.pid)).trace.named("cm_id") and dump,
                       "it to listen")
     assert dump.result.returncode == 0
-    assert [dump.one("cm_id")[key] for key in ("state", "source")] == [
+    assert [dump.one("cm_id")[key] for key in ("state", "src_addr")] == [
         "LISTEN", f"{guest.address}:7174"]
 
 

@@ -81,10 +81,13 @@ def test_unsignaled_sends_on_mlx5_are_not_called_unfinished(host):
 def test_a_send_with_no_receive_is_a_finding(host, endpoint):
     """The QP is its own peer."""
     puppet = started(host, endpoint, request(7, 64), "post_send")
+    os.kill(puppet.pid, signal.SIGSTOP)
     dump = Dump(host, puppet.pid)
+    os.kill(puppet.pid, signal.SIGCONT)
     assert dump.result.returncode == 1 and "no receive posted" in dump.text
     for folder in dump.folder, redacted(dump.folder):
-        assert [found["cause"] for found in explain(folder)["findings"]] == ["receiver-not-ready"]
+        [found] = explain(folder)["findings"]
+        assert found["cause"] == "receiver-not-ready" and "is stopped" in found["summary"]
     assert json.loads(Dump(host, puppet.pid, "--json").result.stdout)["findings"]
     assert report(dump.folder)["processes"]
     assert rdma_trace("export", dump.folder, "-o", dump.folder / "out.json").returncode == 0

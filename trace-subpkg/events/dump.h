@@ -85,8 +85,8 @@ RDMA_EVENT(rdma_core_dump, cm_id, INFO,
 	F_OPT(int16_t, port_num, "its port")
 	F_OPT(int64_t, qp_num, "the number of its QP")
 	F_STR(state, "such as LISTEN or CONNECT")
-	F_STR(source, "its address and port")
-	F_STR(destination, "its peer's address and port"))
+	F_STR(src_addr, "its address and port")
+	F_STR(dst_addr, "its peer's address and port"))
 
 #undef F_MOVED
 /* clang-format on */

@@ -91,7 +91,8 @@ static const char *alias_of_endpoint(const char *text)
 const char *alias_of_text(const struct field *field, const char *text)
 {
 	static const char *const harmless[] = {
-		"dev", "dev_name", "verb", "provider", "opcode", "what", "rdma_core_version", NULL
+		"dev",	 "dev_name", "verb",	"provider", "opcode",  "what", "rdma_core_version",
+		"state", "qp_state", "qp_type", "wchan",    "missing", NULL
 	};
 
 	if (g_strv_contains(harmless, field->name))
@@ -143,10 +144,10 @@ uint64_t alias_of_number(const struct field *field, uint64_t number)
 
 static const char *alias_of_note(const char *key, const char *text)
 {
-	static const char *const harmless[] = {
-		"started", "ended",	   "backend",	   "level",	  "events", "device",
-		"state",   "flight_event", "missing_link", "missing_for", NULL
-	};
+	static const char *const harmless[] = { "started",     "ended",	       "backend",
+						"level",       "events",       "device",
+						"state",       "flight_event", "missing_link",
+						"missing_for", "environment",  NULL };
 	static const char *const kinds[][2] = {
 		{ "host", "host" }, { "name", "program" }, { "job", "job" }, { "command", "word" }
 	};
