@@ -103,6 +103,8 @@ def test_from_the_host_into_a_container(host, devices, user):
                         *load(devices, 10**9, rate=2000)], user=user)
     children = Path(f"/proc/{outer.pid}/task/{outer.pid}/children")
     pid = int(wait_until(children.read_text, "the container"))
+    # Until the program has opened its device, top refuses it.
+    wait_until(lambda: top(host, pid, user=user, check=False), "the program to open its device")
     wait_until(lambda: any(qp["sends_per_second"] for qp in sample(host, pid, user=user)["qps"]),
                "traffic")
     record = Record(host, "sleep 0.3", "--pid", pid, user=user).wait()
