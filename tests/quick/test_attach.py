@@ -105,8 +105,9 @@ def test_from_the_host_into_a_container(host, devices, user):
     pid = int(wait_until(children.read_text, "the container"))
     # Until the program has opened its device, top refuses it.
     wait_until(lambda: top(host, pid, user=user, check=False), "the program to open its device")
-    wait_until(lambda: any(qp["sends_per_second"] for qp in sample(host, pid, user=user)["qps"]),
-               "traffic")
+    # It posts in bursts, 128 ms apart, and top's first look comes right after one.
+    wait_until(lambda: any(qp["sends_per_second"] for qp in
+                           sample(host, pid, "--interval", 0.5, user=user)["qps"]), "traffic")
     record = Record(host, "sleep 0.3", "--pid", pid, user=user).wait()
     assert record.trace.named("live_device").column("pid") == [1]
     assert record.trace.named("rdma_core_verbs:post_send") and not record.notes["untraced"]
