@@ -44,6 +44,16 @@ static int inline_qp(void)
 	return !make_qp(1, 2000);
 }
 
+static int shared_queue(void)
+{
+	return !ibv_create_srq(ep.pd, &(struct ibv_srq_init_attr){ .attr = { 16, 1 } });
+}
+
+static int grown_cq(void)
+{
+	return ibv_resize_cq(ep.cq, 256);
+}
+
 static int register_dmabuf(int fd)
 {
 	fake_refuse_next(EBADF);
@@ -108,7 +118,7 @@ static int resolved_later(void)
 static const struct named_case cases[] = {
 	CASE(pinned_cq), CASE(pinned_qp), CASE(inline_qp), CASE(dmabuf_probe),
 	CASE(closed_dmabuf), CASE(unresolved), CASE(resolved_later), CASE(empty_region),
-	CASE(rkey_as_lkey), CASE(lkey_as_rkey), {},
+	CASE(rkey_as_lkey), CASE(lkey_as_rkey), CASE(shared_queue), CASE(grown_cq), {},
 };
 /* clang-format on */
 

@@ -84,6 +84,8 @@ FAULTS = {
             r"which process \d+ registered with 4096 bytes",
         f"{ONE} op=atomic length=8 remote_offset=8192": "fetch-and-add, .* 4096 bytes past the end",
         f"{ONE} count=9 signal_every=4 id_step=0 extended=1 remote_offset=-1": "1 byte before",
+        f"{ONE} op=atomic length=8 remote_offset=4 extended=1": "address 0x.* no multiple of 8",
+        f"{ONE} op=atomic length=8 remote_offset=4": "wr_id 1 .* no multiple of 8",
     },
     "stale-key": {
         f"{TWO} warm_up=1 server.deregister=1": "rkey .* deregistered before the request",
@@ -133,6 +135,7 @@ FAULTS = {
         f"{ONE} op=read server.rd_atomic=0": r"a read or atomic in flight, .* allows 0",
     },
     "bad-memory": {
+        "mixups shifted_iova": "iova 0x.* is at another offset within its page",
         "overreach hole": r"12288 bytes at 0x\w+ cannot be registered: nothing is mapped at",
         "overreach no_access": "allows no access, like a guard page or a GPU's memory",
         "overreach read_only": "is read-only, and the access flags ask to write",
@@ -172,6 +175,10 @@ FAULTS = {
     "cm-rejected": {
         "cm_misuse no_listener 192.0.2.1": "nothing listens .* IB_CM_REJ_INVALID_SERVICE_ID",
         "cm_misuse rejected 192.0.2.1": r"by process \d+, which called rdma_reject \(reason 28",
+    },
+    "address-in-use": {
+        "cm_misuse same_source 192.0.2.1": r"the port of 192\.0\.2\.1:\d+ is taken",
+        "cm_misuse second_listener 192.0.2.1": r"the port of 0\.0\.0\.0:\d+ is taken",
     },
     "unexplained": {
         "misuse unknown_flag": "ibv_reg_mr.* failed with EINVAL .* no more work",

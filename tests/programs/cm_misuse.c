@@ -65,6 +65,11 @@ static struct rdma_cm_event request_connection(void)
 	return next_event();
 }
 
+static int bind_new_id(struct sockaddr_in local)
+{
+	return rdma_bind_addr(new_id(), (struct sockaddr *)&local);
+}
+
 static struct rdma_cm_id *request_to_listener(void)
 {
 	struct rdma_cm_id *listener = new_id();
@@ -80,13 +85,22 @@ static void *destroy(void *id)
 	return NULL;
 }
 
+/* In a thread, so that the next case can run. */
+static void destroy_with_event(struct rdma_cm_id *id)
+{
+	struct rdma_cm_event *event;
+	pthread_t thread;
+
+	must(!rdma_get_cm_event(channel, &event));
+	must(!pthread_create(&thread, NULL, destroy, id));
+	sleep(1);
+}
+
 static int run_case(char **words)
 {
 	static const char data[UINT8_MAX];
 	struct rdma_conn_param wordy = { .private_data = data, .private_data_len = 200 };
-	struct rdma_cm_event *event;
 	struct rdma_cm_id *id;
-	pthread_t thread;
 
 	if (!words[0] || !words[1] || !inet_pton(AF_INET, words[1], &address.sin_addr))
 		errx(2, "usage: cm_misuse NAME ADDRESS");
@@ -112,10 +126,21 @@ static int run_case(char **words)
 		if (!rdma_resolve_addr(new_id(), NULL, (struct sockaddr *)&address, 10000))
 			next_event();
 	} else if (!strcmp(words[0], "unacked_event")) {
-		id = resolving();
-		must(!rdma_get_cm_event(channel, &event));
-		must(!pthread_create(&thread, NULL, destroy, id));
-		sleep(1);
+		destroy_with_event(resolving());
+	} else if (!strcmp(words[0], "unacked_error")) {
+		id = ready_to_connect();
+		must(!rdma_connect(id, NULL));
+		destroy_with_event(id);
+	} else if (!strcmp(words[0], "bind")) {
+		must(bind_new_id(address));
+	} else if (!strcmp(words[0], "second_listener")) {
+		must(!bind_new_id(address));
+		address.sin_addr.s_addr = INADDR_ANY;
+		must(bind_new_id(address));
+	} else if (!strcmp(words[0], "same_source")) {
+		must(!bind_new_id(address));
+		must(rdma_resolve_addr(new_id(), (struct sockaddr *)&address,
+				       (struct sockaddr *)&address, 10000));
 	} else if (!strcmp(words[0], "late_listener")) {
 		request_connection();
 		id = request_to_listener();

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* misuse NAME: makes one mistake in setting up or tearing down, and prints what comes of it. */
+#include <arpa/inet.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -99,6 +100,23 @@ static int gid_of_other_family(void)
 {
 	attr.ah_attr.grh.sgid_index = 0;
 	return to_rtr(RTR_MASK);
+}
+
+static int to_peer_at(const char *gid, uint8_t gid_index)
+{
+	attr.ah_attr.grh.sgid_index = gid_index;
+	must(inet_pton(AF_INET6, gid, attr.ah_attr.grh.dgid.raw));
+	return to_rtr(RTR_MASK);
+}
+
+static int link_local_peer(void)
+{
+	return to_peer_at("fe80::2", 0);
+}
+
+static int other_subnet(void)
+{
+	return to_peer_at("::ffff:198.51.100.7", GID_INDEX);
 }
 
 static int unknown_flag(void)
@@ -273,7 +291,8 @@ static int reconnect(void)
 static const struct named_case cases[] = {
 	CASE(skipped_state), CASE(missing_attribute), CASE(extra_attribute), CASE(no_such_port),
 	CASE(early_send), CASE(no_grh), CASE(handle_without_grh), CASE(empty_gid_slot),
-	CASE(gid_of_other_family), CASE(one_large_region),
+	CASE(gid_of_other_family),
+	CASE(link_local_peer), CASE(other_subnet), CASE(one_large_region),
 	CASE(many_small_regions), CASE(remote_write_alone), CASE(busy_pd), CASE(busy_cq),
 	CASE(busy_channel), CASE(unacked_cq_event), CASE(unacked_async_event), CASE(huge_queue),
 	CASE(long_chain), CASE(unsignalled_chain), CASE(probe), CASE(reconnect),

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from lib.readers import explain, findings, rdma_trace
-from lib.record import Record
+from lib.record import Record, fake_line
 
 CASES = {
     "mlx5_0 pinned_cq": "memlock-limit: .*new completion queue is pinned too.* of 65536 bytes",
@@ -17,6 +17,7 @@ CASES = {
     "efa_0 empty_region": "bad-memory: .*a region cannot be empty",
     "mlx5_0 rkey_as_lkey": "stale-key: .*that is a region's rkey",
     "mlx5_0 lkey_as_rkey": "stale-key: .*that is a region's lkey",
+    "efa_0 shared_queue": "not-supported: .*ibv_create_srq failed .* driver of efa_0 lacks",
     "hns_0 unresolved": "gid-unreachable: .*no route or no neighbour",
 }
 
@@ -42,6 +43,16 @@ def test_a_second_try_that_succeeds_is_a_note(host):
     found = explain(recorded(host, "hns_0 resolved_later"))
     [note] = found["notes"]
     assert found["findings"] == [] and "a later try took it to RTR" in note
+
+
+@pytest.mark.parametrize("waits, causes", [(1, ["send-queue-full"]), (8, [])])
+def test_a_full_queue_is_no_fault_in_a_program_that_often_waits_for_room(host, waits, causes):
+    send = ["request wr_id=1 opcode=2 flags=2 sge=64", "post_send"]
+    # 600 fill the queue. Each wait frees one place, and the second send after it is refused.
+    line = fake_line(*send * 600, *["execute", "poll_cq", *send, *send] * waits)
+    found = explain(Record(host, line).wait().folder)
+    assert [finding["cause"] for finding in found["findings"]] == causes
+    assert any("took more once there was room" in note for note in found["notes"])
 
 
 def test_a_command_that_wants_no_device_is_not_told_that_there_is_none(host):

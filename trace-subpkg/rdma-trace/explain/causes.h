@@ -3,6 +3,8 @@
 /* clang-format off */
 CAUSE(NO_DEVICE, "no-device",
 	"The program found no device, or could not open one. It names the missing link: a module, the device node, its permissions or the provider.")
+CAUSE(NOT_SUPPORTED, "not-supported",
+	"The device or its driver lacks something that a call asked for, and the program did not go on without it.")
 CAUSE(PEER_QP_MISSING, "peer-qp-missing", "The destination QP is wrong, gone or not ready.")
 CAUSE(GID_UNREACHABLE, "gid-unreachable", "The chosen GID, LID or address cannot reach the peer.")
 CAUSE(PORT_DOWN, "port-down", "A port that the connection uses is not active.")
@@ -15,7 +17,8 @@ CAUSE(PSN_MISMATCH, "psn-mismatch", "The two ends disagree on the first packet n
 CAUSE(RECEIVER_NOT_READY, "receiver-not-ready", "No receive was posted for a message.")
 CAUSE(RECEIVE_TOO_SMALL, "receive-too-small", "The receive was too short for its message.")
 CAUSE(LOCAL_RANGE, "local-range", "A scatter entry reaches outside its memory region.")
-CAUSE(REMOTE_RANGE, "remote-range", "A request reaches outside the peer's region or window.")
+CAUSE(REMOTE_RANGE, "remote-range",
+	"A request reaches outside the peer's region or window, or an atomic's address is not aligned.")
 CAUSE(STALE_KEY, "stale-key", "No live region or window has the key.")
 CAUSE(ACCESS_FLAGS, "access-flags",
 	"The region, the window or the peer's QP does not allow the operation.")
@@ -35,6 +38,7 @@ CAUSE(UNACKED_EVENTS, "unacked-events", "A destroy hangs on events that were nev
 CAUSE(RESOURCE_BUSY, "resource-busy",
 	"A destroy was refused, because other objects still use the object.")
 CAUSE(CM_REJECTED, "cm-rejected", "A connection was refused.")
+CAUSE(ADDRESS_IN_USE, "address-in-use", "Another CM id holds the port that a program wants.")
 CAUSE(PROCESS_DIED, "process-died",
 	"A process ended while its peers still needed it. It says when, and by which signal.")
 CAUSE(NOT_POLLING, "not-polling",

@@ -16,6 +16,7 @@ CHECK(ON_CM_ERROR,			connected_later,	NO_CAUSE,		NOTE)
 CHECK(ON_CM_ERROR | ON_REJECT,		crossed_requests,	NO_CAUSE,		NOTE)
 CHECK(ON_RETRIED_POST,			posted_later,		NO_CAUSE,		NOTE)
 CHECK(ON_REFUSED_POST,			drained_later,		NO_CAUSE,		NOTE)
+CHECK(ON_REFUSED_POST,			waits_for_room,		NO_CAUSE,		NOTE)
 CHECK(ON_RNR,				srd_sent_later,		NO_CAUSE,		NOTE)
 CHECK(ON_FLUSH,				flush_may_be_orderly,	NO_CAUSE,		NOTE)
 
@@ -69,6 +70,7 @@ CHECK(ON_REFUSED_POST,			over_request_limit,	LIMIT_EXCEEDED,		FAULT)
 CHECK(ON_REFUSED_POST,			send_queue_full,	SEND_QUEUE_FULL,	FAULT)
 CHECK(ON_REFUSED_POST,			receive_queue_full,	LIMIT_EXCEEDED,		IF_FATAL)
 CHECK(ON_REFUSED_POST,			posted_too_early,	BAD_QP_TRANSITION,	FAULT)
+CHECK(ON_REFUSED_POST,			misaligned_atomic_refused, REMOTE_RANGE,	FAULT)
 CHECK(ON_REFUSED_POST,			unexplained_post,	UNEXPLAINED,		FAILED_CALL)
 
 /* The peer does not answer. */
@@ -96,6 +98,7 @@ CHECK(ON_ACCESS,			region_forbids,		ACCESS_FLAGS,		FAULT)
 CHECK(ON_ACCESS,			key_unknown,		STALE_KEY,		FAULT)
 CHECK(ON_ACCESS,			outside_local_region,	LOCAL_RANGE,		FAULT)
 CHECK(ON_ACCESS,			outside_remote_region,	REMOTE_RANGE,		FAULT)
+CHECK(ON_REMOTE_ERROR,			misaligned_atomic,	REMOTE_RANGE,		FAULT)
 CHECK(ON_ACCESS,			key_ended_in_flight,	STALE_KEY,		FAULT)
 CHECK(ON_REMOTE_ERROR | ON_RECEIVE_ERROR, message_unseen,	RECEIVE_TOO_SMALL,	FAULT)
 CHECK(ON_STALL | ON_UNRELIABLE,		receives_ran_out,	RECEIVER_NOT_READY,	FAULT)
@@ -134,6 +137,8 @@ CHECK(ON_CM_ID,				unacked_cm_event,	UNACKED_EVENTS,		TEARDOWN)
 /* What is left. */
 CHECK(ON_PORT_ERROR,			used_port_failed,	PORT_DOWN,		UNKNOWN)
 CHECK(ON_ASYNC_ERROR,			unexplained_async,	UNEXPLAINED,		UNKNOWN)
+CHECK(ON_LAST_FAILURE,			lacks_feature,		NOT_SUPPORTED,		FAILED_CALL)
+CHECK(ON_LAST_FAILURE,			port_is_taken,		ADDRESS_IN_USE,		FAILED_CALL)
 CHECK(ON_LAST_FAILURE,			unexplained_call,	UNEXPLAINED,		FAILED_CALL)
 
 /* One process that the others need. */

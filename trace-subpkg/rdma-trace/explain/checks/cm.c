@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Connection management: cm-rejected, and gid-unreachable for an address with no route. */
+/* Connection management: cm-rejected, address-in-use, and gid-unreachable for an address with no route. */
 #include <string.h>
 
 #include <rdma/rdma_cma.h>
@@ -194,6 +194,31 @@ struct finding *no_route_to_address(struct trouble *t)
 		"Check the address, and that `ping` reaches it through an interface that has an "
 		"RDMA device (`rdma link`).",
 		STR(TEXT(t->event, dst_addr)), STR(status_text(t->event)));
+}
+
+static bool is_wildcard(const char *address)
+{
+	return g_str_has_prefix(address, "0.0.0.0:") || g_str_has_prefix(address, "[::]:");
+}
+
+/*
+ * The kernel says EADDRNOTAVAIL for a clash with a wildcard address. It says so too for an address
+ * that the host lacks, and for port 0 once no port is free.
+ */
+struct finding *port_is_taken(struct trouble *t)
+{
+	const char *address = TEXT(t->event, src_addr);
+	int error = NUMBER(t->event, error);
+
+	if (!*address || g_str_equal(port_in(address), ":0") ||
+	    (error != EADDRINUSE && (error != EADDRNOTAVAIL || !is_wildcard(address))))
+		return NULL;
+	return unless_other_fault(
+		t,
+		found(t->event, "the port of {0} is taken",
+		      "Use another port, or port 0 for a source address. `rdma resource show cm_id` "
+		      "shows who holds it; on iWARP a TCP socket may.",
+		      STR(address)));
 }
 
 struct finding *unexplained_cm_error(struct trouble *t)

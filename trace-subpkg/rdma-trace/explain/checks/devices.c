@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* no-device. A program that finds none has no events, so `rdma-trace record` notes what is missing. */
+/*
+ * no-device and not-supported. A program that finds no device has no events, so
+ * `rdma-trace record` notes what is missing.
+ */
 #include "explain/checks.h"
 #include "read/notes.h"
 
@@ -85,4 +88,18 @@ struct finding *no_device_at_address(struct trouble *t)
 	return found(t->event, "no RDMA device has the interface with the address {0}",
 		     "Bind to the address of an interface that `rdma link` shows.",
 		     STR(TEXT(t->event, src_addr)));
+}
+
+struct finding *lacks_feature(struct trouble *t)
+{
+	int error = NUMBER(t->event, error);
+
+	if (error != EOPNOTSUPP && error != EPROTONOSUPPORT && error != ENOSYS)
+		return NULL;
+	return unless_other_fault(
+		t, found(t->event,
+			 "{0}: the driver[ of {1}] lacks that call, or one of the options in it",
+			 "Set the program to do without it, or choose another device or transport. "
+			 "`ibv_devinfo -v` lists what a device has.",
+			 FAILURE(t->event), STR(TEXT(t->event, dev))));
 }

@@ -241,6 +241,36 @@ struct finding *outside_remote_region(struct trouble *t)
 	return outside_region(t, true);
 }
 
+#define ALIGN_FIX "Align the target of an atomic operation to 8 bytes."
+
+struct finding *misaligned_atomic(struct trouble *t)
+{
+	const struct request *request = t->suspects;
+
+	if (!t->count || remote_needs(request->opcode) != IBV_ACCESS_REMOTE_ATOMIC ||
+	    status_of(t->completion) != IBV_WC_REM_INV_REQ_ERR ||
+	    !(NUMBER(request->post, remote_addr) % sizeof(uint64_t)))
+		return NULL;
+	return found(request->post, "{0} is for the address {1}, which is no multiple of 8",
+		     ALIGN_FIX, REQUEST(t->sender, request),
+		     HEX(NUMBER(request->post, remote_addr)));
+}
+
+/* The event has no address, but rxe has no other reason left to refuse an atomic of 8 bytes. */
+struct finding *misaligned_atomic_refused(struct trouble *t)
+{
+	/* A request that the provider itself turned down has an index, and is no batch. */
+	if (NUMBER(t->event, index) == RDMA_ABSENT || NUMBER(t->event, batch) != RDMA_ABSENT ||
+	    NUMBER(t->event, error) != EINVAL || NUMBER(t->event, length) < 8 ||
+	    remote_needs(NUMBER(t->event, opcode)) != IBV_ACCESS_REMOTE_ATOMIC ||
+	    !g_str_equal(TEXT(limits_of(t->q, t->queue->owner->made), provider), "rxe"))
+		return NULL;
+	return found(
+		t->event,
+		"{0} refused the atomic with wr_id {1} because its address is no multiple of 8",
+		ALIGN_FIX, OBJECT(t->queue->owner), COUNT(NUMBER(t->event, wr_id), NULL));
+}
+
 /* All else is in order, so the key's end is the cause unless that came after the failure. */
 struct finding *key_ended_in_flight(struct trouble *t)
 {

@@ -2,6 +2,9 @@
 /* Posts that a full queue refused: send-queue-full. */
 #include "explain/checks.h"
 
+/* After this many refusals that it got over, a program is taken to rely on them. */
+#define HABIT 8
+
 static const struct qp *full_send_queue(const struct trouble *t)
 {
 	if (t->queue->direction != SEND || queue_refusal_reason(t->queue) != REFUSED_FULL)
@@ -13,6 +16,14 @@ struct finding *posted_later(struct trouble *t)
 {
 	return found(t->queue->owner->made, "{0} refused {1}, and took more once there was room",
 		     NULL, OBJECT(t->queue->owner), COUNT(t->queue->retried, "post"));
+}
+
+/* The trace ended, or the connection stalled, during one more wait. posted_later() has the note. */
+struct finding *waits_for_room(struct trouble *t)
+{
+	if (!full_send_queue(t) || t->queue->retried < HABIT || !t->queue->refusal.signalled)
+		return NULL;
+	return found(t->event, NULL, NULL);
 }
 
 /* It went on with another queue. */

@@ -6,6 +6,8 @@
 	(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC | \
 	 IBV_ACCESS_MW_BIND)
 
+#define SMALLEST_PAGE 4096
+
 #define GPU_FIX                                                                                      \
 	"If it is a GPU's memory, load the peer-memory module (nvidia-peermem) or register it with " \
 	"ibv_reg_dmabuf_mr."
@@ -61,7 +63,7 @@ static struct finding *unfit(const struct trouble *t, const char *why, const cha
 	return found(t->event, "the {0} at {1} cannot be registered: {2}", fix,
 		     BYTES(NUMBER(t->event, length)), HEX(NUMBER(t->event, addr)), PHRASE(why),
 		     HEX(NUMBER(t->event, mapping_addr)), INT(NUMBER(t->event, fd)),
-		     STR(TEXT(t->event, dev)));
+		     STR(TEXT(t->event, dev)), HEX(NUMBER(t->event, iova)));
 }
 
 struct finding *unfit_mapping(struct trouble *t)
@@ -119,6 +121,10 @@ struct finding *unfit_range(struct trouble *t)
 	if (addr + length < addr && NUMBER(t->event, addr) != RDMA_ABSENT)
 		return unfit(t, "the range passes the end of the address space",
 			     "Check the length: it may be a negative number.");
+	if (NUMBER(t->event, addr) != RDMA_ABSENT && NUMBER(t->event, iova) != RDMA_ABSENT &&
+	    (addr - NUMBER(t->event, iova)) % SMALLEST_PAGE)
+		return unfit(t, "its iova {6} is at another offset within its page",
+			     "Align the buffer to a page, or give the iova the same offset.");
 	return NULL;
 }
 

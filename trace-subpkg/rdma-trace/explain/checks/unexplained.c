@@ -73,14 +73,11 @@ struct finding *unexplained_completion(struct trouble *t)
 {
 	const struct connection *c = t->trigger == ON_RECEIVE_ERROR ? t->receiver : t->sender;
 	struct gap gap = gap_in(t, c);
-	bool atomic = t->count && remote_needs(t->suspects->opcode) == IBV_ACCESS_REMOTE_ATOMIC;
-	struct finding *finding;
+	struct finding *finding =
+		found(t->completion, "on {0}, {1}, and {2}[; ruled out: {3}]", gap.fix, QP(c),
+		      FAILURE(t->completion), PHRASE(gap.phrase), BITS(t->ruled_out, suspicions),
+		      INT(attributes(c)->dest_qp_num), STR(path_destination(c->attributes)));
 
-	if (atomic && NUMBER(t->suspects->post, remote_addr) % 8)
-		gap.fix = "Align the address of an atomic operation to 8 bytes: this one is not.";
-	finding = found(t->completion, "on {0}, {1}, and {2}[; ruled out: {3}]", gap.fix, QP(c),
-			FAILURE(t->completion), PHRASE(gap.phrase), BITS(t->ruled_out, suspicions),
-			INT(attributes(c)->dest_qp_num), STR(path_destination(c->attributes)));
 	cite(finding, c->ready);
 	return t->trigger == ON_FLUSH ? unless_other_fault(t, cite(finding, c->qp->object.error)) :
 					finding;
