@@ -177,8 +177,8 @@ FAULTS = {
         "cm_misuse rejected 192.0.2.1": r"by process \d+, which called rdma_reject \(reason 28",
     },
     "address-in-use": {
-        "cm_misuse same_source 192.0.2.1": r"the port of 192\.0\.2\.1:\d+ is taken",
-        "cm_misuse second_listener 192.0.2.1": r"the port of 0\.0\.0\.0:\d+ is taken",
+        "cm_misuse same_source 192.0.2.1": r"The port of 192\.0\.2\.1:\d+ is taken",
+        "cm_misuse second_listener 192.0.2.1": r"The port of 0\.0\.0\.0:\d+ is taken",
     },
     "unexplained": {
         "misuse unknown_flag": "ibv_reg_mr.* failed with EINVAL .* no more work",

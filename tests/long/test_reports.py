@@ -10,8 +10,6 @@ HERE = "192.0.2.1"
 # The words before a semicolon prepare a mount namespace for the run.
 ON_SOFT_ROCE = {
     "SymbioticLab/Justitia#3": ("misuse gid_of_other_family", "gid-unreachable"),
-    "NVIDIA/nccl#769": ("misuse link_local_peer", "gid-unreachable"),
-    "NVIDIA/nccl-tests#185": ("misuse other_subnet", "gid-unreachable"),
     "jcxue/RDMA-Tutorial#10": ("misuse no_grh", "missing-grh"),
     "linux-rdma/perftest#126": ("overreach no_access", "bad-memory"),
     "ofiwg/libfabric#7243": ("overreach read_only", "bad-memory"),
@@ -45,6 +43,8 @@ ON_SOFT_ROCE = {
     "kvcache-ai/Mooncake#1733": ("mixups crossed_qps", "peer-qp-missing"),
     "DeepLink-org/DLSlime#28": ("overreach late_receives", "retries"),
 }
+# A lone guest's link has no neighbours to look up, so it takes any address.
+ON_A_NETWORK = {"NVIDIA/nccl#769": "link_local_peer", "NVIDIA/nccl-tests#185": "other_subnet"}
 ON_MEMORY_BACKED = {
     "openucx/ucx#8229": ("mlx5_0 pinned_cq", "memlock-limit"),
     "uccl-project/uccl#1040": ("mlx5_0 rkey_as_lkey", "stale-key"),
@@ -73,6 +73,13 @@ def test_on_soft_roce(guest, address_without_device, report):
     guest.run(["unshare", "--mount", "sh", "-c",
                f"{before}{semicolon} rdma-trace record -o {folder} -- {command}"], check=False)
     assert causes(folder) == expected
+
+
+@pytest.mark.parametrize("report", ON_A_NETWORK)
+def test_on_a_network(guest_pair, report):
+    record = Record(guest_pair[0], ["misuse", ON_A_NETWORK[report]])
+    record.job.wait(check=False)
+    assert causes(record.folder) == "gid-unreachable"
 
 
 def test_a_path_mtu_that_the_link_cannot_carry(guest_pair):

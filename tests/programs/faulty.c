@@ -51,7 +51,10 @@ static int post_extended(struct side *side, const struct ibv_send_wr *wr)
 	ibv_wr_start(qp);
 	qp->wr_id = wr->wr_id;
 	qp->wr_flags = wr->send_flags;
-	ibv_wr_rdma_write(qp, wr->wr.rdma.rkey, wr->wr.rdma.remote_addr);
+	if (wr->opcode == IBV_WR_ATOMIC_FETCH_AND_ADD)
+		ibv_wr_atomic_fetch_add(qp, wr->wr.atomic.rkey, wr->wr.atomic.remote_addr, 0);
+	else
+		ibv_wr_rdma_write(qp, wr->wr.rdma.rkey, wr->wr.rdma.remote_addr);
 	ibv_wr_set_sge_list(qp, 1, wr->sg_list);
 	return ibv_wr_complete(qp);
 }

@@ -47,9 +47,8 @@ def test_a_second_try_that_succeeds_is_a_note(host):
 
 @pytest.mark.parametrize("waits, causes", [(1, ["send-queue-full"]), (8, [])])
 def test_a_full_queue_is_no_fault_in_a_program_that_often_waits_for_room(host, waits, causes):
-    send = ["request wr_id=1 opcode=2 flags=2 sge=64", "post_send"]
-    # 600 fill the queue. Each wait frees one place, and the second send after it is refused.
-    line = fake_line(*send * 600, *["execute", "poll_cq", *send, *send] * waits)
+    fill = ["request wr_id=1 opcode=0 flags=2 sge=64", "post_send"] * 70
+    line = fake_line(*[*fill, "execute", "poll_cq"] * waits, *fill)
     found = explain(Record(host, line).wait().folder)
     assert [finding["cause"] for finding in found["findings"]] == causes
     assert any("took more once there was room" in note for note in found["notes"])

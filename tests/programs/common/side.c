@@ -24,7 +24,8 @@ static void create_queues(struct side *side)
 		init.srq = side->srq = must(ibv_create_srq(side->pd, &shared));
 	if (knobs->extended) {
 		init.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
-		init.send_ops_flags = IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_BIND_MW;
+		init.send_ops_flags = IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_BIND_MW |
+				      IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD;
 	}
 	side->qp = must(ibv_create_qp_ex(side->context, &init));
 }
