@@ -12,7 +12,8 @@ CROSS = {"CMAKE_SYSTEM_NAME": "Linux", "CMAKE_SYSTEM_PROCESSOR": "aarch64",
 def test_make_clang_and_static(tmp_path):
     build = Build(tmp_path)
     build.configure("Unix Makefiles", CMAKE_C_COMPILER="clang", ENABLE_STATIC=1, TRACE_WERROR="ON")
-    build.make(*SHIMMED, "ibverbs-static", "ibumad-static", "rdma-core-trace")
+    build.make(*SHIMMED, "ibverbs-static", "ibumad-static", "rdma-core-trace",
+               "rdma-core-trace-lttng", "rdma-core-trace-preload", "rdma-trace")
     assert "clang" in readelf(build.lib / "libibverbs.so.1", "--string-dump=.comment")
     assert "rdma_core_efa:post_send" in probes(build.lib / "libefa.so.1")
     assert has_loader(build.lib / "libibverbs.so.1")

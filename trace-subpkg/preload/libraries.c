@@ -29,9 +29,10 @@ static struct library {
 	/* The adopted copy, which is never unloaded. */
 	void *handle;
 } libraries[] = {
-	[VERBS] = { "libibverbs.so.1" }, [CM] = { "librdmacm.so.1" }, [UMAD] = { "libibumad.so.3" },
-	[MLX5] = { "libmlx5.so.1" },	 [MLX4] = { "libmlx4.so.1" }, [HNS] = { "libhns.so.1" },
-	[EFA] = { "libefa.so.1" },
+	[VERBS] = { .soname = "libibverbs.so.1" }, [CM] = { .soname = "librdmacm.so.1" },
+	[UMAD] = { .soname = "libibumad.so.3" },   [MLX5] = { .soname = "libmlx5.so.1" },
+	[MLX4] = { .soname = "libmlx4.so.1" },	   [HNS] = { .soname = "libhns.so.1" },
+	[EFA] = { .soname = "libefa.so.1" },
 };
 
 static const struct call {

@@ -176,7 +176,7 @@ static __attribute__((noinline)) void write_rare(const struct event *event, cons
 #define RDMA_FIELD RING_FIELD_SHAPE
 #define RDMA_SITE(provider, name, record, level, doc, ...) \
 	static struct event provider##_##name##_event = { \
-		.backend = { #provider ":" #name, sizeof(struct provider##_##record) }, \
+		.backend = { #provider ":" #name, sizeof(struct provider##_##record), NULL, NULL }, \
 		.recording = &never, \
 		.rare = (level) <= RDMA_LEVEL_INFO, \
 		.kept = -1, \
