@@ -51,6 +51,7 @@ step() {
 }
 
 clean_up() {
+	trap '' HUP INT TERM
 	rm -rf --one-file-system -- "$staging" "${work-}"
 	[[ -z $made_outdir ]] || rmdir --ignore-fail-on-non-empty -- "$outdir"
 }
@@ -66,6 +67,10 @@ open_workspace() {
 	staging=$(mktemp -d "$outdir/.mkpackages-XXXXXX" 2>&1) ||
 		refuse "cannot write to $outdir: ${staging##*: }"
 	trap clean_up EXIT
+	# Without these, a second signal would kill bash before it has cleaned up.
+	trap 'exit 129' HUP
+	trap 'exit 130' INT
+	trap 'exit 143' TERM
 	work=$(mktemp -d --tmpdir mkpackages-XXXXXX)
 	[[ $work =~ ^[[:alnum:]/._+-]+$ ]] ||
 		refuse "the stock packaging cannot build in '$work'. Set TMPDIR to a plainer path."
