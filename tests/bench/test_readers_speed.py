@@ -29,10 +29,13 @@ def record(daemon, events):
 
 def cost(*command):
     """Seconds of CPU, and the peak of resident memory in MB."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+    # A child's peak starts at its parent's size, so the parent has to be small.
+    with subprocess.Popen(["time", "--format=%M", *command], stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE) as child:
+        kilobytes = child.stderr.read().split()[-1]
         _, status, usage = os.wait4(child.pid, 0)
     assert status == 0
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, int(kilobytes) / 1024
 
 
 def test_readers(build, host_lttng, table):
