@@ -68,6 +68,22 @@ def test_the_guilty_rank_is_blamed(record_job, pattern, fault):
     assert blamed(redacted(folder)) == blamed(folder)
 
 
+@pytest.mark.parametrize("fault, state", [("stop", "stopped"), ("spin", "running")])
+def test_a_dump_names_the_guilty_rank(guest, program, transport, pattern, fault, state):
+    folder = guest.mkdtemp("job") / "dump"
+    job = guest.start(f"exec env {TRANSPORTS[transport]} "
+                      f"{program} {pattern} {fault} {GUILTY[pattern]}")
+    job.wait_for("has hung", timeout=600)
+    guest.run(["rdma-trace", "dump", "--all", "-o", folder], check=False)
+    job.signal()
+    job.wait(check=False, timeout=600)
+    found = explain(folder)
+    # A stopped rank may have polled all that came, and is then only a note.
+    [said] = [finding["summary"] for finding in found["findings"]] + found["notes"]
+    assert re.match(rf"In rank {GUILTY[pattern]} \(process \d+\), the process is {state}", said)
+    assert blamed(folder) == [("not-polling", GUILTY[pattern])] or fault == "stop"
+
+
 def test_the_slow_rank_is_named(record_job, pattern):
     found = explain(record_job("slow"))
     [advice] = found["advice"]

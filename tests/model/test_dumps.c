@@ -52,6 +52,14 @@ static struct inquiry *judge_job(const struct look *ranks, int64_t length)
 	return inquire(script.model, NULL);
 }
 
+static void end_job(struct inquiry *q)
+{
+	inquiry_free(q);
+	model_free(script.model);
+	for (int host = 0; host < 2; host++)
+		json_object_put(script.sources[host].notes);
+}
+
 /* Expects one finding that has these words, or with NO_CAUSE none. */
 static void expect(const struct look *ranks, int64_t length, enum cause cause, int culprit,
 		   unsigned int affected, const char *words)
@@ -69,10 +77,7 @@ static void expect(const struct look *ranks, int64_t length, enum cause cause, i
 		if (!strstr(summary, words))
 			fail_msg("%s", summary);
 	}
-	inquiry_free(q);
-	model_free(script.model);
-	for (int host = 0; host < 2; host++)
-		json_object_put(script.sources[host].notes);
+	end_job(q);
 }
 
 #define JOB(...) ((const struct look[RANKS]){ __VA_ARGS__ })
@@ -100,7 +105,7 @@ static void a_circle_is_one_finding(void **state)
 static void unpolled_messages_count_only_if_a_peer_waits(void **state)
 {
 	expect(JOB([2] = { .messages = 3, .receives = 9, .state = "R" }), 64, NOT_POLLING, 2, 1,
-	       "is running");
+	       "In rank 2 (process 102 on left), the process is running");
 	EXPECT_NONE(JOB({ .messages = 3 }, { .messages = 1 }), 64);
 	EXPECT_NONE(JOB({ .messages = 3 }, { .moved = true }), 64);
 	EXPECT_NONE(JOB({ .messages = 3, .moved = true }), 64);
@@ -112,6 +117,34 @@ static void receives_that_are_used_up_but_unpolled_hold_a_sender_up(void **state
 	       "2 messages");
 }
 
+static void a_stopped_rank_with_nothing_to_poll_is_a_note(void **state)
+{
+	struct inquiry *q = judge_job(JOB([2] = { .state = "T" }), 64);
+	g_autoptr(GPtrArray) notes = notes_in_words(q);
+
+	assert_int_equal(q->findings->len, 0);
+	assert_int_equal(notes->len, 1);
+	assert_true(
+		g_pattern_match_simple("In rank 2 (*), the process is stopped;*", notes->pdata[0]));
+	end_job(q);
+}
+
+static void many_notes_of_one_kind_hide_no_other(void **state)
+{
+	struct inquiry *q = judge_job(JOB([2] = { .state = "T" }), 64);
+	g_autoptr(GPtrArray) notes = NULL;
+
+	for (int i = 0; i < 60; i++) {
+		g_ptr_array_insert(q->notes, 0, found(NULL, "note {0}", NULL, INT(i / 2)));
+		g_ptr_array_add(q->all, q->notes->pdata[0]);
+	}
+	notes = notes_in_words(q);
+	assert_int_equal(notes->len, 10);
+	assert_non_null(strstr(notes->pdata[8], "is stopped"));
+	assert_string_equal(notes->pdata[9], "Notes like these that are not shown: 22.");
+	end_job(q);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -120,6 +153,8 @@ int main(void)
 		cmocka_unit_test(a_circle_is_one_finding),
 		cmocka_unit_test(unpolled_messages_count_only_if_a_peer_waits),
 		cmocka_unit_test(receives_that_are_used_up_but_unpolled_hold_a_sender_up),
+		cmocka_unit_test(a_stopped_rank_with_nothing_to_poll_is_a_note),
+		cmocka_unit_test(many_notes_of_one_kind_hide_no_other),
 	};
 
 	g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);

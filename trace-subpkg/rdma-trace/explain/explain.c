@@ -110,24 +110,10 @@ static struct json_object *findings_json(struct inquiry *q, const GPtrArray *fin
 	return array;
 }
 
-/* Each sentence once. */
-static GPtrArray *notes_of(const struct inquiry *q)
-{
-	GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-
-	for (guint i = 0; i < q->notes->len; i++) {
-		g_autofree char *note = summary_of(q, q->notes->pdata[i]);
-
-		if (!g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
-			g_ptr_array_add(notes, g_steal_pointer(&note));
-	}
-	return notes;
-}
-
 static void print_document(struct inquiry *q, const struct trace_totals *totals)
 {
 	struct json_object *document = json_object_new_object();
-	g_autoptr(GPtrArray) notes = notes_of(q);
+	g_autoptr(GPtrArray) notes = notes_in_words(q);
 
 	add_losses(document, totals);
 	put(document, "findings", findings_json(q, q->findings));
@@ -222,7 +208,7 @@ static void print_finding(struct inquiry *q, const struct finding *finding)
 static void print_text(struct inquiry *q, const struct trace_totals *totals)
 {
 	bool partial = !totals_are_whole(totals) || totals->warnings->len;
-	g_autoptr(GPtrArray) notes = notes_of(q);
+	g_autoptr(GPtrArray) notes = notes_in_words(q);
 
 	print_losses(totals, q->model->jobs->len ? JOB_WARNINGS : G_MAXUINT);
 	if (!q->findings->len)

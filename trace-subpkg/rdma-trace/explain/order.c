@@ -75,7 +75,7 @@ void put_in_order(struct inquiry *q)
 {
 	g_autoptr(GHashTable) roots = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) firsts = pair_table_new(NULL);
-	unsigned int count[NO_CAUSE + 1] = {};
+	unsigned int count[NO_CAUSE] = {};
 
 	g_ptr_array_sort(q->all, root_first);
 	for (guint i = 0; i < q->all->len; i++)
@@ -91,7 +91,7 @@ void put_in_order(struct inquiry *q)
 			continue;
 		}
 		note_alike(firsts, finding);
-		if (finding->summary && ++count[cause] <= SHOWN_PER_CAUSE) {
+		if (finding->summary && (cause == NO_CAUSE || ++count[cause] <= SHOWN_PER_CAUSE)) {
 			note_root(q, roots, finding);
 			g_ptr_array_add(list_for(q, finding), finding);
 		}

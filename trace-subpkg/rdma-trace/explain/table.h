@@ -150,11 +150,13 @@ CHECK(ON_WAITS,				waits_in_circle,	NOT_POLLING,		FAULT)
 /* Dumps. */
 CHECK(ON_HANG,				has_no_receives,	RECEIVER_NOT_READY,	FAULT)
 CHECK(ON_HANG,				leaves_messages,	NOT_POLLING,		FAULT)
+CHECK(ON_HANG,				is_stopped,		NO_CAUSE,		NOTE)
 CHECK(ON_STUCK,				psns_differ,		PSN_MISMATCH,		FAULT)
 CHECK(ON_STUCK,				stuck_on_unready_peer,	PEER_QP_MISSING,	FAULT)
 CHECK(ON_STUCK,				stuck_on_unseen_peer,	RECEIVER_NOT_READY,	FAULT)
 CHECK(ON_STUCK,				stuck_unexplained,	NO_CAUSE,		NOTE)
 CHECK(ON_DUMP,				dump_lacks,		NO_CAUSE,		NOTE)
+CHECK(ON_PAST,				was_size_probe,		NO_CAUSE,		NOTE)
 CHECK(ON_PAST,				failed_in_the_past,	NO_CAUSE,		NOTE)
 
 /* Time lost with no error. */

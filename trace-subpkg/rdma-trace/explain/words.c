@@ -6,11 +6,14 @@
 #include "words.h"
 
 #define PROCESSES_NAMED 16
+#define NOTES_PER_KIND 8
 
 struct writer {
 	const struct inquiry *q;
 	const struct finding *finding;
 	GString *out;
+	/* The process that the sentence began with, or NULL. */
+	const struct process *named;
 };
 
 static void write_process(const struct writer *w, const struct process *process)
@@ -271,7 +274,10 @@ static void write_fact(const struct writer *w, const struct fact *fact)
 		write_bits(out, fact->number, fact->labels);
 		break;
 	case FACT_PROCESS:
-		write_process(w, fact->process);
+		if (fact->process == w->named)
+			g_string_append(out, "the process");
+		else
+			write_process(w, fact->process);
 		break;
 	case FACT_QP:
 		write_qp(w, fact->connection->qp);
@@ -322,12 +328,13 @@ static void write_pattern(const struct writer *w, const char *pattern)
 
 char *summary_of(const struct inquiry *q, const struct finding *finding)
 {
-	struct writer w = { q, finding, g_string_new("") };
+	struct writer w = { q, finding, g_string_new(""), NULL };
 
 	if (finding->process && (q->several_processes || finding->process->job)) {
 		g_string_append(w.out, "in ");
 		write_process(&w, finding->process);
 		g_string_append(w.out, ", ");
+		w.named = finding->process;
 	}
 	write_pattern(&w, finding->summary);
 	g_string_append(w.out, finding->overcome ? "; the process carried on." : ".");
@@ -337,9 +344,33 @@ char *summary_of(const struct inquiry *q, const struct finding *finding)
 	return g_string_free(w.out, false);
 }
 
+/* What every rank has must not crowd out what only one has, so each kind has a limit of its own. */
+GPtrArray *notes_in_words(const struct inquiry *q)
+{
+	g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+	GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
+
+	for (guint i = 0; i < q->notes->len; i++) {
+		const struct finding *note = q->notes->pdata[i];
+		guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, note->summary));
+		char *sentence = summary_of(q, note);
+
+		if (!g_hash_table_add(said, sentence) || count == NOTES_PER_KIND)
+			continue;
+		g_hash_table_insert(counts, (void *)note->summary, GUINT_TO_POINTER(count + 1));
+		g_ptr_array_add(sentences, g_strdup(sentence));
+	}
+	if (g_hash_table_size(said) > sentences->len)
+		g_ptr_array_add(sentences,
+				g_strdup_printf("Notes like these that are not shown: %u.",
+						g_hash_table_size(said) - sentences->len));
+	return sentences;
+}
+
 char *fix_of(const struct inquiry *q, const struct finding *finding)
 {
-	struct writer w = { q, finding, g_string_new("") };
+	struct writer w = { q, finding, g_string_new(""), NULL };
 
 	write_pattern(&w, finding->fix ?: "");
 	return g_string_free(w.out, !finding->fix);
@@ -348,7 +379,7 @@ char *fix_of(const struct inquiry *q, const struct finding *finding)
 char *processes_in_words(const struct inquiry *q, const GPtrArray *processes)
 {
 	g_autofree char *ranks = ranks_in_words(processes);
-	struct writer w = { q, NULL, g_string_new(ranks) };
+	struct writer w = { q, NULL, g_string_new(ranks), NULL };
 	unsigned int others = 0;
 
 	for (guint i = 0; i < processes->len; i++) {

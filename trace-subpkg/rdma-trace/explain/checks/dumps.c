@@ -99,6 +99,16 @@ struct finding *leaves_messages(struct trouble *t)
 	return with_circle(cite(finding, t->process->dump->event), circle);
 }
 
+/* It may have polled all that its peers sent, and owe them the next message. */
+struct finding *is_stopped(struct trouble *t)
+{
+	if (!g_str_has_prefix(state_of(t->process), "stopped"))
+		return NULL;
+	return found(t->process->dump->event,
+		     "{0} is {1}; the dump cannot show whether another waits for it", NULL,
+		     PROCESS(t->process), STR(state_of(t->process)));
+}
+
 struct finding *stuck_on_unready_peer(struct trouble *t)
 {
 	const struct connection *target = t->sender->peer ?: t->sender->target;
@@ -165,9 +175,8 @@ struct finding *failed_in_the_past(struct trouble *t)
 	for (guint i = past->len; i-- && past->pdata[i] != t->event;)
 		if (AS(event, past->pdata[i])->type == t->event->type)
 			return NULL;
-	return found(t->event, "{0} before the dump, in {1}[, the device reported {2}][, {3}]",
-		     NULL, DURATION(t->process->dump->event->time - t->event->time),
-		     PROCESS(t->process),
+	return found(t->event, "{0} before the dump[, the device reported {1}][, {2}]", NULL,
+		     DURATION(t->process->dump->event->time - t->event->time),
 		     FAILURE(event_is(t->event, EV(async_error)) ? t->event : NULL),
 		     FAILURE(event_is(t->event, EV(async_error)) ? NULL : t->event));
 }

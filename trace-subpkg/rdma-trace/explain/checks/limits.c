@@ -110,6 +110,24 @@ struct finding *is_size_probe(struct trouble *t)
 	return NULL;
 }
 
+/* A dump has only what outlived the probe: not the CQ made for it, but QPs that asked for less. */
+struct finding *was_size_probe(struct trouble *t)
+{
+	const GPtrArray *objects = objects_of(t->q, t->process);
+	int64_t asked = NUMBER(t->event, max_inline_data);
+
+	if (asked <= 0 || !says_too_much(t->event) ||
+	    object_with_id(t->q->model, NUMBER(t->event, send_cq)))
+		return NULL;
+	for (guint i = 0; i < objects->len; i++) {
+		const struct object *object = objects->pdata[i];
+
+		if (object->kind == OBJECT_QP && NUMBER(object->made, max_inline_data) < asked)
+			return found(t->event, NULL, NULL);
+	}
+	return NULL;
+}
+
 struct finding *over_inline_limit(struct trouble *t)
 {
 	const struct event *opening = limits_of(t->q, t->event);
