@@ -10,8 +10,9 @@ from package.roots import mmdebstrap
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="making a root folder takes root")
 # Not chroot, inside which the kernel refuses to make a user namespace. Making one also
-# writes to /proc, which mmdebstrap mounts read-only.
+# writes to /proc, which mmdebstrap mounts read-only. It makes no /dev/fuse.
 ENTER = """mount --rbind "$1" "$1" && cd "$1" && mount -t proc proc proc &&
+    { [ ! -e /dev/fuse ] || cp -a /dev/fuse dev; } &&
     pivot_root . mnt && umount -l /mnt && cd /clone && exec env -i HOME=/root sh -c "$LINE"
 """
 
