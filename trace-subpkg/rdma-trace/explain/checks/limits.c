@@ -92,16 +92,28 @@ struct finding *over_device_limit(struct trouble *t)
 }
 
 /* No call tells how much inline data a device allows, so libfabric and UCX try sizes. */
+static bool may_be_size_probe(const struct event *failed)
+{
+	return NUMBER(failed, max_inline_data) > 0 && says_too_much(failed);
+}
+
+static bool is_qp_with_less_inline(const struct object *object, const struct event *failed)
+{
+	return object->kind == OBJECT_QP &&
+	       NUMBER(object->made, max_inline_data) < NUMBER(failed, max_inline_data);
+}
+
 struct finding *is_size_probe(struct trouble *t)
 {
 	const GPtrArray *objects = objects_of(t->q, t->process);
-	int64_t asked = NUMBER(t->event, max_inline_data);
 
-	for (guint i = 0; asked > 0 && says_too_much(t->event) && i < objects->len; i++) {
+	if (!may_be_size_probe(t->event))
+		return NULL;
+	for (guint i = 0; i < objects->len; i++) {
 		const struct qp *qp = objects->pdata[i];
 		const struct event *made = qp->object.made;
 
-		if (qp->object.kind == OBJECT_QP && NUMBER(made, max_inline_data) < asked &&
+		if (is_qp_with_less_inline(&qp->object, t->event) &&
 		    NUMBER(made, send_cq) == NUMBER(t->event, send_cq) &&
 		    (known_before(t->event, made) ||
 		     (known_before(qp->object.freed, t->event) && !qp->connection->initialised)))
@@ -114,17 +126,12 @@ struct finding *is_size_probe(struct trouble *t)
 struct finding *was_size_probe(struct trouble *t)
 {
 	const GPtrArray *objects = objects_of(t->q, t->process);
-	int64_t asked = NUMBER(t->event, max_inline_data);
 
-	if (asked <= 0 || !says_too_much(t->event) ||
-	    object_with_id(t->q->model, NUMBER(t->event, send_cq)))
+	if (!may_be_size_probe(t->event) || object_with_id(t->q->model, NUMBER(t->event, send_cq)))
 		return NULL;
-	for (guint i = 0; i < objects->len; i++) {
-		const struct object *object = objects->pdata[i];
-
-		if (object->kind == OBJECT_QP && NUMBER(object->made, max_inline_data) < asked)
+	for (guint i = 0; i < objects->len; i++)
+		if (is_qp_with_less_inline(objects->pdata[i], t->event))
 			return found(t->event, NULL, NULL);
-	}
 	return NULL;
 }
 
