@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """Reading traces with babeltrace2."""
+import contextlib
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,9 @@ class Enum(int):
 def _plain(field: Any) -> Any:
     if isinstance(field, bt2._EnumerationFieldConst):
         value = Enum(int(field))
-        value.labels = list(field.labels)
+        # bt2 2.0 fails an assertion for a value without a label.
+        with contextlib.suppress(AssertionError):
+            value.labels = list(field.labels)
         return value
     if isinstance(field, bt2._StructureFieldConst):
         return {name: _plain(member) for name, member in field.items()}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * hostile scribble|huge|circle|redirect|block
+ * hostile scribble|sweep|huge|circle|format|redirect|block
  *
  * Makes some objects, turns the trace library's memory against whoever reads it, and pauses.
  */
@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <linux/fuse.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
@@ -23,6 +24,7 @@
 #include "common/rc.h"
 
 #define PAGE 4096
+#define MOST_READ 512
 
 struct device {
 	struct object object;
@@ -74,17 +76,47 @@ static void *scribble(void *unused)
 	}
 }
 
-static void make_circle(void)
+/* Pauses with each word of each object spoilt in turn, as far as a reader looks. */
+static void sweep(void)
+{
+	const uintptr_t values[] = { 0, 0x7fffffff7fffffff, UINTPTR_MAX, (uintptr_t)root };
+	struct map_slot *slot;
+
+	map_for_each(&root->objects, slot)
+	{
+		volatile uintptr_t *word = (uintptr_t *)slot->value;
+		size_t size = slot->key ? malloc_usable_size((void *)slot->value) : 0;
+
+		for (size_t at = 0; at < size && at < MOST_READ; at += sizeof(*word), word++) {
+			uintptr_t before = *word;
+
+			for (size_t i = 0; i < sizeof(values) / sizeof(*values); i++) {
+				*word = values[i];
+				pause_for_signal();
+			}
+			*word = before;
+		}
+	}
+	puts("swept");
+}
+
+static struct device *the_device(void)
 {
 	struct map_slot *slot;
 
 	map_for_each(&root->objects, slot)
 	{
-		struct device *device = (struct device *)slot->value;
-
-		if (slot->key && device->object.kind == OBJECT_DEVICE)
-			device->state.gids->next = device->state.gids;
+		if (slot->key && ((struct object *)slot->value)->kind == OBJECT_DEVICE)
+			return (struct device *)slot->value;
 	}
+	errx(1, "there is no device");
+}
+
+static void make_circle(void)
+{
+	struct gid_entry *first = the_device()->state.gids;
+
+	first->next = first;
 }
 
 /* The note now leads to a copy of the root, in a page that may not be written. */
@@ -175,6 +207,10 @@ int main(int argc, char **argv)
 	watched = root = (struct live_root *)((char *)must(distance) + *distance);
 	if (!strcmp(how, "scribble"))
 		pthread_create(&thread, NULL, scribble, NULL);
+	else if (!strcmp(how, "sweep"))
+		sweep();
+	else if (!strcmp(how, "format"))
+		the_device()->e.format_version = RDMA_TRACE_FORMAT + 1;
 	else if (!strcmp(how, "huge"))
 		root->objects.table |= MAP_BITS_MASK;
 	else if (!strcmp(how, "circle"))

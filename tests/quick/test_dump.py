@@ -184,6 +184,17 @@ def test_hostile_memory(host, devices, how, words):
     assert target.finish()["written"] == (how != "redirect")
 
 
+def test_a_process_cannot_make_the_trace_unreadable(host, devices):
+    """Readers refuse a newer format, and so would lose the other processes too."""
+    target = Steps(host, "format", "hostile", pauses=1, env=devices)
+    dump = Dump(host, target.job.pid, started(host).pid)
+    attached = Record(host, "true", "--pid", target.job.pid).wait()
+    target.finish()
+    for made in dump, attached:
+        assert {device["format_version"] for device in made.trace.named("live_device")} == {1}
+        assert report(made.folder)["processes"]
+
+
 @pytest.mark.skipif(os.geteuid() != 0 or not os.path.exists("/dev/fuse"),
                     reason="needs root and FUSE")
 def test_memory_that_blocks_its_reader(host, devices):

@@ -6,7 +6,7 @@
 #define RDMA_CATALOGUE "trace-subpkg/events/verbs.h"
 #include <libibverbs/trace_expand.h>
 
-static const struct backend_event *send_event, *failure_event;
+static const struct backend_event *send_event, *failure_event, *open_event;
 
 static __attribute__((constructor)) void find_events(void)
 {
@@ -14,6 +14,7 @@ static __attribute__((constructor)) void find_events(void)
 
 	send_event = backend_find(&ring, "rdma_core_verbs:post_send");
 	failure_event = backend_find(&ring, "rdma_core_verbs:completion_failed");
+	open_event = backend_find(&ring, "rdma_core_verbs:open_device");
 }
 
 void write_send(uint32_t qp_num, uint64_t wr_id, uint32_t num_sge)
@@ -36,4 +37,16 @@ void write_failure(uint32_t qp_num, uint64_t wr_id)
 	struct rdma_core_verbs_completion_failed e = { .qp_num = (int32_t)qp_num, .wr_id = wr_id };
 
 	failure_event->write(&e);
+}
+
+void write_open(uint32_t format_version)
+{
+	struct rdma_core_verbs_open_device e = { .dev = "mlx5_0",
+						 .verb = "",
+						 .procname = "",
+						 .rdma_core_version = "",
+						 .provider = "",
+						 .format_version = format_version };
+
+	open_event->write(&e);
 }

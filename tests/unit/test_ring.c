@@ -38,6 +38,7 @@ static struct {
 	uint64_t events[RING_POOLS], lost[RING_POOLS];
 	uint64_t last[MAX_THREADS][RING_POOLS], time[MAX_THREADS][RING_POOLS];
 	int32_t pid;
+	int64_t format;
 } seen;
 static uint64_t written[RING_POOLS];
 static int running;
@@ -85,6 +86,10 @@ static void on_record(const struct drained *record)
 
 	seen.events[record->pool]++;
 	seen.pid = record->pid;
+	if (record->id == EV(open_device)) {
+		seen.format = payload_number(record, "format_version");
+		return;
+	}
 	if (record->id == EV(post_send))
 		check_lists(record, wr_id);
 	assert_in_range(record->time, drain.timeline.from.ns, drain.timeline.to.ns);
@@ -220,6 +225,14 @@ static void a_dead_childs_chunk_is_read_and_taken_back(void **state)
 	assert_int_equal(chunks_taken(), 0);
 }
 
+static void a_writer_cannot_raise_the_traces_format(void **state)
+{
+	write_open(RDMA_TRACE_FORMAT + 1);
+	written[RING_OBJECTS]++;
+	drain_the_rest(NULL);
+	assert_int_equal(seen.format, RDMA_TRACE_FORMAT);
+}
+
 static void announce(uint32_t writer)
 {
 }
@@ -229,6 +242,7 @@ static int join_ring(void **state)
 	static const struct drain_hooks hooks = { on_record, on_loss };
 
 	memory.enabled[EV(post_send)] = memory.enabled[EV(completion_failed)] = true;
+	memory.enabled[EV(open_device)] = true;
 	memory.counts_cycles = cycles_are_reliable();
 	memory_create(&memory, POOL_SIZE, POOL_SIZE, NULL);
 	assert_null(ring_map(memory.fd, announce));
@@ -245,6 +259,7 @@ int main(void)
 		cmocka_unit_test(threads_come_and_go),
 		cmocka_unit_test(a_flood_of_requests_spares_the_failures),
 		cmocka_unit_test(a_dead_childs_chunk_is_read_and_taken_back),
+		cmocka_unit_test(a_writer_cannot_raise_the_traces_format),
 	};
 
 	return cmocka_run_group_tests(tests, join_ring, NULL);

@@ -58,6 +58,7 @@ static void pack(FILE *sheet, const struct event_type *type, const char *record,
 		g_string_append(payload, text[0] ? text : RDMA_ABSENT_TEXT);
 		g_string_append_c(payload, '\0');
 	}
+	payload_set_format(type->id, payload->str);
 	put(sheet, &(struct entry){ .id = type->id, .size = payload->len }, payload->str);
 }
 

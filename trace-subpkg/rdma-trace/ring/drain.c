@@ -147,10 +147,13 @@ static bool drain_run(struct drain *drain, enum ring_pool pool, struct cursor *c
 			memcpy(copy, cursor->chunk->records + *read + sizeof(header), record.size);
 		*read += header.size;
 		*bytes += header.size;
-		if (is_valid(drain, &record))
-			drain->hooks->record(&record);
-		else
+		if (!is_valid(drain, &record)) {
 			drain->damaged++;
+			continue;
+		}
+		if (pool != RING_REQUESTS && record.id < EVENT_COUNT)
+			payload_set_format(record.id, copy + (record.payload - copy));
+		drain->hooks->record(&record);
 	}
 	free_if_done(drain, pool, cursor);
 	return false;

@@ -113,6 +113,16 @@ static const struct field *find(const struct drained *event, const char *name, c
 	return NULL;
 }
 
+void payload_set_format(enum event_id id, char *payload)
+{
+	const struct drained event = { .id = id, .payload = payload };
+	const uint32_t format = RDMA_TRACE_FORMAT;
+	const char *at;
+
+	if (event_type(id)->pid && find(&event, "format_version", &at))
+		memcpy(payload + (at - payload), &format, sizeof(format));
+}
+
 int64_t payload_number(const struct drained *event, const char *name)
 {
 	const char *at;

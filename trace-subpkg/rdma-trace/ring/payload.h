@@ -28,6 +28,11 @@ uint32_t shape_of(enum event_id id);
 
 /* Whether a reader would take exactly these bytes for the event's fields. */
 bool payload_is_valid(enum event_id id, const char *payload, size_t size);
+/*
+ * Puts the tool's own format_version in a valid payload, as the tool writes the trace.
+ * A higher one from any process would make readers refuse all of it.
+ */
+void payload_set_format(enum event_id id, char *payload);
 /* RDMA_ABSENT if the event has no such number. */
 int64_t payload_number(const struct drained *event, const char *name);
 /* The event has a text of that name. */
