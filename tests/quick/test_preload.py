@@ -80,6 +80,33 @@ def test_a_program_with_asan_still_starts(host, tmp_path):
     Record(host, [program], env={"ASAN_OPTIONS": "detect_leaks=0"}).wait(7)
 
 
+@pytest.mark.parametrize("kind", ["musl", "32-bit"])
+@pytest.mark.parametrize("bundled", [False, True], ids=["installed", "bundle"])
+def test_a_child_that_cannot_load_the_preload_runs_as_ever(host, build, devices, kind, bundled):
+    work, tool = host.mkdtemp(), "rdma-trace"
+    if kind == "musl":
+        (work / "main.c").write_text("int main(void) { return 0; }\n")
+        program = work / "main"
+        run("musl-gcc", work / "main.c", "-o", program)
+    else:
+        program = "/lib/ld-linux.so.2 $(ls /lib32/libc.so.6 /lib/libc.so.6 2>/dev/null | head -n 1)"
+        if host.run(program, check=False).returncode == 126:
+            pytest.skip("this kernel runs no 32-bit program")
+    if bundled:
+        host.run([tool, "bundle", work / "bundle"])
+        tool = work / "bundle/rdma-trace"
+    line = f"{program} 2>&1 && LD_PRELOAD={devices['LD_PRELOAD']}:$LD_PRELOAD verbs-linked 2>&1"
+    env = stock_env(build, "debian")
+    result = host.run([tool, "record", "-o", work / "trace", "sh", "-c", line], env=env)
+    assert result.stdout == host.run(line, env=env).stdout
+    assert re.search(r"recorded \d\d events", result.stderr)
+
+
+def test_the_preload_outlasts_a_shell_that_expands_its_name(host, build, devices):
+    line = 'eval "LD_PRELOAD=$LD_PRELOAD verbs-linked"'
+    assert calls(Record(host, line, env={**devices, **stock_env(build)})) == OBJECTS
+
+
 def test_no_preload_leaves_the_environment_alone_and_says_what_it_missed(host, build, devices):
     env = {**devices, **stock_env(build)}
     record = Record(host, ["printenv", "LD_PRELOAD"], "--no-preload", env=env).wait()

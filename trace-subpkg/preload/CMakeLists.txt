@@ -21,3 +21,30 @@ set_target_properties(rdma-core-trace-preload PROPERTIES
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/preload.map"
   LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}/rdma-core-trace")
 install(TARGETS rdma-core-trace-preload DESTINATION "${CMAKE_INSTALL_LIBDIR}/rdma-core-trace")
+
+# LD_PRELOAD names the preload with ${PLATFORM}: rdma-trace/system/preload.c says why.
+function(preload_for TARGET)
+  foreach (platform ${ARGN})
+    set(link "${BUILD_LIB}/rdma-core-trace/librdma-core-trace-preload${platform}.so")
+    file(CREATE_LINK "${TARGET}" "${link}" SYMBOLIC)
+    install(FILES "${link}" DESTINATION "${CMAKE_INSTALL_LIBDIR}/rdma-core-trace")
+  endforeach()
+endfunction()
+
+file(MAKE_DIRECTORY "${BUILD_LIB}/rdma-core-trace")
+if (CMAKE_SIZEOF_VOID_P EQUAL 8 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # On Intel's processors glibc has names of its own.
+  preload_for(librdma-core-trace-preload.so x86_64 haswell xeon_phi)
+  preload_for(empty-32-bit i586 i686)
+  # It has no code, so it needs no 32-bit C library to build or to load.
+  set(empty "${BUILD_LIB}/rdma-core-trace/empty-32-bit")
+  add_custom_command(OUTPUT "${empty}"
+    COMMAND "${CMAKE_C_COMPILER}" -m32 -shared -nostdlib -s -Wl,-z,noexecstack,-z,relro,-z,now
+      -x assembler /dev/null -o "${empty}"
+    VERBATIM)
+  add_custom_target(rdma-core-trace-empty DEPENDS "${empty}")
+  add_dependencies(rdma-core-trace-preload rdma-core-trace-empty)
+  install(FILES "${empty}" DESTINATION "${CMAKE_INSTALL_LIBDIR}/rdma-core-trace")
+elseif (CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  preload_for(librdma-core-trace-preload.so aarch64)
+endif()

@@ -50,17 +50,36 @@ static int add_loaded(struct dl_phdr_info *object, size_t size, void *bundle)
 	return 0;
 }
 
+static void add_library(struct bundle *bundle, const char *own, const char *name)
+{
+	g_autofree char *path = g_build_filename(own, name, NULL);
+
+	add_file(bundle, path, "lib", name);
+}
+
+/* The preload's names for each ${PLATFORM}. */
+static void add_platforms(struct bundle *bundle, const char *own)
+{
+	g_autofree char *subfolder = g_path_get_dirname(PRELOAD_PATH);
+	g_autofree char *folder = g_build_filename(own, subfolder, NULL);
+	g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+
+	for (const char *file; dir && (file = g_dir_read_name(dir));) {
+		g_autofree char *name = g_build_filename(subfolder, file, NULL);
+
+		if (g_str_has_prefix(name, PRELOAD_STEM) && strcmp(name, PRELOAD_PATH) != 0)
+			add_library(bundle, own, name);
+	}
+}
+
 static void fill(struct bundle *bundle)
 {
-	static const char *const libraries[] = { RDMA_TRACE_SONAME, PRELOAD_PATH };
 	g_autofree char *script = g_build_filename(bundle->folder, "rdma-trace", NULL);
 	g_autofree char *own = own_libraries();
 
-	for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++) {
-		g_autofree char *path = g_build_filename(own, libraries[i], NULL);
-
-		add_file(bundle, path, "lib", libraries[i]);
-	}
+	add_library(bundle, own, RDMA_TRACE_SONAME);
+	add_library(bundle, own, PRELOAD_PATH);
+	add_platforms(bundle, own);
 	add_file(bundle, "/proc/self/exe", "tool", "rdma-trace");
 	dl_iterate_phdr(add_loaded, bundle);
 	if (!bundle->error)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "links.h"
@@ -42,16 +43,34 @@ static void add_to(const char *variable, const char *first, const char *second)
 	g_setenv(variable, both, TRUE);
 }
 
+/*
+ * glibc's dynamic linker expands ${PLATFORM}, so a 32-bit child gets an empty library and no
+ * error. musl's does not, and passes over a file that it cannot find. The empty word, which is
+ * what a shell makes of it, gives the preload's own name.
+ */
+static char *name_for_any_child(const char *path)
+{
+	g_autofree char *stem = g_strndup(path, strlen(path) - strlen(PRELOAD_SUFFIX));
+	const char *platform = (const char *)getauxval(AT_PLATFORM);
+	g_autofree char *ours = g_strconcat(stem, platform ?: "-", PRELOAD_SUFFIX, NULL);
+
+	if (access(ours, R_OK))
+		return g_strdup(path);
+	return g_strconcat(stem, "${PLATFORM}", PRELOAD_SUFFIX, NULL);
+}
+
 void preload_for_children(void)
 {
 	const char *others = g_getenv("LD_PRELOAD");
-	g_autofree char *path = NULL;
+	g_autofree char *path = NULL, *name = NULL;
 	g_auto(Fault) fault = {};
 
-	if (!check_preload(&path, &fault) || (others && strstr(others, PRELOAD_PATH)))
+	check_preload(&path, &fault);
+	if (!path || (others && strstr(others, PRELOAD_STEM)))
 		return;
+	name = name_for_any_child(path);
 	/* Last, so that another preload's calls to verbs are seen too. */
-	add_to("LD_PRELOAD", others, path);
+	add_to("LD_PRELOAD", others, name);
 	/* A program with AddressSanitizer would refuse to start behind any preload. */
 	add_to("ASAN_OPTIONS", "verify_asan_link_order=0", g_getenv("ASAN_OPTIONS"));
 }

@@ -6,7 +6,9 @@
 #include "fault.h"
 
 /* From the folder that has the trace library. */
-#define PRELOAD_PATH "rdma-core-trace/librdma-core-trace-preload.so"
+#define PRELOAD_STEM "rdma-core-trace/librdma-core-trace-preload"
+#define PRELOAD_SUFFIX ".so"
+#define PRELOAD_PATH PRELOAD_STEM PRELOAD_SUFFIX
 
 /* The folder of the libraries that came with this program. Free with g_free(). */
 char *own_libraries(void);
