@@ -12,8 +12,9 @@
 #define RDMA_TRACE_ATTACHMENT_H
 
 #include <stdint.h>
+#include <time.h>
 
-/* While this file exists, neither the tool nor the library attaches. */
+/* While this file exists in its root or in the process's, the tool does not attach. */
 #define NO_ATTACH_FILE "/etc/rdma-core-trace/no-attach"
 
 #define LEASE_MS 3000
@@ -28,14 +29,14 @@ enum lease_kind {
 enum lease_request {
 	LEASE_NOTHING,
 	LEASE_RENEW,
-	LEASE_END
+	LEASE_END,
+	/* The same with no system call, since the process has forbidden itself one. */
+	LEASE_ABANDON
 };
 
 enum lease_state {
 	LEASE_FREE,
 	LEASE_HELD,
-	/* NO_ATTACH_FILE exists in the process's root. */
-	LEASE_FORBIDDEN,
 	/* It did not get the ring. */
 	LEASE_FAILED
 };
@@ -49,6 +50,8 @@ struct lease {
 	uint8_t lapses;
 	/* The tool's: it changes while a tool holds the lease, so that a second can tell. */
 	uint32_t heartbeat;
+	/* The tool's, by lease_clock(). An old request begins nothing: its checks are out of date. */
+	uint32_t asked_at;
 };
 
 struct attachment {
@@ -60,5 +63,21 @@ struct attachment {
 	/* An abstract socket in the process's network namespace, with '@' for its first byte. */
 	char recorder[64];
 };
+
+/* What the recorder sends with the ring's descriptor. */
+struct ring_grant {
+	uint8_t key[ATTACH_KEY_SIZE];
+	/* The most address space that the process may use for the ring, or 0 for no limit. */
+	uint64_t room;
+};
+
+/* Seconds, which wrap, of the clock that no time namespace shifts. */
+static inline uint32_t lease_clock(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME_COARSE, &now);
+	return (uint32_t)now.tv_sec;
+}
 
 #endif

@@ -16,6 +16,7 @@ USE_FIRST(dladdr);
 USE_FIRST(dlclose);
 USE_FIRST(dlerror);
 USE_FIRST(dlopen);
+USE_FIRST(pthread_getcpuclockid);
 USE_FIRST(pthread_key_create);
 USE_FIRST(pthread_once);
 USE_FIRST(pthread_setspecific);

@@ -37,7 +37,7 @@ BARE = State("bare tracepoint, recording", upstream="None", daemon=True, events=
              program="bench-verbs-bare")
 ABSENT = State("subpackage absent")
 NO_DAEMON = State("installed, no daemon", subpackage=True)
-IDLE = State("LTTng loaded, idle", subpackage=True, daemon=True)
+IDLE = State("LTTng loaded, idle", subpackage=True, mode="lttng", daemon=True)
 COUNTERS = State("counters", subpackage=True, mode="counters")
 RECORDING_SITES = State("recording upstream's events", subpackage=True, daemon=True,
                         events=PROVIDER_EVENTS)

@@ -15,6 +15,7 @@ def test_lttng_is_loaded_only_when_asked_for(tmp_path, host, host_lttng):
     host.env.update(build.env)
     assert "/internals/" not in (build.path / "build.ninja").read_text()
     assert "tracker" not in run("nm", "--dynamic", "--defined-only", build.lib / MODULE).stdout
-    assert not loads_lttng(host, {"LD_PRELOAD": build.lib / "libfake-rdma.so"})
+    with host_lttng.record():
+        assert not loads_lttng(host, {"LD_PRELOAD": build.lib / "libfake-rdma.so"})
     assert LttngRecord(host, fake_line(*sends(2))).wait().posted == [1, 2]
     assert "-DTRACE_LTTNG_INTERNALS=OFF" in doctor(host)["LTTng-UST"]

@@ -122,10 +122,10 @@ class DebSuite:
         assert "lttng-tools" in deb_field(ours["rdma-core-trace-tools"], "Suggests")
         assert TRACE_PACKAGES <= set(traced.debs()) and "lttng-tools" not in traced.debs()
 
-    def test_upgrade_note_names_lttng_tools(self, ours, traced):
+    def test_upgrade_note_gives_the_step(self, ours, traced):
         news = traced.run("zcat /usr/share/doc/rdma-core-trace-tools/NEWS.Debian.gz").stdout
         assert news.startswith(f"rdma-core ({deb_field(ours['libibverbs1'], 'Version')})")
-        assert "apt purge lttng-tools" in news
+        assert "RDMA_CORE_TRACE=lttng" in news
 
     def test_one_command_records(self, traced):
         with boot(root=traced.path) as guest:

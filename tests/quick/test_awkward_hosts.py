@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from lib.record import LttngRecord, Record
-from safety.builds import LIBRARY, MODULE, install, stock
+from safety.builds import HELPER, LIBRARY, MODULE, install, stock
 from safety.modes import RECONNECT, WITH_LTTNG, WITHOUT_LTTNG, Modes, as_root, lines_of, marks
 
 FORK_HELPER = "liblttng-ust-fork.so.1"
@@ -117,10 +117,10 @@ def renamed_copy(host, build, *more):
 @pytest.mark.parametrize("second", ["stock", "base", "whole"])
 def test_two_copies_of_libibverbs(modes, host, build, second):
     folder = renamed_copy(host, stock(build) if second == "stock" else build,
-                          *([LIBRARY, MODULE] if second == "whole" else []))
+                          *([LIBRARY, MODULE, HELPER] if second == "whole" else []))
     modes.run_all(["sh", "-c", f"LD_LIBRARY_PATH=$LD_LIBRARY_PATH:{folder} "
                    "exec two-copies libmlx5.so.1 libmlx5.so.9"])
-    modes.expect([*WITHOUT_LTTNG[:3], "ring", "preload", "idle", "recording"], modes.stock)
+    modes.expect([*WITHOUT_LTTNG[:3], "ring", "preload", "daemon", "recording"], modes.stock)
     status, _, complaint = modes.seen["lttng"]
     assert status == modes.seen["usdt,counters"][0] == 0
     assert ("another copy" in complaint) == (second == "whole")

@@ -10,8 +10,8 @@ from lib.build import release
 from lib.lttng import Daemon, protocol
 from lib.record import Puppet, Record, consumer_stopped, sends
 from lib.steps import Steps
-from safety.builds import LIBRARY, MODULE, install
-from safety.faults import fill, load, mount_small, start_and_stop
+from safety.builds import HELPER, LIBRARY, MODULE, install
+from safety.faults import ASKED, fill, load, mount_small, start_and_stop
 from safety.modes import MARK, Modes, marks
 
 
@@ -95,7 +95,7 @@ def test_few_descriptors(host, build, host_lttng):
 
 
 def test_no_descriptors_when_a_session_starts(host, host_lttng):
-    program = Steps(host, "no-descriptors-later", "awkward", pauses=1)
+    program = Steps(host, "no-descriptors-later", "awkward", pauses=1, env=ASKED)
     with host_lttng.record(start=False) as session:
         host.run(["lttng", "start", session.name], check=False)
         assert program.finish()["stderr"] == []
@@ -130,14 +130,14 @@ def upgrade(folder, name, version):
 
 @pytest.fixture
 def installed(host, build):
-    folder = install(host, build, "libibverbs.so.1", LIBRARY, MODULE)
+    folder = install(host, build, "libibverbs.so.1", LIBRARY, MODULE, HELPER)
     host.env["LD_LIBRARY_PATH"] = f"{folder}:{build.lib}"
     return folder
 
 
 @pytest.mark.parametrize("change", ["upgrade", "remove"])
 def test_subpackage_changes_under_a_traced_program(host, installed, host_lttng, change):
-    program = Steps(host, "open-again", "awkward", pauses=1)
+    program = Steps(host, "open-again", "awkward", pauses=1, env=ASKED)
     for name in LIBRARY, MODULE:
         if change == "upgrade":
             upgrade(installed, name, "99.9")

@@ -90,7 +90,8 @@ def test_bad_subpackage_changes_nothing(host, libdir, damage, cause):
 
 @pytest.mark.parametrize("mode", [None, "lttng", "usdt"])
 def test_errno_and_dlerror_are_left_alone(host, libdir, host_lttng, mode):
-    untraced, traced = seen(host, "off", "open"), seen(host, mode, "open state")
+    with host_lttng.record():
+        untraced, traced = seen(host, "off", "open"), seen(host, mode, "open state")
     assert LIBRARY in traced["loaded"]
     assert (traced["errno"], traced["dlerror"]) == (untraced["errno"], False)
 
@@ -109,6 +110,10 @@ def test_no_daemon_no_thread_descriptor_or_file(host, libdir, mode):
     assert seen(host, mode) == {**untraced, "loaded": f"{LIBRARY} "}
     assert untraced["threads"] == 1
     assert host.run("find /dev/shm ~ -mindepth 1").stdout == ""
+
+
+def test_a_daemon_with_no_session_changes_nothing(host, libdir, host_lttng):
+    assert seen(host) == {**seen(host, "off"), "loaded": f"{LIBRARY} "}
 
 
 def test_socket_of_a_dead_daemon_is_no_daemon(host, libdir):

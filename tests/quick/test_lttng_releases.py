@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """What depends on LTTng's release. `long` runs these on 2.16 too."""
+import select
 import shutil
 import socket
 
@@ -37,7 +38,8 @@ def test_doctor_names_a_tested_release(host):
 
 
 def test_an_untested_release_is_loaded_only_when_asked_for(host, host_lttng, devices, untested):
-    assert loads_lttng(host, devices) and not loads_lttng(host, devices, **untested)
+    with host_lttng.record():
+        assert loads_lttng(host, devices) and not loads_lttng(host, devices, **untested)
     assert LttngRecord(host, fake_line(*sends(2)), env=untested).wait().posted == [1, 2]
     assert doctor(host, env=untested)["LTTng-UST"].startswith(
         "warning: the mode auto does not load it, because LTTng-UST is neither")
@@ -55,13 +57,15 @@ def test_an_untested_release_is_left_as_it_is(host, host_lttng, devices, unteste
 
 
 def test_a_daemon_of_another_protocol_is_no_daemon(host, devices):
+    """LTTng's helper knocks at the socket that it would use."""
     home = host.mkdtemp()
     (home / ".lttng").mkdir()
     for number in 8, 11:
         with socket.socket(socket.AF_UNIX) as daemon:
             daemon.bind(f"{home}/.lttng/lttng-ust-sock-{number}")
-            assert loads_lttng(host, devices, LTTNG_HOME=home,
-                               LTTNG_UST_REGISTER_TIMEOUT=0) == (number == protocol())
+            daemon.listen()
+            assert not loads_lttng(host, devices, LTTNG_HOME=home, LTTNG_UST_REGISTER_TIMEOUT=300)
+            assert bool(select.select([daemon], [], [], 0)[0]) == (number == protocol())
 
 
 @pytest.mark.parametrize("user", [False, True], ids=["root", "user"])

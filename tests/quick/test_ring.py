@@ -213,10 +213,10 @@ def test_a_process_that_writes_over_the_ring_is_reported(host):
     with consumer_stopped(host):
         puppet.do(*sends(200))
         maps = open(f"/proc/{puppet.pid}/maps").read()
-        start = int(re.search(r"^(\w+)-.*rdma-trace-ring", maps, re.M)[1], 16)
+        start = int(re.search(r"^(\w+)-\w+ \S+ 0*11000 .*rdma-trace-ring", maps, re.M)[1], 16)
         with open(f"/proc/{puppet.pid}/mem", "r+b", buffering=0) as memory:
-            # The middle of the first chunk of requests.
-            os.pwrite(memory.fileno(), b"\xff" * 1000, start + (68 << 10) + 2000)
+            # The middle of the first chunk of requests, which is 0x11000 into the ring.
+            os.pwrite(memory.fileno(), b"\xff" * 1000, start + 2000)
     puppet.close()
     assert "wrote over the ring" in record.wait().job.stderr and record.summary[1] > 0
     assert record.posted[-1] == 200 and record.summary[0] == len(record.trace)

@@ -5,6 +5,8 @@ endif()
 
 add_executable(awkward awkward.c faults.c forks.c process.c)
 target_link_libraries(awkward PRIVATE fake-rdma test-endpoint test-common)
+add_executable(confined confined.c)
+target_link_libraries(confined PRIVATE fake-rdma test-endpoint test-common ${CMAKE_THREAD_LIBS_INIT})
 add_executable(two-copies two_copies.c)
 target_link_libraries(two-copies PRIVATE fake-rdma ${CMAKE_DL_LIBS})
 
@@ -16,7 +18,7 @@ foreach(target own-lttng own-lttng-forks)
   target_link_libraries(${target} PRIVATE PkgConfig::TRACE_LTTNG_UST)
 endforeach()
 
-foreach(target awkward two-copies no-memory own-lttng own-lttng-forks)
+foreach(target awkward confined two-copies no-memory own-lttng own-lttng-forks)
   trace_own_target(${target})
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}"

@@ -10,6 +10,7 @@ from lib.util import run
 
 LIBRARY = "librdma-core-trace.so.1"
 MODULE = "rdma-core-trace/librdma-core-trace-lttng.so"
+HELPER = "rdma-core-trace/lttng-wanted"
 
 
 def stock(build, *targets):

@@ -4,11 +4,13 @@ from lib.steps import Steps
 from safety.modes import marks
 
 QPS = 3
+# For a program that starts before the session.
+ASKED = {"RDMA_CORE_TRACE": "lttng"}
 
 
 def load(host, pauses):
     """Its threads post all the time. Each resume() returns once every kind of call has worked."""
-    return Steps(host, f"load {pauses}", "awkward", pauses=pauses)
+    return Steps(host, f"load {pauses}", "awkward", pauses=pauses, env=ASKED)
 
 
 def mount_small(host, size):

@@ -9,7 +9,7 @@ from lib.lttng import Daemon
 from lib.util import run, shell_line
 from safety.builds import install, stock_env
 
-WITHOUT_LTTNG = ["absent", "off", "auto", "usdt,counters", "ring", "preload"]
+WITHOUT_LTTNG = ["absent", "off", "auto", "usdt,counters", "ring", "preload", "daemon"]
 WITH_LTTNG = ["lttng", "idle", "recording"]
 MARK = 4242
 # Far beyond a slow run, and soon enough for a hang.
@@ -76,7 +76,8 @@ class Modes:
             self.seen["preload"] = self.run_recorded(command, self.stock_env)
             self.preload = self.ring
             self.seen["ring"] = self.run_recorded(command)
-            self.seen["idle"] = self.run(command, {})
+            self.seen["daemon"] = self.run(command, {})
+            self.seen["idle"] = self.run(command, {"RDMA_CORE_TRACE": "lttng"})
             with daemon.record() as self.session:
                 self.seen["recording"] = self.run(command, {"MEANWHILE": meanwhile})
 

@@ -18,9 +18,14 @@ unit_test(mode libibverbs/trace_mode.c)
 
 set(tool trace-subpkg/rdma-trace)
 unit_test(ring tests/unit/ring_events.c
-  trace-subpkg/lib/ring/events.c trace-subpkg/lib/ring/writer.c
+  trace-subpkg/lib/ring/area.c trace-subpkg/lib/ring/events.c trace-subpkg/lib/ring/threads.c
+  trace-subpkg/lib/ring/writer.c
   ${tool}/read/catalogue.c ${tool}/ring/drain.c ${tool}/ring/memory.c ${tool}/ring/payload.c
   ${tool}/ring/timeline.c)
 target_include_directories(unit-ring PRIVATE "${TRACE_DIR}/${tool}")
 target_compile_options(unit-ring PRIVATE -Wno-missing-field-initializers)
 target_link_libraries(unit-ring PRIVATE PkgConfig::TRACE_GLIB_2_0)
+
+unit_test(filter ${tool}/live/filter.c)
+target_include_directories(unit-filter PRIVATE "${TRACE_DIR}/${tool}")
+target_link_libraries(unit-filter PRIVATE PkgConfig::TRACE_GLIB_2_0)

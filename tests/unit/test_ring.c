@@ -245,10 +245,12 @@ static int join_ring(void **state)
 	memory.enabled[EV(open_device)] = true;
 	memory.counts_cycles = cycles_are_reliable();
 	memory_create(&memory, POOL_SIZE, POOL_SIZE, NULL);
-	assert_null(ring_map(memory.fd, announce));
-	assert_int_equal(ring_bind_events((struct ring_header *)ring.area->memory, NULL), 0);
+	assert_null(ring_map(memory.fd, 0, announce));
+	assert_int_equal(ring_bind_events(ring.header, NULL), 0);
 	/* TSan knows memory by its address. */
-	memory.base = ring.area->memory;
+	memory.base = ring.area->parts[AREA_HEADER].start;
+	for (enum ring_pool pool = 0; pool < RING_POOLS; pool++)
+		memory.pools[pool].offset = (char *)area_chunk(ring.area, pool, 0) - memory.base;
 	drain_begin(&drain, &memory, &hooks);
 	return 0;
 }

@@ -15,8 +15,10 @@ add_library(rdma-core-trace SHARED
   start.c
   counters/count.c
   counters/slots.c
+  ring/area.c
   ring/events.c
   ring/join.c
+  ring/threads.c
   ring/writer.c
   verbs/abi1.c
   verbs/address.c
@@ -45,7 +47,7 @@ add_library(rdma-core-trace SHARED
 trace_own_target(rdma-core-trace)
 target_include_directories(rdma-core-trace PRIVATE .)
 if (TRACE_HAS_LTTNG)
-  target_sources(rdma-core-trace PRIVATE daemon.c inherited.c lttng.c)
+  target_sources(rdma-core-trace PRIVATE daemon.c inherited.c lttng.c session.c helper.c)
   trace_add_internals(rdma-core-trace releases.c wait_files.c)
 else()
   target_sources(rdma-core-trace PRIVATE no_lttng.c)

@@ -5,11 +5,20 @@
 
 #include "objects.h"
 
-/* Whether wrappers that are put on now test nothing but `awake`. */
-RDMA_TRACE_HIDDEN extern bool wrappers_are_dormant;
+enum wrapper_kind {
+	/* They test the back end's switches, and `awake` only if one is on. */
+	WRAPPERS_PLAIN,
+	/* They test `awake`, and then the switches. */
+	WRAPPERS_OPEN,
+	/* They test nothing but `awake`. */
+	WRAPPERS_DORMANT
+};
+
+/* Of the wrappers that are put on now. */
+RDMA_TRACE_HIDDEN extern enum wrapper_kind wrapper_kind;
 
 /* Says what runs without a tool. The rest is offered to one. */
-void attachment_offer(unsigned int mode, bool has_backend);
+void attachment_offer(unsigned int mode, bool has_lttng);
 bool attachment_has_ring(void);
 void attachment_after_fork(void);
 

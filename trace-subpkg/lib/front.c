@@ -45,6 +45,7 @@ void front_start(unsigned int wanted, const struct backend *loaded)
 	} else {
 		mode = wanted;
 		lttng = lttng ?: loaded;
+		ring_front.wakes_always = ring_front.awake && mode == RDMA_TRACE_AUTO;
 		bind_all();
 	}
 	objects_unlock();

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <pthread.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "kept.h"
 #include "objects.h"
@@ -46,6 +45,15 @@ int kept_list_of(const char *name)
 	return strstr(event, "_failed") ? KEPT_FAILED_CALLS : -1;
 }
 
+/* A seccomp filter may forbid gettid(). The id of a thread's CPU clock holds its own, inverted. */
+static int32_t thread_id(void)
+{
+	clockid_t clock = -1;
+
+	pthread_getcpuclockid(pthread_self(), &clock);
+	return ~clock >> 3;
+}
+
 void keep_event(int list, const char *name, const char *fields, ring_put_fn *put,
 		const void *record, bool fits)
 {
@@ -59,7 +67,7 @@ void keep_event(int list, const char *name, const char *fields, ring_put_fn *put
 		return;
 	clock_gettime(CLOCK_REALTIME, &now);
 	event->time = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-	event->tid = (int32_t)syscall(SYS_gettid);
+	event->tid = thread_id();
 	event->changes = __atomic_load_n(&live.changes, __ATOMIC_RELAXED);
 	event->shape = ring_shape(fields);
 	strncpy(event->name, name, sizeof(event->name) - 1);

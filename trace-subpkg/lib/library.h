@@ -10,15 +10,15 @@
 #include <libibverbs/trace_abi.h>
 #include <trace-subpkg/backend.h>
 
-/* daemon.c. The first asks the second about each release that was tested. */
-struct lttng_release;
+/* daemon.c. Of any release that was tested. The first only looks for its socket's file. */
+bool lttng_daemon_has_socket(void);
 bool lttng_daemon_is_running(void);
-bool lttng_daemon_serves(const struct lttng_release *release);
 
-/*
- * lttng.c. Returns NULL if LTTng cannot be loaded, and if loud says why.
- * Unless loud, it loads only a release that was tested and has a daemon.
- */
+/* session.c. Asks a running daemon at most once in a process. */
+bool lttng_session_wants_events(void);
+void lttng_session_after_fork(void);
+
+/* lttng.c. Returns NULL if LTTng cannot be loaded, and if loud says why. */
 const struct backend *lttng_load(bool loud);
 void lttng_before_fork(void);
 void lttng_after_fork_in_parent(void);
@@ -33,16 +33,17 @@ bool recorder_has_ring(void);
 void recorder_join(void);
 void recorder_set_address(const char *name);
 /* Returns the ring's descriptor, or -1 and why. The recorder must know key, unless that is NULL. */
-int recorder_get_ring(const uint8_t *key, const char **why);
+int recorder_get_ring(const uint8_t *key, uint64_t *room, const char **why);
 void recorder_announce_writer(uint32_t writer);
 /* Returns whether the recorder was told. */
 bool recorder_untraced(const char *why);
 
 /* ring/. The first is for the recorder that started the process, the others for a later one. */
-bool ring_join(void);
+void ring_join(void);
 bool ring_attach(const char *recorder, const uint8_t *key);
+/* Makes no system call, and so leaves the ring mapped. */
 void ring_detach(void);
-/* Lets go of the ring's memory, and leaves the sites bound. */
+/* In a forked child: lets go of the ring's memory, and leaves the sites bound. */
 void ring_drop(void);
 void ring_after_fork(void);
 

@@ -26,7 +26,7 @@
 #include "verbs/sites.h"
 
 #define LIVE_NOTE_NAME "rdma-core-live"
-#define LIVE_VERSION 2
+#define LIVE_VERSION 3
 
 /* Each keeps its last KEPT_EVENTS, so that a flood in one does not empty the other. */
 enum kept_list {

@@ -96,18 +96,21 @@ static const struct backend *open_module(bool loud, const struct lttng_release *
 	return module;
 }
 
-/* A host that did not ask for LTTng gets only one that we can keep from harming it. */
-static const struct backend *open_if_wanted(bool asked)
+static const struct lttng_release *find_release(void)
 {
-	const struct lttng_release *release;
 	const char *why;
 
 	/* It stays, because in 2.13 each unloading leaks memory. */
 	dlopen(LTTNG_COMMON_SONAME, RTLD_NOW);
-	release = internals_find_release(&why);
-	if (asked || (release && lttng_daemon_serves(release)))
-		return open_module(asked, release);
-	return NULL;
+	return internals_find_release(&why);
+}
+
+/* A host that did not ask for LTTng gets only one that we can keep from harming it. */
+static const struct backend *open_if_safe(bool asked)
+{
+	const struct lttng_release *release = find_release();
+
+	return asked || release ? open_module(asked, release) : NULL;
 }
 
 const struct backend *lttng_load(bool loud)
@@ -124,7 +127,7 @@ const struct backend *lttng_load(bool loud)
 		return module;
 
 	__atomic_add_fetch(&loading, 1, __ATOMIC_SEQ_CST);
-	module = open_if_wanted(loud);
+	module = open_if_safe(loud);
 	if (module && !__atomic_exchange_n(&claimed, 1, __ATOMIC_RELAXED)) {
 		module->start(objects_dump);
 		__atomic_store_n(&tracing_has_threads, true, __ATOMIC_RELAXED);
@@ -159,4 +162,5 @@ void lttng_after_fork_in_child(void)
 	child_must_join = forking && !untraceable_child;
 	/* Each child says for itself that it is not traced. */
 	failed = 0;
+	lttng_session_after_fork();
 }

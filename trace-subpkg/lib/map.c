@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "map.h"
+#include "pages.h"
 
 #define FIRST_BITS 8
 #define OUTGROWN(map) (sizeof((map)->outgrown) / sizeof((map)->outgrown[0]))
@@ -68,9 +69,8 @@ static bool grow(struct map *map)
 
 	if (bits - FIRST_BITS >= OUTGROWN(map))
 		return false;
-	memory = mmap(NULL, table_bytes(bits), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-		      -1, 0);
-	if (memory == MAP_FAILED)
+	memory = map_private(table_bytes(bits));
+	if (!memory)
 		return false;
 
 	table = (uintptr_t)memory | bits;

@@ -4,7 +4,7 @@
 
 #include "library.h"
 
-bool lttng_daemon_is_running(void)
+bool lttng_session_wants_events(void)
 {
 	return false;
 }

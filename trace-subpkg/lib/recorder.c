@@ -117,11 +117,11 @@ void recorder_join(void)
 	close(fd);
 }
 
-static int receive_descriptor(int socket, const uint8_t *key)
+static int receive_descriptor(int socket, const uint8_t *key, uint64_t *room)
 {
-	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(8))),
-		sent[ATTACH_KEY_SIZE] = {};
-	struct msghdr message = { .msg_iov = &(struct iovec){ sent, sizeof(sent) },
+	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(8)));
+	struct ring_grant grant = {};
+	struct msghdr message = { .msg_iov = &(struct iovec){ &grant, sizeof(grant) },
 				  .msg_iovlen = 1,
 				  .msg_control = control,
 				  .msg_controllen = sizeof(control) };
@@ -135,14 +135,15 @@ static int receive_descriptor(int socket, const uint8_t *key)
 		memcpy(&fd, CMSG_DATA(rights), sizeof(fd));
 	else if (message.msg_flags & MSG_CTRUNC)
 		errno = EMFILE;
-	if (fd >= 0 && key && memcmp(sent, key, sizeof(sent)) != 0) {
+	if (fd >= 0 && key && memcmp(grant.key, key, sizeof(grant.key)) != 0) {
 		close(fd);
 		return -1;
 	}
+	*room = grant.room;
 	return fd;
 }
 
-int recorder_get_ring(const uint8_t *key, const char **why)
+int recorder_get_ring(const uint8_t *key, uint64_t *room, const char **why)
 {
 	int connection = say("ring", ""), fd = -1;
 
@@ -151,7 +152,7 @@ int recorder_get_ring(const uint8_t *key, const char **why)
 	    !is_answered(connection, key ? ATTACH_PATIENCE_SECONDS : RING_PATIENCE_SECONDS))
 		*why = "`rdma-trace record` did not answer";
 	else if (connection >= 0)
-		fd = receive_descriptor(connection, key);
+		fd = receive_descriptor(connection, key, room);
 	if (fd < 0 && (errno == EMFILE || errno == ENFILE))
 		*why = "too few descriptors are free. Raise the limit with ulimit -n";
 	if (connection >= 0)

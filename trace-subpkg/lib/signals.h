@@ -2,8 +2,8 @@
 /*
  * Once a process has a second thread, fork() takes malloc's locks. A signal
  * handler that forks then deadlocks if it interrupted malloc. So signals wait
- * while a verb allocates where, without tracing, that could not happen: in the
- * data path, and in any verb once a back end has started threads.
+ * while a verb may allocate where, without tracing, that could not happen: at a
+ * thread's first batch, and in any verb once a back end has started threads.
  */
 #ifndef RDMA_TRACE_SIGNALS_H
 #define RDMA_TRACE_SIGNALS_H

@@ -93,22 +93,21 @@ static bool wants_lttng(unsigned int mode)
 {
 	if (mode != RDMA_TRACE_AUTO)
 		return mode & RDMA_TRACE_LTTNG;
-	return !recorder_has_ring() && !attachment_has_ring() && lttng_daemon_is_running();
+	return !recorder_has_ring() && !attachment_has_ring() && lttng_session_wants_events();
 }
 
 static void connect_shims(unsigned int mode)
 {
-	static bool has_backend;
 	const struct backend *lttng =
 		wants_lttng(mode) ? lttng_load(mode != RDMA_TRACE_AUTO) : NULL;
 
-	if ((recorder_has_ring() && ring_join()) || lttng)
-		__atomic_store_n(&has_backend, true, __ATOMIC_RELAXED);
+	if (recorder_has_ring())
+		ring_join();
 	objects_lock();
 	if (mode & RDMA_TRACE_COUNTERS)
 		slots_set_mode(SLOTS_SHARED);
 	objects_unlock();
-	attachment_offer(mode, __atomic_load_n(&has_backend, __ATOMIC_RELAXED));
+	attachment_offer(mode, lttng);
 	front_start(mode, lttng);
 }
 

@@ -11,6 +11,15 @@ set_target_properties(rdma-core-trace-lttng PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}/rdma-core-trace")
 install(TARGETS rdma-core-trace-lttng DESTINATION "${CMAKE_INSTALL_LIBDIR}/rdma-core-trace")
 
+add_executable(lttng-wanted wanted.c)
+trace_add_internals(lttng-wanted releases.c wait_files.c)
+trace_own_target(lttng-wanted)
+target_link_libraries(lttng-wanted PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(lttng-wanted PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${BUILD_LIB}/rdma-core-trace")
+add_dependencies(rdma-core-trace-lttng lttng-wanted)
+install(TARGETS lttng-wanted DESTINATION "${CMAKE_INSTALL_LIBDIR}/rdma-core-trace")
+
 # LTTng's macros take one provider per translation unit.
 function(lttng_provider NAME CATALOGUE)
   add_library(lttng-${NAME} OBJECT provider.c)

@@ -8,6 +8,9 @@
 #include <trace-subpkg/backend.h>
 
 #define MODULE_PATH "rdma-core-trace/librdma-core-trace-lttng.so"
+/* Loads the module in the host's place. It exits with WANTED_STATUS if a session wants an event. */
+#define WANTED_PATH "rdma-core-trace/lttng-wanted"
+#define WANTED_STATUS 10
 #define MODULE_SYMBOL "rdma_core_trace_module"
 
 /* The package may be upgraded between the loading of the two. */

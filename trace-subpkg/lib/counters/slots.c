@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <stdbool.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/shm.h>
 
 #include <libibverbs/trace_complain.h>
 
 #include "objects.h"
+#include "pages.h"
 #include "slots.h"
 
 struct segment {
@@ -31,14 +31,6 @@ void slots_forget(void)
 {
 	segment_count = 0;
 	memset(live.counters, 0, sizeof(live.counters));
-}
-
-static void *map_private_segment(uint32_t size)
-{
-	void *memory = mmap(NULL, (size_t)size * COUNTERS_SLOT_SIZE, PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	return memory == MAP_FAILED ? NULL : memory;
 }
 
 static void *attach_new_segment(uint32_t size)
@@ -65,8 +57,8 @@ static struct segment *add_segment(void)
 		size = COUNTERS_MAX_SLOTS;
 	errno = ENOSPC;
 	if (segment_count < COUNTERS_MAX_SEGMENTS)
-		memory =
-			mode == SLOTS_SHARED ? attach_new_segment(size) : map_private_segment(size);
+		memory = mode == SLOTS_SHARED ? attach_new_segment(size) :
+						map_private((size_t)size * COUNTERS_SLOT_SIZE);
 	if (!memory) {
 		if (!complained && mode == SLOTS_SHARED)
 			rdma_trace_complain("no counters for some queues: no shared memory: %m");

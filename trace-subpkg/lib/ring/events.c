@@ -214,13 +214,19 @@ static bool find_switch(struct event *event, struct ring_header *header, int **r
 	return true;
 }
 
+/* Not an address handle's events: UD programs make one for each message. */
+static bool wakes_always(const struct event *event)
+{
+	return event->rare && ring_front.wakes_always && !strstr(event->backend.name, "_ah");
+}
+
 /* Decides what a site of this event tests, and what it calls. */
 static void route(struct event *event, int *recording, const struct backend_event *twin)
 {
 	struct backend_event *site = &event->backend;
 
 	site->write = event->own;
-	if (event->kept >= 0 || (twin && recording)) {
+	if (event->kept >= 0 || (twin && (recording || wakes_always(event)))) {
 		site->recording = &always;
 	} else if (twin) {
 		site->write = twin->write;

@@ -15,6 +15,8 @@ struct ring_front {
 	/* While this is nonzero they call wake first. */
 	int *awake;
 	void (*wake)(void);
+	/* Those that the other back end has too. A site tests one word, so theirs are always open. */
+	bool wakes_always;
 	/* Those with a list of 0 or more are given to keep, whether anyone records or not. */
 	int (*list_of)(const char *name);
 	void (*keep)(int list, const char *name, const char *fields, ring_put_fn *put,

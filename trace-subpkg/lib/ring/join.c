@@ -27,22 +27,21 @@ static void mirror(const struct object *object, bool gone)
 /* key is NULL for the recorder that started the process. */
 static const char *join(const uint8_t *key)
 {
-	struct ring_header *header;
 	const char *why;
-	int fd = recorder_get_ring(key, &why);
+	uint64_t room;
+	int fd = recorder_get_ring(key, &room, &why);
 
 	if (fd < 0)
 		return why;
-	why = ring_map(fd, recorder_announce_writer);
+	why = ring_map(fd, room, recorder_announce_writer);
 	close(fd);
 	if (why)
 		return why;
 
-	header = (struct ring_header *)ring.area->memory;
-	if (front_set_ring(header))
+	if (front_set_ring(ring.header))
 		recorder_untraced("some of its events are left out, because its " RDMA_TRACE_SONAME
 				  " is from another build than rdma-trace");
-	mirrored = &header->mirrors_objects;
+	mirrored = &ring.header->mirrors_objects;
 	objects_watch(mirror);
 	__atomic_store_n(&joined, true, __ATOMIC_RELEASE);
 	return NULL;
@@ -61,8 +60,7 @@ bool ring_attach(const char *recorder, const uint8_t *key)
 
 void ring_drop(void)
 {
-	if (ring.area)
-		ring_unmap();
+	ring_unmap_in_child();
 	__atomic_store_n(&joined, false, __ATOMIC_RELEASE);
 }
 
@@ -70,27 +68,27 @@ void ring_detach(void)
 {
 	objects_watch(NULL);
 	front_set_ring(NULL);
-	ring_drop();
+	ring_leave();
+	__atomic_store_n(&joined, false, __ATOMIC_RELEASE);
 }
 
-bool ring_join(void)
+void ring_join(void)
 {
 	pid_t self = getpid();
 	const char *why;
 
 	if (__atomic_load_n(&joined, __ATOMIC_ACQUIRE))
-		return true;
+		return;
 	if (__atomic_exchange_n(&joiner, self, __ATOMIC_ACQ_REL) == self) {
 		while (!__atomic_load_n(&tried, __ATOMIC_ACQUIRE))
 			usleep(100);
-		return __atomic_load_n(&joined, __ATOMIC_ACQUIRE);
+		return;
 	}
 	why = join(NULL);
 	/* Where the recorder cannot be told, only the program's own output can say so. */
 	if (why && !recorder_untraced(why))
 		rdma_trace_complain("not recorded: %s", why);
 	__atomic_store_n(&tried, true, __ATOMIC_RELEASE);
-	return joined;
 }
 
 void ring_after_fork(void)

@@ -14,13 +14,14 @@ struct ring_writer ring;
 __thread struct ring_thread ring_thread __attribute__((tls_model("initial-exec")));
 
 static pthread_key_t thread_exit_key;
-static struct ring_area *areas;
+/* Those that were left, and are still mapped. */
+static struct ring_area *left_areas;
 /* The highest number that this process has had in any ring. */
 static uint32_t last_writer;
 
-static struct ring_shared *shared_in(char *memory)
+static struct ring_shared *shared_after(void *header)
 {
-	return (struct ring_shared *)(memory + RING_SHARED_OFFSET);
+	return (struct ring_shared *)((char *)header + RING_SHARED_OFFSET);
 }
 
 static struct ring_area *this_area(void)
@@ -30,18 +31,18 @@ static struct ring_area *this_area(void)
 
 void ring_lose(enum ring_pool pool)
 {
-	__atomic_fetch_add(&shared_in(this_area()->memory)->pools[pool].lost, 1, __ATOMIC_RELAXED);
+	__atomic_fetch_add(&shared_after(ring.header)->pools[pool].lost, 1, __ATOMIC_RELAXED);
 }
 
 static uint32_t this_writer(void)
 {
-	uint32_t writer = __atomic_load_n(&ring.process->writer, __ATOMIC_ACQUIRE), none = 0;
+	uint32_t writer = __atomic_load_n(&ring.process->writer, __ATOMIC_SEQ_CST), none = 0;
 
 	if (writer)
 		return writer;
-	writer =
-		__atomic_add_fetch(&shared_in(this_area()->memory)->writers, 1, __ATOMIC_RELAXED) ?:
-												    1;
+	writer = __atomic_add_fetch(&shared_after(ring.header)->writers, 1, __ATOMIC_RELAXED);
+	if (!writer || writer == RING_LEFT)
+		writer = 1;
 	if (!__atomic_compare_exchange_n(&ring.process->writer, &none, writer, false,
 					 __ATOMIC_RELAXED, __ATOMIC_RELAXED))
 		return none;
@@ -67,6 +68,7 @@ static void at_thread_exit(void *unused)
 	/* A later destructor that calls a verb starts afresh, and brings this one back. */
 	ring_thread.writer = 0;
 	memset(ring_thread.cursors, 0, sizeof(ring_thread.cursors));
+	ring_threads_remove(&ring.process->threads, &ring_thread.listing, &ring_thread.busy);
 	ring_set_busy(false);
 }
 
@@ -74,9 +76,7 @@ static void at_thread_exit(void *unused)
 static struct ring_chunk *take_free_chunk(const struct ring_area *area, enum ring_pool pool)
 {
 	const struct ring_geometry *geometry = &area->pools[pool];
-	/* Read once: a signal handler that forks here moves it. */
-	char *memory = __atomic_load_n(&area->memory, __ATOMIC_RELAXED);
-	uint32_t *taken = shared_in(memory)->pools[pool].taken;
+	uint32_t *taken = shared_after(area->parts[AREA_HEADER].start)->pools[pool].taken;
 
 	for (uint32_t first = 0; first < geometry->chunk_count; first += 32, taken++) {
 		uint32_t seen = __atomic_load_n(taken, __ATOMIC_RELAXED);
@@ -87,8 +87,7 @@ static struct ring_chunk *take_free_chunk(const struct ring_area *area, enum rin
 			uint32_t before = __atomic_fetch_or(taken, bit, __ATOMIC_ACQUIRE);
 
 			if (!(before & bit))
-				return (void *)(memory + geometry->offset +
-						index * geometry->chunk_size);
+				return area_chunk(area, pool, index);
 			seen |= before;
 		}
 	}
@@ -102,21 +101,26 @@ static bool was_just_full(enum ring_pool pool)
 	       ring_clock(ring.counts_cycles) - ring_thread.found_full < FULL_PAUSE;
 }
 
-bool ring_take_chunk(enum ring_pool pool)
+static bool take_chunk(enum ring_pool pool)
 {
 	struct ring_cursor *cursor = &ring_thread.cursors[pool];
-	int saved_errno = errno;
-	uint32_t writer = this_writer();
-	const struct ring_area *area = this_area();
+	const struct ring_area *area;
 	struct ring_chunk *chunk = NULL;
+	uint32_t writer;
 
+	/* First, so that whoever unmaps the area either sees this thread or has left by now. */
+	if (ring_threads_add(&ring.process->threads, &ring_thread.listing, &ring_thread.busy))
+		pthread_setspecific(thread_exit_key, &ring);
+	writer = this_writer();
+	area = this_area();
+	if (writer == RING_LEFT || !area)
+		return false;
 	if (ring_thread.writer != writer) {
 		memset(ring_thread.cursors, 0, sizeof(ring_thread.cursors));
 		ring_thread.writer = writer;
 		ring_thread.time = 0;
 		ring_thread.pid = getpid();
 		ring_thread.tid = (int32_t)syscall(SYS_gettid);
-		pthread_setspecific(thread_exit_key, &ring);
 	}
 	close_chunk(cursor);
 	if (!was_just_full(pool)) {
@@ -137,111 +141,31 @@ bool ring_take_chunk(enum ring_pool pool)
 	} else {
 		ring_lose(pool);
 	}
-	errno = saved_errno;
 	return chunk;
 }
 
-/* Under mlockall(MCL_FUTURE) a new mapping is filled, and counts against memlock. One that grows is not. */
-static char *map_unlocked(int fd, size_t size, char *over)
+bool ring_take_chunk(enum ring_pool pool)
 {
-	int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
-	char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, flags, fd, 0), *memory;
+	int saved_errno = errno;
+	bool taken = take_chunk(pool);
 
-	if (page == MAP_FAILED)
-		return NULL;
-	syscall(SYS_munlock, page, 1);
-	memory = mremap(page, 1, size, MREMAP_MAYMOVE);
-	if (memory == MAP_FAILED) {
-		munmap(page, 1);
-		return NULL;
-	}
-	madvise(memory, size, MADV_DONTDUMP);
-	/* Grown first, so that nothing can fail once the kernel has dropped what was there. */
-	if (over && mremap(memory, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, over) == MAP_FAILED) {
-		munmap(memory, size);
-		return NULL;
-	}
-	return over ?: memory;
-}
-
-/*
- * A signal handler forked in the middle of a write, and this child may return
- * into it. It must not land in the parent's chunk, so the ring moves and leaves
- * private memory behind. The header stays, because the sites point into it.
- */
-static void move_away(struct ring_area *area)
-{
-	char *moved = mremap(area->memory, 0, area->size, MREMAP_MAYMOVE);
-
-	map_unlocked(-1, area->size - RING_SHARED_OFFSET, area->memory + RING_SHARED_OFFSET);
-	if (moved != MAP_FAILED)
-		area->memory = moved;
+	errno = saved_errno;
+	return taken;
 }
 
 void ring_after_fork_in_child(void)
 {
 	/* For a kernel before 4.14, which has no MADV_WIPEONFORK. */
 	ring.process->writer = 0;
+	ring_threads_forget(&ring.process->threads);
+	/* A signal handler forked in the middle of a write, and this child may return into it. */
 	if (ring_thread.busy)
-		move_away(ring.area);
-}
-
-/* Of the header, all but the events. */
-static bool read_geometry(int fd, struct ring_area *area, bool *counts_cycles)
-{
-	char start[offsetof(struct ring_header, events)];
-	off_t size = lseek(fd, 0, SEEK_END);
-	uint32_t cycles;
-
-	if (size < RING_CHUNKS_OFFSET || pread(fd, start, sizeof(start), 0) != sizeof(start))
-		return false;
-	/* Too large for this word size, and so too large to map. */
-	area->size = (uint64_t)size > SIZE_MAX ? SIZE_MAX : (size_t)size;
-	memcpy(area->pools, start + offsetof(struct ring_header, pools), sizeof(area->pools));
-	memcpy(&cycles, start + offsetof(struct ring_header, counts_cycles), sizeof(cycles));
-	*counts_cycles = cycles;
-	for (const struct ring_geometry *pool = area->pools; pool < area->pools + RING_POOLS;
-	     pool++)
-		if (pool->offset < RING_CHUNKS_OFFSET || pool->offset > (uint64_t)size ||
-		    (pool->offset | pool->chunk_size) % RING_MIN_CHUNK || !pool->chunk_size ||
-		    pool->chunk_count > RING_MAX_CHUNKS ||
-		    pool->chunk_count > (size - pool->offset) / pool->chunk_size)
-			return false;
-#ifndef __x86_64__
-	if (cycles)
-		return false;
-#endif
-	return !memcmp(start, RING_MAGIC, sizeof(RING_MAGIC));
-}
-
-static void *map_small(size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	return memory == MAP_FAILED ? NULL : memory;
-}
-
-/* Two of each geometry take turns, so a thread that is still in the last ring harms no other. */
-static struct ring_area *area_like(const struct ring_area *wanted)
-{
-	struct ring_area *area;
-
-	for (area = areas; area; area = area->next)
-		if (area != ring.area && area->size == wanted->size &&
-		    !memcmp(area->pools, wanted->pools, sizeof(area->pools)))
-			return area;
-	area = map_small(sizeof(*area));
-	if (area) {
-		*area = *wanted;
-		area->next = areas;
-		areas = area;
-	}
-	return area;
+		ring.area = area_move(ring.area);
 }
 
 static bool prepare_process(void)
 {
-	struct ring_process *process = map_small(sizeof(*process));
+	struct ring_process *process = map_private(sizeof(*process));
 
 	if (!process)
 		return false;
@@ -265,34 +189,76 @@ static void pass_last_writer(uint32_t *writers)
 		;
 }
 
-const char *ring_map(int fd, void (*announce)(uint32_t writer))
+const char *ring_map(int fd, uint64_t room, void (*announce)(uint32_t writer))
 {
 	struct ring_area wanted = {}, *area;
+	struct ring_header *header;
 	bool counts_cycles;
-	char *memory;
 
-	if (!read_geometry(fd, &wanted, &counts_cycles))
+	if (!area_read(&wanted, fd, &counts_cycles))
 		return "the ring is from another build of rdma-trace";
-	area = area_like(&wanted);
-	if (!area || (!ring.process && !prepare_process()))
+	if (room && !area_shrink(&wanted, room))
+		return "its limit on address space leaves no room for the ring. Raise ulimit -v";
+	if (!ring.process && !prepare_process())
 		return "out of memory";
-	memory = map_unlocked(fd, area->size, area->memory);
-	if (!memory)
+	area = area_map(&wanted, fd);
+	header = area ? map_unlocked(fd, 0, RING_CHUNKS_OFFSET, ring.header) : NULL;
+	if (!header) {
+		if (area)
+			area_unmap(area);
 		return "there is no memory to map the ring. Raise ulimit -v, or lower --buffer-size";
+	}
 
-	if (!ring.area || ring.counts_cycles != counts_cycles) {
+	/* A thread that is still writing to the last ring reads them. */
+	if (!ring.header || ring.counts_cycles != counts_cycles) {
+		ring.header = header;
 		ring.announce = announce;
 		ring.counts_cycles = counts_cycles;
 	}
-	__atomic_store_n(&area->memory, memory, __ATOMIC_RELAXED);
-	pass_last_writer(&shared_in(memory)->writers);
+	pass_last_writer(&shared_after(header)->writers);
 	__atomic_store_n(&ring.area, area, __ATOMIC_RELEASE);
 	__atomic_store_n(&ring.process->writer, 0, __ATOMIC_RELEASE);
 	this_writer();
 	return NULL;
 }
 
-void ring_unmap(void)
+void ring_leave(void)
 {
-	map_unlocked(-1, ring.area->size, ring.area->memory);
+	struct ring_area *area = ring.area;
+
+	if (!area)
+		return;
+	__atomic_store_n(&ring.process->writer, RING_LEFT, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&ring.area, NULL, __ATOMIC_RELEASE);
+	area->next = left_areas;
+	left_areas = area;
+}
+
+static void let_go(void (*of_area)(struct ring_area *area))
+{
+	if (left_areas)
+		map_unlocked(-1, 0, RING_CHUNKS_OFFSET, ring.header);
+	while (left_areas) {
+		struct ring_area *area = left_areas;
+
+		left_areas = area->next;
+		of_area(area);
+	}
+}
+
+bool ring_unmap(void)
+{
+	if (left_areas && !ring_threads_are_idle(&ring.process->threads, &ring_thread.busy))
+		return false;
+	let_go(area_unmap);
+	return true;
+}
+
+void ring_unmap_in_child(void)
+{
+	if (!ring.process)
+		return;
+	ring_threads_forget(&ring.process->threads);
+	ring_leave();
+	let_go(ring_thread.busy ? area_make_private : area_unmap);
 }

@@ -9,29 +9,29 @@
 #include <libibverbs/trace_abi.h>
 #include <trace-subpkg/ring.h>
 
+#include "area.h"
+#include "threads.h"
+
 #define RING_INLINE static inline __attribute__((always_inline))
 #define RING_LINE 64
 #define RING_PREFETCH (12 * RING_LINE)
 
-/* On a page that the kernel zeroes in a child, however that was made. */
+/* In place of a writer's number, once the process has left the ring. */
+#define RING_LEFT UINT32_MAX
+
+/* On pages that the kernel zeroes in a child, however that was made. */
 struct ring_process {
 	/* 0 until the process has written. */
 	uint32_t writer;
-};
-
-/* A mapping for a ring. It never changes or goes away, because a slow thread may be in it. */
-struct ring_area {
-	char *memory;
-	size_t size;
-	/* Checked copies, because other processes can write to the header. */
-	struct ring_geometry pools[RING_POOLS];
-	struct ring_area *next;
+	struct ring_threads threads;
 };
 
 struct ring_writer {
 	struct ring_process *process;
 	bool counts_cycles;
 	struct ring_area *area;
+	/* The ring up to its first chunk. It is never unmapped, because the sites point into it. */
+	struct ring_header *header;
 	/* Called once in each process, with its number. */
 	void (*announce)(uint32_t writer);
 };
@@ -42,6 +42,7 @@ struct ring_thread {
 	int32_t pid, tid;
 	/* Between a begin and its commit. */
 	bool busy;
+	struct ring_listing listing;
 	/* No two of a thread's records have the same time, so that a merge keeps their order. */
 	uint64_t time;
 	/* When it last found no chunk for requests, or 0. */
@@ -56,10 +57,17 @@ RDMA_TRACE_HIDDEN extern struct ring_writer ring;
 RDMA_TRACE_HIDDEN extern __thread struct ring_thread ring_thread
 	__attribute__((tls_model("initial-exec")));
 
-/* Maps the ring, which then needs no descriptor. Returns why it cannot, or NULL. */
-const char *ring_map(int fd, void (*announce)(uint32_t writer));
-/* Leaves private memory in its place, where every switch is off. Another ring may follow. */
-void ring_unmap(void);
+/*
+ * Maps the ring, which then needs no descriptor: of its chunks at most room bytes, unless that
+ * is 0. Returns why it cannot, or NULL.
+ */
+const char *ring_map(int fd, uint64_t room, void (*announce)(uint32_t writer));
+/* From now on no event begins. It makes no system call. Another ring may follow. */
+void ring_leave(void);
+/* Unmaps the rings that were left. Returns false, to be called again, while a thread is in one. */
+bool ring_unmap(void);
+/* The same in a forked child, whose one thread may be a signal handler that interrupted a write. */
+void ring_unmap_in_child(void);
 void ring_after_fork_in_child(void);
 
 /* For ring_begin(). Unless they return true, they count the event as lost. */

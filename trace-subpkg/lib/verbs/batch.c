@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * The memory is mapped, because a thread's first malloc() reserves 64 MiB of address space for
+ * good, and takes locks that a signal handler's fork() would wait for.
+ */
 #include <pthread.h>
-#include <stdlib.h>
 
 #include "batch.h"
 #include "mw.h"
+#include "pages.h"
 
 #define FIRST_ROOM 16
 /* A rare long chain does not leave its memory with the thread. */
 #define KEPT_ROOM 1024
+#define KEPT_BATCHES 64
+#define SGE_SIZE (sizeof(uint64_t) + 2 * sizeof(uint32_t))
 
 __thread struct batch *spare_batch __attribute__((tls_model("initial-exec")));
 __thread bool thread_is_watched __attribute__((tls_model("initial-exec")));
@@ -18,8 +24,8 @@ static bool has_key;
 
 static void at_thread_exit(void *unused)
 {
-	batch_free(spare_batch);
-	spare_batch = NULL;
+	while (spare_batch)
+		batch_free(batch_take());
 	thread_is_watched = false;
 }
 
@@ -40,27 +46,26 @@ static bool watch_thread(void)
 
 struct batch *batch_new(void)
 {
-	HOLD_SIGNALS_IF(true);
 	KEEP_ERRNO;
-	struct batch *batch = calloc(1, sizeof(*batch));
+	struct batch *batch = map_private(sizeof(*batch));
 
 	if (!batch)
 		fire_untraced("request");
 	return batch;
 }
 
+static void unmap(void *memory, size_t size)
+{
+	KEEP_ERRNO;
+
+	if (memory)
+		munmap(memory, size);
+}
+
 static void empty(struct batch *batch)
 {
-	uint32_t i;
-
-	for (i = 0; i < batch->count; i++) {
-		if (batch->requests[i].binding) {
-			HOLD_SIGNALS_IF(true);
-			KEEP_ERRNO;
-
-			free(batch->requests[i].binding);
-		}
-	}
+	for (uint32_t i = 0; i < batch->count; i++)
+		unmap(batch->requests[i].binding, sizeof(*batch->requests[i].binding));
 	batch->count = 0;
 	batch->sge_count = 0;
 	batch->incomplete = false;
@@ -69,68 +74,76 @@ static void empty(struct batch *batch)
 
 void batch_free(struct batch *batch)
 {
-	HOLD_SIGNALS_IF(batch);
-	KEEP_ERRNO;
-
 	if (!batch)
 		return;
 	empty(batch);
-	free(batch->requests);
-	free(batch->addrs);
-	free(batch->lengths);
-	free(batch->lkeys);
-	free(batch);
+	unmap(batch->requests, batch->room * sizeof(*batch->requests));
+	unmap(batch->addrs, batch->sge_room * SGE_SIZE);
+	unmap(batch, sizeof(*batch));
 }
 
 void batch_put_away(struct batch *batch)
 {
-	if (spare_batch || batch->room > KEPT_ROOM || !(thread_is_watched || watch_thread())) {
+	uint32_t others = spare_batch ? spare_batch->others + 1 : 0;
+
+	if (others >= KEPT_BATCHES || batch->room > KEPT_ROOM ||
+	    !(thread_is_watched || watch_thread())) {
 		batch_free(batch);
 		return;
 	}
 	empty(batch);
+	batch->next = spare_batch;
+	batch->others = others;
 	spare_batch = batch;
 }
-
-/* Leaves the array as it was if there is no memory. */
-#define RESIZE(array, count)                                                \
-	({                                                                  \
-		void *resized = realloc(array, (count) * sizeof(*(array))); \
-                                                                            \
-		if (resized)                                                \
-			(array) = resized;                                  \
-		resized != NULL;                                            \
-	})
 
 bool batch_grow(struct batch *batch)
 {
 	size_t room = batch->room ? 2 * batch->room : FIRST_ROOM;
-	HOLD_SIGNALS_IF(!batch->incomplete);
+	struct request *requests;
 	KEEP_ERRNO;
 
 	if (batch->incomplete)
 		return false;
 	batch->needs_care = true;
-	if (room > BATCH_MAX_REQUESTS || !RESIZE(batch->requests, room)) {
+	requests = room <= BATCH_MAX_REQUESTS ? map_private(room * sizeof(*requests)) : NULL;
+	if (!requests) {
 		batch->incomplete = true;
 		fire_untraced("request");
 		return false;
 	}
+	if (batch->count)
+		memcpy(requests, batch->requests, batch->count * sizeof(*requests));
+	unmap(batch->requests, batch->room * sizeof(*requests));
+	batch->requests = requests;
 	batch->room = room;
 	return true;
 }
 
+/* The three lists share one mapping. */
 bool batch_grow_sges(struct batch *batch, size_t more)
 {
-	size_t room = 2 * (batch->sge_count + more) + FIRST_ROOM;
-	HOLD_SIGNALS_IF(true);
+	size_t count = batch->sge_count, room = 2 * (count + more) + FIRST_ROOM;
+	uint32_t *lengths;
+	uint64_t *addrs;
 	KEEP_ERRNO;
 
-	if (more > BATCH_MAX_SGES || room > BATCH_MAX_SGES || !RESIZE(batch->addrs, room) ||
-	    !RESIZE(batch->lengths, room) || !RESIZE(batch->lkeys, room)) {
+	addrs = more <= BATCH_MAX_SGES && room <= BATCH_MAX_SGES ? map_private(room * SGE_SIZE) :
+								   NULL;
+	if (!addrs) {
 		fire_untraced("request");
 		return false;
 	}
+	lengths = (uint32_t *)(addrs + room);
+	if (count) {
+		memcpy(addrs, batch->addrs, count * sizeof(*addrs));
+		memcpy(lengths, batch->lengths, count * sizeof(*lengths));
+		memcpy(lengths + room, batch->lkeys, count * sizeof(*lengths));
+	}
+	unmap(batch->addrs, batch->sge_room * SGE_SIZE);
+	batch->addrs = addrs;
+	batch->lengths = lengths;
+	batch->lkeys = lengths + room;
 	batch->sge_room = room;
 	return true;
 }
@@ -138,12 +151,11 @@ bool batch_grow_sges(struct batch *batch, size_t more)
 void batch_add_binding(struct batch *batch, struct request *request, const struct ibv_qp *qp,
 		       const struct ibv_mw *mw, uint32_t rkey, const struct ibv_mw_bind_info *info)
 {
-	HOLD_SIGNALS_IF(true);
 	KEEP_ERRNO;
 
 	batch->needs_care = true;
 	request->e.rkey = rkey;
-	request->binding = malloc(sizeof(*request->binding));
+	request->binding = map_private(sizeof(*request->binding));
 	if (!request->binding) {
 		fire_untraced("request");
 		return;

@@ -31,9 +31,12 @@ struct batch {
 	bool incomplete;
 	/* It has bindings, or has grown, since it was last put away. */
 	bool needs_care;
+	/* While it is spare: the next such, and how many of those there are. */
+	struct batch *next;
+	uint32_t others;
 };
 
-/* Each thread keeps its last batch for the next call. */
+/* Each thread keeps its last batches for the next calls. It may build several at a time. */
 extern __thread struct batch *spare_batch __attribute__((tls_model("initial-exec")));
 /* Whether that will be freed when the thread ends. */
 extern __thread bool thread_is_watched __attribute__((tls_model("initial-exec")));
@@ -54,7 +57,9 @@ static inline struct batch *batch_take(void)
 
 	if (!batch)
 		return batch_new();
-	spare_batch = NULL;
+	spare_batch = batch->next;
+	batch->next = NULL;
+	batch->others = 0;
 	return batch;
 }
 

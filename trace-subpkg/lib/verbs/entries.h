@@ -6,6 +6,7 @@
  *
  *	VERB_0 to VERB_3	while dormant, for the first four real functions
  *	VERB			with a back end or a mode, for the first real function
+ *	open_VERB		the same with an LTTng that was not asked for: it notices a tool
  *	any_VERB		for all others: it asks the object
  */
 #ifndef RDMA_TRACE_ENTRIES_H
@@ -31,12 +32,14 @@ static inline bool claim_entry(any_function *variable, any_function real)
 /* Returns the entry's place in the order above. */
 static inline int choose_entry(any_function *reals, any_function real)
 {
-	bool dormant = __atomic_load_n(&wrappers_are_dormant, __ATOMIC_RELAXED);
+	enum wrapper_kind kind = __atomic_load_n(&wrapper_kind, __ATOMIC_RELAXED);
 
-	for (int i = 0; dormant && i < DORMANT_ENTRIES; i++)
+	for (int i = 0; kind == WRAPPERS_DORMANT && i < DORMANT_ENTRIES; i++)
 		if (claim_entry(&reals[i], real))
 			return i;
-	return DORMANT_ENTRIES + (dormant || !claim_entry(&reals[DORMANT_ENTRIES], real));
+	if (kind == WRAPPERS_DORMANT || !claim_entry(&reals[DORMANT_ENTRIES], real))
+		return DORMANT_ENTRIES + 2;
+	return DORMANT_ENTRIES + (kind == WRAPPERS_OPEN);
 }
 
 /* clang-format off */
@@ -64,12 +67,18 @@ static inline int choose_entry(any_function *reals, any_function real)
 			return any_##verb(__VA_ARGS__); \
 		return traced_##verb(__VA_ARGS__, verb##_reals[DORMANT_ENTRIES]); \
 	} \
+	static type open_##verb parameters \
+	{ \
+		if (is_awake()) \
+			return any_##verb(__VA_ARGS__); \
+		return verb(__VA_ARGS__); \
+	} \
 	DORMANT_ENTRY(0, type, verb, parameters, __VA_ARGS__) \
 	DORMANT_ENTRY(1, type, verb, parameters, __VA_ARGS__) \
 	DORMANT_ENTRY(2, type, verb, parameters, __VA_ARGS__) \
 	DORMANT_ENTRY(3, type, verb, parameters, __VA_ARGS__) \
 	static type (*const verb##_entries[]) parameters = { \
-		verb##_0, verb##_1, verb##_2, verb##_3, verb, any_##verb \
+		verb##_0, verb##_1, verb##_2, verb##_3, verb, open_##verb, any_##verb \
 	}
 
 #define WRAP_DATA_PATH(place, verb) \

@@ -17,7 +17,7 @@ static void examine_release(void)
 	g_auto(Fault) fault = {};
 
 	if (release) {
-		verdict_ok("LTTng-UST", "%s, which the mode auto loads while a daemon runs",
+		verdict_ok("LTTng-UST", "%s, which the mode auto loads when a session wants it",
 			   release->name);
 		return;
 	}
@@ -51,7 +51,7 @@ void examine_module(const char *trace_library)
 static bool check_lttng_tools(char **version, struct fault *fault)
 {
 	static const char fix[] =
-		"Only --backend lttng, --pid and --relay need it: install lttng-tools 2.13 or later.";
+		"Only --backend lttng and --relay need it: install lttng-tools 2.13 or later.";
 	g_autoptr(GError) error = NULL;
 	char *minor;
 

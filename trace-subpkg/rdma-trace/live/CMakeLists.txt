@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 rdma_trace_add(census.c kernel.c lease.c objects.c queues.c sheet.c slots.c target.c threads.c
   ../../lib/describe.c ../../lib/live_layout.c)
+rdma_trace_add(filter.c filter_read.c seccomp.c)
 if (TRACE_STANDALONE)
   return()
 endif()

@@ -20,6 +20,8 @@ struct lease_report {
 	bool is_gone;
 	enum lease_state state;
 	unsigned int lapses;
+	/* Why the lease would harm it, as the end of a sentence, or empty; and what to do. */
+	char obstacle[256], fix[256];
 };
 
 struct holder {

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <libibverbs/trace_mode.h>
 #include <trace-subpkg/lttng/module.h>
 
 #include "arguments.h"
@@ -151,14 +152,17 @@ static bool read_max_size(struct plan *plan)
 	return true;
 }
 
-/* Such a process has one back end already, and takes no other. */
-static bool any_has_lttng(const GArray *targets)
+/* Such a process takes no other back end. One that got LTTng unasked does. */
+static bool any_asked_for_lttng(const GArray *targets)
 {
 	for (guint i = 0; i < targets->len; i++) {
 		pid_t pid = g_array_index(targets, struct process_status, i).pid;
-		g_autofree char *maps = process_file(pid, "maps", NULL);
+		g_autofree char *maps = process_file(pid, "maps", NULL), *mode = NULL;
 
-		if (maps && strstr(maps, MODULE_PATH))
+		if (!maps || !strstr(maps, MODULE_PATH))
+			continue;
+		mode = process_variable(pid, "RDMA_CORE_TRACE");
+		if (MAX(rdma_trace_parse_mode(mode ?: "", RDMA_TRACE_AUTO), 0) & RDMA_TRACE_LTTNG)
 			return true;
 	}
 	return false;
@@ -168,8 +172,8 @@ static bool read_backend(struct plan *plan)
 {
 	const char *needs_lttng = relay ? "--relay" : NULL;
 
-	if (any_has_lttng(plan->targets))
-		needs_lttng = "--pid, for a process that has loaded LTTng,";
+	if (any_asked_for_lttng(plan->targets))
+		needs_lttng = "--pid, for a process with RDMA_CORE_TRACE=lttng,";
 	if (!backend)
 		plan->collector = needs_lttng ? &lttng_collector : &ring_collector;
 	else if (!g_ascii_strcasecmp(g_strstrip(backend), lttng_collector.name))
@@ -194,7 +198,7 @@ static bool read_flight_idle(struct plan *plan)
 			      flight_idle);
 	if (plan->collector == &lttng_collector)
 		return REFUSE("--flight-idle needs the ring, and so does not work with "
-			      "--backend lttng, --relay or a process that has loaded LTTng");
+			      "--backend lttng, --relay or RDMA_CORE_TRACE=lttng");
 	plan->flight_idle = seconds * 1e9;
 	return true;
 }

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "ring_attach.h"
 
+#include <unistd.h>
+
 #include "live/lease.h"
 #include "live/objects.h"
 #include "members.h"
 #include "notes.h"
 #include "recorder.h"
+#include "system/address_space.h"
 
 #define PATIENCE_MS 10000
 
@@ -112,21 +115,35 @@ void ring_detach(void)
 		if (report.is_gone && process_still_runs(&a->holder.target.status))
 			notes_add_problem("process %d ran another program, which was not recorded",
 					  a->own_pid);
-		if (report.state == LEASE_FAILED || report.state == LEASE_FORBIDDEN)
+		if (report.obstacle[0])
+			notes_add_problem("process %d stopped recording, because it now %s",
+					  a->own_pid, report.obstacle);
+		if (report.state == LEASE_FAILED)
 			notes_add_process("untraced", a->own_pid, "reason",
-					  report.state == LEASE_FAILED ?
-						  "it could not join the recording" :
-						  NO_ATTACH_FILE " exists where it runs");
+					  "it could not join the recording");
 	}
 	count = 0;
 }
 
-const uint8_t *ring_attach_key(pid_t pid)
+uint64_t ring_room(const struct plan *plan)
 {
-	static const uint8_t none[ATTACH_KEY_SIZE];
+	/* A command inherits the recorder's limit. */
+	uint64_t room = address_space_room(getpid());
+
+	for (guint i = 0; i < plan->targets->len; i++) {
+		pid_t pid = g_array_index(plan->targets, struct process_status, i).pid;
+
+		room = MIN(room, address_space_room(pid) ?: room);
+	}
+	return room;
+}
+
+struct ring_grant ring_grant_for(pid_t pid)
+{
+	struct ring_grant grant = { .room = address_space_room(pid) ?: 1 };
 
 	for (const struct attached *a = all; a < all + count; a++)
 		if (a->holder.target.status.pid == pid)
-			return a->holder.key;
-	return none;
+			memcpy(grant.key, a->holder.key, sizeof(grant.key));
+	return grant;
 }

@@ -3,6 +3,8 @@
 #ifndef RDMA_TRACE_RING_ATTACH_H
 #define RDMA_TRACE_RING_ATTACH_H
 
+#include <trace-subpkg/attachment.h>
+
 #include "plan.h"
 #include "ring/payload.h"
 #include "system/fault.h"
@@ -15,8 +17,10 @@ bool ring_attach(const struct plan *plan, void (*take)(struct drained *event), s
 /* Notes what went wrong with them. They are let go when the recorder ends, too. */
 void ring_detach(void);
 
-/* What a process must be sent with the ring, of ATTACH_KEY_SIZE bytes. */
-const uint8_t *ring_attach_key(pid_t pid);
+/* The most address space that the ring may take, in the processes that are known beforehand. */
+uint64_t ring_room(const struct plan *plan);
+/* What a process must be sent with the ring. */
+struct ring_grant ring_grant_for(pid_t pid);
 
 /* The writer that holds the objects of an attached process until it writes them itself. */
 static inline uint32_t stand_in_writer(pid_t pid)

@@ -181,6 +181,7 @@ static bool open_ring(const struct plan *chosen, struct fault *fault)
 	plan = chosen;
 	choose_events();
 	memory.counts_cycles = cycles_are_reliable();
+	memory.room = ring_room(plan);
 	if (!memory_create(&memory, plan->buffers.requests * cpu_count(), OTHER_POOLS, fault))
 		return false;
 	drain_begin(&drain, &memory, &hooks);
@@ -259,14 +260,15 @@ static void add_member(const struct request *request, const char *name)
 static void hand_out_ring(const struct request *request)
 {
 	g_autoptr(GSocketControlMessage) rights = g_unix_fd_message_new();
-	GOutputVector key = { ring_attach_key(request->pid), ATTACH_KEY_SIZE };
+	struct ring_grant grant = ring_grant_for(request->pid);
+	GOutputVector sent = { &grant, sizeof(grant) };
 	int fd = memory_share(&memory);
 
 	add_member(request, "");
 	if (fd < 0)
 		return;
 	if (g_unix_fd_message_append_fd(G_UNIX_FD_MESSAGE(rights), fd, NULL))
-		g_socket_send_message(request->socket, NULL, &key, 1, &rights, 1, 0, NULL, NULL);
+		g_socket_send_message(request->socket, NULL, &sent, 1, &rights, 1, 0, NULL, NULL);
 	close(fd);
 }
 

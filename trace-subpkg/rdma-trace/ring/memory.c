@@ -62,10 +62,9 @@ static void write_header(const struct ring_memory *memory)
 bool memory_create(struct ring_memory *memory, uint64_t requests, uint64_t others,
 		   struct fault *fault)
 {
-	uint64_t size;
+	uint64_t most = MIN(MIN(largest_file(), SIZE_MAX / 4), memory->room ?: UINT64_MAX), size;
 
-	while ((size = lay_out(memory, requests, others)) > MIN(largest_file(), SIZE_MAX / 4) &&
-	       requests > RING_MIN_CHUNK) {
+	while ((size = lay_out(memory, requests, others)) > most && requests > RING_MIN_CHUNK) {
 		requests /= 2;
 		others = MIN(others, requests);
 	}

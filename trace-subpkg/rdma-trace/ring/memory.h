@@ -13,6 +13,8 @@ struct ring_memory {
 	size_t size;
 	struct ring_geometry pools[RING_POOLS];
 	bool counts_cycles;
+	/* The most that it may take, or 0. */
+	uint64_t room;
 	bool enabled[EVENT_COUNT];
 };
 
