@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* rdma-trace dump: a trace of what running processes have and do, and its verdict. */
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "arguments.h"
@@ -30,7 +29,6 @@ static void dumped_free(void *data)
 {
 	struct dumped *dumped = data;
 
-	target_close(&dumped->look.target);
 	identity_clear(&dumped->identity);
 	g_clear_pointer(&dumped->sheet, g_bytes_unref);
 	g_free(dumped);
@@ -51,7 +49,8 @@ static bool is_chosen(struct dumped *dumped, int64_t deadline)
 	return selection_matches(&selection, &dumped->identity);
 }
 
-static GPtrArray *open_all(const GArray *pids)
+/* Those that are chosen, and may be read. */
+static GPtrArray *choose(const GArray *pids)
 {
 	GPtrArray *all = g_ptr_array_new_with_free_func(dumped_free);
 	int64_t deadline = g_get_monotonic_time() + IDENTITY_PATIENCE_US;
@@ -60,9 +59,7 @@ static GPtrArray *open_all(const GArray *pids)
 		struct dumped *dumped = g_new(struct dumped, 1);
 
 		*dumped = (struct dumped){
-			.look = { .target = { .status.pid = g_array_index(pids, pid_t, i),
-					      .folder = -1,
-					      .memory = -1 },
+			.look = { .target.status.pid = g_array_index(pids, pid_t, i),
 				  .pause_us = (int64_t)(pause_seconds * G_TIME_SPAN_SECOND),
 				  .only_if_used = wants_all }
 		};
@@ -76,6 +73,7 @@ static GPtrArray *open_all(const GArray *pids)
 		g_auto(Fault) fault = {};
 
 		if (is_chosen(dumped, deadline) && target_open(&dumped->look.target, pid, &fault)) {
+			target_close(&dumped->look.target);
 			i++;
 			continue;
 		}
@@ -86,6 +84,27 @@ static GPtrArray *open_all(const GArray *pids)
 	return all;
 }
 
+/* Only the errand keeps the process open, so no limit on descriptors bounds a dump. */
+static bool start_look(struct dumped *dumped, struct fault *fault)
+{
+	struct target *target = &dumped->look.target;
+	struct process_status chosen = target->status;
+	bool started = false;
+
+	if (target_open(target, chosen.pid, fault) &&
+	    target->status.start_time == chosen.start_time)
+		started = errand_start(&dumped->errand,
+				       &(struct errand_work){ look_twice,
+							      &dumped->look,
+							      { target->folder, target->memory } },
+				       fault);
+	else if (!process_still_runs(&chosen))
+		fault_set(fault, "Dump it sooner, or record it.", "process %d has ended", chosen.pid);
+	target_close(target);
+	target->status = chosen;
+	return started;
+}
+
 /* At all that have no sheet yet, in the same pause. */
 static void look_at_all(GPtrArray *all, bool spares_memory)
 {
@@ -93,18 +112,15 @@ static void look_at_all(GPtrArray *all, bool spares_memory)
 
 	for (guint i = 0; i < all->len; i++) {
 		struct dumped *dumped = all->pdata[i];
-		const struct target *target = &dumped->look.target;
-		struct errand_work work = { look_twice,
-					    &dumped->look,
-					    { target->folder, target->memory } };
 		g_auto(Fault) fault = {};
 
 		dumped->look.spares_memory = spares_memory;
 		dumped->errand.pid = -1;
-		if (!dumped->sheet && !errand_start(&dumped->errand, &work, &fault)) {
+		if (dumped->sheet || start_look(dumped, &fault))
+			continue;
+		if (!wants_all || process_still_runs(&dumped->look.target.status))
 			leave_out(&fault);
-			dumped->sheet = g_bytes_new(NULL, 0);
-		}
+		dumped->sheet = g_bytes_new(NULL, 0);
 	}
 	deadline = g_get_monotonic_time() + (int64_t)(pause_seconds * G_TIME_SPAN_SECOND) +
 		   PATIENCE_US;
@@ -203,17 +219,6 @@ static int judge(char *folder, const GPtrArray *all)
 	return status ?: is_partial ? EXIT_TROUBLE : 0;
 }
 
-/* A process takes five descriptors. */
-static void allow_many_files(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit))
-		return;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 static int dump(char **operands)
 {
 	g_autoptr(GPtrArray) all = NULL;
@@ -225,9 +230,8 @@ static int dump(char **operands)
 	if (!read_options(operands, &pids))
 		return EXIT_TROUBLE;
 	if (attaching_is_allowed(&fault)) {
-		allow_many_files();
 		pids = pids ?: census_take(&hidden);
-		all = open_all(pids);
+		all = choose(pids);
 		if (!all->len)
 			return say_none(hidden);
 		folder = claim_folder(&fault);

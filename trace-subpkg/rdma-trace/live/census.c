@@ -22,10 +22,10 @@ struct entry {
 	enum verdict verdict;
 };
 
-static void put(FILE *results, pid_t pid, enum verdict verdict)
+static void put(FILE *results, int line, pid_t pid, enum verdict verdict)
 {
 	fwrite(&(struct entry){ pid, verdict }, sizeof(struct entry), 1, results);
-	fflush(results);
+	errand_answer(results, line);
 }
 
 /* /proc lists pids in rising order. */
@@ -40,13 +40,13 @@ static void look_at_all(FILE *results, int line, void *after)
 
 		if (pid <= GPOINTER_TO_INT(after) || pid == getpid() || pid == getppid())
 			continue;
-		put(results, pid, LOOKING);
+		put(results, line, pid, LOOKING);
 		maps = process_file(pid, "maps", NULL);
 		if (!maps && process_find(pid, &status))
-			put(results, pid, HIDDEN);
+			put(results, line, pid, HIDDEN);
 		else if (maps &&
 			 (strstr(maps, "/libibverbs.so") || strstr(maps, "/infiniband/uverbs")))
-			put(results, pid, USES_RDMA);
+			put(results, line, pid, USES_RDMA);
 	}
 }
 

@@ -3,22 +3,47 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define QUESTION '?'
-#define ANSWER '!'
-#define FAREWELL '.'
+/* A child that dies wakes nobody, so the tool looks this often. */
+#define CHECK_US (20 * G_TIME_SPAN_MILLISECOND)
 
-static bool say(int line, char word)
+enum reply {
+	REPLY_NONE,
+	REPLY_ANSWERED,
+	REPLY_FINISHED
+};
+
+/* The start of the shared memory. Each side waits on the futex that the other writes. */
+struct errand_mailbox {
+	/* An enum errand_call, and an enum reply. */
+	int call, reply;
+	pid_t tool;
+	/* Of the results, which follow. */
+	size_t size;
+};
+
+/* In the child. */
+static struct errand_mailbox *own_mailbox;
+
+static void post(int *word, int value)
 {
-	return send(line, &word, 1, MSG_NOSIGNAL) == 1;
+	g_atomic_int_set(word, value);
+	syscall(SYS_futex, word, FUTEX_WAKE, 1, NULL);
+}
+
+static void wait_while(int *word, int value, int64_t us)
+{
+	/* The system call's own, which has no 64-bit time_t on a 32-bit machine. */
+	const long timeout[] = { us / G_USEC_PER_SEC, us % G_USEC_PER_SEC * 1000 };
+
+	syscall(SYS_futex, word, FUTEX_WAIT, value, timeout);
 }
 
 /* Also the standard ones: whoever reads the tool's output must not wait for the child. */
@@ -44,96 +69,122 @@ static void close_all_but(const int *kept, size_t count)
 		close(g_array_index(others, int, i));
 }
 
-G_NORETURN static void be_child(const struct errand_work *work, int line, int results)
+static void hand_over(FILE *results, int line, enum reply reply)
 {
-	int kept[] = { line, results, work->keep[0], work->keep[1] };
-	FILE *file = fdopen(results, "w");
+	fflush(results);
+	g_atomic_pointer_set(&own_mailbox->size, lseek(line, 0, SEEK_CUR) - sizeof(*own_mailbox));
+	post(&own_mailbox->reply, reply);
+}
+
+G_NORETURN static void be_child(const struct errand_work *work, int line)
+{
+	int kept[] = { line, work->keep[0], work->keep[1] };
+	FILE *results = fdopen(line, "w");
 
 	/* Out of the terminal's reach: after Ctrl-C the parent still needs it. */
 	setpgid(0, 0);
 	close_all_but(kept, G_N_ELEMENTS(kept));
-	work->run(file, line, work->data);
-	_exit(fclose(file) || !say(line, FAREWELL));
+	work->run(results, line, work->data);
+	if (fflush(results) || ferror(results))
+		_exit(1);
+	hand_over(results, line, REPLY_FINISHED);
+	_exit(0);
 }
 
 bool errand_start(struct errand *errand, const struct errand_work *work, struct fault *fault)
 {
-	int line[2] = { -1, -1 };
+	struct errand_mailbox empty = { ERRAND_QUIET, REPLY_NONE, getpid() };
+	int line = memfd_create("rdma-trace-errand", MFD_CLOEXEC);
 
-	*errand = (struct errand){ .pid = -1 };
-	errand->results = memfd_create("rdma-trace-errand", MFD_CLOEXEC);
-	if (errand->results >= 0 && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line))
+	*errand = (struct errand){ .pid = -1, .mailbox = MAP_FAILED, .mapped = sizeof(empty) };
+	if (line >= 0 && write(line, &empty, sizeof(empty)) == sizeof(empty))
+		errand->mailbox =
+			mmap(NULL, errand->mapped, PROT_READ | PROT_WRITE, MAP_SHARED, line, 0);
+	if (errand->mailbox != MAP_FAILED)
 		errand->pid = fork();
-	if (errand->pid < 0) {
+	if (!errand->pid) {
+		own_mailbox = errand->mailbox;
+		be_child(work, line);
+	}
+	if (errand->pid < 0)
 		fault_set(fault, "Name fewer processes, or raise the limits that ulimit -a shows.",
 			  "cannot start a process to read another: %s", g_strerror(errno));
-		close(errand->results);
-		close(line[0]);
-		close(line[1]);
-		return false;
+	close(line);
+	/* A later child that inherited it would keep the results in memory. */
+	if (errand->pid > 0)
+		madvise(errand->mailbox, errand->mapped, MADV_DONTFORK);
+	else if (errand->mailbox != MAP_FAILED)
+		munmap(errand->mailbox, errand->mapped);
+	return errand->pid > 0;
+}
+
+bool errand_has_ended(struct errand *errand)
+{
+	errand->has_ended = errand->has_ended || waitpid(errand->pid, NULL, WNOHANG);
+	return errand->has_ended;
+}
+
+static bool await_reply(struct errand *errand, enum reply wanted, int64_t deadline)
+{
+	int *reply = &errand->mailbox->reply;
+
+	for (;;) {
+		int64_t left = deadline - g_get_monotonic_time();
+		/* Asked first, as the child may reply just before it ends. */
+		bool is_over = left <= 0 || errand_has_ended(errand);
+		int seen = g_atomic_int_get(reply);
+
+		if (seen == wanted || is_over)
+			return seen == wanted;
+		wait_while(reply, seen, MIN(left, CHECK_US));
 	}
-	if (!errand->pid)
-		be_child(work, line[1], errand->results);
-	close(line[1]);
-	errand->line = line[0];
-	return true;
 }
 
-/* 0 if nothing is said by the deadline, and -1 if the other side has gone. */
-static int hear(int line, int64_t deadline)
+/* A mapping can grow with its file, and needs no descriptor for that. */
+static GBytes *read_results(struct errand *errand)
 {
-	struct pollfd other = { .fd = line, .events = POLLIN };
-	int ready;
-	char word;
+	size_t size = g_atomic_pointer_get(&errand->mailbox->size);
+	size_t needed = sizeof(*errand->mailbox) + size;
 
-	do
-		ready = poll(&other, 1, (int)MAX(0, (deadline - g_get_monotonic_time()) / 1000));
-	while (ready < 0 && errno == EINTR);
-	if (!ready)
-		return 0;
-	return read(line, &word, 1) == 1 ? word : -1;
-}
-
-static GBytes *read_results(const struct errand *errand)
-{
-	struct stat status = {};
-	ssize_t size;
-	char *bytes;
-
-	fstat(errand->results, &status);
-	bytes = g_malloc(status.st_size);
-	size = pread(errand->results, bytes, status.st_size, 0);
-	return g_bytes_new_take(bytes, MAX(size, 0));
+	if (needed > errand->mapped) {
+		errand->mailbox = mremap(errand->mailbox, errand->mapped, needed, MREMAP_MAYMOVE);
+		if (errand->mailbox == MAP_FAILED)
+			g_error("failed to allocate %zu bytes", needed);
+		errand->mapped = needed;
+	}
+	return g_bytes_new(errand->mailbox + 1, size);
 }
 
 GBytes *errand_finish(struct errand *errand, int64_t deadline, bool *whole)
 {
 	GBytes *results;
-	int word;
 
-	shutdown(errand->line, SHUT_WR);
-	while ((word = hear(errand->line, deadline)) == ANSWER)
-		;
-	*whole = word == FAREWELL;
-	if (!*whole)
-		kill(errand->pid, SIGKILL);
-	waitpid(errand->pid, NULL, word ? 0 : WNOHANG);
+	post(&errand->mailbox->call, ERRAND_DISMISSED);
+	*whole = await_reply(errand, REPLY_FINISHED, deadline);
+	if (!errand_has_ended(errand)) {
+		if (!*whole)
+			kill(errand->pid, SIGKILL);
+		waitpid(errand->pid, NULL, *whole ? 0 : WNOHANG);
+	}
 	results = read_results(errand);
-	close(errand->results);
-	close(errand->line);
+	munmap(errand->mailbox, errand->mapped);
 	return results;
 }
 
-void errand_ask(struct errand *errand)
+bool errand_ask(struct errand *errand)
 {
 	/* An answer that came too late is out of date. */
-	if (!errand->is_asked || hear(errand->line, 0) == ANSWER)
-		errand->is_asked = say(errand->line, QUESTION);
+	if (errand->is_asked && !await_reply(errand, REPLY_ANSWERED, 0))
+		return false;
+	errand->is_asked = true;
+	g_atomic_int_set(&errand->mailbox->reply, REPLY_NONE);
+	post(&errand->mailbox->call, ERRAND_ASKED);
+	return true;
 }
 
 GBytes *errand_await(struct errand *errand, int64_t deadline)
 {
-	if (!errand->is_asked || hear(errand->line, deadline) != ANSWER)
+	if (!errand->is_asked || !await_reply(errand, REPLY_ANSWERED, deadline))
 		return NULL;
 	errand->is_asked = false;
 	return read_results(errand);
@@ -141,16 +192,19 @@ GBytes *errand_await(struct errand *errand, int64_t deadline)
 
 enum errand_call errand_listen(FILE *results, int line, int ms)
 {
-	int word = hear(line, g_get_monotonic_time() + ms * G_TIME_SPAN_MILLISECOND);
+	int *call = &own_mailbox->call;
 
-	if (word != QUESTION)
-		return word ? ERRAND_DISMISSED : ERRAND_QUIET;
-	rewind(results);
-	return ftruncate(fileno(results), 0) ? ERRAND_DISMISSED : ERRAND_ASKED;
+	wait_while(call, ERRAND_QUIET, ms * G_TIME_SPAN_MILLISECOND);
+	if (getppid() != own_mailbox->tool || g_atomic_int_get(call) == ERRAND_DISMISSED)
+		return ERRAND_DISMISSED;
+	if (!g_atomic_int_compare_and_exchange(call, ERRAND_ASKED, ERRAND_QUIET))
+		return ERRAND_QUIET;
+	fflush(results);
+	lseek(line, sizeof(*own_mailbox), SEEK_SET);
+	return ERRAND_ASKED;
 }
 
 void errand_answer(FILE *results, int line)
 {
-	fflush(results);
-	say(line, ANSWER);
+	hand_over(results, line, REPLY_ANSWERED);
 }
