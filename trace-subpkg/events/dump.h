@@ -59,8 +59,8 @@ RDMA_EVENT(rdma_core_dump, kernel_qp, INFO,
 	F_DEV
 	F_OPT(int16_t, port_num, "its port")
 	F_INT(uint32_t, qp_num, "its number")
-	F_STR(qp_type, "such as RC")
-	F_STR(qp_state, "such as RTS; the device may have changed it without telling the program")
+	F_STR(qp_type, "such as IBV_QPT_RC")
+	F_STR(qp_state, "such as IBV_QPS_RTS; the device may have changed it without telling the program")
 	F_OPT(int64_t, dest_qp_num, "its peer's number")
 	F_OPT(int64_t, sq_psn, "the send queue's PSN")
 	F_OPT(int64_t, rq_psn, "the receive queue's PSN"))

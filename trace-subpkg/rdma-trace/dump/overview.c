@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "dumped.h"
+#include "model/dumps.h"
 #include "read/event.h"
 #include "ring/payload.h"
 #include "text.h"
@@ -88,7 +89,7 @@ static void see(struct overview *o, const struct drained *event)
 						    count == 1 ? "" : "s"));
 		break;
 	case EV_DUMP(kernel_qp):
-		if (g_str_equal(payload_text(event, "qp_state"), "ERR"))
+		if (is_error_state(payload_text(event, "qp_state")))
 			add_line(o, g_strdup_printf("QP %" PRId64 " on %s is in the error state",
 						    payload_number(event, "qp_num"),
 						    payload_text(event, "dev")));

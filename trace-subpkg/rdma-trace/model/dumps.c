@@ -84,7 +84,7 @@ bool dumps_feed(struct model *model, const struct event *event)
 		note_queues(model, event, srq->srq, OBJECT_SRQ, srq->moved > 0);
 		break;
 	case EV_DUMP(kernel_qp):
-		if (!g_strcmp0(DUMPED(event, kernel_qp)->qp_state, "ERR"))
+		if (is_error_state(DUMPED(event, kernel_qp)->qp_state))
 			g_ptr_array_add(dump->failed_qps, (void *)event_keep(event));
 		break;
 	default:

@@ -16,6 +16,12 @@ struct dump {
 	bool moved;
 };
 
+/* Takes the qp_state of a rdma_core_dump:kernel_qp, which is the constant's name. */
+static inline bool is_error_state(const char *qp_state)
+{
+	return !g_strcmp0(qp_state, "IBV_QPS_ERR");
+}
+
 /* True if the event is of no use to the rest of the model. */
 bool dumps_feed(struct model *model, const struct event *event);
 /* The kernel's rdma_core_dump:kernel_qp for a QP if it is in the error state, or NULL. */
