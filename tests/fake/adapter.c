@@ -62,8 +62,12 @@ int fake_receive(struct ibv_qp *ibqp, const struct ibv_wc *wc)
 {
 	struct fake_request req = { .length = wc->byte_len };
 	struct fake_qp *qp = fake_object(ibqp->handle);
+	const struct fake_model *model = qp->model;
 
-	if (ibqp->srq || !qp->model->take_recv(&qp->rq, &req))
+	if (ibqp->srq && !model->take_srq_recv)
+		return EOPNOTSUPP;
+	if (ibqp->srq ? !model->take_srq_recv(fake_object(ibqp->srq->handle), &req) :
+			!model->take_recv(&qp->rq, &req))
 		return ENOBUFS;
 	complete(qp, qp->rq.cq, &req, wc);
 	return 0;

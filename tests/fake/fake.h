@@ -23,7 +23,7 @@ int fake_execute(struct ibv_qp *qp, enum ibv_wc_status status, uint8_t vendor_er
 /*
  * Complete the oldest posted receive request with the status, vendor_err,
  * byte_len, src_qp, slid and immediate data of wc. Returns 0, or ENOBUFS if
- * the QP's own receive queue is empty.
+ * none is posted. Only mlx5 takes one from an SRQ.
  */
 int fake_receive(struct ibv_qp *qp, const struct ibv_wc *wc);
 

@@ -57,6 +57,18 @@ static void create_qp(struct fake_command *cmd, struct fake_qp *qp)
 	out->bfreg_index = created++ % 2 ? 28 : 24;
 }
 
+static void create_srq(struct fake_command *cmd, struct fake_queue *srq, uint32_t max_sge)
+{
+	const struct mlx5_ib_create_srq *in = cmd->driver_in;
+
+	srq->entries = (void *)(uintptr_t)in->buf_addr;
+	srq->doorbell = (uint32_t *)(uintptr_t)in->db_addr;
+	/* An entry is the link and its scatter list, rounded up to a power of two. */
+	srq->entry_size = 2 * SEGMENT_SIZE;
+	while (srq->entry_size < (1 + max_sge) * SEGMENT_SIZE)
+		srq->entry_size *= 2;
+}
+
 static bool is_empty(const struct fake_queue *queue)
 {
 	return (uint16_t)be32toh(*queue->doorbell) == queue->consumed;
@@ -100,6 +112,19 @@ static bool take_recv(struct fake_queue *rq, struct fake_request *req)
 	return true;
 }
 
+static bool take_srq_recv(struct fake_queue *srq, struct fake_request *req)
+{
+	const struct mlx5_wqe_srq_next_seg *link =
+		srq->entries + (size_t)srq->next * srq->entry_size;
+
+	if (is_empty(srq))
+		return false;
+	req->index = srq->next;
+	srq->next = be16toh(link->next_wqe_index);
+	srq->consumed++;
+	return true;
+}
+
 static void write_cqe(void *entry, bool odd_lap, const struct fake_qp *qp,
 		      const struct fake_request *req, const struct ibv_wc *wc)
 {
@@ -130,7 +155,9 @@ const struct fake_model fake_mlx5 = {
 	.get_context = get_context,
 	.create_cq = create_cq,
 	.create_qp = create_qp,
+	.create_srq = create_srq,
 	.take_send = take_send,
 	.take_recv = take_recv,
+	.take_srq_recv = take_srq_recv,
 	.write_cqe = write_cqe,
 };

@@ -36,6 +36,7 @@ struct fake_queue {
 	uint32_t depth; /* a power of two */
 	uint32_t *doorbell;
 	uint16_t consumed;
+	uint16_t next; /* an SRQ's entries are in a list */
 	struct fake_cq *cq;
 };
 
@@ -68,10 +69,13 @@ struct fake_model {
 	/* Returns the size that the CQ reports to its user. */
 	uint32_t (*create_cq)(struct fake_command *cmd, struct fake_cq *cq, uint32_t cqe);
 	void (*create_qp)(struct fake_command *cmd, struct fake_qp *qp);
+	/* Optional, with take_srq_recv. */
+	void (*create_srq)(struct fake_command *cmd, struct fake_queue *srq, uint32_t max_sge);
 
 	/* These return false when the queue is empty. */
 	bool (*take_send)(struct fake_queue *sq, struct fake_request *req);
 	bool (*take_recv)(struct fake_queue *rq, struct fake_request *req);
+	bool (*take_srq_recv)(struct fake_queue *srq, struct fake_request *req);
 	/* odd_lap tells which pass over the CQ's ring the entry belongs to. */
 	void (*write_cqe)(void *entry, bool odd_lap, const struct fake_qp *qp,
 			  const struct fake_request *req, const struct ibv_wc *wc);

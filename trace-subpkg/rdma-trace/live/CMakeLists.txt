@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-rdma_trace_add(census.c kernel.c lease.c objects.c queues.c sheet.c slots.c target.c threads.c
-  ../../lib/describe.c ../../lib/live_layout.c)
+rdma_trace_add(census.c kernel.c lease.c objects.c queues.c sheet.c slots.c target.c
+  threads.c ../../lib/describe.c ../../lib/live_layout.c)
 if (TRACE_STANDALONE)
   return()
 endif()
@@ -13,6 +13,10 @@ if (has_ibv_buf)
   set(definitions MLX5_BUF_ADDRESS=ibv_buf.addr)
 else()
   set(definitions MLX5_BUF_ADDRESS=buf)
+endif()
+file(STRINGS "${PROJECT_SOURCE_DIR}/providers/mlx5/mlx5.h" has_bitmap REGEX "free_wqe_bitmap")
+if (has_bitmap)
+  list(APPEND definitions MLX5_SRQ_HAS_BITMAP)
 endif()
 
 include("${TRACE_DIR}/cmake/Decoders.cmake")

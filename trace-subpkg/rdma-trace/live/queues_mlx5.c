@@ -101,7 +101,7 @@ static bool receives(const struct target *target, uintptr_t address, bool detail
 	       read_counts(&rq, to);
 }
 
-/* Entries that are not posted are in a list. -1 if it does not end. */
+/* Entries that are ready to be posted are in a list. -1 if it does not end. */
 static int list_length(const struct target *target, const struct mlx5_srq *srq, int head, int tail)
 {
 	for (int length = 1; head >= 0 && length <= srq->max; length++) {
@@ -119,21 +119,39 @@ static int list_length(const struct target *target, const struct mlx5_srq *srq, 
 	return -1;
 }
 
+/* A polled entry is only marked, until the list runs out. -1 if the marks cannot be read. */
+static int count_marked(const struct target *target, const struct mlx5_srq *srq)
+{
+	int count = 0;
+
+#ifdef MLX5_SRQ_HAS_BITMAP
+	static unsigned long words[BITS_TO_LONGS(MOST_ENTRIES)];
+	size_t used = BITS_TO_LONGS(srq->max);
+
+	if (!target_read(target, (uintptr_t)srq->free_wqe_bitmap, words, used * sizeof(*words)))
+		return -1;
+	while (used--)
+		count += __builtin_popcountl(words[used]);
+#endif
+	return count;
+}
+
 static bool srq(const struct target *target, uintptr_t address, bool details, struct queue_look *to)
 {
 	struct mlx5_srq copy;
-	int unused, resting;
+	int unused, resting, marked;
 
 	if (!TARGET_GET(target, address - offsetof(struct mlx5_srq, vsrq), &copy) ||
-	    copy.max > MOST_ENTRIES || copy.wqe_shift < 0 || copy.wqe_shift > 16)
+	    copy.max <= 0 || copy.max > MOST_ENTRIES || copy.wqe_shift < 0 || copy.wqe_shift > 16)
 		return false;
 	unused = list_length(target, &copy, copy.head, copy.tail);
 	resting = copy.waitq_head < 0 ?
 			  0 :
 			  list_length(target, &copy, copy.waitq_head, copy.waitq_tail);
-	if (unused < 0 || resting < 0 || unused + resting > copy.max)
+	marked = count_marked(target, &copy);
+	if (unused < 0 || resting < 0 || marked < 0 || unused + resting + marked > copy.max)
 		return false;
-	to->count = copy.max - unused - resting;
+	to->count = copy.max - unused - resting - marked;
 	to->mark = (uint16_t)(copy.counter - to->count);
 	return true;
 }
