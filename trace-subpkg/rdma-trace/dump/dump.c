@@ -114,9 +114,11 @@ static void look_at_all(GPtrArray *all, bool spares_memory)
 		struct dumped *dumped = all->pdata[i];
 		g_auto(Fault) fault = {};
 
-		dumped->look.spares_memory = spares_memory;
 		dumped->errand.pid = -1;
-		if (dumped->sheet || start_look(dumped, &fault))
+		if (dumped->sheet)
+			continue;
+		dumped->look.spares_memory = spares_memory;
+		if (start_look(dumped, &fault))
 			continue;
 		if (!wants_all || process_still_runs(&dumped->look.target.status))
 			leave_out(&fault);
@@ -240,6 +242,8 @@ static int dump(char **operands)
 		save_begin(folder);
 		look_at_all(all, false);
 		look_at_all(all, true);
+		drop_the_empty(all);
+		add_kernel_views(all);
 		drop_the_empty(all);
 		if (!all->len) {
 			folder_abandon(folder);

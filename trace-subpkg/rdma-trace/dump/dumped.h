@@ -15,6 +15,12 @@ struct dumped {
 	GBytes *sheet;
 };
 
+/*
+ * kernel_views.c. Adds the kernel's objects to each sheet. A process that is only_if_used,
+ * and turns out to have no object, loses its rdma_core_dump:process.
+ */
+void add_kernel_views(const GPtrArray *all);
+
 /* save.c. Call before the first look. */
 void save_begin(const char *folder);
 /* Writes the trace and its notes. all holds struct dumped. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "look.h"
 
-#include "live/kernel.h"
 #include "live/queues.h"
 #include "live/threads.h"
 #include "read/catalogue.h"
@@ -84,7 +83,6 @@ void look_twice(FILE *sheet, int line, void *data)
 	struct queue_watch *watch;
 	GHashTable *before, *after;
 	int64_t start;
-	int in_kernel;
 
 	fclose(draft);
 	second = first;
@@ -104,12 +102,6 @@ void look_twice(FILE *sheet, int line, void *data)
 		why = "it ended, or ran another program, between the looks";
 	if (why)
 		g_ptr_array_add(missing, g_strconcat("its objects and queues, as ", why, NULL));
-	in_kernel = kernel_objects_add(target, after, why ? NULL : &second, sheet);
-	if (in_kernel < 0)
-		g_ptr_array_add(missing,
-				g_strdup("the kernel's view, as RDMA netlink does not answer"));
-	if (look->only_if_used && why && in_kernel <= 0 && !look->spares_memory)
-		return;
 	if (!process_refresh(&target->status))
 		target->status.state = 'X';
 	g_ptr_array_add(missing, NULL);

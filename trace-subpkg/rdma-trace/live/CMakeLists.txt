@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-rdma_trace_add(census.c kernel.c lease.c objects.c queues.c sheet.c slots.c target.c
+rdma_trace_add(census.c kernel.c lease.c netlink.c objects.c queues.c sheet.c slots.c target.c
   threads.c ../../lib/describe.c ../../lib/live_layout.c)
 if (TRACE_STANDALONE)
   return()

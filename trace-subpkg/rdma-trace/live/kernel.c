@@ -5,33 +5,20 @@
 #include <string.h>
 
 #include <infiniband/verbs.h>
-#include <netlink/msg.h>
-#include <netlink/netlink.h>
-#include <rdma/rdma_netlink.h>
 
-#include "read/catalogue.h"
-#include "system/namespaces.h"
-
-#define ATTR(name) RDMA_NLDEV_ATTR_##name
-
-struct query;
+#include "netlink.h"
+#include "ring/payload.h"
 
 struct kind {
-	int command, table;
-	void (*add)(struct query *query, struct nlattr **entry);
+	int table;
+	void (*add)(FILE *sheet, const char *device, struct nlattr **entry);
 };
 
-struct query {
-	struct nl_sock *socket;
-	GHashTable *threads;
-	/* "DEVICE NUMBER" of each QP that is known to be the target's. */
-	GHashTable *qps;
-	/* Names by index. */
-	GHashTable *devices;
-	const char *device;
+/* It points into the view's messages. */
+struct listed {
 	const struct kind *kind;
-	FILE *sheet;
-	int added;
+	const char *device;
+	struct nlattr *attributes;
 };
 
 static int64_t number(struct nlattr **entry, int name)
@@ -53,24 +40,15 @@ static char *qp_key(const char *device, int64_t qp_num)
 	return g_strdup_printf("%s %" G_GINT64_FORMAT, device, qp_num);
 }
 
-static bool is_targets(const struct query *query, struct nlattr **entry)
-{
-	g_autofree char *key = qp_key(query->device, number(entry, ATTR(RES_LQPN)));
-
-	return g_hash_table_contains(query->threads,
-				     GINT_TO_POINTER(number(entry, ATTR(RES_PID)))) ||
-	       g_hash_table_contains(query->qps, key);
-}
-
 static const char *label(enum event_id id, const char *field, int64_t value)
 {
 	return field_label(event_type_field(event_type(id), field), value);
 }
 
-static void add_qp(struct query *query, struct nlattr **entry)
+static void add_qp(FILE *sheet, const char *device, struct nlattr **entry)
 {
 	struct rdma_core_dump_kernel_qp e = {
-		.dev = query->device,
+		.dev = device,
 		.port_num = (int16_t)number(entry, ATTR(PORT_INDEX)),
 		.qp_num = number(entry, ATTR(RES_LQPN)),
 		.qp_type = label(EV(create_qp), "qp_type", number(entry, ATTR(RES_TYPE))),
@@ -80,20 +58,20 @@ static void add_qp(struct query *query, struct nlattr **entry)
 		.rq_psn = number(entry, ATTR(RES_RQ_PSN)),
 	};
 
-	sheet_add(query->sheet, EV_DUMP(kernel_qp), &e);
+	sheet_add(sheet, EV_DUMP(kernel_qp), &e);
 }
 
-static void add_cq(struct query *query, struct nlattr **entry)
+static void add_cq(FILE *sheet, const char *device, struct nlattr **entry)
 {
-	sheet_add(query->sheet, EV_DUMP(kernel_cq),
-		  &(struct rdma_core_dump_kernel_cq){ query->device, number(entry, ATTR(RES_CQN)),
+	sheet_add(sheet, EV_DUMP(kernel_cq),
+		  &(struct rdma_core_dump_kernel_cq){ device, number(entry, ATTR(RES_CQN)),
 						      number(entry, ATTR(RES_CQE)) });
 }
 
-static void add_mr(struct query *query, struct nlattr **entry)
+static void add_mr(FILE *sheet, const char *device, struct nlattr **entry)
 {
-	sheet_add(query->sheet, EV_DUMP(kernel_mr),
-		  &(struct rdma_core_dump_kernel_mr){ query->device, number(entry, ATTR(RES_MRN)),
+	sheet_add(sheet, EV_DUMP(kernel_mr),
+		  &(struct rdma_core_dump_kernel_mr){ device, number(entry, ATTR(RES_MRN)),
 						      number(entry, ATTR(RES_MRLEN)),
 						      number(entry, ATTR(RES_LKEY)),
 						      number(entry, ATTR(RES_RKEY)) });
@@ -110,7 +88,7 @@ static char *address_text(const struct nlattr *attribute)
 				   g_strdup_printf("%s:%s", host, port);
 }
 
-static void add_cm_id(struct query *query, struct nlattr **entry)
+static void add_cm_id(FILE *sheet, const char *device, struct nlattr **entry)
 {
 	/* The kernel's enum rdma_cm_state, which no header for programs has. */
 	static const char *const states[] = { "IDLE",		"ADDR_QUERY",	  "ADDR_RESOLVED",
@@ -121,101 +99,136 @@ static void add_cm_id(struct query *query, struct nlattr **entry)
 	g_autofree char *destination = address_text(entry[ATTR(RES_DST_ADDR)]);
 	uint64_t state = number(entry, ATTR(RES_STATE));
 
-	sheet_add(query->sheet, EV_DUMP(cm_id),
+	sheet_add(sheet, EV_DUMP(cm_id),
 		  &(struct rdma_core_dump_cm_id){
-			  query->device, (int16_t)number(entry, ATTR(PORT_INDEX)),
+			  device, (int16_t)number(entry, ATTR(PORT_INDEX)),
 			  number(entry, ATTR(RES_LQPN)),
 			  state < G_N_ELEMENTS(states) ? states[state] : NULL, source,
 			  destination });
 }
 
 static const struct kind kinds[] = {
-	{ RDMA_NLDEV_CMD_RES_QP_GET, ATTR(RES_QP), add_qp },
-	{ RDMA_NLDEV_CMD_RES_CQ_GET, ATTR(RES_CQ), add_cq },
-	{ RDMA_NLDEV_CMD_RES_MR_GET, ATTR(RES_MR), add_mr },
-	{ RDMA_NLDEV_CMD_RES_CM_ID_GET, ATTR(RES_CM_ID), add_cm_id },
+	{ ATTR(RES_QP), add_qp },
+	{ ATTR(RES_CQ), add_cq },
+	{ ATTR(RES_MR), add_mr },
+	{ ATTR(RES_CM_ID), add_cm_id },
 };
 
-static int on_message(struct nl_msg *message, void *data)
+/* Takes over key. */
+static void index_under(GHashTable *table, void *key, const struct listed *object)
 {
-	struct nlattr *top[ATTR(MAX) + 1], *entry[ATTR(MAX) + 1], *nested;
-	struct query *query = data;
+	GArray *objects = g_hash_table_lookup(table, key);
+
+	objects = objects ? g_array_ref(objects) : g_array_new(false, false, sizeof(*object));
+	g_hash_table_insert(table, key, g_array_append_vals(objects, object, 1));
+}
+
+static void index_object(struct kernel_view *view, struct listed object)
+{
+	struct nlattr *entry[ATTR(MAX) + 1];
+
+	if (nla_parse_nested(entry, ATTR(MAX), object.attributes, NULL))
+		return;
+	index_under(view->by_thread, GINT_TO_POINTER(number(entry, ATTR(RES_PID))), &object);
+	if (entry[ATTR(RES_LQPN)])
+		index_under(view->by_qp, qp_key(object.device, number(entry, ATTR(RES_LQPN))),
+			    &object);
+}
+
+static void index_message(struct kernel_view *view, struct nlmsghdr *header)
+{
+	struct nlattr *top[ATTR(MAX) + 1], *nested;
 	int left;
 
-	if (nlmsg_parse(nlmsg_hdr(message), 0, top, ATTR(MAX), NULL))
-		return NL_SKIP;
-	if (!query->kind && top[ATTR(DEV_NAME)])
-		g_hash_table_insert(query->devices, GINT_TO_POINTER(number(top, ATTR(DEV_INDEX))),
-				    g_strdup(nla_get_string(top[ATTR(DEV_NAME)])));
-	if (!query->kind || !top[query->kind->table])
-		return NL_OK;
-	nla_for_each_nested(nested, top[query->kind->table],
-			    left) if (!nla_parse_nested(entry, ATTR(MAX), nested, NULL) &&
-				      is_targets(query, entry))
-	{
-		query->kind->add(query, entry);
-		query->added++;
+	if (nlmsg_parse(header, 0, top, ATTR(MAX), NULL) || !top[ATTR(DEV_NAME)])
+		return;
+	for (const struct kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+		struct listed object = { kind, nla_get_string(top[ATTR(DEV_NAME)]) };
+
+		if (!top[kind->table])
+			continue;
+		nla_for_each_nested(nested, top[kind->table], left)
+		{
+			object.attributes = nested;
+			index_object(view, object);
+		}
 	}
-	return NL_OK;
 }
 
-static bool ask(struct query *query, int command, int device)
+static void note_failure(struct kernel_view *view, const struct list_failure *failure)
 {
-	struct nl_msg *message =
-		nlmsg_alloc_simple(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), NLM_F_DUMP);
-	bool sent = message && (device < 0 || !nla_put_u32(message, ATTR(DEV_INDEX), device)) &&
-		    nl_send_auto(query->socket, message) >= 0;
-
-	nlmsg_free(message);
-	return sent && nl_recvmsgs_default(query->socket) >= 0;
-}
-
-static int connect_socket(void *socket)
-{
-	return nl_connect(socket, NETLINK_RDMA);
-}
-
-static bool ask_all(const struct target *target, struct query *query)
-{
-	GHashTableIter devices;
-	void *index, *name;
-	bool whole = true;
-
-	/* Where we may not enter, devices are most often shared by all namespaces. */
-	if (in_network_of(target->folder, connect_socket, query->socket) < 0 &&
-	    connect_socket(query->socket) < 0)
-		return false;
-	nl_socket_disable_auto_ack(query->socket);
-	/* The kernel walks its table from the start for each read, so reads are large. */
-	nl_socket_set_msg_buf_size(query->socket, 32768);
-	nl_socket_modify_cb(query->socket, NL_CB_VALID, NL_CB_CUSTOM, on_message, query);
-	if (!ask(query, RDMA_NLDEV_CMD_GET, -1))
-		return false;
-	g_hash_table_iter_init(&devices, query->devices);
-	while (g_hash_table_iter_next(&devices, &index, &name)) {
-		query->device = name;
-		for (query->kind = kinds; query->kind < kinds + G_N_ELEMENTS(kinds); query->kind++)
-			whole &= ask(query, query->kind->command, GPOINTER_TO_INT(index));
+	if (!*failure->device) {
+		g_ptr_array_add(view->missing,
+				g_strdup("the kernel's view, as RDMA netlink does not answer"));
+		return;
 	}
-	return whole;
+	view->is_cut = true;
+	g_ptr_array_add(view->missing,
+			g_strdup_printf("some of the kernel's %s on %s, as their list broke off (%s)",
+					failure->objects, failure->device,
+					failure->error ? g_strerror(failure->error) : "no answer"));
 }
 
-int kernel_objects_add(const struct target *target, GHashTable *threads,
-		       const struct live_objects *objects, FILE *sheet)
+void kernel_view_init(struct kernel_view *view, GBytes *messages, bool whole)
 {
-	g_autoptr(GHashTable) qps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GHashTable) devices = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	struct query query = { nl_socket_alloc(), threads, qps, devices, .sheet = sheet };
-	bool whole;
+	struct nlmsghdr *header = (void *)g_bytes_get_data(messages, NULL);
+	int left = (int)MIN(g_bytes_get_size(messages), INT_MAX);
 
-	for (guint i = 0; objects && i < objects->queues->len; i++) {
-		const struct live_queue *queue =
-			&g_array_index(objects->queues, struct live_queue, i);
+	*view = (struct kernel_view){
+		.messages = messages,
+		.by_thread = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+		.by_qp = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					       (GDestroyNotify)g_array_unref),
+		.missing = g_ptr_array_new_with_free_func(g_free),
+		.is_cut = !whole,
+	};
+	for (; nlmsg_ok(header, left); header = nlmsg_next(header, &left))
+		if (header->nlmsg_type == LIST_FAILED)
+			note_failure(view, (struct list_failure *)header);
+		else
+			index_message(view, header);
+	if (!whole)
+		g_ptr_array_add(view->missing,
+				g_strdup("some of the kernel's view, as it was not listed in time"));
+}
 
-		if (queue->kind == LIVE_QP)
-			g_hash_table_add(qps, qp_key(queue->device->name, queue->qp_num));
+void kernel_view_clear(struct kernel_view *view)
+{
+	g_ptr_array_unref(view->missing);
+	g_hash_table_unref(view->by_qp);
+	g_hash_table_unref(view->by_thread);
+	g_bytes_unref(view->messages);
+}
+
+static const GArray *objects_of(const struct kernel_view *view, const struct drained *event)
+{
+	g_autofree char *key = NULL;
+
+	if (event->id == EV_DUMP(thread))
+		return g_hash_table_lookup(view->by_thread,
+					   GINT_TO_POINTER(payload_number(event, "thread")));
+	if (event->id != EV(live_qp))
+		return NULL;
+	key = qp_key(payload_text(event, "dev"), payload_number(event, "qp_num"));
+	return g_hash_table_lookup(view->by_qp, key);
+}
+
+unsigned int kernel_objects_add(const struct kernel_view *view, GBytes *own, FILE *sheet)
+{
+	g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
+	struct nlattr *entry[ATTR(MAX) + 1];
+	struct drained event;
+
+	for (size_t at = 0; sheet_next(own, &at, &event);) {
+		const GArray *objects = objects_of(view, &event);
+
+		for (guint i = 0; objects && i < objects->len; i++) {
+			const struct listed *object = &g_array_index(objects, struct listed, i);
+
+			if (g_hash_table_add(added, object->attributes) &&
+			    !nla_parse_nested(entry, ATTR(MAX), object->attributes, NULL))
+				object->kind->add(sheet, object->device, entry);
+		}
 	}
-	whole = query.socket && ask_all(target, &query);
-	nl_socket_free(query.socket);
-	return whole ? query.added : -1;
+	return g_hash_table_size(added);
 }

@@ -1,16 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What the kernel knows of a target's RDMA objects, through netlink. */
+/* What the kernel knows of the RDMA objects in a network namespace, and whose they are. */
 #ifndef RDMA_TRACE_LIVE_KERNEL_H
 #define RDMA_TRACE_LIVE_KERNEL_H
 
-#include "objects.h"
+#include "sheet.h"
+
+struct kernel_view {
+	/* The results of netlink_list(), and its objects by their thread and by their QP. */
+	GBytes *messages;
+	GHashTable *by_thread, *by_qp;
+	/* What it lacks, and why. */
+	GPtrArray *missing;
+	/* The kernel has RDMA devices, but did not list all their objects. */
+	bool is_cut;
+};
+
+/* Takes over messages. whole is false if the list was not done in time. */
+void kernel_view_init(struct kernel_view *view, GBytes *messages, bool whole);
+void kernel_view_clear(struct kernel_view *view);
 
 /*
- * The kernel names the thread that made an object, and none once that has ended. So a QP is
- * the target's if its thread is a key of threads, or if objects, which may be NULL, has it.
- * Returns how many objects it added, or -1 if the kernel does not tell.
+ * Adds the objects of the process whose events are in own, and returns how many. The kernel
+ * names the thread that made an object, and none once that has ended. So a QP is the
+ * process's too if it is among its live objects.
  */
-int kernel_objects_add(const struct target *target, GHashTable *threads,
-		       const struct live_objects *objects, FILE *sheet);
+unsigned int kernel_objects_add(const struct kernel_view *view, GBytes *own, FILE *sheet);
 
 #endif

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The kernel lists the objects of all processes at once, so each namespace is asked once. */
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "dumped.h"
+#include "live/kernel.h"
+#include "live/netlink.h"
+#include "ring/payload.h"
+
+#define PATIENCE_US (10 * G_TIME_SPAN_SECOND)
+
+struct network {
+	ino_t inode;
+	/* Of struct dumped. */
+	GPtrArray *members;
+	struct errand errand;
+};
+
+static pid_t pid_of(const struct dumped *dumped)
+{
+	return dumped->look.target.status.pid;
+}
+
+static void join_network(GArray *networks, struct dumped *dumped)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/ns/net", pid_of(dumped));
+	struct stat about;
+	guint i = 0;
+
+	if (stat(path, &about))
+		about.st_ino = 0;
+	while (i < networks->len && g_array_index(networks, struct network, i).inode != about.st_ino)
+		i++;
+	if (i == networks->len)
+		g_array_append_vals(networks, &(struct network){ about.st_ino, g_ptr_array_new() },
+				    1);
+	g_ptr_array_add(g_array_index(networks, struct network, i).members, dumped);
+}
+
+/* Writes the event of the process anew, with what the view lacks. */
+static void add_process(FILE *sheet, const struct drained *process, const struct kernel_view *view)
+{
+	const char *own = payload_text(process, "missing");
+	g_autoptr(GString) missing = g_string_new(g_str_equal(own, RDMA_ABSENT_TEXT) ? "" : own);
+
+	for (guint i = 0; i < view->missing->len; i++)
+		g_string_append_printf(missing, "%s%s", missing->len ? "; " : "",
+				       (char *)view->missing->pdata[i]);
+	sheet_add(sheet, EV_DUMP(process),
+		  &(struct rdma_core_dump_process){
+			  .pid = (int32_t)payload_number(process, "pid"),
+			  .procname = payload_text(process, "procname"),
+			  .state = payload_text(process, "state"),
+			  .threads = (int32_t)payload_number(process, "threads"),
+			  .pause_ns = payload_number(process, "pause_ns"),
+			  .cpu_ns = payload_number(process, "cpu_ns"),
+			  .changes = payload_number(process, "changes"),
+			  .missing = missing->str });
+}
+
+static void add_view(struct dumped *dumped, const struct kernel_view *view)
+{
+	g_autoptr(GBytes) own = g_steal_pointer(&dumped->sheet);
+	size_t size, last = 0;
+	struct drained process;
+	char *bytes;
+	FILE *sheet = open_memstream(&bytes, &size);
+	bool may_be_used;
+
+	/* The event of the process stays the last. */
+	for (size_t at = 0; sheet_next(own, &at, &process) && process.id != EV_DUMP(process);)
+		last = at;
+	fwrite(g_bytes_get_data(own, NULL), last, 1, sheet);
+	may_be_used = kernel_objects_add(view, own, sheet) || view->is_cut ||
+		      dumped->look.spares_memory || payload_number(&process, "changes") >= 0;
+	if (may_be_used || !dumped->look.only_if_used)
+		add_process(sheet, &process, view);
+	fclose(sheet);
+	dumped->sheet = g_bytes_new_with_free_func(bytes, size, free, bytes);
+}
+
+void add_kernel_views(const GPtrArray *all)
+{
+	g_autoptr(GArray) networks = g_array_new(false, false, sizeof(struct network));
+	int64_t deadline;
+
+	for (guint i = 0; i < all->len; i++)
+		join_network(networks, all->pdata[i]);
+	for (guint i = 0; i < networks->len; i++) {
+		struct network *network = &g_array_index(networks, struct network, i);
+		struct errand_work work = { netlink_list,
+					    GINT_TO_POINTER(pid_of(network->members->pdata[0])) };
+		g_auto(Fault) fault = {};
+
+		if (!errand_start(&network->errand, &work, &fault))
+			fault_print(&fault, "cannot ask the kernel");
+	}
+	deadline = g_get_monotonic_time() + PATIENCE_US;
+	for (guint i = 0; i < networks->len; i++) {
+		struct network *network = &g_array_index(networks, struct network, i);
+		struct kernel_view view;
+		bool whole = false;
+		GBytes *messages = network->errand.pid > 0 ?
+					   errand_finish(&network->errand, deadline, &whole) :
+					   g_bytes_new(NULL, 0);
+
+		kernel_view_init(&view, messages, whole);
+		for (guint j = 0; j < network->members->len; j++)
+			add_view(network->members->pdata[j], &view);
+		kernel_view_clear(&view);
+		g_ptr_array_unref(network->members);
+	}
+}
