@@ -216,7 +216,7 @@ static int judge(char *folder, const GPtrArray *all)
 	if (!as_json)
 		print_overview(all);
 	status = explain_traces((char *[]){ folder, NULL }, as_json);
-	if (!as_json)
+	if (!as_json && status != EXIT_TROUBLE)
 		printf("The dump is in %s.\n", safe);
 	return status ?: is_partial ? EXIT_TROUBLE : 0;
 }
@@ -251,6 +251,11 @@ static int dump(char **operands)
 		}
 		if (save_dump(folder, all, &fault))
 			return judge(folder, all);
+		/* A verdict on a part could be false, but what was seen is still of use. */
+		folder_abandon(folder);
+		if (!as_json)
+			print_overview(all);
+		fflush(stdout);
 	}
 	fault_print(&fault, "cannot dump");
 	return EXIT_TROUBLE;

@@ -23,7 +23,7 @@ void add_kernel_views(const GPtrArray *all);
 
 /* save.c. Call before the first look. */
 void save_begin(const char *folder);
-/* Writes the trace and its notes. all holds struct dumped. */
+/* Writes the trace and its notes. all holds struct dumped. False if any part is missing. */
 bool save_dump(const char *folder, const GPtrArray *all, struct fault *fault);
 
 /* overview.c. A few lines on what each process has and does. */

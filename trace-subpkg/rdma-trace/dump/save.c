@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "dumped.h"
+#include "read/notes.h"
 #include "record/collector.h"
 #include "record/notes.h"
 #include "record/ring_notes.h"
@@ -77,6 +78,23 @@ static void add_process(struct store *store, const struct dumped *dumped, int64_
 	}
 }
 
+static bool cannot_write(const char *folder, const char *cause, struct fault *fault)
+{
+	return fault_set(fault, "Make room there, or name another folder with -o.",
+			 "cannot write to %s: %s", folder, cause);
+}
+
+/* They hold the ranks and the ports' counters, on which the verdict depends. */
+static bool notes_are_saved(const char *folder)
+{
+	g_autofree char *path = g_build_filename(folder, NOTES_NAME, NULL);
+	struct json_object *notes = json_object_from_file(path);
+	bool saved = notes_text(notes, "ended");
+
+	json_object_put(notes);
+	return saved;
+}
+
 bool save_dump(const char *folder, const GPtrArray *all, struct fault *fault)
 {
 	g_autofree char *inside = g_build_filename(folder, STORE_FOLDER, NULL);
@@ -95,16 +113,17 @@ bool save_dump(const char *folder, const GPtrArray *all, struct fault *fault)
 	store = store_new(&(struct store_options){
 		.folder = inside, .declared = declared, .state = state_new() });
 	if (!store)
-		return fault_set(fault, "Make room there, or name another folder with -o.",
-				 "cannot write to %s: %s", folder, g_strerror(errno));
+		return cannot_write(folder, g_strerror(errno), fault);
 	for (guint i = 0; i < past->len; i++)
 		add(store, &g_array_index(past, struct drained, i), &tally);
 	for (guint i = 0; i < all->len; i++)
 		add_process(store, all->pdata[i], &time, &tally);
 	store_finish(store, time + 1, &totals);
 	store_free(store);
+	if (totals.error)
+		return cannot_write(folder, g_strerror(totals.error), fault);
 	ring_notes_set(&plan, folder, &totals, &tally);
 	notes_end(-1);
 	notes_save();
-	return true;
+	return notes_are_saved(folder) || cannot_write(folder, NOTES_NAME " is missing", fault);
 }
