@@ -3,9 +3,10 @@
 import re
 import signal
 
-from lib.dump import Dump
+from lib.dump import Dump, netlink_faults
 from lib.readers import explain
 from lib.record import Record
+from lib.steps import Steps
 from lib.top import sample
 from lib.util import wait_until
 
@@ -80,6 +81,30 @@ def test_without_the_library_the_kernel_tells(guest):
     assert (dump.one("kernel_qp")["qp_num"], dump.one("kernel_qp")["dest_qp_num"]) == (theirs, ours)
     assert dump.one("kernel_mr")["length"] == 4096 and dump.one("kernel_cq")
     assert "1 QP, 1 CQ, 1 MR" in dump.text and "not loaded the trace library" in dump.text
+
+
+def test_a_peer_that_the_device_has_failed(guest):
+    """It has no receive either, but that is not why the message waits."""
+    program = Steps(guest, "failed-peer", "stuck-send", pauses=1)
+    dump = Dump(guest, program.job.pid)
+    numbers = program.finish()
+    assert {qp["qp_num"]: qp["qp_state"] for qp in dump.trace.named("kernel_qp")} == {
+        numbers["sender"]: "IBV_QPS_RTS", numbers["receiver"]: "IBV_QPS_ERR"}
+    assert f"QP {numbers['receiver']} on rxe0 is in the error state" in dump.text
+    [found] = explain(dump.folder)["findings"]
+    assert found["cause"] == "peer-qp-missing" and "ERR" in found["summary"]
+
+
+def test_the_kernel_is_asked_once_and_a_list_that_breaks_off_is_named(guest):
+    programs = [Steps(guest, "connect pause") for _ in range(2)]
+    env = netlink_faults(guest, "cut")
+    dump = Dump(guest, *(program.job.pid for program in programs), env=env)
+    assert env["NETLINK_LOG"].read_text() == "QPs\n"
+    assert dump.trace.named("process").column("missing") == [
+        "some of the kernel's QPs on rxe0, as their list broke off (Function not implemented)"] * 2
+    assert dump.trace.named("kernel_qp").column("qp_num") == dump.trace.named("live_qp").column(
+        "qp_num")
+    assert len(dump.trace.named("kernel_mr")) == 2
 
 
 def test_yama_is_named(guest):

@@ -4,13 +4,19 @@ import functools
 import json
 import os
 import shutil
+import uuid
 from typing import Any
 
 from . import ctf
 from .machine import Machine
 from .record import Puppet, Record
 from .top import sample
+from .util import TOP, run, wait_until
 
+# Runs a command where the administrator has forbidden attaching.
+NO_ATTACH = ["unshare", "--mount", "sh", "-c", "mount -t tmpfs none /mnt; cp -a /etc/passwd /mnt;"
+             "mkdir /mnt/rdma-core-trace; touch /mnt/rdma-core-trace/no-attach;"
+             'mount --bind /mnt /etc; exec "$@"', "sh"]
 # A puppet ends when its pipe is collected.
 _alive: list[Puppet] = []
 
@@ -23,6 +29,24 @@ def started(machine: Machine, endpoint: str = "mlx5_0", *commands: str, before: 
     _alive.append(puppet)
     puppet.do(*commands)
     return puppet
+
+
+def crowd(machine: Machine, count: int) -> str:
+    """Starts that many idle fake-verbs, and returns the Slurm job that they are in."""
+    job, folder = str(uuid.uuid4().int % 10**9), machine.mkdtemp("crowd")
+    os.mkfifo(folder / "orders")
+    all_of_them = machine.start(f"for i in $(seq {count}); do fake-verbs mlx5_0 <>{folder}/orders &"
+                                " done; wait", env={"SLURM_JOB_ID": job})
+    wait_until(lambda: all_of_them.stdout.count("\n") == count, "all to open their device")
+    return job
+
+
+def netlink_faults(machine: Machine, fault: str) -> dict[str, Any]:
+    """The variables that put netlink_faults.c between rdma-trace and the kernel."""
+    folder = machine.mkdtemp("netlink")
+    run("gcc", "-shared", "-fPIC", "-o", folder / "faults.so", TOP / "tests/lib/netlink_faults.c")
+    return {"LD_PRELOAD": folder / "faults.so", "NETLINK_FAULT": fault,
+            "NETLINK_LOG": folder / "log"}
 
 
 class Dump:

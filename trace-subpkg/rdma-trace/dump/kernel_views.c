@@ -30,7 +30,8 @@ static void join_network(GArray *networks, struct dumped *dumped)
 
 	if (stat(path, &about))
 		about.st_ino = 0;
-	while (i < networks->len && g_array_index(networks, struct network, i).inode != about.st_ino)
+	while (i < networks->len &&
+	       g_array_index(networks, struct network, i).inode != about.st_ino)
 		i++;
 	if (i == networks->len)
 		g_array_append_vals(networks, &(struct network){ about.st_ino, g_ptr_array_new() },

@@ -71,10 +71,9 @@ static void add_cq(FILE *sheet, const char *device, struct nlattr **entry)
 static void add_mr(FILE *sheet, const char *device, struct nlattr **entry)
 {
 	sheet_add(sheet, EV_DUMP(kernel_mr),
-		  &(struct rdma_core_dump_kernel_mr){ device, number(entry, ATTR(RES_MRN)),
-						      number(entry, ATTR(RES_MRLEN)),
-						      number(entry, ATTR(RES_LKEY)),
-						      number(entry, ATTR(RES_RKEY)) });
+		  &(struct rdma_core_dump_kernel_mr){
+			  device, number(entry, ATTR(RES_MRN)), number(entry, ATTR(RES_MRLEN)),
+			  number(entry, ATTR(RES_LKEY)), number(entry, ATTR(RES_RKEY)) });
 }
 
 static char *address_text(const struct nlattr *attribute)
@@ -99,12 +98,12 @@ static void add_cm_id(FILE *sheet, const char *device, struct nlattr **entry)
 	g_autofree char *destination = address_text(entry[ATTR(RES_DST_ADDR)]);
 	uint64_t state = number(entry, ATTR(RES_STATE));
 
-	sheet_add(sheet, EV_DUMP(cm_id),
-		  &(struct rdma_core_dump_cm_id){
-			  device, (int16_t)number(entry, ATTR(PORT_INDEX)),
-			  number(entry, ATTR(RES_LQPN)),
-			  state < G_N_ELEMENTS(states) ? states[state] : NULL, source,
-			  destination });
+	sheet_add(
+		sheet, EV_DUMP(cm_id),
+		&(struct rdma_core_dump_cm_id){ device, (int16_t)number(entry, ATTR(PORT_INDEX)),
+						number(entry, ATTR(RES_LQPN)),
+						state < G_N_ELEMENTS(states) ? states[state] : NULL,
+						source, destination });
 }
 
 static const struct kind kinds[] = {
@@ -163,10 +162,11 @@ static void note_failure(struct kernel_view *view, const struct list_failure *fa
 		return;
 	}
 	view->is_cut = true;
-	g_ptr_array_add(view->missing,
-			g_strdup_printf("some of the kernel's %s on %s, as their list broke off (%s)",
-					failure->objects, failure->device,
-					failure->error ? g_strerror(failure->error) : "no answer"));
+	g_ptr_array_add(
+		view->missing,
+		g_strdup_printf("some of the kernel's %s on %s, as their list broke off (%s)",
+				failure->objects, failure->device,
+				failure->error ? g_strerror(failure->error) : "no answer"));
 }
 
 void kernel_view_init(struct kernel_view *view, GBytes *messages, bool whole)
@@ -188,8 +188,9 @@ void kernel_view_init(struct kernel_view *view, GBytes *messages, bool whole)
 		else
 			index_message(view, header);
 	if (!whole)
-		g_ptr_array_add(view->missing,
-				g_strdup("some of the kernel's view, as it was not listed in time"));
+		g_ptr_array_add(
+			view->missing,
+			g_strdup("some of the kernel's view, as it was not listed in time"));
 }
 
 void kernel_view_clear(struct kernel_view *view)
