@@ -99,7 +99,8 @@ static bool start_look(struct dumped *dumped, struct fault *fault)
 							      { target->folder, target->memory } },
 				       fault);
 	else if (!process_still_runs(&chosen))
-		fault_set(fault, "Dump it sooner, or record it.", "process %d has ended", chosen.pid);
+		fault_set(fault, "Dump it sooner, or record it.", "process %d has ended",
+			  chosen.pid);
 	target_close(target);
 	target->status = chosen;
 	return started;

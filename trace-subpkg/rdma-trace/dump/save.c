@@ -89,7 +89,7 @@ static bool notes_are_saved(const char *folder)
 {
 	g_autofree char *path = g_build_filename(folder, NOTES_NAME, NULL);
 	struct json_object *notes = json_object_from_file(path);
-	bool saved = notes_text(notes, "ended");
+	bool saved = *notes_text(notes, "ended");
 
 	json_object_put(notes);
 	return saved;
