@@ -57,6 +57,20 @@ void count_error(struct counters_slot *slot, uint64_t wr_id, uint32_t status, ui
 	store(&errors->status, status);
 }
 
+/*
+ * On EFA's SRD a send that finds no receive is routine, and the QP goes on. Another driver's
+ * QP flushes the rest, which comes here too.
+ */
+void count_failure(struct qp_counters *qp, enum ibv_wc_status status)
+{
+	if (qp->qp_type != IBV_QPT_DRIVER || status != IBV_WC_RNR_RETRY_EXC_ERR) {
+		store(&qp->failed, 1);
+		return;
+	}
+	counter_add(LANE_SHARED, &qp->abandoned_sends, 1);
+	store(&qp->timed_send, 0);
+}
+
 void count_abandoned(struct qp_counters *qp)
 {
 	uint64_t receives = counter_read(&qp->posted_receives[LANE_OWNED]) +

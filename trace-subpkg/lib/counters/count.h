@@ -54,6 +54,7 @@ static inline int count_lane(uint64_t *owner)
 void count_time_send(struct qp_counters *qp, uint64_t place);
 void count_timed_completion(struct qp_counters *qp);
 void count_error(struct counters_slot *slot, uint64_t wr_id, uint32_t status, uint32_t vendor_err);
+void count_failure(struct qp_counters *qp, enum ibv_wc_status status);
 void count_reset(struct qp_counters *qp);
 /* Stops waiting for what is outstanding. */
 void count_abandoned(struct qp_counters *qp);

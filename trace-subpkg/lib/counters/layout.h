@@ -81,7 +81,7 @@ struct qp_counters {
 	uint64_t latency[COUNTERS_BUCKETS];
 	uint64_t latency_sum;
 
-	/* What will never complete, because the QP was reset. */
+	/* What will never succeed, because the QP was reset or the send was refused. */
 	uint64_t abandoned_sends, abandoned_receives;
 	uint64_t requests_at_reset, signalled_at_reset;
 	/* From an error until a reset, nothing tells sends from receives. */

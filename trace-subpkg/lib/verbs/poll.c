@@ -74,7 +74,7 @@ static __attribute__((noinline)) void count(const struct cq *cq, const struct ib
 	count_error(cq->slot, wc->wr_id, wc->status, wc->vendor_err);
 	if (qp) {
 		count_error(qp, wc->wr_id, wc->status, wc->vendor_err);
-		__atomic_store_n(&qp->qp.failed, 1, __ATOMIC_RELAXED);
+		count_failure(&qp->qp, wc->status);
 	}
 }
 
