@@ -22,6 +22,8 @@ struct queue_look {
 	int64_t length;
 	/* Of the first completion. */
 	int16_t failed;
+	/* The device has written to this CQ, and verbs have taken nothing from it. */
+	bool is_untouched;
 };
 
 /* Each takes the address of the program's object. False if its queue cannot be told. */
@@ -37,6 +39,9 @@ struct decoder {
 	/* May be NULL. */
 	bool (*srq)(const struct target *target, uintptr_t srq, bool details,
 		    struct queue_look *to);
+	/* Unless until_polled: calls see() for each completion of a send that is in the CQ. */
+	bool (*unpolled_sends)(const struct target *target, uintptr_t cq,
+			       void (*see)(uint32_t qp_num, void *data), void *data);
 };
 
 extern const struct decoder efa_decoder, mlx5_decoder, rxe_decoder;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include <trace-subpkg/lib/describe.h>
+#include <trace-subpkg/lid.h>
 
 #define TRIES 4
 #define MOST_PORTS 256
@@ -149,6 +150,29 @@ static void list_device(struct reader *r, const struct entry *entry,
 	g_hash_table_insert(r->objects->devices, (void *)entry->slot.value, device);
 }
 
+static bool is_own(const struct reader *r, int64_t id)
+{
+	return !r->root.forked_by || (uint64_t)id - (uint64_t)r->root.id_base <= UINT32_MAX;
+}
+
+static struct qp_setup setup_of(const struct copy *copy)
+{
+	const struct qp_state *state = &copy->as.qp.state;
+	const struct ibv_ah_attr *path = &state->attr.ah_attr;
+	bool has_path = state->attr_mask & IBV_QP_AV;
+	struct qp_setup setup = {
+		.type = copy->as.qp.e.qp_type,
+		.state = state->attr.qp_state,
+		.peer_qp_num =
+			OR_ABSENT(state->attr_mask & IBV_QP_DEST_QPN, state->attr.dest_qp_num),
+		.peer_lid = OR_ABSENT(has_path, peer_lid(path->dlid, state->source.type)),
+	};
+
+	if (has_path && path->is_global)
+		memcpy(setup.peer_gid, &path->grh.dgid, sizeof(setup.peer_gid));
+	return setup;
+}
+
 static void list_object(struct reader *r, const struct entry *entry, const struct copy *copy,
 			const struct live_device *device)
 {
@@ -165,11 +189,13 @@ static void list_object(struct reader *r, const struct entry *entry, const struc
 		queue.send_cq = qp->send_cq;
 		queue.recv_cq = qp->recv_cq;
 		queue.srq = qp->srq;
+		queue.setup = setup_of(copy);
 	} else if (entry->kind == OBJECT_CQ || entry->kind == OBJECT_SRQ) {
 		queue.kind = entry->kind == OBJECT_CQ ? LIVE_CQ : LIVE_SRQ;
 	} else {
 		return;
 	}
+	queue.is_parents = r->objects->is_forked && !is_own(r, entry->id);
 	g_array_append_val(r->objects->queues, queue);
 }
 
@@ -195,12 +221,13 @@ static bool read_object(struct reader *r, const struct entry *entry, FILE *sheet
 			return true;
 		device = g_hash_table_lookup(r->objects->devices, copy.object.device);
 		rewind(r->draft);
-		is_good =
-			(device || entry->kind == OBJECT_DEVICE) && draft_object(r, &copy, device);
+		is_good = (device || entry->kind == OBJECT_DEVICE) &&
+			  (!sheet || draft_object(r, &copy, device));
 		if (!TARGET_GET(r->target, entry->slot.value, &after) || !is_entry(&after, entry))
 			return true;
 		if (is_good && after.sequence == before && !(before & 1) && !fflush(r->draft)) {
-			fwrite(r->drafted, r->drafted_size, 1, sheet);
+			if (sheet)
+				fwrite(r->drafted, r->drafted_size, 1, sheet);
 			list_object(r, entry, &copy, device);
 			return true;
 		}
@@ -276,11 +303,6 @@ static GArray *read_entries(struct reader *r)
 	}
 	g_array_sort(entries, compare_entries);
 	return is_read ? g_steal_pointer(&entries) : NULL;
-}
-
-static bool is_own(const struct reader *r, int64_t id)
-{
-	return !r->root.forked_by || (uint64_t)id - (uint64_t)r->root.id_base <= UINT32_MAX;
 }
 
 /* While the parent runs, the QPs that came with the fork are its to answer for. */

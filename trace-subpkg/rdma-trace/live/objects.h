@@ -17,6 +17,13 @@ enum live_queue_kind {
 	LIVE_QP
 };
 
+/* What the program last set in a QP. A number of its peer may be RDMA_ABSENT. */
+struct qp_setup {
+	uint32_t type, state;
+	int32_t peer_qp_num, peer_lid;
+	uint8_t peer_gid[16];
+};
+
 /* An object that has queues. */
 struct live_queue {
 	enum live_queue_kind kind;
@@ -24,9 +31,12 @@ struct live_queue {
 	uintptr_t address;
 	int64_t id;
 	const struct live_device *device;
+	/* It came with a fork, and the parent still runs. */
+	bool is_parents;
 	/* A QP's. */
 	uint32_t qp_num;
 	int64_t send_cq, recv_cq, srq;
+	struct qp_setup setup;
 };
 
 struct live_objects {
@@ -41,7 +51,7 @@ struct live_objects {
 	bool is_forked;
 };
 
-/* Adds them to the sheet as live_* events. False if the table is damaged. */
+/* Adds them to the sheet, if there is one, as live_* events. False if the table is damaged. */
 bool live_objects_read(const struct target *target, FILE *sheet, struct live_objects *objects);
 /* Whether nothing was made, changed or destroyed since they were read. */
 bool live_objects_hold(const struct target *target, const struct live_objects *objects);

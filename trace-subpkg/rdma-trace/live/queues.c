@@ -36,6 +36,10 @@ struct watched {
 	/* A QP's sends and receives. The others have only the first. */
 	struct side sides[2];
 	bool is_unread;
+	/* A CQ's: verbs have posted a request to one of its QPs. */
+	bool has_requests;
+	/* A QP's completions of sends that lie in its CQ, unless until_polled. */
+	int32_t unpolled;
 };
 
 struct queue_watch {
@@ -67,7 +71,8 @@ static bool read_side(const struct queue_watch *watch, const struct watched *w, 
 	return true;
 }
 
-struct queue_watch *queues_watch(const struct target *target, const struct live_objects *objects)
+static struct queue_watch *watch_new(const struct target *target,
+				     const struct live_objects *objects)
 {
 	struct queue_watch *watch = g_new(struct queue_watch, 1);
 
@@ -89,8 +94,29 @@ struct queue_watch *queues_watch(const struct target *target, const struct live_
 		if (decoder && queue->kind == LIVE_QP && !queue->srq && queue->recv_cq)
 			w->sides[1].read = decoder->receives;
 		w->is_unread = !w->sides[0].read;
+	}
+	return watch;
+}
+
+static void watch_free(struct queue_watch *watch)
+{
+	g_hash_table_unref(watch->by_id);
+	g_free(watch->all);
+	g_free(watch);
+}
+
+static struct watched *watched(const struct queue_watch *watch, int64_t id)
+{
+	return g_hash_table_lookup(watch->by_id, &id);
+}
+
+struct queue_watch *queues_watch(const struct target *target, const struct live_objects *objects)
+{
+	struct queue_watch *watch = watch_new(target, objects);
+
+	for (struct watched *w = watch->all; w < watch->all + objects->queues->len; w++) {
 		for (struct side *side = w->sides; side < w->sides + 2 && side->read; side++) {
-			w->is_unread |= !read_side(watch, w, side, queue->kind == LIVE_CQ);
+			w->is_unread |= !read_side(watch, w, side, w->queue->kind == LIVE_CQ);
 			side->first = side->last;
 		}
 	}
@@ -123,19 +149,43 @@ void queues_glance(struct queue_watch *watch)
 	look(watch, false);
 }
 
+static void note_requests(struct watched *cq, const struct watched *qp, const struct side *side)
+{
+	if (cq && (qp->is_unread || side->last.count || side->last.mark))
+		cq->has_requests = true;
+}
+
+/*
+ * efa does not note that a program has taken over its rings, as libfabric does. But then the
+ * device completes requests that verbs never posted.
+ */
+static void find_bypassed_cqs(struct queue_watch *watch)
+{
+	struct watched *end = watch->all + watch->objects->queues->len;
+
+	for (struct watched *w = watch->all; w < end; w++) {
+		note_requests(watched(watch, w->queue->send_cq), w, &w->sides[0]);
+		note_requests(watched(watch, w->queue->recv_cq), w, &w->sides[1]);
+	}
+	for (struct watched *w = watch->all; w < end; w++)
+		w->is_unread |= w->sides[0].last.is_untouched && !w->has_requests;
+}
+
 void queues_look_again(struct queue_watch *watch)
 {
 	look(watch, true);
-}
-
-static const struct watched *watched(const struct queue_watch *watch, int64_t id)
-{
-	return g_hash_table_lookup(watch->by_id, &id);
+	find_bypassed_cqs(watch);
 }
 
 static bool is_read(const struct queue_watch *watch, int64_t id)
 {
 	return !id || (watched(watch, id) && !watched(watch, id)->is_unread);
+}
+
+static bool is_known(const struct queue_watch *watch, const struct watched *w)
+{
+	return !w->is_unread && is_read(watch, w->queue->send_cq) &&
+	       is_read(watch, w->queue->recv_cq);
 }
 
 static bool needs_receive(int32_t opcode)
@@ -231,13 +281,73 @@ void queues_finish(struct queue_watch *watch, const struct live_objects *later, 
 			continue;
 		/* Who takes a CQ out of verbs' hands keeps the indices of its QPs and SRQs too. */
 		bypasses_verbs |= w->queue->kind == LIVE_CQ && w->is_unread && w->decoder;
-		if (w->is_unread || (w->queue->kind == LIVE_SRQ && bypasses_verbs) ||
-		    !is_read(watch, w->queue->send_cq) || !is_read(watch, w->queue->recv_cq))
+		if (!is_known(watch, w) || (w->queue->kind == LIVE_SRQ && bypasses_verbs))
 			say_why_unread(w, missing);
 		else
 			add_queue(watch, w, sheet);
 	}
-	g_hash_table_unref(watch->by_id);
-	g_free(watch->all);
-	g_free(watch);
+	watch_free(watch);
+}
+
+static void count_unpolled(uint32_t qp_num, void *senders)
+{
+	struct watched *qp = g_hash_table_lookup(senders, GUINT_TO_POINTER(qp_num));
+
+	if (qp)
+		qp->unpolled++;
+}
+
+static void find_unpolled_sends(const struct queue_watch *watch)
+{
+	/* For each CQ that has any, its QPs by their numbers. */
+	g_autoptr(GHashTable) cqs =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+	GHashTable *senders;
+	struct watched *cq;
+	GHashTableIter all;
+
+	for (struct watched *w = watch->all; w < watch->all + watch->objects->queues->len; w++) {
+		cq = watched(watch, w->queue->send_cq);
+		if (!cq || cq->is_unread || cq->decoder->until_polled ||
+		    cq->sides[0].last.count == cq->sides[0].last.received)
+			continue;
+		if (!g_hash_table_contains(cqs, cq))
+			g_hash_table_insert(cqs, cq, g_hash_table_new(NULL, NULL));
+		g_hash_table_insert(g_hash_table_lookup(cqs, cq),
+				    GUINT_TO_POINTER(w->queue->qp_num), w);
+	}
+	g_hash_table_iter_init(&all, cqs);
+	while (g_hash_table_iter_next(&all, (void **)&cq, (void **)&senders))
+		cq->is_unread = !cq->decoder->unpolled_sends(watch->target, cq->queue->address,
+							     count_unpolled, senders);
+}
+
+static struct qp_depths depths_of(const struct queue_watch *watch, const struct watched *w)
+{
+	const struct queue_look *sends = &w->sides[0].last;
+
+	if (!is_known(watch, w))
+		return (struct qp_depths){ RDMA_ABSENT, RDMA_ABSENT, RDMA_ABSENT,
+					   .bypasses_verbs = w->decoder };
+	return (struct qp_depths){
+		.sends = (int32_t)MIN((int64_t)sends->count + w->unpolled, INT32_MAX),
+		.awaited = w->unpolled ? MAX(sends->unfinished, w->unpolled) : sends->unfinished,
+		.receives = w->sides[1].read ? w->sides[1].last.count : RDMA_ABSENT,
+		/* A completion does not say how many unsignaled sends it stands for. */
+		.sends_are_exact = !w->unpolled,
+		.mark = sends->mark ^ (uint64_t)w->unpolled << 32,
+	};
+}
+
+struct qp_depths *queues_measure(const struct target *target, const struct live_objects *objects)
+{
+	struct qp_depths *depths = g_new(struct qp_depths, objects->queues->len);
+	struct queue_watch *watch = watch_new(target, objects);
+
+	queues_look_again(watch);
+	find_unpolled_sends(watch);
+	for (guint i = 0; i < objects->queues->len; i++)
+		depths[i] = depths_of(watch, &watch->all[i]);
+	watch_free(watch);
+	return depths;
 }

@@ -46,6 +46,8 @@ static bool count_ring(const struct target *target, const struct efa_sub_cq *rin
 		if (!TARGET_GET(target, (uintptr_t)ring->buf + (uintptr_t)at * ring->cqe_size,
 				&entry))
 			return false;
+		/* Whatever its phase: who polls without verbs goes round the ring unseen. */
+		to->is_untouched |= !ring->consumed_cnt && entry.flags;
 		if ((entry.flags & EFA_IO_CDESC_COMMON_PHASE_MASK) != phase)
 			break;
 		if (!to->count++)

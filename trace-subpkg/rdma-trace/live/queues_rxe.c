@@ -43,16 +43,16 @@ static bool sends(const struct target *target, uintptr_t address, bool details,
 
 	if (!TARGET_GET(target, address + offsetof(struct rxe_qp, sq), &sq) ||
 	    !read_ring(target, sq.queue, &ring, to) ||
-	    (to->count && !TARGET_GET(target, entry_at(&ring, 0), &first)))
+	    !TARGET_GET(target, entry_at(&ring, to->count ? 0 : -1), &first))
 		return false;
 	to->unfinished = to->count;
 	if (to->count) {
 		to->opcode = (int32_t)first.wr.opcode;
 		to->wr_id = first.wr.wr_id;
 		to->length = first.dma.length;
-		/* The index wraps with the ring. */
-		to->mark ^= (first.wr.wr_id ^ (uint64_t)first.first_psn << 20) << 20;
 	}
+	/* The index wraps with the ring. An empty ring still holds the request that left last. */
+	to->mark ^= (first.wr.wr_id ^ (uint64_t)first.first_psn << 20) << 20;
 	return true;
 }
 
@@ -93,4 +93,24 @@ static bool cq(const struct target *target, uintptr_t address, bool details, str
 	return true;
 }
 
-const struct decoder rxe_decoder = { "rxe", false, sends, receives, cq, srq };
+static bool unpolled_sends(const struct target *target, uintptr_t address,
+			   void (*see)(uint32_t qp_num, void *data), void *data)
+{
+	struct queue_look look;
+	struct ib_uverbs_wc entry;
+	struct rxe_cq copy;
+	struct ring ring;
+
+	if (!TARGET_GET(target, address, &copy) || !read_ring(target, copy.queue, &ring, &look))
+		return false;
+	for (int32_t i = 0; i < look.count && i < MOST_ENTRIES; i++) {
+		if (!TARGET_GET(target, entry_at(&ring, i), &entry))
+			return false;
+		/* A failed one does not say which queue it is for. */
+		if (entry.status == IBV_WC_SUCCESS && !(entry.opcode & IBV_WC_RECV))
+			see(entry.qp_num, data);
+	}
+	return true;
+}
+
+const struct decoder rxe_decoder = { "rxe", false, sends, receives, cq, srq, unpolled_sends };

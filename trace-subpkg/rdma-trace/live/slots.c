@@ -7,6 +7,15 @@
 
 #include <trace-subpkg/lib/live.h>
 
+bool live_slots_are_counting(const struct target *target)
+{
+	struct live_root root;
+	const struct lease *lease = &root.attachment.leases[LEASE_COUNTERS];
+
+	return TARGET_GET(target, target->root, &root) &&
+	       (lease->state == LEASE_HELD || !lease->offered);
+}
+
 void live_slots_copy(const struct target *target, FILE *to)
 {
 	struct live_root root;

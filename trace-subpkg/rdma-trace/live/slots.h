@@ -7,6 +7,8 @@
 
 #include "target.h"
 
+/* Otherwise its counters are what an earlier tool left. */
+bool live_slots_are_counting(const struct target *target);
 /* Writes the part of each segment that is in use, one after the other. */
 void live_slots_copy(const struct target *target, FILE *to);
 
