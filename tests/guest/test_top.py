@@ -3,6 +3,9 @@
 import re
 import signal
 
+import pytest
+
+from lib.steps import Steps
 from lib.top import COUNTERS, Screen, sample
 from lib.util import wait_until
 
@@ -40,3 +43,14 @@ def test_a_stuck_process_shows_in_the_live_view(guest):
     client.signal(signal.SIGCONT)
     screen.wait_for("stalled: 0")
     screen.quit()
+
+
+@pytest.mark.parametrize("how", ["failed-peer", "unpolled"])
+def test_a_send_that_was_stuck_before_top_started(guest, how):
+    program = Steps(guest, how, "stuck-send", pauses=1)
+    qps = sample(guest, program.job.pid)["qps"]
+    numbers = program.finish()
+    assert {qp["qp_num"]: (qp["stalled"], qp["outstanding_sends"]) for qp in qps} == {
+        numbers["sender"]: (True, 1), numbers["receiver"]: (False, 0)}
+    assert qps[0]["peer"] == {"qp_num": numbers["receiver"], "lid": None,
+                              "gid": f"::ffff:{guest.address}"}

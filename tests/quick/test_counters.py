@@ -9,10 +9,12 @@ from pathlib import Path
 import pytest
 
 from lib import fake
+from lib.dump import started
 from lib.record import Puppet, failed_send, sends
 from lib.steps import Steps
 from lib.top import COUNTERS, sample
 
+RNR_RETRY_EXC_ERR = 13
 OPCODES = {fake.WRITE: "IBV_WR_RDMA_WRITE", fake.SEND: "IBV_WR_SEND", fake.READ: "IBV_WR_RDMA_READ"}
 
 
@@ -119,10 +121,20 @@ def test_the_last_error_is_the_cause_and_a_reset_starts_afresh(host, puppet):
     qp = only_qp(host, puppet)
     assert qp["completions"] == {"IBV_WC_REM_ACCESS_ERR": 1, "IBV_WC_WR_FLUSH_ERR": 1}
     assert (qp["last_error"]["status"], qp["last_error"]["wr_id"]) == ("IBV_WC_REM_ACCESS_ERR", 7)
-    assert qp["outstanding_sends"] is None and not qp["stalled"]
+    assert qp["outstanding_sends"] is None and qp["stalled"] is None
 
     puppet.do(*(f"modify_qp state={state}" for state in range(4)), fake.request(9, 8), "post_send")
     assert only_qp(host, puppet)["outstanding_sends"] == 1
+
+
+def test_on_srd_a_refused_send_does_not_hide_a_later_stall(host):
+    puppet = started(host, "efa_0 direct", fake.request(1, 8), "wr_complete",
+                     f"execute status={RNR_RETRY_EXC_ERR}", "poll_cq", env=COUNTERS)
+    qp = only_qp(host, puppet)
+    assert (qp["errors"], qp["outstanding_sends"], qp["stalled"]) == (1, 0, False)
+    puppet.do(fake.request(2, 8), "wr_complete")
+    qp = only_qp(host, puppet)
+    assert (qp["outstanding_sends"], qp["stalled"], qp["latency"]) == (1, True, None)
 
 
 def test_it_needs_no_lttng_and_no_thread(puppet):

@@ -8,17 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from lib.dump import Dump, started
+from lib.dump import NO_ATTACH, Dump, crowd, started
 from lib.fake import RESET, WRITE, request
 from lib.readers import explain, rdma_trace, redacted, report
 from lib.record import Record, load, sends
 from lib.steps import Steps
+from lib.top import sample
 from lib.util import wait_until
 
 ABSENT = -1
-NO_ATTACH = ["unshare", "--mount", "sh", "-c", "mount -t tmpfs none /mnt; cp -a /etc/passwd /mnt;"
-             "mkdir /mnt/rdma-core-trace; touch /mnt/rdma-core-trace/no-attach;"
-             'mount --bind /mnt /etc; exec "$@"', "sh"]
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to be another user")
 
 
@@ -95,6 +93,37 @@ def test_a_send_with_no_receive_is_a_finding(host, endpoint):
     dump = Dump(host, puppet.pid)
     assert dump.result.returncode == 0
     assert dump.one("srq_queue" if "srq" in endpoint else "qp_queues")["receives"] == 2
+
+
+def test_an_srq_counts_only_what_is_still_posted(host):
+    # Far enough for mlx5 to link its polled entries anew.
+    puppet = started(host, "mlx5_0 srq", *[*receives(50), *["receive"] * 50, "poll_cq"] * 4,
+                     *receives(8), *["receive"] * 5, "poll_cq")
+    assert Dump(host, puppet.pid).one("srq_queue")["receives"] == 3
+    puppet.do(*["receive"] * 3, "poll_cq", request(7, 64), "post_send")
+    dump = Dump(host, puppet.pid)
+    assert dump.one("srq_queue")["receives"] == 0
+    assert [found["cause"] for found in explain(dump.folder)["findings"]] == ["receiver-not-ready"]
+
+
+# After 40, the device has gone round the CQ, and verbs would find it empty.
+@pytest.mark.parametrize("messages", [5, 40])
+def test_efa_queues_that_bypass_verbs_are_not_read(host, messages):
+    job = host.start(f"sleep 1000 | fake-efa-direct {messages}", env={"SLURM_JOB_ID": os.getpid()})
+    job.wait_for("received")
+    if "nothing" in job.stdout:
+        pytest.skip("this rdma-core has no direct path")
+    dump = Dump(host, "--all", "--job", os.getpid())
+    assert "on efa_0, which it drives without verbs" in dump.text and "polled" not in dump.text
+    assert not dump.trace.named("cq_queue") and not dump.trace.named("qp_queues")
+    [qp] = sample(host, dump.one("process")["pid"])["qps"]
+    assert (qp["stalled"], qp["outstanding_sends"], qp["outstanding_receives"]) == (None,) * 3
+
+
+def test_more_processes_than_descriptors(host):
+    job, folder = crowd(host, 40), host.mkdtemp() / "hang"
+    host.run(f"ulimit -n 32; rdma-trace dump --all --job {job} --pause 0.1 -o {folder}")
+    assert len(report(folder)["processes"]) == 40
 
 
 def test_a_busy_process_gets_no_finding(host, devices):
@@ -180,6 +209,7 @@ def test_hostile_memory(host, devices, how, words):
     for _ in range(5 if how == "scribble" else 1):
         dump = Dump(host, target.job.pid)
         assert dump.trace and words in dump.text
+    assert "qps" in sample(host, target.job.pid)
     Record(host, "true", "--pid", target.job.pid).job.wait(check=False)
     assert target.finish()["written"] == (how != "redirect")
 

@@ -3,21 +3,37 @@
 
 #include "live/census.h"
 #include "live/lease.h"
-#include "live/slots.h"
 #include "message.h"
-#include "sample.h"
 #include "segments.h"
+#include "snapshot.h"
 
 /* A search reads the mappings of every process. */
 #define SEARCH_US (5 * G_TIME_SPAN_SECOND)
-#define FIRST_ANSWER_US (2 * G_TIME_SPAN_SECOND)
-#define ANSWER_US (G_TIME_SPAN_SECOND / 2)
+/* Since the last answer of any process, so that a busy host gets the time that it needs. */
+#define ANSWER_US (3 * G_TIME_SPAN_SECOND)
 
-static void let_go(void *holder)
+struct watched_process {
+	struct holder holder;
+	/* False for a process that cannot be read, which is not tried again. */
+	bool has_errand;
+	/* It was asked for this sample; the user was told that it did not answer in time. */
+	bool is_asked, is_late;
+	/* The user was told why it has no counters. */
+	bool is_explained;
+};
+
+/* What the user is told, once for each sample: a host can have hundreds with one cause. */
+struct news {
+	struct fault left_out, uncounted;
+};
+
+static void let_go(void *data)
 {
-	if (holder)
-		lease_end(holder);
-	g_free(holder);
+	struct watched_process *process = data;
+
+	if (process->has_errand)
+		lease_end(&process->holder);
+	g_free(process);
 }
 
 static bool has_segment(const GArray *segments, pid_t pid)
@@ -40,33 +56,42 @@ static bool is_chosen(pid_t pid, const struct selection *selection)
 	return chosen;
 }
 
-static bool attach(struct attached *attached, pid_t pid, struct fault *fault)
+static void keep_first(struct fault *first, struct fault *fault)
 {
-	struct holder *holder = g_new(struct holder, 1);
+	if (!first->cause)
+		fault_set(first, fault->fix, "%s", fault->cause);
+}
 
-	*holder = (struct holder){ .kind = LEASE_COUNTERS, .answer = live_slots_copy };
-	if (!lease_begin(holder, pid, fault))
-		g_clear_pointer(&holder, g_free);
-	g_hash_table_insert(attached->holders, GINT_TO_POINTER(pid), holder);
-	return holder;
+static void attach(struct attached *attached, pid_t pid, struct news *news)
+{
+	struct watched_process *process = g_new0(struct watched_process, 1);
+	g_auto(Fault) fault = {};
+
+	process->holder = (struct holder){ .kind = LEASE_COUNTERS, .answer = snapshot_write };
+	process->has_errand = lease_begin(&process->holder, pid, &fault);
+	/* Only the errand keeps the process open, so no limit on descriptors bounds top. */
+	if (process->has_errand)
+		target_close(&process->holder.target);
+	else
+		keep_first(&news->left_out, &fault);
+	g_hash_table_insert(attached->processes, GINT_TO_POINTER(pid), process);
 }
 
 /* A pid that is used again gets a new try. */
-static gboolean has_ended(void *pid, void *holder, void *unused)
+static gboolean has_ended(void *pid, void *data, void *unused)
 {
+	const struct watched_process *process = data;
 	struct process_status status;
 
-	return !holder && !process_find(GPOINTER_TO_INT(pid), &status);
+	return !process->has_errand && !process_find(GPOINTER_TO_INT(pid), &status);
 }
 
-/* Returns whether any is new. */
-static bool search(struct attached *attached, const GArray *segments, pid_t only,
-		   const struct selection *selection, struct fault *fault)
+static void search(struct attached *attached, const GArray *segments, pid_t only,
+		   const struct selection *selection, struct news *news)
 {
 	g_autoptr(GArray) pids = g_array_new(false, false, sizeof(pid_t));
 	g_auto(Fault) forbidden = {};
 	unsigned int hidden;
-	bool any = false;
 
 	if (only) {
 		g_array_append_val(pids, only);
@@ -74,88 +99,122 @@ static bool search(struct attached *attached, const GArray *segments, pid_t only
 		g_array_unref(pids);
 		pids = census_take(&hidden);
 	}
-	g_hash_table_foreach_remove(attached->holders, has_ended, NULL);
+	g_hash_table_foreach_remove(attached->processes, has_ended, NULL);
 	for (guint i = 0; i < pids->len; i++) {
 		pid_t pid = g_array_index(pids, pid_t, i);
-		g_auto(Fault) later = {};
 
-		if (!g_hash_table_contains(attached->holders, GINT_TO_POINTER(pid)) &&
+		if (!g_hash_table_contains(attached->processes, GINT_TO_POINTER(pid)) &&
 		    !has_segment(segments, pid) && is_chosen(pid, selection))
-			any |= attach(attached, pid, fault->cause ? &later : fault);
+			attach(attached, pid, news);
 	}
-	return any;
+	attached->searched_us = g_get_monotonic_time();
 }
 
-static void add_copy(GArray *segments, pid_t pid, GBytes *copy)
+static void note_lateness(struct attached *attached, struct watched_process *process,
+			  struct news *news)
 {
-	size_t left, used;
-	const char *at = g_bytes_get_data(copy, &left);
+	const struct process_status *status = &process->holder.target.status;
 
-	while ((used = slots_in_use(at, left) * COUNTERS_SLOT_SIZE)) {
-		g_array_append_vals(segments, &(struct segment){ pid, at, used, .is_copy = true },
-				    1);
-		at += used;
-		left -= used;
-	}
+	attached->late++;
+	if (!process->is_late && !news->left_out.cause)
+		fault_set(&news->left_out, "`rdma-trace dump` still shows what the kernel knows.",
+			  "the memory of process %d (%s) cannot be read in time", status->pid,
+			  status->name);
+	process->is_late = true;
 }
 
-static void collect(struct attached *attached, GArray *segments, int64_t deadline,
+/* False if there is nothing to read in it. unfit then may say why. */
+static bool note_lease(struct attached *attached, struct watched_process *process,
+		       struct news *news, struct fault *unfit)
+{
+	const volatile struct lease_report *report = process->holder.report;
+	g_auto(Fault) fault = {};
+
+	if (report->library != TARGET_HAS_LIBRARY)
+		return lease_check(&process->holder, unfit);
+	if (report->is_gone)
+		return false;
+	if (lease_check(&process->holder, &fault)) {
+		attached->silent += !report->state && !report->is_refused;
+		return true;
+	}
+	attached->refused++;
+	if (!process->is_explained)
+		keep_first(&news->uncounted, &fault);
+	process->is_explained = true;
+	return true;
+}
+
+static void ask(void *pid, void *data, void *unused)
+{
+	struct watched_process *process = data;
+
+	process->is_asked = process->has_errand && errand_ask(&process->holder.errand);
+}
+
+static void collect(struct attached *attached, GHashTable *answers, struct news *news,
 		    struct fault *unfit)
 {
-	struct holder *holder;
+	struct watched_process *process;
 	GHashTableIter all;
+	int64_t deadline;
 	void *pid;
 
-	attached->silent = 0;
-	for (g_hash_table_iter_init(&all, attached->holders);
-	     g_hash_table_iter_next(&all, &pid, (void **)&holder);)
-		if (holder)
-			errand_ask(&holder->errand);
-	for (g_hash_table_iter_init(&all, attached->holders);
-	     g_hash_table_iter_next(&all, &pid, (void **)&holder);) {
-		GBytes *copy = holder ? errand_await(&holder->errand, deadline) : NULL;
+	attached->silent = attached->refused = attached->late = 0;
+	g_hash_table_foreach(attached->processes, ask, NULL);
+	deadline = g_get_monotonic_time() + ANSWER_US;
+	for (g_hash_table_iter_init(&all, attached->processes);
+	     g_hash_table_iter_next(&all, &pid, (void **)&process);) {
+		struct errand *errand = &process->holder.errand;
+		g_autoptr(GBytes) answer = NULL;
 
-		if (!copy)
+		if (!process->has_errand)
 			continue;
-		g_ptr_array_add(attached->copies, copy);
-		fault_clear(unfit);
+		/* A process that is stuck delays one sample and no more. */
+		answer = process->is_asked ? errand_await(errand, deadline) : NULL;
+		if (answer && g_get_monotonic_time() < deadline)
+			deadline = g_get_monotonic_time() + ANSWER_US;
 		/* The next search tries again: it may yet open a device. */
-		if (!lease_check(holder, unfit) || holder->report->is_gone ||
-		    !process_still_runs(&holder->target.status)) {
+		if (!process_still_runs(&process->holder.target.status) ||
+		    errand_has_ended(errand) ||
+		    (answer && !note_lease(attached, process, news, unfit)))
 			g_hash_table_iter_remove(&all);
-			continue;
-		}
-		attached->silent += !holder->report->state && !holder->report->is_refused;
-		if (!has_segment(segments, GPOINTER_TO_INT(pid)))
-			add_copy(segments, GPOINTER_TO_INT(pid), copy);
+		else if (answer)
+			g_hash_table_insert(answers, pid, g_steal_pointer(&answer));
+		else
+			note_lateness(attached, process, news);
 	}
 }
 
-void attached_add_segments(struct attached *attached, GArray *segments, pid_t pid,
-			   const struct selection *selection, bool quiet)
+GHashTable *attached_read(struct attached *attached, const GArray *segments, pid_t pid,
+			  const struct selection *selection, bool quiet)
 {
-	g_auto(Fault) refused = {}, unfit = {};
-	bool is_first = !attached->holders, any_new = false;
+	GHashTable *answers =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
+	bool is_first = !attached->processes;
+	g_auto(Fault) unfit = {};
+	struct news news = {};
 
-	if (is_first) {
-		attached->holders = g_hash_table_new_full(NULL, NULL, NULL, let_go);
-		attached->copies = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-	}
-	g_ptr_array_set_size(attached->copies, 0);
-	if (is_first || g_get_monotonic_time() > attached->searched_us + SEARCH_US) {
-		any_new = search(attached, segments, pid, selection, &refused);
-		attached->searched_us = g_get_monotonic_time();
-	}
-	collect(attached, segments,
-		g_get_monotonic_time() + (any_new ? FIRST_ANSWER_US : ANSWER_US), &unfit);
-	if (is_first && pid && (refused.cause || unfit.cause))
-		fault_print(refused.cause ? &refused : &unfit, "no counters");
-	else if (refused.cause && !quiet)
-		fault_print(&refused, "left out");
+	if (is_first)
+		attached->processes = g_hash_table_new_full(NULL, NULL, NULL, let_go);
+	if (is_first || g_get_monotonic_time() > attached->searched_us + SEARCH_US)
+		search(attached, segments, pid, selection, &news);
+	collect(attached, answers, &news, &unfit);
+
+	/* The first sample comes before the screen is drawn. */
+	quiet = quiet && !(is_first && pid);
+	if (is_first && pid && unfit.cause)
+		fault_print(&unfit, "no counters");
+	if (news.left_out.cause && !quiet)
+		fault_print(&news.left_out, pid ? "no counters" : "left out");
+	if (news.uncounted.cause && !quiet)
+		fault_print(&news.uncounted, "no counters");
+	fault_clear(&news.left_out);
+	fault_clear(&news.uncounted);
+	return answers;
 }
 
 void attached_clear(struct attached *attached)
 {
-	g_clear_pointer(&attached->holders, g_hash_table_unref);
-	g_clear_pointer(&attached->copies, g_ptr_array_unref);
+	g_clear_pointer(&attached->processes, g_hash_table_unref);
 }

@@ -18,6 +18,14 @@ static struct json_object *rate(double value)
 	return value < 0 ? NULL : json_object_new_double(value);
 }
 
+/* Takes over value. */
+static void put_counted(struct json_object *object, const struct queue *queue, const char *key,
+			struct json_object *value)
+{
+	put(object, key, queue->is_counted ? json_object_get(value) : NULL);
+	json_object_put(value);
+}
+
 static struct json_object *totals(const struct totals *totals)
 {
 	struct json_object *object = json_object_new_object();
@@ -56,8 +64,8 @@ static struct json_object *common(const struct queue *queue, const char *number)
 	for (i = 0; i < COUNTERS_STATUSES; i++)
 		if (queue->errors.by_status[i])
 			put(statuses, counted_status_name(i), count(queue->errors.by_status[i]));
-	put(object, "completions", statuses);
-	put(object, "errors", count(queue->error_count));
+	put_counted(object, queue, "completions", statuses);
+	put_counted(object, queue, "errors", count(queue->error_count));
 	put(object, "last_error", last_error(&queue->errors));
 	return object;
 }
@@ -113,10 +121,10 @@ static struct json_object *qp_as_json(const struct queue *qp)
 	for (i = 0; i < COUNTERS_OPCODES; i++)
 		if (qp->by_opcode[i].requests)
 			put(operations, opcode_name(i), totals(&qp->by_opcode[i]));
-	put(object, "operations", operations);
-	put(object, "sent", totals(&qp->sent));
-	put(object, "received", totals(&qp->received));
-	put(object, "posted_receives", count(qp->posted_receives));
+	put_counted(object, qp, "operations", operations);
+	put_counted(object, qp, "sent", totals(&qp->sent));
+	put_counted(object, qp, "received", totals(&qp->received));
+	put_counted(object, qp, "posted_receives", count(qp->posted_receives));
 	put(object, "sends_per_second", rate(qp->send_rate));
 	put(object, "sent_bytes_per_second", rate(qp->send_byte_rate));
 	put(object, "receives_per_second", rate(qp->receive_rate));
@@ -124,7 +132,8 @@ static struct json_object *qp_as_json(const struct queue *qp)
 	put(object, "outstanding_sends", optional(qp->outstanding_sends));
 	put(object, "outstanding_sends_exact", json_object_new_boolean(qp->outstanding_is_exact));
 	put(object, "outstanding_receives", optional(qp->outstanding_receives));
-	put(object, "stalled", json_object_new_boolean(qp->stalled_seconds > 0));
+	put(object, "stalled",
+	    qp->stalled_seconds < 0 ? NULL : json_object_new_boolean(qp->stalled_seconds > 0));
 	put(object, "latency", latency(qp));
 	return object;
 }
@@ -134,7 +143,7 @@ static struct json_object *cq_as_json(const struct queue *cq)
 	struct json_object *object = common(cq, "handle");
 
 	put(object, "size", count(cq->size));
-	put(object, "empty_polls", count(cq->empty_polls));
+	put_counted(object, cq, "empty_polls", count(cq->empty_polls));
 	return object;
 }
 

@@ -53,31 +53,31 @@ static void append_number(GString *labels, const char *name, int64_t value)
 			put(series, "", NULL, NULL, value);                  \
 	}
 
-PLAIN(receives, true, q->received.requests)
-PLAIN(received_bytes, true, q->received.bytes)
+PLAIN(receives, q->is_counted, q->received.requests)
+PLAIN(received_bytes, q->is_counted, q->received.bytes)
 PLAIN(outstanding_sends, q->outstanding_sends != UNKNOWN, q->outstanding_sends)
 PLAIN(outstanding_receives, q->outstanding_receives != UNKNOWN, q->outstanding_receives)
-PLAIN(stalled, true, q->stalled_seconds > 0)
-PLAIN(empty_polls, true, q->empty_polls)
+PLAIN(stalled, q->stalled_seconds >= 0, q->stalled_seconds > 0)
+PLAIN(empty_polls, q->is_counted, q->empty_polls)
 
 static void sends(const struct series *series, const struct queue *qp)
 {
 	for (int i = 0; i < COUNTERS_OPCODES; i++)
-		if (qp->by_opcode[i].requests)
+		if (qp->is_counted && qp->by_opcode[i].requests)
 			put(series, "", "opcode", opcode_name(i), qp->by_opcode[i].requests);
 }
 
 static void sent_bytes(const struct series *series, const struct queue *qp)
 {
 	for (int i = 0; i < COUNTERS_OPCODES; i++)
-		if (qp->by_opcode[i].requests)
+		if (qp->is_counted && qp->by_opcode[i].requests)
 			put(series, "", "opcode", opcode_name(i), qp->by_opcode[i].bytes);
 }
 
 static void completions(const struct series *series, const struct queue *queue)
 {
 	for (int i = 0; i < COUNTERS_STATUSES; i++)
-		if (!i || queue->errors.by_status[i])
+		if (queue->is_counted && (!i || queue->errors.by_status[i]))
 			put(series, "", "status", counted_status_name(i),
 			    queue->errors.by_status[i]);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
 
+#include <trace-subpkg/lid.h>
+
 #include "queue.h"
 #include "read/catalogue.h"
 
@@ -12,6 +14,13 @@ static int64_t at_least_zero(uint64_t difference)
 	return difference > INT64_MAX ? 0 : (int64_t)difference;
 }
 
+/* With no send to wait for, it takes no second sample to tell. */
+static void set_awaited(struct queue *queue, int64_t awaited)
+{
+	queue->awaited_sends = awaited;
+	queue->stalled_seconds = awaited ? UNKNOWN : 0;
+}
+
 /* A completion also retires the unsignalled requests before it. */
 static void decode_outstanding_sends(struct queue *queue, const struct qp_counters *qp)
 {
@@ -20,6 +29,9 @@ static void decode_outstanding_sends(struct queue *queue, const struct qp_counte
 	int64_t awaited = at_least_zero(signalled - done);
 	int64_t known = UNKNOWN;
 
+	/* After a late start this is a lower bound, so 0 says nothing. */
+	if (qp->is_late && !awaited)
+		return;
 	if (requests == signalled || qp->is_late)
 		known = awaited;
 	else if (done == qp->signalled_at_reset)
@@ -27,22 +39,29 @@ static void decode_outstanding_sends(struct queue *queue, const struct qp_counte
 	else if (awaited < COUNTERS_MARKS && !qp->send[LANE_SHARED].requests)
 		known = (int32_t)((uint32_t)requests - qp->marks[done % COUNTERS_MARKS]);
 
-	queue->awaited_sends = awaited;
+	set_awaited(queue, awaited);
+	queue->awaited_is_counted = true;
 	queue->outstanding_is_exact = known >= awaited && !qp->is_late;
 	queue->outstanding_sends = MAX(known, awaited);
 }
 
+static void set_peer(struct queue *queue, int32_t qp_num, int32_t lid, const uint8_t *gid)
+{
+	static const struct in6_addr no_gid;
+
+	queue->peer_qp_num = MAX(qp_num, UNKNOWN);
+	queue->peer_lid = peer_lid(lid, UNKNOWN);
+	if (memcmp(gid, &no_gid, sizeof(no_gid)) != 0)
+		inet_ntop(AF_INET6, gid, queue->peer_gid, sizeof(queue->peer_gid));
+}
+
 static void decode_qp(struct queue *queue, const struct qp_counters *qp)
 {
-	static const uint8_t no_gid[sizeof(qp->peer_gid)];
 	int i;
 
 	queue->qp_type = qp->qp_type;
 	queue->state = qp->state;
-	queue->peer_qp_num = MAX(qp->peer_qp_num, UNKNOWN);
-	queue->peer_lid = MAX(qp->peer_lid, UNKNOWN);
-	if (memcmp(qp->peer_gid, no_gid, sizeof(no_gid)) != 0)
-		inet_ntop(AF_INET6, qp->peer_gid, queue->peer_gid, sizeof(queue->peer_gid));
+	set_peer(queue, qp->peer_qp_num, qp->peer_lid, qp->peer_gid);
 
 	for (i = 0; i < COUNTERS_OPCODES; i++) {
 		queue->by_opcode[i].requests = BOTH(qp->send, by_opcode[i].requests);
@@ -71,17 +90,13 @@ static void decode_qp(struct queue *queue, const struct qp_counters *qp)
 			queue->posted_receives - queue->received.requests - qp->abandoned_receives);
 }
 
-bool queue_decode(struct queue *queue, const struct counters_slot *slot)
+static void queue_init(struct queue *queue, enum slot_kind kind, int64_t id, uint32_t number,
+		       const char *dev)
 {
-	int i;
-
-	if (slot->kind != SLOT_QP && slot->kind != SLOT_CQ)
-		return false;
 	*queue = (struct queue){
-		.kind = slot->kind,
-		.id = slot->id,
-		.number = slot->number,
-		.errors = slot->errors,
+		.kind = kind,
+		.id = id,
+		.number = number,
 		.outstanding_sends = UNKNOWN,
 		.awaited_sends = UNKNOWN,
 		.outstanding_receives = UNKNOWN,
@@ -89,8 +104,20 @@ bool queue_decode(struct queue *queue, const struct counters_slot *slot)
 		.send_byte_rate = UNKNOWN,
 		.receive_rate = UNKNOWN,
 		.receive_byte_rate = UNKNOWN,
+		.stalled_seconds = kind == SLOT_QP ? UNKNOWN : 0,
 	};
-	memcpy(queue->dev, slot->dev, sizeof(queue->dev) - 1);
+	memcpy(queue->dev, dev, sizeof(queue->dev) - 1);
+}
+
+bool queue_decode(struct queue *queue, const struct counters_slot *slot)
+{
+	int i;
+
+	if (slot->kind != SLOT_QP && slot->kind != SLOT_CQ)
+		return false;
+	queue_init(queue, slot->kind, slot->id, slot->number, slot->dev);
+	queue->is_counted = true;
+	queue->errors = slot->errors;
 	for (i = 1; i < COUNTERS_STATUSES; i++)
 		queue->error_count += slot->errors.by_status[i];
 
@@ -105,17 +132,83 @@ bool queue_decode(struct queue *queue, const struct counters_slot *slot)
 	return true;
 }
 
-void queue_compare(struct queue *queue, const struct queue *before, double seconds)
+void queue_from_seen(struct queue *queue, const struct seen_queue *seen)
 {
+	const struct qp_setup *setup = &seen->setup;
+
+	queue_init(queue, seen->kind, seen->id, seen->number, seen->dev);
+	queue->size = seen->size;
+	queue->qp_type = setup->type;
+	queue->state = setup->state;
+	set_peer(queue, setup->peer_qp_num, setup->peer_lid, setup->peer_gid);
+}
+
+static void forget_outstanding(struct queue *queue)
+{
+	set_awaited(queue, UNKNOWN);
+	queue->outstanding_sends = queue->outstanding_receives = UNKNOWN;
+	queue->outstanding_is_exact = queue->awaited_is_counted = false;
+}
+
+void queue_distrust_counters(struct queue *queue)
+{
+	queue->is_counted = false;
+	queue->errors = (struct counted_errors){};
+	queue->error_count = queue->latency_samples = 0;
+	memset(queue->latency, 0, sizeof(queue->latency));
+	if (queue->kind == SLOT_QP)
+		forget_outstanding(queue);
+}
+
+void queue_add_depths(struct queue *queue, const struct qp_depths *depths)
+{
+	if (depths->bypasses_verbs && !queue->sent.requests)
+		forget_outstanding(queue);
+	if (depths->sends < 0)
+		return;
+	queue->has_send_mark = true;
+	queue->send_mark = depths->mark;
+	if (!queue->awaited_is_counted)
+		set_awaited(queue, MAX(depths->awaited, UNKNOWN));
+	if (!queue->outstanding_is_exact) {
+		queue->outstanding_is_exact = depths->sends_are_exact;
+		queue->outstanding_sends = depths->sends_are_exact ?
+						   depths->sends :
+						   MAX(depths->sends, queue->outstanding_sends);
+	}
+	if (queue->outstanding_receives == UNKNOWN)
+		queue->outstanding_receives = MAX(depths->receives, UNKNOWN);
+}
+
+static double stalled_seconds(const struct queue *now, const struct queue *before, double seconds)
+{
+	bool by_counters = now->awaited_is_counted && before->awaited_is_counted;
+	bool by_marks = !by_counters && now->has_send_mark && before->has_send_mark;
+
+	if (!now->awaited_sends || !before->awaited_sends)
+		return 0;
+	if (now->completed_sends != before->completed_sends ||
+	    (by_counters && now->error_count != before->error_count) ||
+	    (by_marks && now->send_mark != before->send_mark))
+		return 0;
+	if (now->awaited_sends < 0 || before->awaited_sends < 0 || !(by_counters || by_marks))
+		return UNKNOWN;
+	return MAX(before->stalled_seconds, 0) + seconds;
+}
+
+void queue_compare(struct queue *queue, const struct queue *before)
+{
+	double seconds = (double)MAX(queue->taken_us - before->taken_us, 1) / G_USEC_PER_SEC;
+
+	if (queue->kind == SLOT_QP)
+		queue->stalled_seconds = stalled_seconds(queue, before, seconds);
+	if (!queue->is_counted)
+		return;
 #define RATE(member) ((double)at_least_zero(queue->member - before->member) / seconds)
 	queue->send_rate = RATE(sent.requests);
 	queue->send_byte_rate = RATE(sent.bytes);
 	queue->receive_rate = RATE(received.requests);
 	queue->receive_byte_rate = RATE(received.bytes);
-
-	if (before->awaited_sends > 0 && queue->awaited_sends > 0 &&
-	    queue->completed_sends == before->completed_sends)
-		queue->stalled_seconds = before->stalled_seconds + seconds;
 }
 
 int64_t queue_latency(const struct queue *queue, unsigned int percent)

@@ -8,8 +8,7 @@
 #include <arpa/inet.h>
 #include <glib.h>
 
-#include <trace-subpkg/lib/counters/layout.h>
-
+#include "snapshot.h"
 #include "system/identity.h"
 #include "system/process.h"
 
@@ -35,6 +34,9 @@ struct queue {
 	uint32_t number;
 	/* Any bytes, but ended. */
 	char dev[64];
+	int64_t taken_us;
+	/* Otherwise its totals, errors, rates and latencies are not known. */
+	bool is_counted;
 	struct counted_errors errors;
 	uint64_t error_count;
 
@@ -47,6 +49,9 @@ struct queue {
 	/* Each may be UNKNOWN. Only a signalled send is awaited. */
 	int64_t outstanding_sends, awaited_sends, outstanding_receives;
 	bool outstanding_is_exact;
+	/* The counters gave awaited_sends; the provider's queues gave send_mark. */
+	bool awaited_is_counted, has_send_mark;
+	uint64_t send_mark;
 	uint64_t latency[COUNTERS_BUCKETS], latency_samples, latency_sum;
 
 	/* A CQ's. */
@@ -55,12 +60,19 @@ struct queue {
 
 	/* From comparing it with the last sample. A rate is UNKNOWN without one. */
 	double send_rate, send_byte_rate, receive_rate, receive_byte_rate;
+	/* 0 if it is not stalled, and UNKNOWN if that cannot be told. */
 	double stalled_seconds;
 };
 
 /* slot is a private copy. Returns false if it holds no queue. */
 bool queue_decode(struct queue *queue, const struct counters_slot *slot);
-void queue_compare(struct queue *queue, const struct queue *before, double seconds);
+/* For a queue that has no counters. */
+void queue_from_seen(struct queue *queue, const struct seen_queue *seen);
+/* Keeps only the totals, as the base for a rate once counting goes on. */
+void queue_distrust_counters(struct queue *queue);
+/* Fills in what the counters do not know. */
+void queue_add_depths(struct queue *queue, const struct qp_depths *depths);
+void queue_compare(struct queue *queue, const struct queue *before);
 /* The upper end of the bucket, in ns, or UNKNOWN. */
 int64_t queue_latency(const struct queue *queue, unsigned int percent);
 

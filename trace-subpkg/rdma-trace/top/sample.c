@@ -50,22 +50,24 @@ static bool copy(void *to, const void *from, size_t size)
 	return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == (ssize_t)size;
 }
 
-static void add_slot(struct sample *sample, const struct counters_slot *slot,
-		     const struct process *process)
+/* Returns the sample's own, which may have been there before. */
+static struct queue *add_queue(struct sample *sample, struct queue *queue,
+			       const struct process *process)
 {
-	struct queue queue, *kept;
+	struct queue *kept;
 
-	if (!queue_decode(&queue, slot))
-		return;
-	queue.pid = process->status.pid;
-	queue.process = process;
-	if (g_hash_table_contains(sample->index, &queue))
-		return;
+	queue->pid = process->status.pid;
+	queue->process = process;
+	queue->taken_us = sample->taken_us;
+	kept = g_hash_table_lookup(sample->index, queue);
+	if (kept)
+		return kept;
 	kept = g_new(struct queue, 1);
-	*kept = queue;
+	*kept = *queue;
 	g_ptr_array_add(sample->queues, kept);
 	g_hash_table_add(sample->index, kept);
 	g_hash_table_add(sample->processes, (void *)process);
+	return kept;
 }
 
 size_t slots_in_use(const void *memory, size_t size)
@@ -83,6 +85,7 @@ void sample_add_segment(struct sample *sample, const void *memory, size_t size,
 {
 	static struct counters_slot slots[SLOTS_PER_COPY];
 	size_t used = slots_in_use(memory, size), first, count, i;
+	struct queue queue;
 
 	for (first = 1; first < used; first += count) {
 		count = MIN(used - first, SLOTS_PER_COPY);
@@ -90,8 +93,37 @@ void sample_add_segment(struct sample *sample, const void *memory, size_t size,
 			  count * COUNTERS_SLOT_SIZE))
 			return;
 		for (i = 0; i < count; i++)
-			add_slot(sample, &slots[i], process);
+			if (queue_decode(&queue, &slots[i]))
+				add_queue(sample, &queue, process);
 	}
+}
+
+void sample_add_answer(struct sample *sample, GBytes *answer, const struct process *process)
+{
+	guint first = sample->queues->len;
+	const char *counters;
+	size_t left, used;
+	const struct snapshot *snapshot = snapshot_from(answer, &counters, &left);
+
+	if (!snapshot)
+		return;
+	for (; (used = slots_in_use(counters, left) * COUNTERS_SLOT_SIZE); left -= used) {
+		sample_add_segment(sample, counters, used, process);
+		counters += used;
+	}
+	for (guint i = first; !snapshot->is_counting && i < sample->queues->len; i++)
+		queue_distrust_counters(sample->queues->pdata[i]);
+	for (uint32_t i = 0; i < snapshot->count; i++) {
+		struct queue seen, *queue;
+
+		queue_from_seen(&seen, &snapshot->queues[i]);
+		queue = add_queue(sample, &seen, process);
+		if (queue->kind == SLOT_QP)
+			queue_add_depths(queue, &snapshot->queues[i].depths);
+	}
+	/* Another process may have held the sample up since. */
+	for (guint i = first; i < sample->queues->len; i++)
+		((struct queue *)sample->queues->pdata[i])->taken_us = snapshot->taken_us;
 }
 
 static int by_pid(const void *left, const void *right)
@@ -116,6 +148,6 @@ void sample_compare(struct sample *sample, const struct sample *before)
 		const struct queue *earlier = g_hash_table_lookup(before->index, queue);
 
 		if (earlier)
-			queue_compare(queue, earlier, sample->seconds);
+			queue_compare(queue, earlier);
 	}
 }

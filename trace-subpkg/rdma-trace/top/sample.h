@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The counters of every process that we may read, at one moment. */
+/* The queues of every process that we may read, at one moment. */
 #ifndef RDMA_TRACE_TOP_SAMPLE_H
 #define RDMA_TRACE_TOP_SAMPLE_H
 
@@ -19,6 +19,8 @@ struct sample {
 	unsigned int unsure;
 	/* How many have called no verb since top switched their counters on. */
 	unsigned int silent;
+	/* How many have refused their counters, and how many could not be read in time. */
+	unsigned int refused, late;
 };
 
 struct sample *sample_new(void);
@@ -27,7 +29,9 @@ size_t slots_in_use(const void *memory, size_t size);
 /* Adds the queues of a segment that is mapped at memory, if it holds counters. */
 void sample_add_segment(struct sample *sample, const void *memory, size_t size,
 			const struct process *process);
-/* Gives the queues their rates. */
+/* Adds the queues of an errand's answer (snapshot.h). */
+void sample_add_answer(struct sample *sample, GBytes *answer, const struct process *process);
+/* Gives the queues their rates and stalls. */
 void sample_compare(struct sample *sample, const struct sample *before);
 /* Of struct process, by pid. Free with g_list_free(). */
 GList *sample_processes(const struct sample *sample);

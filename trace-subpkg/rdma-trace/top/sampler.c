@@ -71,8 +71,8 @@ static bool identity_holds(const struct process *known, const struct process_sta
 	       (known->identity.pending || g_str_equal(known->status.name, now->name));
 }
 
-/* Moves a known process from before to found. Returns a process only if it is new. */
-static struct process *add_process(GHashTable *found, GHashTable *before, pid_t pid)
+/* Moves a known process from before to found. A new one's identity goes in added too. */
+static void add_process(GHashTable *found, GHashTable *before, pid_t pid, GPtrArray *added)
 {
 	void *key = GINT_TO_POINTER(pid);
 	struct process *process = g_hash_table_lookup(before, key);
@@ -80,36 +80,34 @@ static struct process *add_process(GHashTable *found, GHashTable *before, pid_t 
 
 	/* A segment outlives its process if a child has inherited it. */
 	if (g_hash_table_contains(found, key) || !process_find(pid, &status))
-		return NULL;
+		return;
 	if (process && identity_holds(process, &status)) {
 		g_hash_table_steal(before, key);
 		g_hash_table_insert(found, key, process);
-		return NULL;
+		return;
 	}
 	process = g_new0(struct process, 1);
 	process->status = status;
 	if (!identity_start(&process->identity, pid)) {
 		process_free(process);
-		return NULL;
+		return;
 	}
 	g_hash_table_insert(found, key, process);
-	return process;
+	g_ptr_array_add(added, &process->identity);
 }
 
-static void find_processes(struct sampler *sampler, const GArray *segments)
+static void find_processes(struct sampler *sampler, const GArray *segments, const GList *answered)
 {
 	g_autoptr(GHashTable) before = g_steal_pointer(&sampler->processes);
 	g_autoptr(GPtrArray) added = g_ptr_array_new();
 	int64_t deadline;
 
 	sampler->processes = process_table_new();
-	for (guint i = 0; i < segments->len; i++) {
-		pid_t pid = g_array_index(segments, struct segment, i).pid;
-		struct process *process = add_process(sampler->processes, before, pid);
-
-		if (process)
-			g_ptr_array_add(added, &process->identity);
-	}
+	for (guint i = 0; i < segments->len; i++)
+		add_process(sampler->processes, before,
+			    g_array_index(segments, struct segment, i).pid, added);
+	for (; answered; answered = answered->next)
+		add_process(sampler->processes, before, GPOINTER_TO_INT(answered->data), added);
 	/* Only new ones are waited for, so that a stuck process delays one sample and no more. */
 	deadline = g_get_monotonic_time() + IDENTITY_PATIENCE_US;
 	for (guint i = 0; i < added->len; i++)
@@ -138,27 +136,46 @@ static unsigned int check_identities(struct sampler *sampler)
 	return unsure;
 }
 
+static const struct process *chosen_process(const struct sampler *sampler, pid_t pid)
+{
+	const struct process *process =
+		g_hash_table_lookup(sampler->processes, GINT_TO_POINTER(pid));
+
+	return process && selection_matches(&sampler->selection, &process->identity) ? process :
+										       NULL;
+}
+
 bool sampler_take(struct sampler *sampler, GError **error)
 {
 	g_autoptr(GArray) segments = segments_map(sampler->pid, error);
+	g_autoptr(GHashTable) answers = NULL;
+	g_autoptr(GList) answered = NULL;
 	struct sample *sample;
 
 	if (!segments)
 		return false;
-	attached_add_segments(&sampler->attached, segments, sampler->pid, &sampler->selection,
-			      sampler->quiet);
-	find_processes(sampler, segments);
+	answers = attached_read(&sampler->attached, segments, sampler->pid, &sampler->selection,
+				sampler->quiet);
+	answered = g_hash_table_get_keys(answers);
+	find_processes(sampler, segments, answered);
 
 	sample = sample_new();
 	sample->silent = sampler->attached.silent;
+	sample->refused = sampler->attached.refused;
+	sample->late = sampler->attached.late;
 	sample->unsure = check_identities(sampler);
 	for (guint i = 0; i < segments->len; i++) {
 		const struct segment *segment = &g_array_index(segments, struct segment, i);
-		const struct process *process =
-			g_hash_table_lookup(sampler->processes, GINT_TO_POINTER(segment->pid));
+		const struct process *process = chosen_process(sampler, segment->pid);
 
-		if (process && selection_matches(&sampler->selection, &process->identity))
+		if (process)
 			sample_add_segment(sample, segment->memory, segment->size, process);
+	}
+	for (const GList *pid = answered; pid; pid = pid->next) {
+		const struct process *process = chosen_process(sampler, GPOINTER_TO_INT(pid->data));
+
+		if (process)
+			sample_add_answer(sample, g_hash_table_lookup(answers, pid->data), process);
 	}
 	if (sampler->sample)
 		sample_compare(sample, sampler->sample);

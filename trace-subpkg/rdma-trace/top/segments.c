@@ -37,8 +37,7 @@ static void add_segment(GArray *segments, int index, pid_t only)
 
 static void unmap(void *segment)
 {
-	if (!((struct segment *)segment)->is_copy)
-		shmdt(((struct segment *)segment)->memory);
+	shmdt(((struct segment *)segment)->memory);
 }
 
 GArray *segments_map(pid_t pid, GError **error)

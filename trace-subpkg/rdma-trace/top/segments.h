@@ -5,8 +5,6 @@
 
 #include <sys/types.h>
 
-#include <stdbool.h>
-
 #include <glib.h>
 
 struct segment {
@@ -14,8 +12,6 @@ struct segment {
 	pid_t pid;
 	const void *memory;
 	size_t size;
-	/* It was read from the process's memory, and is not mapped. */
-	bool is_copy;
 };
 
 /* Of struct segment, each mapped until the array is freed. pid 0 means every process. */

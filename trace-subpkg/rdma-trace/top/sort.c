@@ -24,7 +24,7 @@ static double weight(const struct queue *row, int key)
 {
 	switch (key) {
 	case BY_STALL:
-		return row->stalled_seconds;
+		return MAX(row->stalled_seconds, 0);
 	case BY_BYTES:
 		return row->send_byte_rate + row->receive_byte_rate;
 	case BY_OPS:
@@ -76,6 +76,7 @@ static void add_to_process(struct queue *sum, const struct queue *qp)
 	int i;
 
 	sum->number++;
+	sum->is_counted &= qp->is_counted;
 	sum->sent.requests += qp->sent.requests;
 	sum->sent.bytes += qp->sent.bytes;
 	sum->error_count += qp->error_count;
@@ -86,7 +87,9 @@ static void add_to_process(struct queue *sum, const struct queue *qp)
 	add_rate(&sum->send_byte_rate, qp->send_byte_rate);
 	add_rate(&sum->receive_rate, qp->receive_rate);
 	add_rate(&sum->receive_byte_rate, qp->receive_byte_rate);
-	sum->stalled_seconds = MAX(sum->stalled_seconds, qp->stalled_seconds);
+	/* One stalled QP is enough, but it takes all to say that none is. */
+	if (qp->stalled_seconds > MAX(sum->stalled_seconds, 0) || !sum->stalled_seconds)
+		sum->stalled_seconds = qp->stalled_seconds;
 	sum->latency_samples += qp->latency_samples;
 	for (i = 0; i < COUNTERS_BUCKETS; i++)
 		sum->latency[i] += qp->latency[i];

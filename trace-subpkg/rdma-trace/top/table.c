@@ -34,6 +34,11 @@ static struct cell amount(double value)
 	return scaled(value, (const char *const[]){ "", "k", "M", "G", "T", "P", "E", NULL });
 }
 
+static struct cell counted(const struct queue *row, uint64_t value)
+{
+	return amount(row->is_counted ? (double)value : UNKNOWN);
+}
+
 static struct cell latency(const struct queue *row, unsigned int percent)
 {
 	return scaled((double)queue_latency(row, percent),
@@ -65,7 +70,7 @@ static struct cell status(const struct queue *row)
 		return cell("STALLED %.0fs", row->stalled_seconds);
 	if (row->errors.status)
 		return cell("%s", short_name(status_name(row->errors.status)));
-	return cell("-");
+	return cell(row->stalled_seconds < 0 ? "?" : "-");
 }
 
 /* Cut or padded by characters, which printf() cannot do. A + marks a cut. */
@@ -131,8 +136,8 @@ static void append_traffic(GString *line, const struct queue *row)
 		amount(row->receive_byte_rate).text,
 		cell("%s%s", amount((double)row->outstanding_sends).text, at_least ? "+" : "").text,
 		amount((double)row->outstanding_receives).text, latency(row, 50).text,
-		latency(row, 99).text, amount((double)row->error_count).text,
-		amount((double)row->sent.requests).text, amount((double)row->sent.bytes).text);
+		latency(row, 99).text, counted(row, row->error_count).text,
+		counted(row, row->sent.requests).text, counted(row, row->sent.bytes).text);
 }
 
 char *table_line(enum view view, const struct queue *row)
@@ -153,9 +158,9 @@ char *table_line(enum view view, const struct queue *row)
 
 	if (view == VIEW_CQS)
 		g_string_append_printf(line, CQ_FORMAT, cell("%u", row->size).text,
-				       amount((double)row->completions).text,
-				       amount((double)row->empty_polls).text,
-				       amount((double)row->error_count).text, status(row).text);
+				       counted(row, row->completions).text,
+				       counted(row, row->empty_polls).text,
+				       counted(row, row->error_count).text, status(row).text);
 	else
 		append_traffic(line, row);
 	if (view == VIEW_QPS)
@@ -166,9 +171,24 @@ char *table_line(enum view view, const struct queue *row)
 	return g_string_free(line, FALSE);
 }
 
+static void append_count(GString *line, const char *what, unsigned int count)
+{
+	if (count)
+		g_string_append_printf(line, "   %s: %u", what, count);
+}
+
+/* No number, if it is known of none. */
+static struct cell among(guint count, guint unknown, guint all)
+{
+	if (!unknown)
+		return cell("%u", count);
+	return unknown == all ? cell("?") : cell("%u (%u not known)", count, unknown);
+}
+
 char *table_summary(const struct sample *sample)
 {
-	guint qps = 0, stalled = 0, failed = 0, i;
+	guint qps = 0, stalled = 0, maybe_stalled = 0, failed = 0, uncounted = 0, i;
+	GString *line = g_string_new(NULL);
 
 	for (i = 0; i < sample->queues->len; i++) {
 		const struct queue *queue = sample->queues->pdata[i];
@@ -177,23 +197,29 @@ char *table_summary(const struct sample *sample)
 			continue;
 		qps++;
 		stalled += queue->stalled_seconds > 0;
+		maybe_stalled += queue->stalled_seconds < 0;
 		failed += queue->error_count > 0;
+		uncounted += !queue->is_counted;
 	}
-	return g_strdup_printf(
-		"Processes: %u   QPs: %u   stalled: %u   with errors: %u%s%s",
-		g_hash_table_size(sample->processes), qps, stalled, failed,
-		sample->silent ? cell("   calling no verb: %u", sample->silent).text : "",
-		sample->unsure ? cell("   left out, job unknown: %u", sample->unsure).text : "");
+	g_string_printf(line, "Processes: %u   QPs: %u   stalled: %s   with errors: %s",
+			g_hash_table_size(sample->processes), qps,
+			among(stalled, maybe_stalled, qps).text,
+			among(failed, uncounted, qps).text);
+	append_count(line, "called no verb", sample->silent);
+	append_count(line, "counters refused", sample->refused);
+	append_count(line, "left out, not read in time", sample->late);
+	append_count(line, "left out, job unknown", sample->unsure);
+	return g_string_free(line, FALSE);
 }
 
 char *table_empty(const struct sample *sample, const struct selection *selection)
 {
 	g_autofree char *which = selection_in_words(selection);
 
-	if (sample->silent)
-		return g_strdup_printf("%u process%s called no verb meanwhile. To see what is in "
-				       "the queues, run rdma-trace dump --all.",
-				       sample->silent, sample->silent == 1 ? "" : "es");
+	if (sample->late)
+		return g_strdup_printf("No process%s could be read in time.", which);
+	if (sample->silent || sample->refused)
+		return g_strdup_printf("No process%s has a QP or a CQ.", which);
 	return g_strdup_printf(
 		"No process%s has counters. For one that you may not debug, set RDMA_CORE_TRACE=counters.",
 		which);

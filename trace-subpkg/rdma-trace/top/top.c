@@ -83,6 +83,18 @@ static bool measure(GError **error)
 	       (sampler_wait(&sampler, NO_INPUT) == WAKE_DUE && sampler_take(&sampler, error));
 }
 
+/* The process refuses its counters or is not read in time, and its queues tell nothing. */
+static bool has_no_figure(const struct sample *sample)
+{
+	for (guint i = 0; i < sample->queues->len; i++) {
+		const struct queue *queue = sample->queues->pdata[i];
+
+		if (queue->is_counted || queue->outstanding_sends != UNKNOWN)
+			return false;
+	}
+	return sample->refused || sample->late;
+}
+
 static bool print_once(GError **error)
 {
 	bool measured = measure(error);
@@ -91,10 +103,10 @@ static bool print_once(GError **error)
 	sampler_stop(&sampler);
 	if (!measured)
 		return false;
-	if (textfile)
-		return textfile_write(textfile, sampler.sample, error);
-
-	if (as_json) {
+	if (textfile) {
+		if (!textfile_write(textfile, sampler.sample, error))
+			return false;
+	} else if (as_json) {
 		print_json(sample_as_json(sampler.sample, layout.order));
 	} else if (for_prometheus) {
 		g_autofree char *text = sample_for_prometheus(sampler.sample);
@@ -103,7 +115,7 @@ static bool print_once(GError **error)
 	} else {
 		print_table(sampler.sample);
 	}
-	return true;
+	return !sampler.pid || !has_no_figure(sampler.sample);
 }
 
 static bool show(GError **error)
