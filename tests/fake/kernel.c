@@ -166,8 +166,11 @@ static int create_srq(struct fake_command *cmd)
 {
 	const struct ib_uverbs_create_srq *in = cmd->in;
 	struct ib_uverbs_create_srq_resp *out = cmd->out;
+	struct fake_queue *srq = new_object(cmd, sizeof(*srq));
 
-	out->srq_handle = new_handle(cmd);
+	if (cmd->model->create_srq)
+		cmd->model->create_srq(cmd, srq, in->max_sge);
+	out->srq_handle = cmd->handle;
 	out->max_wr = in->max_wr;
 	out->max_sge = in->max_sge;
 	/* The driver's reply starts with this number on hns and mlx5 alike. */

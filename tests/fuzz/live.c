@@ -80,6 +80,7 @@ static void read_all(const struct target *target, FILE *sheet)
 		queues_glance(watch);
 		queues_look_again(watch);
 		queues_finish(watch, &objects, sheet, missing);
+		g_free(queues_measure(target, &objects));
 	}
 	live_objects_clear(&objects);
 	live_past_read(target, sheet);

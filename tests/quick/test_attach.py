@@ -124,7 +124,7 @@ def test_top_counts_while_it_runs_and_forgets_what_it_missed(host):
         return json.loads(job.wait().stdout)["qps"][0]
 
     qp = measured(*sends(1))
-    assert qp["sends_per_second"] > 0 and not qp["outstanding_sends_exact"]
+    assert qp["sends_per_second"] > 0 and qp["latency"] is None
     assert measured(request(1, 64), "post_send")["stalled"]
     puppet.do("execute", "poll_cq", "poll_cq")
     assert not measured()["stalled"]

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A queue pair's attributes: changing them, and dumping them. */
+#include <trace-subpkg/lid.h>
+
 #include "counters/count.h"
 #include "qp.h"
 
@@ -19,7 +21,7 @@ void show_in_counters(struct qp_counters *counters, const struct qp *qp)
 	counters->state = qp->state.attr.qp_state;
 	counters->peer_qp_num =
 		OR_ABSENT(qp->state.attr_mask & IBV_QP_DEST_QPN, qp->state.attr.dest_qp_num);
-	counters->peer_lid = OR_ABSENT(path && path->dlid, path->dlid);
+	counters->peer_lid = OR_ABSENT(path, peer_lid(path->dlid, qp->state.source.type));
 	memset(counters->peer_gid, 0, sizeof(counters->peer_gid));
 	if (path && path->is_global)
 		memcpy(counters->peer_gid, &path->grh.dgid, sizeof(counters->peer_gid));

@@ -171,7 +171,9 @@ static void print_totals(const struct plan *plan, struct json_object *notes, uin
 	g_autofree char *amount =
 		g_strdup_printf("%" PRIu64 " event%s", events, plural(events, "s"));
 
-	if (events || lost)
+	if (!events && lost && count_of(notes, "problems"))
+		complain("all %" PRIu64 " events were lost, so there is no trace to read", lost);
+	else if (events || lost)
 		print_last_line(plan, notes, amount, lost, failures);
 	else
 		say_why_empty(plan, notes);

@@ -2,6 +2,8 @@
 /* The entries of QPs and shared queues. A figure whose events were not recorded is null. */
 #include <inttypes.h>
 
+#include <trace-subpkg/lid.h>
+
 #include "figures.h"
 #include "model/join.h"
 
@@ -108,7 +110,8 @@ static struct json_object *peer_figures(const struct qp *qp)
 	object = json_object_new_object();
 	put_count(object, "qp_num", attributes(connection)->dest_qp_num);
 	put_text(object, "gid", attributes(connection)->dgid);
-	put_count(object, "lid", attributes(connection)->dlid ?: RDMA_ABSENT);
+	put_count(object, "lid",
+		  peer_lid(attributes(connection)->dlid, attributes(connection)->sgid_type));
 	put(object, "traced", json_object_new_boolean(connection->peer != NULL));
 	put_process(object, connection->peer ? connection->peer->qp->object.process : NULL);
 	return object;
