@@ -8,13 +8,19 @@ from lib.readers import explain, rdma_trace, report
 from lib.record import Record, failed_send, fake_line, sends
 
 SLURM = {"SLURM_PROCID": 1, "SLURM_STEP_NUM_TASKS": 2, "SLURM_JOB_ID": 70, "SLURM_STEP_ID": 0}
+MPI = {"OMPI_COMM_WORLD_RANK": 3, "OMPI_COMM_WORLD_SIZE": 4, "PMIX_NAMESPACE": "n"}
 LAUNCHERS = {
-    "Open MPI under Slurm": ({**SLURM, "OMPI_COMM_WORLD_RANK": 3, "OMPI_COMM_WORLD_SIZE": 4,
-                              "PMIX_NAMESPACE": "n"}, 3, "n"),
+    "Open MPI under Slurm": ({**SLURM, **MPI}, 3, "n"),
     "MPICH": ({"PMI_RANK": 0, "PMI_SIZE": 4}, 0, None),
     "PMIx": ({"PMIX_RANK": 2, "PMIX_NAMESPACE": "x"}, 2, "x"),
     "Slurm": (SLURM, 1, "70.0"),
     "torchrun": ({"RANK": 5, "WORLD_SIZE": 8, "TORCHELASTIC_RUN_ID": "t"}, 5, "t"),
+    "MPI in a container of one": ({"RANK": 0, "WORLD_SIZE": 1, **MPI}, 3, "n"),
+    "MPI in a smaller job": ({"RANK": 0, "WORLD_SIZE": 2, **MPI}, 3, "n"),
+    "MPI in a job as large": ({"RANK": 0, "WORLD_SIZE": 4, **MPI}, 3, "n"),
+    "Slurm in a script with RANK": ({"RANK": 0, "WORLD_SIZE": 2, **SLURM}, 1, "70.0"),
+    "torchrun under MPI": ({"RANK": 1, "WORLD_SIZE": 4, "TORCHELASTIC_RUN_ID": "t", **MPI}, 1, "t"),
+    "workers under MPI": ({"RANK": 7, "WORLD_SIZE": 8, **MPI}, 7, None),
     "a batch script": ({"SLURM_PROCID": 0, "SLURM_JOB_ID": 70}, None, None),
     "a job of one": ({"PMI_RANK": 0, "PMI_SIZE": 1}, None, None),
     "no number": ({"RANK": "first", "WORLD_SIZE": 8}, None, None),

@@ -10,12 +10,16 @@ struct placement {
 	/* size is 0, and job is empty, if the launcher does not say. */
 	int rank, size;
 	char job[256];
+	/* As the launcher counts them; 0 if it does not. */
+	int restarts;
 };
 
 /* False if the process is no rank, or its job's only one. */
 bool launcher_placement_in(char **variables, struct placement *placement);
 /* This can block on the memory of a process that is stuck; identity_read() cannot. */
 bool launcher_placement(pid_t pid, struct placement *placement);
+/* Whether a launcher, a scheduler or a container started this process, and may do so again. */
+bool launcher_supervises_us(void);
 /* Negative if the variable is not set, or is no number. */
 int launcher_number(char **variables, const char *name);
 
