@@ -49,15 +49,13 @@ def test_a_launcher_inside_the_recording(host, backend):
     assert [process["rank"] for process in found["processes"]] == [1, 0] and found["whole"]
 
 
-def test_ranks_share_a_folder_with_no_other_job(host):
+def test_ranks_share_a_folder(host):
     folder = host.mkdtemp() / "job"
     for started in [start_rank(host, folder, rank) for rank in (0, 2, 3)]:
         assert started.wait().stderr.endswith(f"rdma-trace report {folder}\n")
     assert folder.stat().st_mode & 0o777 == 0o700
-    for intruder in (start_rank(host, folder, 1, job="b"), start_rank(host, folder, 2),
-                     host.start(["rdma-trace", "record", "-o", folder, "true"])):
-        result = intruder.wait(check=False)
-        assert result.returncode == 2 and "never overwritten" in result.stderr
+    by_hand = host.run(["rdma-trace", "record", "-o", folder, "true"], check=False)
+    assert by_hand.returncode == 2 and "never overwritten" in by_hand.stderr
     assert sorted(path.name for path in folder.glob("rank*")) == ["rank-0", "rank-2", "rank-3"]
     assert report(folder)["warnings"] == ["ranks 1, 4-5 of job a left no trace here"]
 

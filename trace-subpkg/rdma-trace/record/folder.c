@@ -10,8 +10,8 @@
 #include "ring/store.h"
 
 #define FIX "Name a new folder with -o."
-/* Begins the name of an empty file that says which job a folder is for. */
-#define JOB_MARK ".job-"
+/* An empty file that says that a folder is for the dumps of many hosts. */
+#define DUMPS_MARK ".dumps"
 
 /* More than the notes take, with the last packets of a trace. */
 #define RESERVED_ROOM (256 << 10)
@@ -55,27 +55,22 @@ static bool make_or_check(const char *folder, struct fault *fault)
 	return made_here || check_existing(folder, fault);
 }
 
-/* Whether it holds no more than the mark of a job whose ranks never began. */
-static bool holds_no_trace(const char *folder)
+static bool is_empty(const char *folder)
 {
 	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-	const char *name = NULL;
 
-	while (entries && (name = g_dir_read_name(entries)) && g_str_has_prefix(name, JOB_MARK))
-		;
-	return entries && !name;
+	return entries && !g_dir_read_name(entries);
 }
 
-bool folder_share(const char *folder, const struct placement *placement, struct fault *fault)
+bool folder_share(const char *folder, struct fault *fault)
 {
-	g_autofree char *mark = g_strdup_printf("%s/" JOB_MARK "%08x-%d", folder,
-						g_str_hash(placement->job), placement->size);
+	g_autofree char *mark = g_build_filename(folder, DUMPS_MARK, NULL);
 	int fd;
 
 	if (!make_or_check(folder, fault))
 		return false;
-	/* A rank leaves the mark before its folder, so look for them in the other order. */
-	if (!holds_no_trace(folder) && access(mark, F_OK))
+	/* A host leaves the mark before its folder, so look for them in the other order. */
+	if (!is_empty(folder) && access(mark, F_OK))
 		return is_taken(folder, fault);
 	fd = chmod(folder, 0700) ? -1 : open(mark, O_WRONLY | O_CREAT, 0600);
 	if (fd < 0)
@@ -84,24 +79,66 @@ bool folder_share(const char *folder, const struct placement *placement, struct 
 	return true;
 }
 
-bool folder_claim(const char *folder, struct fault *fault)
+/* Returns 0 or an errno: EEXIST if the folder is in use. */
+static int take(const char *folder)
 {
 	g_autofree char *notes = g_build_filename(folder, NOTES_NAME, NULL);
 	int fd;
 
+	if (!is_empty(folder))
+		return EEXIST;
+	/* Of two recordings that found it empty, one gets it. */
+	fd = chmod(folder, 0700) ? -1 : open(notes, O_WRONLY | O_CREAT | O_EXCL, 0600);
+	if (fd < 0)
+		return errno;
+	close(fd);
+	return 0;
+}
+
+bool folder_claim(const char *folder, struct fault *fault)
+{
 	if (!make_or_check(folder, fault))
 		return false;
-	if (!made_here && !holds_no_trace(folder))
+	errno = take(folder);
+	if (errno == EEXIST)
 		return is_taken(folder, fault);
-	if (chmod(folder, 0700))
-		return cannot_write(folder, fault);
+	return !errno || cannot_write(folder, fault);
+}
 
-	/* Of two recordings that found it empty, one gets it. */
-	fd = open(notes, O_WRONLY | O_CREAT | O_EXCL, 0600);
-	if (fd < 0)
-		return errno == EEXIST ? is_taken(folder, fault) : cannot_write(folder, fault);
-	close(fd);
-	return true;
+static char *nth_folder(const char *parent, int rank, unsigned int number)
+{
+	if (rank < 0)
+		return number == 1 ? g_strdup(parent) :
+				     g_strdup_printf("%s/run-%u", parent, number);
+	return number == 1 ? g_strdup_printf("%s/rank-%d", parent, rank) :
+			     g_strdup_printf("%s/rank-%d.%u", parent, rank, number);
+}
+
+char *folder_claim_next(const char *parent, int rank, unsigned int *taken, struct fault *fault)
+{
+	if (!make_or_check(parent, fault))
+		return NULL;
+	/* One that holds other files keeps its mode: the folders in it are closed. */
+	if (is_empty(parent) && chmod(parent, 0700)) {
+		cannot_write(parent, fault);
+		return NULL;
+	}
+	for (*taken = 0;; ++*taken) {
+		g_autofree char *folder = nth_folder(parent, rank, *taken + 1);
+		bool is_parent = g_str_equal(folder, parent);
+
+		/* Only a new one will do, since mkdir is atomic even where a listing is stale. */
+		errno = is_parent || !mkdir(folder, 0700) ? take(folder) : errno;
+		if (!errno) {
+			/* Others may be about to use the parent, so it is never removed. */
+			made_here = !is_parent;
+			return g_steal_pointer(&folder);
+		}
+		if (errno != EEXIST) {
+			cannot_write(folder, fault);
+			return NULL;
+		}
+	}
 }
 
 void folder_abandon(const char *folder)

@@ -4,12 +4,16 @@
 #define RDMA_TRACE_FOLDER_H
 
 #include "system/fault.h"
-#include "system/launcher.h"
 
 /* Makes the folder, or takes an empty one, and closes it to other users. */
 bool folder_claim(const char *folder, struct fault *fault);
-/* The same for the folder that holds those of a job's ranks. Each of them calls it. */
-bool folder_share(const char *folder, const struct placement *placement, struct fault *fault);
+/*
+ * Claims the first that is free of parent/rank-N, parent/rank-N.2 and so on; for a negative
+ * rank, of parent, parent/run-2 and so on. Returns it, and counts those that were taken.
+ */
+char *folder_claim_next(const char *parent, int rank, unsigned int *taken, struct fault *fault);
+/* Makes or takes the folder that holds the dumps of many hosts. Each of them calls it. */
+bool folder_share(const char *folder, struct fault *fault);
 /* Undoes a claim, for a recording that never began. */
 void folder_abandon(const char *folder);
 /* Keeps a little of the disk, if there is any, so that a full one can be reported on it. */

@@ -50,6 +50,24 @@ static void mark_time(const char *key, const char *counters)
 	read_port_counters(json_object_object_get(notes, "ports"), counters);
 }
 
+static void add_placement(struct json_object *object, const struct placement *placement)
+{
+	json_object_object_add(object, "rank", json_object_new_int(placement->rank));
+	json_object_object_add(object, "job", text_for_json(placement->job));
+	json_object_object_add(object, "job_size",
+			       placement->size ? json_object_new_int(placement->size) : NULL);
+	json_object_object_add(object, "restarts", json_object_new_int(placement->restarts));
+}
+
+/* These are saved before the command starts, so even a rank that is killed whole has them. */
+static void note_attempt(const struct plan *plan)
+{
+	notes_set("output", text_for_json(plan->job_folder ?: plan->folder ?: plan->name));
+	notes_set("run", json_object_new_uint64(plan->earlier + 1));
+	if (plan->placement.rank >= 0)
+		add_placement(notes, &plan->placement);
+}
+
 void notes_begin(const struct plan *plan)
 {
 	static const char *const unknown[] = { "started",      "ended",	     "flight_cause",
@@ -74,6 +92,9 @@ void notes_begin(const struct plan *plan)
 		notes_set(unknown[i], NULL);
 	for (i = 0; i < G_N_ELEMENTS(lists); i++)
 		notes_set(lists[i], json_object_new_array());
+	/* A dump has no name. */
+	if (plan->name)
+		note_attempt(plan);
 	mark_time("started", "start");
 }
 
@@ -100,13 +121,26 @@ void notes_add_rank(struct json_object *process, pid_t pid)
 	struct placement placement;
 
 	/* It may have ended already, or have hidden its environment. */
-	if (!process ||
-	    (!launcher_placement(pid, &placement) && !launcher_placement(getpid(), &placement)))
+	if (process &&
+	    (launcher_placement(pid, &placement) || launcher_placement(getpid(), &placement)))
+		add_placement(process, &placement);
+}
+
+void notes_add_identity(struct json_object *process, const struct process_status *status)
+{
+	g_autofree char *link = g_strdup_printf("/proc/%d/ns/pid", status->pid);
+	struct stat namespace;
+
+	if (!process)
 		return;
-	json_object_object_add(process, "rank", json_object_new_int(placement.rank));
-	json_object_object_add(process, "job", text_for_json(placement.job));
-	json_object_object_add(process, "job_size",
-			       placement.size ? json_object_new_int(placement.size) : NULL);
+	json_object_object_add(process, "outer_pid",
+			       status->pid ? json_object_new_int(status->pid) : NULL);
+	json_object_object_add(process, "pid_ns",
+			       stat(link, &namespace) ? NULL :
+							json_object_new_uint64(namespace.st_ino));
+	json_object_object_add(process, "start_ticks",
+			       status->start_time ? json_object_new_uint64(status->start_time) :
+						    NULL);
 }
 
 struct json_object *notes_now(void)

@@ -233,13 +233,13 @@ static bool read_destination(struct plan *plan)
 	plan->name = g_strdup_printf("rdma-trace-%s-%08x", time, g_random_int());
 	if (output && !*output)
 		return REFUSE("-o needs a folder's name");
+	if (pids || !launcher_placement_in(environ, &plan->placement))
+		plan->placement.rank = -1;
 	if (relay)
 		return read_relay(plan);
 	plan->folder = output ?: plan->name;
-	if (output && !pids && launcher_placement(getpid(), &plan->placement)) {
+	if (!pids && launcher_supervises_us())
 		plan->job_folder = output;
-		plan->folder = g_strdup_printf("%s/rank-%d", output, plan->placement.rank);
-	}
 	return true;
 }
 

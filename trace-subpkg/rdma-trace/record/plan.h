@@ -21,9 +21,12 @@ struct plan {
 	char *name;
 	/* One of these two is NULL. folder is as the user spelled it. */
 	char *folder, *relay_url;
-	/* If this is one rank of a job that shares -o: that folder, which holds `folder`. */
+	/* -o, if other ranks or attempts may share it. It holds `folder`, or is the same. */
 	char *job_folder;
+	/* Its rank is negative unless `record` itself is a rank. */
 	struct placement placement;
+	/* How many recordings of this rank job_folder held before. */
+	unsigned int earlier;
 	/* As the user spelled it, and as HOST[:CONTROL_PORT]. */
 	char *relay, *relay_control;
 

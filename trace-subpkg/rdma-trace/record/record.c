@@ -9,11 +9,20 @@
 #include "summary.h"
 #include "system/preload.h"
 
-static bool prepare(const struct plan *plan, struct fault *fault)
+static bool claim_folder(struct plan *plan, struct fault *fault)
 {
-	if (plan->job_folder && !folder_share(plan->job_folder, &plan->placement, fault))
-		return false;
-	if (plan->folder && !folder_claim(plan->folder, fault))
+	if (!plan->job_folder)
+		return folder_claim(plan->folder, fault);
+	plan->folder =
+		folder_claim_next(plan->job_folder, plan->placement.rank, &plan->earlier, fault);
+	if (plan->folder && plan->earlier)
+		complain("%s is in use, so this trace goes to %s", plan->job_folder, plan->folder);
+	return plan->folder;
+}
+
+static bool prepare(struct plan *plan, struct fault *fault)
+{
+	if (plan->folder && !claim_folder(plan, fault))
 		return false;
 	if (plan->collector->prepare(plan, fault))
 		return true;
