@@ -105,6 +105,9 @@ struct decoded cursor_event(struct cursor *cursor)
 			if (decoded.event && class->pid_offset >= 0)
 				memcpy(&decoded.event->pid, at + class->pid_offset,
 				       sizeof(int32_t));
+			if (decoded.event && class->writer_offset >= 0)
+				memcpy(&decoded.event->writer, at + class->writer_offset,
+				       sizeof(uint32_t));
 			cursor->at += next - at;
 			return decoded;
 		}

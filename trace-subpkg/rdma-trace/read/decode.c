@@ -29,8 +29,8 @@ struct decoder {
 		const bt_event_class *class;
 		const struct plan *plan;
 	} recent[2];
-	struct step vpid;
-	bool has_vpid;
+	struct step vpid, writer;
+	bool has_vpid, has_writer;
 	const bt_event_class *tracef;
 	struct step message;
 	GByteArray *lists[MAX_LISTS];
@@ -100,13 +100,17 @@ static void free_plan(void *data)
 struct decoder *decoder_new(const bt_stream_class *class, struct source *source)
 {
 	static const struct field vpid = { .name = "vpid", .kind = FIELD_INT };
+	static const struct field writer = { .name = "writer", .kind = FIELD_INT };
+	static const struct field pid_ns = { .name = "pid_ns", .kind = FIELD_INT };
 	static const struct field message = { .name = "msg", .kind = FIELD_STR };
+	const bt_field_class *context =
+		bt_stream_class_borrow_event_common_context_field_class_const(class);
 	struct decoder *decoder = g_new0(struct decoder, 1);
 
 	decoder->plans = g_hash_table_new_full(NULL, NULL, NULL, free_plan);
-	decoder->has_vpid =
-		find_member(bt_stream_class_borrow_event_common_context_field_class_const(class),
-			    &vpid, &decoder->vpid);
+	decoder->has_vpid = find_member(context, &vpid, &decoder->vpid);
+	decoder->has_writer = find_member(context, &writer, &decoder->writer) ||
+			      find_member(context, &pid_ns, &decoder->writer);
 	for (int i = 0; i < MAX_LISTS; i++)
 		decoder->lists[i] = g_byte_array_new();
 
@@ -178,6 +182,13 @@ static const struct plan *find_plan(struct decoder *decoder, const bt_event_clas
 	return decoder->recent[0].plan;
 }
 
+static uint64_t context_number(const bt_event *from, const struct step *step)
+{
+	return number(bt_field_structure_borrow_member_field_by_index_const(
+			      bt_event_borrow_common_context_field_const(from), step->member),
+		      step);
+}
+
 struct event *decode(struct decoder *decoder, const bt_event *from)
 {
 	const struct plan *plan = find_plan(decoder, bt_event_borrow_class_const(from));
@@ -202,10 +213,9 @@ struct event *decode(struct decoder *decoder, const bt_event *from)
 					       field_number(event, event->type->num_sge), *room++);
 	}
 	if (decoder->has_vpid)
-		event->pid = number(bt_field_structure_borrow_member_field_by_index_const(
-					    bt_event_borrow_common_context_field_const(from),
-					    decoder->vpid.member),
-				    &decoder->vpid);
+		event->pid = context_number(from, &decoder->vpid);
+	if (decoder->has_writer)
+		event->writer = context_number(from, &decoder->writer);
 	return event;
 }
 

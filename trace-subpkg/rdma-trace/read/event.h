@@ -29,9 +29,11 @@ struct source {
 	bool incomplete;
 	/* Those may be of any level, not only DEBUG. */
 	bool lacks_setup;
+	/* As its streams count them. */
+	uint64_t lost_events, lost_packets;
 	/* When the latest loss ended, and when the recording did. */
 	int64_t lossy_until, end;
-	/* Those of its recording, once all is read; or NULL. See notes.h. */
+	/* Those of its recording, or NULL. On a relay they come last. See notes.h. */
 	struct json_object *notes;
 };
 
@@ -42,6 +44,8 @@ struct event {
 	int64_t time;
 	/* The vpid context, or RDMA_ABSENT. */
 	int32_t pid;
+	/* Tells processes with one pid apart: the ring's writer, LTTng's pid_ns context, or 0. */
+	uint32_t writer;
 	/* 0 while the event is only lent. */
 	uint32_t references;
 	/* The catalogue's record. A list is NULL, or has num_sge entries. */

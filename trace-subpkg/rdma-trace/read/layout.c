@@ -61,6 +61,7 @@ struct stream_layout *layout_add_class(struct layout *layout, const char *id)
 	if (!is_below(id, MAX_CLASSES, &number) || layout->classes[number].is_known)
 		return NULL;
 	layout->classes[number].pid_offset = RDMA_ABSENT;
+	layout->classes[number].writer_offset = RDMA_ABSENT;
 	layout->classes[number].is_known = true;
 	return &layout->classes[number];
 }

@@ -23,8 +23,8 @@ struct stream_layout {
 	/* LTTng may declare a stream's events before the stream. */
 	bool is_known;
 	enum header_kind header;
-	/* Of what follows each event's header; and where the pid is in that, or RDMA_ABSENT. */
-	int context_size, pid_offset;
+	/* Of what follows each event's header; and where these two are in that, or RDMA_ABSENT. */
+	int context_size, pid_offset, writer_offset;
 	/* Of struct plan, by the event's id. */
 	GPtrArray *plans;
 	bool declared[EVENT_COUNT];

@@ -60,6 +60,9 @@ static bool parse_context(struct layout_parser *p, struct stream_layout *class)
 		return false;
 	if (g_str_equal(name, "vpid") && size == sizeof(int32_t))
 		class->pid_offset = class->context_size;
+	/* An inode's number of 32 bits, which come first in this byte order. */
+	if (g_str_equal(name, "pid_ns") && size >= sizeof(uint32_t))
+		class->writer_offset = class->context_size;
 	if (g_str_equal(name, "procname[17]"))
 		size *= 17;
 	else if (strchr(name, '['))

@@ -175,8 +175,13 @@ void recording_read_message(struct recording *recording, const char *message,
 
 void recording_mark(struct recording *recording)
 {
-	for (guint i = 0; recording->common.incomplete && i < recording->sources->len; i++)
-		source_lacks(recording->sources->pdata[i], !recording->common.lacks_setup);
+	for (guint i = 0; i < recording->sources->len; i++) {
+		struct source *source = recording->sources->pdata[i];
+
+		source->notes = recording->notes;
+		if (recording->common.incomplete)
+			source_lacks(source, !recording->common.lacks_setup);
+	}
 }
 
 static void check_end(struct recording *recording, struct trace_totals *totals)
@@ -243,7 +248,5 @@ void recording_finish(struct recording *recording, struct trace_totals *totals)
 	check_end(recording, totals);
 	count_losses(recording, totals);
 	check_processes(recording, totals);
-	for (guint i = 0; i < recording->sources->len; i++)
-		((struct source *)recording->sources->pdata[i])->notes = recording->notes;
 	recording_mark(recording);
 }

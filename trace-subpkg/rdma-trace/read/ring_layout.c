@@ -5,31 +5,32 @@
 #include "ring_layout.h"
 
 /* Readers check the packets of a trace whose event header has LTTng's name. */
-const char ring_stream_class[] =
-	"typealias integer { size = 32; align = 8; map = clock.monotonic.value; } := time32;\n"
-	"typealias integer { size = 64; align = 8; map = clock.monotonic.value; } := time64;\n"
-	"\n"
-	"struct event_header_compact {\n"
-	"\tu16 id;\n"
-	"\ttime32 timestamp;\n"
-	"};\n"
-	"\n"
-	"stream {\n"
-	"\tid = 0;\n"
-	"\tpacket.context := struct {\n"
-	"\t\ttime64 timestamp_begin;\n"
-	"\t\ttime64 timestamp_end;\n"
-	"\t\tu64 content_size;\n"
-	"\t\tu64 packet_size;\n"
-	"\t\tu64 packet_seq_num;\n"
-	"\t\tu64 events_discarded;\n"
-	"\t};\n"
-	"\tevent.header := struct event_header_compact;\n"
-	"\tevent.context := struct {\n"
-	"\t\ts32 _vpid;\n"
+#define CLASS_START                                                                             \
+	"typealias integer { size = 32; align = 8; map = clock.monotonic.value; } := time32;\n" \
+	"typealias integer { size = 64; align = 8; map = clock.monotonic.value; } := time64;\n" \
+	"\n"                                                                                    \
+	"struct event_header_compact {\n"                                                       \
+	"\tu16 id;\n"                                                                           \
+	"\ttime32 timestamp;\n"                                                                 \
+	"};\n"                                                                                  \
+	"\n"                                                                                    \
+	"stream {\n"                                                                            \
+	"\tid = 0;\n"                                                                           \
+	"\tpacket.context := struct {\n"                                                        \
+	"\t\ttime64 timestamp_begin;\n"                                                         \
+	"\t\ttime64 timestamp_end;\n"                                                           \
+	"\t\tu64 content_size;\n"                                                               \
+	"\t\tu64 packet_size;\n"                                                                \
+	"\t\tu64 packet_seq_num;\n"                                                             \
+	"\t\tu64 events_discarded;\n"                                                           \
+	"\t};\n"                                                                                \
+	"\tevent.header := struct event_header_compact;\n"                                      \
+	"\tevent.context := struct {\n"                                                         \
+	"\t\ts32 _vpid;\n"                                                                      \
 	"\t\ts32 _vtid;\n"
-	"\t};\n"
-	"};\n";
+
+/* Traces of the first release lack the writer. */
+const char ring_stream_class[] = CLASS_START "\t\tu32 _writer;\n\t};\n};\n";
 
 /* In bytes, for a name such as u32x. 0 if it is none. */
 static unsigned int integer_size(const char *name)
@@ -96,6 +97,12 @@ static bool parse(struct layout_parser *p)
 	p->layout->packet_start = PACKET_HEADER_SIZE;
 	class->context_size = 2 * sizeof(int32_t);
 	class->pid_offset = 0;
+	if (layout_take(p, "\t\tu32 _writer;")) {
+		class->writer_offset = class->context_size;
+		class->context_size += sizeof(uint32_t);
+	}
+	if (!layout_take(p, "\t};") || !layout_take(p, "};"))
+		return false;
 	while (*p->line) {
 		g_autofree char *base = layout_take_between(p, "typealias enum : ", " {");
 
@@ -109,7 +116,6 @@ static bool parse(struct layout_parser *p)
 
 struct layout *ring_layout_of(const char *text)
 {
-	return g_str_has_prefix(text, ring_stream_class) ?
-		       layout_of(text + strlen(ring_stream_class), parse) :
-		       NULL;
+	return g_str_has_prefix(text, CLASS_START) ? layout_of(text + strlen(CLASS_START), parse) :
+						     NULL;
 }

@@ -10,9 +10,12 @@
 
 #include "members.h"
 #include "notes.h"
+#include "read/notes.h"
 #include "system/namespaces.h"
 
 #define LTTNG_VARIABLE "RDMA_CORE_TRACE_RECORDER"
+/* Each exec adds one. Readers need them only where the process's pid is not unique. */
+#define WRITERS_LISTED 16
 
 struct member {
 	struct process_status process;
@@ -28,6 +31,8 @@ struct caller {
 
 /* struct member by pid, and the names of all that ever ran by their own pids. */
 static GHashTable *running, *names;
+/* By pid, the notes of those that have the ring and have not named their writer yet. */
+static GHashTable *joining;
 static GPtrArray *listeners;
 static pid_t front_pid;
 static struct json_object *command_note;
@@ -79,16 +84,22 @@ static void note_state(struct member *member, bool was_stopped)
 		set(member, "stopped_ns", notes_now());
 }
 
+static void note_end(struct member *member)
+{
+	set(member, "ended_ns", notes_now());
+	set_flag(member, "running", false);
+}
+
 void members_add(const struct process_status *process, pid_t own_pid, bool attached)
 {
 	struct member *member = g_hash_table_lookup(running, GINT_TO_POINTER(process->pid));
 	const char *refusal;
 
 	/* One that has called exec joins again. */
-	if (member && member->process.start_time == process->start_time)
+	if (member && process->start_time && member->process.start_time == process->start_time)
 		return;
 	if (member)
-		set_flag(member, "running", false);
+		note_end(member);
 	refusal = hooks->admit ? hooks->admit(process->pid) : NULL;
 	if (refusal) {
 		notes_add_process("untraced", own_pid, "reason", refusal);
@@ -99,6 +110,8 @@ void members_add(const struct process_status *process, pid_t own_pid, bool attac
 	member->process = *process;
 	member->note = notes_add_process("processes", own_pid, "name", process->name);
 	member->process.state = 0;
+	notes_add_identity(member->note, process);
+	set(member, "joined_ns", notes_now());
 	set(member, "state", NULL);
 	if (process->parent == front_pid && !attached)
 		command_note = member->note;
@@ -107,6 +120,53 @@ void members_add(const struct process_status *process, pid_t own_pid, bool attac
 	set_flag(member, "running", true);
 	g_hash_table_insert(running, GINT_TO_POINTER(process->pid), member);
 	g_hash_table_insert(names, GINT_TO_POINTER(own_pid), g_strdup(process->name));
+}
+
+static struct json_object *note_of(pid_t pid)
+{
+	const struct member *member = g_hash_table_lookup(running, GINT_TO_POINTER(pid));
+
+	return member ? member->note : NULL;
+}
+
+static void add_writer(struct json_object *note, uint32_t writer)
+{
+	if (!note || notes_entry(note, "writers", WRITERS_LISTED - 1))
+		return;
+	if (!json_object_object_get(note, "writers"))
+		json_object_object_add(note, "writers", json_object_new_array());
+	json_object_array_add(json_object_object_get(note, "writers"),
+			      json_object_new_uint64(writer));
+}
+
+void members_add_stand_in(pid_t pid, uint32_t writer)
+{
+	add_writer(note_of(pid), writer);
+}
+
+void members_join_ring(const struct request *request)
+{
+	struct process_status process = { .pid = request->pid };
+
+	process_find(request->pid, &process);
+	members_add(&process, request->own_pid, false);
+	g_hash_table_insert(joining, GINT_TO_POINTER(request->pid), note_of(request->pid));
+}
+
+void members_add_writer(const struct request *request, uint32_t writer, const char *name)
+{
+	struct process_status process = { .pid = request->pid };
+	void *note = NULL;
+	bool has_joined =
+		g_hash_table_steal_extended(joining, GINT_TO_POINTER(request->pid), NULL, &note);
+
+	/* It does not wait for us, and may have ended. A forked child has said nothing before. */
+	g_strlcpy(process.name, name, sizeof(process.name));
+	if (process_find(request->pid, &process) || !has_joined) {
+		members_add(&process, request->own_pid, false);
+		note = note_of(request->pid);
+	}
+	add_writer(note, writer);
 }
 
 static gboolean let_go(void *key, void *value, void *unused)
@@ -118,8 +178,7 @@ static gboolean let_go(void *key, void *value, void *unused)
 		note_state(member, was_stopped);
 		return FALSE;
 	}
-	set(member, "ended_ns", notes_now());
-	set_flag(member, "running", false);
+	note_end(member);
 	if (hooks->release)
 		hooks->release(member->process.pid);
 	return TRUE;
@@ -257,6 +316,7 @@ bool members_listen(const char *name, pid_t front, const struct member_hooks *ch
 
 	running = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	joining = g_hash_table_new(NULL, NULL);
 	listeners = g_ptr_array_new();
 	front_pid = front;
 	hooks = chosen;

@@ -43,6 +43,11 @@ bool members_listen_near(const char *name, pid_t pid, struct fault *fault);
 /* Hears what has been said so far, without the main loop. */
 void members_catch_up(void);
 void members_add(const struct process_status *process, pid_t own_pid, bool attached);
+/* These two serve the lines "ring" and "writer". Each event in the trace names its writer. */
+void members_join_ring(const struct request *request);
+void members_add_writer(const struct request *request, uint32_t writer, const char *name);
+/* The recorder writes events of this member itself, as that writer. */
+void members_add_stand_in(pid_t pid, uint32_t writer);
 /* Lets go of those that have ended, whose pids may be used again. Returns how many run. */
 unsigned int members_check(void);
 /* Notes how the command ended, if it is one of them. status is as in front.h. */

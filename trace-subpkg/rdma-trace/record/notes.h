@@ -6,6 +6,7 @@
 #include <json.h>
 
 #include "plan.h"
+#include "system/process.h"
 
 /* Their share of --max-size. */
 uint64_t notes_room(const struct plan *plan);
@@ -21,6 +22,8 @@ struct json_object *notes_add_process(const char *list, pid_t pid, const char *k
 				      const char *text);
 /* Adds to an entry of "processes" which rank it is, if any. pid is as we see it. */
 void notes_add_rank(struct json_object *process, pid_t pid);
+/* Adds to such an entry what tells its process from others with the same pid. */
+void notes_add_identity(struct json_object *process, const struct process_status *status);
 /* The time by the trace's clock, CLOCK_MONOTONIC. */
 struct json_object *notes_now(void);
 /* Adds "exit_status" or "signal". status is a wait status, or negative. */

@@ -121,6 +121,7 @@ void copy_add(struct copy *copy, const struct event *event)
 				       OBJECTS];
 	g_autoptr(GByteArray) payload = g_byte_array_sized_new(MAX_RECORD_SIZE);
 	struct drained record = { .id = event->type->id,
+				  .writer = event->writer,
 				  .pid = event->pid,
 				  .tid = event->pid,
 				  .time = event->time - copy->source->host->origin };

@@ -170,7 +170,10 @@ static void choose(GArray *entries, const struct object *object, const struct st
 static bool write_entry(const struct entry *entry, struct ctf_stream *stream, uint64_t most)
 {
 	const struct object *object = entry->object;
-	struct drained event = { .pid = object->pid, .tid = object->tid, .time = entry->time };
+	struct drained event = { .writer = object->writer,
+				 .pid = object->pid,
+				 .tid = object->tid,
+				 .time = entry->time };
 	struct saved_event saved;
 
 	for (size_t at = 0; at < object->events->len; at += sizeof(saved) + saved.size) {

@@ -20,6 +20,7 @@ struct event_header {
 	/* The low half. */
 	uint32_t time;
 	int32_t pid, tid;
+	uint32_t writer;
 } __attribute__((packed));
 
 struct stream_count {
@@ -68,7 +69,8 @@ static inline void stream_add(struct ctf_stream *stream, const struct drained *e
 	if (event->time > stream->time)
 		stream->time = event->time;
 	header = (struct event_header *)(stream->buffer + stream_buffered(stream));
-	*header = (struct event_header){ event->id, stream->time, event->pid, event->tid };
+	*header = (struct event_header){ event->id, stream->time, event->pid, event->tid,
+					 event->writer };
 	memcpy(header + 1, event->payload, event->size);
 	stream->room -= size;
 	stream->count.bytes += size;
