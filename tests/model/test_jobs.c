@@ -5,6 +5,7 @@
 #include "tests/unit/unit.h"
 #include "explain/triggers.h"
 #include "explain/words.h"
+#include "model/attempts.h"
 #include "model/offsets.h"
 #include "script.h"
 
@@ -331,9 +332,106 @@ static void a_launcher_that_succeeds_has_no_dead_rank(void **state)
 	expect(NOTHING);
 }
 
+/* Ends 0 and 3 are ranks 0 and 1 at first. Ends 2 and 1 follow, and name the QPs of those. */
+static void begin_two_attempts(void)
+{
+	static const int order[] = { 0, 3, 2, 1 };
+
+	script_begin(&script);
+	for (int host = 0; host < 2; host++)
+		script.sources[host].notes = json_tokener_parse("{\"processes\": [{}, {}]}");
+	for (int i = 0; i < 4; i++) {
+		note(order[i], "pid", 100 + order[i]);
+		note(order[i], "rank", order[i] % 2);
+		script_open(&script, order[i], true, false);
+		if (i != 1)
+			continue;
+		note(0, "ended_ns", script.now);
+		note(0, "signal", SIGKILL);
+		note(3, "ended_ns", script.now);
+		pass(10 * SECOND);
+	}
+}
+
+static void attempts_are_not_joined(void **state)
+{
+	for (int restarts = 0; restarts < 2; restarts++) {
+		begin_two_attempts();
+		note(1, "restarts", restarts);
+		note(2, "restarts", restarts);
+		model_finish(script.model);
+		assert_int_equal(script.model->jobs->len, 1 + restarts);
+		for (guint i = 0; i < 4; i++)
+			assert_int_equal(!AS(qp, script.model->qps->pdata[i])->connection->target,
+					 restarts);
+		model_free(script.model);
+		for (int host = 0; host < 2; host++)
+			json_object_put(script.sources[host].notes);
+	}
+}
+
+static void a_death_has_no_victims_in_the_next_attempt(void **state)
+{
+	begin_two_attempts();
+	note(1, "restarts", 1);
+	note(2, "restarts", 1);
+	note(3, "exit_status", 0);
+	expect(NOTHING);
+}
+
+static void runs_make_attempts(void **state)
+{
+	/* Each run is its rank, its folder's number, its start and end, and its attempt. */
+	static const int32_t cases[][6][5] = {
+		/* Rank 1's clock is far ahead. */
+		{ { 0, 1, 0, 9, 1 },
+		  { 0, 2, 10, 19, 2 },
+		  { 1, 1, 50, 59, 1 },
+		  { 1, 2, 60, 69, 2 } },
+		/* Rank 1 missed the first attempt, and starts the second. */
+		{ { 0, 1, 0, 9, 1 }, { 1, 1, 10, 19, 2 }, { 0, 2, 11, 19, 2 } },
+		/* Rank 1 missed the second of three. */
+		{ { 0, 1, 0, 9, 1 },
+		  { 1, 1, 1, 9, 1 },
+		  { 0, 2, 10, 19, 2 },
+		  { 1, 2, 20, 29, 3 },
+		  { 0, 3, 21, 29, 3 } },
+		/* Rank 1 lives on. */
+		{ { 0, 1, 0, 9, 1 }, { 1, 1, 1, 19, 1 }, { 0, 2, 10, 19, 2 } },
+		/* A rank's script records two programs at once. */
+		{ { 0, 1, 0, 9, 1 }, { 0, 2, 1, 9, 1 }, { 1, 1, 0, 9, 1 } },
+		/* A client and a server whose clocks differ. */
+		{ { -1, 1, 0, 9, 1 }, { -1, 1, 50, 59, 1 } },
+		/* Two pods share a volume, and both are restarted. */
+		{ { -1, 1, 0, 9, 1 },
+		  { -1, 2, 1, 9, 1 },
+		  { -1, 3, 10, 19, 2 },
+		  { -1, 4, 11, 19, 2 } },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autoptr(GPtrArray) all = g_ptr_array_new();
+		struct run runs[G_N_ELEMENTS(cases[0])];
+
+		for (const int32_t(*row)[5] = cases[i]; (*row)[1]; row++) {
+			runs[all->len] = (struct run){ (*row)[0], (*row)[1], .start = (*row)[2],
+						       .end = (*row)[3] };
+			g_ptr_array_add(all, &runs[all->len]);
+		}
+		attempts_number(all);
+		for (guint j = 0; j < all->len; j++)
+			if (runs[j].attempt != cases[i][j][4])
+				fail_msg("run %u of case %zu is of attempt %d", j, i,
+					 runs[j].attempt);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(attempts_are_not_joined),
+		cmocka_unit_test(a_death_has_no_victims_in_the_next_attempt),
+		cmocka_unit_test(runs_make_attempts),
 		cmocka_unit_test(the_crash_is_blamed_and_not_the_abort_or_the_teardown),
 		cmocka_unit_test(a_job_that_is_cancelled_has_no_culprit),
 		cmocka_unit_test(with_no_status_the_first_to_leave_is_blamed),

@@ -6,6 +6,7 @@
 #include "command.h"
 #include "explain.h"
 #include "model/load.h"
+#include "model/processes.h"
 #include "output/output.h"
 #include "triggers.h"
 #include "words.h"
@@ -94,9 +95,9 @@ static struct json_object *finding_json(struct inquiry *q, const struct finding 
 	put(object, "evidence", evidence);
 	put_text(object, "fix", fix);
 	put_text(object, "symptom", symptom);
+	put_process(object, finding->process);
+	/* A program that found no device has a host, but no process. */
 	put_text(object, "host", finding->host);
-	put_count(object, "pid", finding->process ? finding->process->pid : RDMA_ABSENT);
-	put_count(object, "rank", finding->process ? finding->process->rank : RDMA_ABSENT);
 	put(object, "affected", processes_json(finding->affected));
 	return object;
 }
@@ -148,9 +149,12 @@ static void print_event(struct inquiry *q, const struct event *event)
 	if (q->several_hosts)
 		g_string_append_printf(line, " %s", process->host->name);
 	if (process->job)
-		g_string_append_printf(line, " [%d, rank %d]", process->pid, process->rank);
+		g_string_append_printf(line, " [%s, rank %d]",
+				       pid_text(process->pid, process->instance).text,
+				       process->rank);
 	else if (process->pid != RDMA_ABSENT)
-		g_string_append_printf(line, " [%d]", process->pid);
+		g_string_append_printf(line, " [%s]",
+				       pid_text(process->pid, process->instance).text);
 	g_string_append_printf(line, " %s", event->type->name);
 	json_object_object_foreach(fields, name, value) {
 		bool list = json_object_is_type(value, json_type_array);

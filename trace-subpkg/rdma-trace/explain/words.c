@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/jobs.h"
+#include "model/processes.h"
 #include "words.h"
 
 #define PROCESSES_NAMED 16
@@ -23,9 +24,12 @@ static void write_process(const struct writer *w, const struct process *process)
 	if (process->pid == RDMA_ABSENT)
 		g_string_append(w->out, "an unknown process");
 	else
-		g_string_append_printf(w->out, "process %d", process->pid);
+		g_string_append_printf(w->out, "process %s",
+				       pid_text(process->pid, process->instance).text);
 	if (w->q->several_hosts)
 		g_string_append_printf(w->out, " on %s", process->host->name);
+	if (w->q->model->has_restarts && process->attempt != RDMA_ABSENT)
+		g_string_append_printf(w->out, " of attempt %d", process->attempt);
 	if (process->job)
 		g_string_append_c(w->out, ')');
 }
@@ -330,7 +334,8 @@ char *summary_of(const struct inquiry *q, const struct finding *finding)
 {
 	struct writer w = { q, finding, g_string_new(""), NULL };
 
-	if (finding->process && (q->several_processes || finding->process->job)) {
+	if (finding->process &&
+	    (q->several_processes || q->model->has_restarts || finding->process->job)) {
 		g_string_append(w.out, "in ");
 		write_process(&w, finding->process);
 		g_string_append(w.out, ", ");

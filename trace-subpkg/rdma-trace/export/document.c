@@ -3,14 +3,27 @@
 #include <string.h>
 
 #include "model/offsets.h"
+#include "model/processes.h"
 #include "text.h"
 #include "document.h"
 
 /* Linux gives no larger pid, so each host gets a range of its own. */
 #define PIDS_PER_HOST (1 << 22)
+/* Viewers keep a pid in 32 bits, so the ranges end here. */
+#define MOST_HOSTS 500
+
+/* The end of the last host's range. */
+static int64_t spare_pids;
+
+static bool needs_spare_pid(const struct process *process)
+{
+	return process->instance > 1 || process->host->index >= MOST_HOSTS;
+}
 
 static int64_t track_pid(const struct process *process)
 {
+	if (needs_spare_pid(process))
+		return spare_pids + process->index;
 	return (int64_t)process->host->index * PIDS_PER_HOST + MAX(process->pid, 0);
 }
 
@@ -65,10 +78,16 @@ static void name_process(struct document *document, const struct process *proces
 	char text[ENTRY_SIZE];
 
 	/* A viewer sorts by name. */
+	if (document->model->has_restarts && process->attempt != RDMA_ABSENT)
+		g_string_printf(name, "attempt %d, ", process->attempt);
 	if (process->job)
-		g_string_printf(name, "rank %*d: ", rank_digits(process->job), process->rank);
+		g_string_append_printf(name, "rank %*d: ", rank_digits(process->job),
+				       process->rank);
 	g_string_append_printf(name, "%s on %s", *process->name ? process->name : "process",
 			       process->host->name);
+	if (needs_spare_pid(process))
+		g_string_append_printf(name, " (process %s)",
+				       pid_text(process->pid, process->instance).text);
 	if (shift)
 		g_string_append_printf(name, " (clock moved by +%.6f s)", (double)shift / SECOND);
 	entry_write(
@@ -119,6 +138,7 @@ void document_begin(struct document *document, FILE *out, const struct trace_tot
 	g_autofree int64_t *shifts = offsets_shifts(model, totals->hosts->len);
 
 	*document = (struct document){ out, model, cut };
+	spare_pids = (int64_t)MIN(totals->hosts->len, MOST_HOSTS) * PIDS_PER_HOST;
 	set_clocks(document, totals, shifts);
 	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
 	mark_start(document);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "model/offsets.h"
+#include "model/processes.h"
 #include "slices.h"
 
 /* An arrow's id has the sender's number above the message's ordinal. */
@@ -75,7 +76,7 @@ static char *peer_name(const struct connection *connection)
 	if (!peer || peer->pid == RDMA_ABSENT)
 		return NULL;
 	return peer->job ? g_strdup_printf("rank %d", peer->rank) :
-			   g_strdup_printf("process %d", peer->pid);
+			   g_strdup_printf("process %s", pid_text(peer->pid, peer->instance).text);
 }
 
 static void describe_connection(struct slices *slices, struct tracks *tracks,

@@ -9,14 +9,12 @@
 /* A shell exits with this plus the number of the signal that killed its program. */
 #define SHELL_SIGNAL 128
 
-static int64_t time_in(const struct process *process, struct json_object *object, const char *key)
+int64_t noted_time(const struct host *host, struct json_object *object, const char *key)
 {
 	uint64_t ns = notes_count(object, key);
 
 	/* Damaged notes must not overflow a time. */
-	return ns && ns < (uint64_t)(INT64_MAX - process->host->origin) / 4 ?
-		       process->host->origin + (int64_t)ns :
-		       0;
+	return ns && ns < (uint64_t)(INT64_MAX - host->origin) / 4 ? host->origin + (int64_t)ns : 0;
 }
 
 static int32_t status_in(struct json_object *object, const char *key)
@@ -27,14 +25,14 @@ static int32_t status_in(struct json_object *object, const char *key)
 
 void fate_read(struct process *process, struct json_object *notes)
 {
-	int64_t interrupted = time_in(process, notes, "interrupted_ns");
+	int64_t interrupted = noted_time(process->host, notes, "interrupted_ns");
 	int32_t wrapper = status_in(notes, "exit_status");
 	struct fate *fate = &process->fate;
 
 	*fate = (struct fate){
-		.ended = time_in(process, process->noted, "ended_ns"),
-		.stopped = time_in(process, process->noted, "stopped_ns"),
-		.resumed = time_in(process, process->noted, "resumed_ns"),
+		.ended = noted_time(process->host, process->noted, "ended_ns"),
+		.stopped = noted_time(process->host, process->noted, "stopped_ns"),
+		.resumed = noted_time(process->host, process->noted, "resumed_ns"),
 		.signal = status_in(process->noted, "signal"),
 		.exit_status = status_in(process->noted, "exit_status"),
 		.state = notes_text(process->noted, "state"),

@@ -8,6 +8,8 @@
 /* The recorder looks at its processes this often. */
 #define FATE_DELAY (200 * MILLISECOND)
 
+/* A time in the notes, by the host's clock; or 0. */
+int64_t noted_time(const struct host *host, struct json_object *object, const char *key);
 /* Fills in process->fate from process->noted, which is an entry of these notes. */
 void fate_read(struct process *process, struct json_object *notes);
 

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "fates.h"
 #include "jobs.h"
 #include "read/notes.h"
-#include "tables.h"
+#include "runs.h"
 
-/* Notes may be damaged, and no job is larger. */
-#define MOST_RANKS (1 << 24)
 #define RANGES_SHOWN 12
 
 void job_free(void *data)
@@ -13,6 +10,7 @@ void job_free(void *data)
 	struct job *job = data;
 
 	g_ptr_array_unref(job->processes);
+	g_array_unref(job->ranks);
 	g_free(job);
 }
 
@@ -24,55 +22,84 @@ int by_rank(const void *left, const void *right)
 	return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-static struct job *job_of(struct model *model, GHashTable *jobs, struct json_object *entry)
+static int runs_by_rank(const void *left, const void *right)
 {
-	const char *name = g_intern_string(notes_text(entry, "job"));
-	uint64_t size = notes_count(entry, "job_size");
-	struct job *job = pair_lookup(jobs, (uintptr_t)name, size);
+	const struct run *a = *(struct run *const *)left, *b = *(struct run *const *)right;
 
-	if (job)
-		return job;
-	job = g_new(struct job, 1);
-	*job = (struct job){ name, size <= MOST_RANKS ? (int32_t)size : 0, g_ptr_array_new() };
-	pair_insert(jobs, (uintptr_t)name, size, job);
-	g_ptr_array_add(model->jobs, job);
-	return job;
+	return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-static void read_entries(struct model *model, GHashTable *jobs, const struct source *source)
+static void add_run(struct model *model, struct job *job, const struct run *run)
 {
-	struct json_object *entry;
+	for (guint i = 0; i < run->processes->len; i++) {
+		struct process *process = run->processes->pdata[i];
 
-	for (size_t i = 0; (entry = notes_entry(source->notes, "processes", i)); i++) {
-		struct process *process = pair_lookup(model->processes_by_pid, source->host->index,
-						      notes_count(entry, "pid"));
+		process->attempt = run->attempt;
+		process->output = g_intern_string(notes_text(process->source->notes, "output"));
+		model->has_restarts |= run->attempt > 1;
+		if (!job)
+			continue;
+		process->rank = run->rank;
+		process->job = job;
+		g_ptr_array_add(job->processes, process);
+	}
+}
 
-		if (!process || process->noted)
-			continue;
-		process->noted = entry;
-		fate_read(process, source->notes);
-		if (!json_object_object_get(entry, "rank") ||
-		    notes_count(entry, "rank") >= MOST_RANKS)
-			continue;
-		process->rank = (int32_t)notes_count(entry, "rank");
-		process->job = job_of(model, jobs, entry);
-		g_ptr_array_add(process->job->processes, process);
+/* `present` has the earlier runs that left a trace. It keeps those that live on, and gains these. */
+static void add_attempt(struct model *model, const struct series *series, struct run **runs,
+			guint count, GPtrArray *present)
+{
+	g_autoptr(GHashTable) started = g_hash_table_new(NULL, NULL);
+	struct job *job = g_new(struct job, 1);
+	int64_t start = INT64_MAX;
+
+	*job = (struct job){ series->name, series->size, runs[0]->attempt, g_ptr_array_new(),
+			     g_array_new(false, false, sizeof(int32_t)) };
+	for (guint i = 0; i < count; i++) {
+		g_hash_table_add(started, GINT_TO_POINTER(runs[i]->rank));
+		start = MIN(start, runs[i]->start);
+	}
+	for (guint i = present->len; i--;)
+		if (AS(run, present->pdata[i])->end < start ||
+		    g_hash_table_contains(started,
+					  GINT_TO_POINTER(AS(run, present->pdata[i])->rank)))
+			g_ptr_array_remove_index_fast(present, i);
+	for (guint i = 0; i < count; i++) {
+		add_run(model, job, runs[i]);
+		if (runs[i]->processes->len)
+			g_ptr_array_add(present, runs[i]);
+	}
+	g_ptr_array_sort(present, runs_by_rank);
+	for (guint i = 0; i < present->len; i++)
+		g_array_append_val(job->ranks, AS(run, present->pdata[i])->rank);
+	if (job->processes->len)
+		g_ptr_array_add(model->jobs, job);
+	else
+		job_free(job);
+}
+
+static void add_series(struct model *model, const struct series *series)
+{
+	g_autoptr(GPtrArray) present = g_ptr_array_new();
+	struct run **runs = (struct run **)series->runs->pdata;
+
+	attempts_number(series->runs);
+	for (guint i = 0, first = 0; i < series->runs->len; i++) {
+		if (!series->name) {
+			add_run(model, NULL, runs[i]);
+		} else if (i + 1 == series->runs->len || runs[i + 1]->attempt != runs[i]->attempt) {
+			add_attempt(model, series, runs + first, i + 1 - first, present);
+			first = i + 1;
+		}
 	}
 }
 
 void jobs_gather(struct model *model)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) jobs = pair_table_new(NULL);
+	g_autoptr(GPtrArray) all = runs_find(model, model->recordings);
 
-	for (guint i = 0; i < model->processes->len; i++) {
-		const struct source *source = AS(process, model->processes->pdata[i])->source;
-
-		if (g_hash_table_add(seen, source->notes))
-			read_entries(model, jobs, source);
-	}
-	for (guint i = 0; i < model->jobs->len; i++)
-		g_ptr_array_sort(AS(job, model->jobs->pdata[i])->processes, by_rank);
+	for (guint i = 0; i < all->len; i++)
+		add_series(model, all->pdata[i]);
 }
 
 struct range {
@@ -136,8 +163,8 @@ char *missing_ranks_in_words(const struct job *job)
 	g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(struct range));
 	int32_t next = 0;
 
-	for (guint i = 0; i < job->processes->len; i++) {
-		int32_t rank = AS(process, job->processes->pdata[i])->rank;
+	for (guint i = 0; i < job->ranks->len; i++) {
+		int32_t rank = g_array_index(job->ranks, int32_t, i);
 
 		add_range(ranges, next, rank - 1);
 		next = rank + 1;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Jobs: which rank each process is, from the recorders' notes. */
+/* Jobs: which rank and which attempt each process is, from the recorders' notes. */
 #ifndef RDMA_TRACE_MODEL_JOBS_H
 #define RDMA_TRACE_MODEL_JOBS_H
 

@@ -20,11 +20,14 @@ static void warn_of_missing_ranks(const struct model *model, struct trace_totals
 	for (guint i = 0; i < model->jobs->len; i++) {
 		const struct job *job = model->jobs->pdata[i];
 		g_autofree char *missing = missing_ranks_in_words(job);
+		g_autofree char *attempt = model->has_restarts ?
+						   g_strdup_printf(" in attempt %d", job->attempt) :
+						   NULL;
 
 		if (!missing)
 			continue;
-		totals_warn(totals, "%s of %s%s left no trace here", missing,
-			    *job->name ? "job " : "the job", job->name);
+		totals_warn(totals, "%s of %s%s left no trace here%s", missing,
+			    *job->name ? "job " : "the job", job->name, attempt ?: "");
 		/* A job's summary shows only the first few. */
 		g_ptr_array_insert(
 			totals->warnings, 0,
@@ -42,6 +45,7 @@ bool load_traces(char **paths, struct model *model, struct trace_totals *totals,
 		return false;
 	}
 	read_traces(paths, &(struct trace_consumer){ model_feed, model }, totals, &error);
+	model->recordings = totals->notes;
 	model_finish(model);
 	if ((!error || error->code == READ_ERROR_EMPTY) && !totals->events && notes_suffice &&
 	    notes_suffice(totals->notes))

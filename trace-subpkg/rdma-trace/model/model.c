@@ -8,6 +8,7 @@
 #include "memory.h"
 #include "notify.h"
 #include "offsets.h"
+#include "pids.h"
 #include "processes.h"
 #include "providers.h"
 #include "tables.h"
@@ -18,7 +19,8 @@ struct model *model_new(void)
 	struct model *model = g_new0(struct model, 1);
 
 	model->processes = g_ptr_array_new_with_free_func(process_free);
-	model->processes_by_pid = pair_table_new(NULL);
+	model->pids = pids_new();
+	model->pids_seen = pair_table_new(NULL);
 	model->objects = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, object_free);
 	model->jobs = g_ptr_array_new_with_free_func(job_free);
 	model->offsets = g_ptr_array_new_with_free_func(g_free);
@@ -58,23 +60,24 @@ void model_feed(void *context, const struct event *event)
 void model_finish(struct model *model)
 {
 	lifecycles_finish(model);
+	pids_finish(model);
+	jobs_gather(model);
 	join_connections(model);
 	offsets_find(model);
-	jobs_gather(model);
 }
 
 void model_free(struct model *model)
 {
 	GHashTable *tables[] = {
-		model->objects,		 model->processes_by_pid, model->qps_by_number,
-		model->windows,		 model->suspect_keys,	  model->cm_ids,
-		model->cm_successes,	 model->open_mads,	  model->host_devices,
-		model->addresses,	 model->regions,	  model->port_spaces,
+		model->objects,		 model->pids_seen, model->qps_by_number, model->windows,
+		model->suspect_keys,	 model->cm_ids,	   model->cm_successes,	 model->open_mads,
+		model->host_devices,	 model->addresses, model->regions,	 model->port_spaces,
 		model->offsets_by_hosts,
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		g_hash_table_unref(tables[i]);
+	pids_free(model->pids);
 	g_ptr_array_unref(model->qps);
 	g_ptr_array_unref(model->jobs);
 	g_ptr_array_unref(model->offsets);

@@ -48,13 +48,17 @@ struct fate {
 
 #define PAUSES_KEPT 3
 
-/* The ranks that one launcher started. */
+/* The ranks that one launcher started, in one attempt. */
 struct job {
 	/* "" and 0 where the launcher does not say. */
 	const char *name;
 	int32_t size;
+	/* From 1. */
+	int32_t attempt;
 	/* By rank. A rank may have several. */
 	GPtrArray *processes;
+	/* Of int32_t, in order: their ranks, and those that live on from an earlier attempt. */
+	GArray *ranks;
 };
 
 struct process {
@@ -66,10 +70,17 @@ struct process {
 	struct job *job;
 	int32_t rank;
 	struct fate fate;
+	/* Set then too, from 1 or absent: its attempt, and which of its host's processes with its pid. */
+	int32_t attempt, instance;
+	/* What its recorder had for -o, interned; or "". */
+	const char *output;
 	/* Absent and "" where the trace does not say. */
 	int32_t pid;
 	const char *name;
 	unsigned int index;
+	/* Of its first event. */
+	uint32_t writer;
+	int64_t first_seen;
 	/* The time of its last event, and of the last that shows it carrying on its work. */
 	int64_t last_seen, last_progress;
 	/* The time of its last post or completion; and the longest times between two, longest first. */
@@ -128,10 +139,18 @@ struct model {
 	/* Of struct offset_bound: see offsets.h. */
 	GPtrArray *offsets;
 
+	/* Some process is of a second or later attempt. */
+	bool has_restarts;
+	/* Two processes of one host have had the same pid. */
+	bool has_namesakes;
+
 	struct watcher watcher;
+	/* The notes of all recordings, with events or not. Set it before finishing, or leave it. */
+	const GPtrArray *recordings;
 
 	/* The rest is for model/ alone. */
-	GHashTable *processes_by_pid, *qps_by_number, *windows, *suspect_keys, *open_mads;
+	struct pids *pids;
+	GHashTable *pids_seen, *qps_by_number, *windows, *suspect_keys, *open_mads;
 	GHashTable *regions, *port_spaces, *offsets_by_hosts;
 	GQueue freed;
 	uint64_t pending, unfinished;

@@ -6,29 +6,43 @@
 #include "tables.h"
 #include "dumps.h"
 
-struct process *process_with_pid(struct model *model, const struct source *source, int32_t pid)
+struct process *process_new(struct model *model, const struct event *event, int32_t pid)
 {
-	struct host *host = source->host;
-	struct process *process = pair_lookup(model->processes_by_pid, host->index, pid);
+	struct process *process = g_new(struct process, 1);
+	struct host *host = event->source->host;
 
-	if (process)
-		return process;
-	process = g_new(struct process, 1);
 	*process = (struct process){
 		.host = host,
-		.source = source,
+		.source = event->source,
 		.rank = RDMA_ABSENT,
 		.fate = { .signal = RDMA_ABSENT, .exit_status = RDMA_ABSENT, .state = "" },
+		.attempt = RDMA_ABSENT,
+		.instance = RDMA_ABSENT,
+		.output = "",
 		.pid = pid,
 		.name = "",
 		.index = model->processes->len,
+		.writer = event->writer,
+		.first_seen = event->time,
 		.calls = g_array_new(false, true, sizeof(struct call_times)),
 		.failures = g_array_new(false, true, sizeof(struct failed_calls)),
 		.mads = g_array_new(false, true, sizeof(struct mad_figures)),
 	};
 	g_ptr_array_add(model->processes, process);
-	pair_insert(model->processes_by_pid, host->index, pid, process);
+	model->has_namesakes |= pair_lookup(model->pids_seen, host->index, pid) != NULL;
+	pair_insert(model->pids_seen, host->index, pid, process);
 	return process;
+}
+
+struct pid_text pid_text(int32_t pid, int32_t instance)
+{
+	struct pid_text out;
+
+	if (instance > 1)
+		g_snprintf(out.text, sizeof(out.text), "%d#%d", pid, instance);
+	else
+		g_snprintf(out.text, sizeof(out.text), "%d", pid);
+	return out;
 }
 
 /* Both kinds of entry begin with the event's type. */

@@ -186,13 +186,15 @@ static void print_job(const struct model *model, const struct job *job, const st
 {
 	g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
 	g_autofree char *ranks = ranks_in_words(job->processes);
+	g_autofree char *attempt =
+		model->has_restarts ? g_strdup_printf(", attempt %d", job->attempt) : NULL;
 	g_autoptr(GString) outliers = g_string_new("");
 
 	for (guint i = 0; i < job->processes->len; i++)
 		g_hash_table_add(hosts, AS(process, job->processes->pdata[i])->host);
 	putchar('\n');
-	print_line("Job%s%s: %s, on %u host%s", *job->name ? " " : "", job->name, ranks,
-		   g_hash_table_size(hosts), g_hash_table_size(hosts) == 1 ? "" : "s");
+	print_line("Job%s%s%s: %s, on %u host%s", *job->name ? " " : "", job->name, attempt ?: "",
+		   ranks, g_hash_table_size(hosts), g_hash_table_size(hosts) == 1 ? "" : "s");
 	print_ends(job);
 	putchar('\n');
 	print_line(ROW, "", "total", "least", "median", "most", "in");

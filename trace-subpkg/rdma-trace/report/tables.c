@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "figures.h"
+#include "model/processes.h"
 #include "read/notes.h"
 
 #define SLOWEST_SHOWN 5
@@ -110,25 +111,34 @@ static void print_queue(const char *title, struct json_object *queue)
 		print_latency(get(queue, "latency"));
 }
 
-/* ", rank 3", to follow a process's name. */
-static struct cell rank_of(struct json_object *process)
+static const char *pid_of(struct json_object *process, struct pid_text *room)
 {
-	struct cell cell = { "" };
+	*room = pid_text((int32_t)notes_count(process, "pid"),
+			 (int32_t)notes_count(process, "instance"));
+	return get(process, "pid") ? room->text : value(process, "pid");
+}
+
+/* "node1, rank 3, attempt 2". Free it. */
+static char *place_of(struct json_object *process)
+{
+	GString *text = g_string_new(value(process, "host"));
 
 	if (get(process, "rank"))
-		snprintf(cell.text, sizeof(cell.text), ", rank %s", value(process, "rank"));
-	return cell;
+		g_string_append_printf(text, ", rank %s", value(process, "rank"));
+	if (notes_count(process, "attempt") > 1)
+		g_string_append_printf(text, ", attempt %s", value(process, "attempt"));
+	return g_string_free(text, false);
 }
 
 static char *peer_text(struct json_object *peer)
 {
-	g_autofree char *owner = NULL;
+	g_autofree char *owner = NULL, *place = place_of(peer);
+	struct pid_text pid;
 
 	if (!peer)
 		return g_strdup("-");
 	owner = json_object_get_boolean(get(peer, "traced")) ?
-			g_strdup_printf("process %s on %s%s", value(peer, "pid"),
-					value(peer, "host"), rank_of(peer).text) :
+			g_strdup_printf("process %s on %s", pid_of(peer, &pid), place) :
 			g_strdup("not traced");
 	return g_strdup_printf("QP %s at %s%s (%s)", value(peer, "qp_num"),
 			       get(peer, "gid") ? "" : "LID ",
@@ -213,11 +223,12 @@ static void print_mads(struct json_object *process)
 
 void print_process(struct json_object *process)
 {
+	g_autofree char *place = place_of(process);
 	struct json_object *entry;
+	struct pid_text pid;
 
 	putchar('\n');
-	print_line("Process %s (%s) on %s%s", value(process, "pid"), value(process, "name"),
-		   value(process, "host"), rank_of(process).text);
+	print_line("Process %s (%s) on %s", pid_of(process, &pid), value(process, "name"), place);
 	for (size_t i = 0; i < SLOWEST_SHOWN && (entry = notes_entry(process, "setup_calls", i));
 	     i++) {
 		if (!i)
