@@ -10,12 +10,20 @@
 /* An event's header is at most an id of 16 bits, one of 32 and a whole time. */
 #define LONGEST_HEADER 14
 #define COMPACT_ID_BITS 5
-#define NONSENSE "it holds bytes that are no event"
+/* No event begins with this many, whether its header or its pid follows the id. */
+#define ZEROES 8
 
 static void fail(struct cursor *cursor, const char *why)
 {
 	cursor->error = why;
 	cursor->item = ITEM_PART_ENDS;
+}
+
+/* The next packet may be sound again. */
+static void give_up_packet(struct cursor *cursor)
+{
+	cursor->is_spoilt = true;
+	cursor->at = cursor->end;
 }
 
 /* Makes sure that the buffer has these bytes of the file. */
@@ -52,17 +60,32 @@ static const char *loaded(const struct cursor *cursor, uint64_t offset)
 	return cursor->buffer + (offset - cursor->start);
 }
 
+static void heed_gap(struct cursor *cursor)
+{
+	const GArray *gaps = part_file(cursor->part, cursor->file)->gaps;
+	const struct gap *gap = gaps && cursor->gaps < gaps->len ?
+					&g_array_index(gaps, struct gap, cursor->gaps) :
+					NULL;
+
+	if (!gap || gap->packet != cursor->packet.offset)
+		return;
+	cursor->gaps++;
+	cursor->next = gap->next;
+	cursor->is_spoilt = gap->end < cursor->end;
+	cursor->end = MAX(gap->end, cursor->at);
+}
+
 static void begin_packet(struct cursor *cursor)
 {
 	const struct layout *layout = cursor->part->folder->metadata->layout;
-	uint64_t offset = cursor->packet.offset + cursor->packet.size;
+	uint64_t offset = cursor->next;
 	struct packet *packet = &cursor->packet;
 
 	if (cursor->packets == part_file(cursor->part, cursor->file)->packets) {
 		cursor->item = ITEM_PART_ENDS;
 		if (++cursor->file == cursor->part->files->len)
 			return;
-		offset = cursor->packets = cursor->start = cursor->filled = 0;
+		offset = cursor->packets = cursor->start = cursor->filled = cursor->gaps = 0;
 	}
 	cursor->before = *packet;
 	if (!load(cursor, offset, PACKET_HEADER_SIZE))
@@ -77,6 +100,9 @@ static void begin_packet(struct cursor *cursor)
 	cursor->class = &layout->classes[packet->stream_class];
 	cursor->at = offset + layout->packet_start;
 	cursor->end = offset + packet->content_bits / 8;
+	cursor->next = offset + packet->size;
+	cursor->is_spoilt = false;
+	heed_gap(cursor);
 	cursor->cycles = packet->begin;
 	cursor->packets++;
 	cursor->item = ITEM_PACKET_BEGINS;
@@ -86,6 +112,15 @@ void cursor_begin(struct cursor *cursor, const struct part *part)
 {
 	*cursor = (struct cursor){ part };
 	begin_packet(cursor);
+}
+
+/* Zeroes decode as events, and the event before them may have lost its end to them. */
+static bool are_zeroes(const char *bytes, size_t size)
+{
+	static const char zeroes[ZEROES];
+
+	return size >= ZEROES ? !memcmp(bytes, zeroes, ZEROES) :
+				size && !memcmp(bytes, zeroes, size);
 }
 
 struct decoded cursor_event(struct cursor *cursor)
@@ -101,7 +136,9 @@ struct decoded cursor_event(struct cursor *cursor)
 		size = MIN(left, cursor->start + cursor->filled - cursor->at);
 		next = layout_decode(class, cursor->id, at + class->context_size, at + size,
 				     &decoded);
-		if (next) {
+		if (next && (size == left || at + size - next >= ZEROES)) {
+			if (are_zeroes(next, at + size - next))
+				break;
 			if (decoded.event && class->pid_offset >= 0)
 				memcpy(&decoded.event->pid, at + class->pid_offset,
 				       sizeof(int32_t));
@@ -113,8 +150,17 @@ struct decoded cursor_event(struct cursor *cursor)
 		}
 		size = size == left ? left + 1 : MIN(2 * size + 1, left);
 	}
-	fail(cursor, cursor->error ?: NONSENSE);
+	give_up_packet(cursor);
 	return (struct decoded){};
+}
+
+static void end_packet(struct cursor *cursor)
+{
+	const struct packet *packet = &cursor->packet;
+
+	cursor->item = ITEM_PACKET_ENDS;
+	/* What was given up may have been taken for a time. */
+	cursor->cycles = MAX(cursor->is_spoilt ? packet->begin : cursor->cycles, packet->end);
 }
 
 /* A header has only the low bits of the time, unless the highest id says that all follow. */
@@ -145,24 +191,25 @@ static void read_header(struct cursor *cursor)
 			((low >> shift) - (uint32_t)cursor->cycles) & (UINT32_MAX >> shift);
 		size += sizeof(low);
 	}
+	if (size > left || are_zeroes(bytes, MIN(left, ZEROES))) {
+		give_up_packet(cursor);
+		end_packet(cursor);
+		return;
+	}
 	cursor->at += size;
 	cursor->item = ITEM_EVENT;
-	if (size > left)
-		fail(cursor, NONSENSE);
 }
 
 void cursor_next(struct cursor *cursor)
 {
 	if (cursor->error)
 		return;
-	if (cursor->item == ITEM_PACKET_ENDS) {
+	if (cursor->item == ITEM_PACKET_ENDS)
 		begin_packet(cursor);
-	} else if (cursor->at == cursor->end) {
-		cursor->item = ITEM_PACKET_ENDS;
-		cursor->cycles = MAX(cursor->cycles, cursor->packet.end);
-	} else {
+	else if (cursor->at == cursor->end)
+		end_packet(cursor);
+	else
 		read_header(cursor);
-	}
 }
 
 void cursor_clear(struct cursor *cursor)

@@ -6,6 +6,8 @@
 #include "layout.h"
 #include "traces.h"
 
+#define NONSENSE "it holds bytes that are no event"
+
 enum item {
 	ITEM_PACKET_BEGINS,
 	ITEM_EVENT,
@@ -21,10 +23,15 @@ struct cursor {
 	struct packet packet, before;
 	/* Why the part ends too early, or NULL. */
 	const char *error;
+	/* The packet ends too early, at bytes that are no event. */
+	bool is_spoilt;
 
 	/* The file, its packets so far, and the bytes of it from `start` on. */
 	guint file;
 	uint64_t packets, start;
+	/* The file's gaps so far, and where its next packet is. */
+	guint gaps;
+	uint64_t next;
 	char *buffer;
 	size_t capacity, filled;
 	/* In the file: the event's context, and the end of the packet's events. */

@@ -257,20 +257,11 @@ static bool made_by_record(const struct ctf_trace *trace)
 	return false;
 }
 
-static bool is_sound_and_known(const struct ctf_trace *trace)
+static bool has_known_layout(const struct ctf_trace *trace)
 {
-	for (guint i = 0; i < trace->folders->len; i++) {
-		const struct ctf_folder *folder = trace->folders->pdata[i];
-
-		if (!folder->metadata->layout)
+	for (guint i = 0; i < trace->folders->len; i++)
+		if (!((const struct ctf_folder *)trace->folders->pdata[i])->metadata->layout)
 			return false;
-		for (guint j = 0; j < folder->files->len; j++) {
-			const struct stream_file *file = folder->files->pdata[j];
-
-			if (file->damaged && file->packets)
-				return false;
-		}
-	}
 	return true;
 }
 
@@ -281,7 +272,7 @@ static void examine(struct trace_set *set, struct ctf_trace *trace)
 						    trace->metadata->session, set->totals);
 	if (trace->recording)
 		g_ptr_array_add(trace->recording->sources, trace->source);
-	trace->direct = is_sound_and_known(trace);
+	trace->direct = has_known_layout(trace);
 	parts_make(set, trace);
 	for (guint i = 0; trace->metadata->known_layout && i < trace->folders->len; i++)
 		streams_check(trace->folders->pdata[i], set->totals);

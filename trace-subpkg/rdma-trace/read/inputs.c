@@ -68,10 +68,17 @@ static bool add_metadata(struct trace_set *set, const char *view, const struct m
 	return link_to(metadata->path, path);
 }
 
+static bool ends_in_zeroes(const struct stream_file *file)
+{
+	return file->packets &&
+	       file->readable < MIN(file->last.offset + file->last.size, file->size);
+}
+
 /* Version 2.0 steps over a gap by the index. Later ones go by the packets' own sizes. */
 static bool needs_copy(const struct stream_file *file)
 {
-	return file->has_gaps && (bt_version_get_major() > 2 || bt_version_get_minor() > 0);
+	return ends_in_zeroes(file) ||
+	       (file->has_gaps && (bt_version_get_major() > 2 || bt_version_get_minor() > 0));
 }
 
 static bool copy_without_gaps(const struct stream_file *file, const char *path)
@@ -85,7 +92,8 @@ static bool copy_without_gaps(const struct stream_file *file, const char *path)
 	fd = open(path, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		return false;
-	done = packets_close_gaps(fd, file->folder->metadata);
+	done = (!ends_in_zeroes(file) || !ftruncate(fd, file->readable)) &&
+	       packets_close_gaps(fd, file->folder->metadata);
 	return !close(fd) && done;
 }
 

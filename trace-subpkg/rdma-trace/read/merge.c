@@ -12,6 +12,7 @@
  * would leave nothing of a large job in the processor's caches.
  */
 #define STEPS_PER_TURN 4096
+#define READ_IN_PART "%s is damaged, and was read only in part (%s)"
 
 struct host_clock {
 	struct host host;
@@ -222,16 +223,43 @@ static void deliver(struct merge *merge, struct stream *stream, struct event *ev
 		merge->consumer->event(merge->consumer->context, event);
 }
 
+/* The file that holds the part's packet of this index, or the last file. */
+static const struct stream_file *file_of_packet(const struct part *part, uint64_t index)
+{
+	guint i = 0;
+
+	for (; i + 1 < part->files->len && index >= part_file(part, i)->packets; i++)
+		index -= part_file(part, i)->packets;
+	return part_file(part, i);
+}
+
+static void warn_of_damage(struct merge *merge, const struct stream *stream, const char *why)
+{
+	const struct part *part = stream->part;
+	const struct stream_file *file =
+		part->packets ? file_of_packet(part, stream->packets) : NULL;
+
+	/* The survey has named such a file already. */
+	if (!file || !file->damaged)
+		totals_warn(merge->totals, READ_IN_PART, file ? file->path : part->folder->path,
+			    why);
+}
+
 static void handle_event(struct merge *merge, struct stream *stream, const bt_message *message)
 {
 	const bt_event *from = bt_message_event_borrow_event_const(message);
 	struct event *event = decode(stream->decoder, from);
 
-	if (event)
+	/* libbabeltrace2 takes zeroes for events. No process has that pid. */
+	if (event && !event->pid) {
+		warn_of_damage(merge, stream, NONSENSE);
+		note_loss(stream, NULL);
+	} else if (event) {
 		deliver(merge, stream, event);
-	else if (stream->trace->recording)
+	} else if (stream->trace->recording) {
 		recording_read_message(stream->trace->recording,
 				       decode_message(stream->decoder, from) ?: "", merge->totals);
+	}
 }
 
 static void end_packet(struct merge *merge, struct stream *stream)
@@ -303,16 +331,6 @@ static void fetch_batch(void *data)
 	close_part(stream);
 }
 
-/* The file that holds the part's packet of this index, or the last file. */
-static const struct stream_file *file_of_packet(const struct part *part, uint64_t index)
-{
-	guint i = 0;
-
-	for (; i + 1 < part->files->len && index >= part_file(part, i)->packets; i++)
-		index -= part_file(part, i)->packets;
-	return part_file(part, i);
-}
-
 static void end_part(struct merge *merge, struct stream *stream, const char *error)
 {
 	const struct part *part = stream->part;
@@ -323,8 +341,8 @@ static void end_part(struct merge *merge, struct stream *stream, const char *err
 
 	/* An error in the last packet of a damaged file is no news. */
 	if (error && !(cut && stream->packets + 1 >= part->packets))
-		totals_warn(merge->totals, "%s is damaged, and was read only in part (%s)",
-			    file ? file->path : part->folder->path, error);
+		totals_warn(merge->totals, READ_IN_PART, file ? file->path : part->folder->path,
+			    error);
 	if (error || cut) {
 		note_loss(stream, NULL);
 		source->lossy_until =
@@ -431,6 +449,10 @@ static bool step_direct(struct merge *merge, struct stream *stream)
 
 		recording_read_message(stream->trace->recording, message, merge->totals);
 	} else if (cursor->item == ITEM_PACKET_ENDS) {
+		if (cursor->is_spoilt && is_new) {
+			warn_of_damage(merge, stream, NONSENSE);
+			note_loss(stream, NULL);
+		}
 		end_packet(merge, stream);
 	} else if (cursor->item == ITEM_PACKET_BEGINS && is_new) {
 		(stream->packets ? lost_before_packet : lost_before_part)(merge, stream);

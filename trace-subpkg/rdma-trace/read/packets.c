@@ -136,6 +136,35 @@ bool packet_walk_next(struct packet_walk *walk)
 	return true;
 }
 
+/* Where the zeroes begin that end at `end`, but not before `start`. */
+static uint64_t start_of_zeroes(int fd, uint64_t start, uint64_t end)
+{
+	char bytes[4096];
+
+	while (end > start) {
+		size_t size = MIN(end - start, sizeof(bytes));
+
+		if (pread(fd, bytes, size, end - size) != (ssize_t)size)
+			break;
+		for (; size; size--, end--)
+			if (bytes[size - 1])
+				return end;
+	}
+	return end;
+}
+
+uint64_t packet_sound_end(int fd, const struct packet *packet, uint64_t limit)
+{
+	uint64_t content = packet->offset + packet->content_bits / 8;
+	uint64_t after = MIN(packet->offset + packet->size + sizeof(uint32_t), limit);
+	uint64_t start = MIN(packet->offset + PACKET_HEADER_SIZE, limit);
+
+	/* An event may well end in zeroes. They are suspect only if they cover the next header. */
+	if (after <= packet->offset + packet->size)
+		return MIN(content, limit);
+	return MIN(start_of_zeroes(fd, start, after), content);
+}
+
 static bool resize(int fd, const struct packet *packet, uint64_t size)
 {
 	struct packet_header header;

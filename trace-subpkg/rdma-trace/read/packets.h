@@ -37,6 +37,12 @@ void packet_walk_begin(struct packet_walk *walk, int fd, const struct metadata *
 /* libbabeltrace2 needs a file's first packet, so without that one there are none. */
 bool packet_walk_next(struct packet_walk *walk);
 
+/*
+ * Where the packet's content ends, if no packet follows it before `limit`. A copy that was
+ * interrupted leaves zeroes, which may have begun inside the packet and read as events.
+ */
+uint64_t packet_sound_end(int fd, const struct packet *packet, uint64_t limit);
+
 /* Rewrites the sizes in the file's headers, so that each packet reaches to the next. */
 bool packets_close_gaps(int fd, const struct metadata *metadata);
 

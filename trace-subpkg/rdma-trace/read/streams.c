@@ -29,6 +29,7 @@ static void free_file(void *data)
 {
 	struct stream_file *file = data;
 
+	g_clear_pointer(&file->gaps, g_array_unref);
 	g_free(file->name);
 	g_free(file->path);
 	g_free(file);
@@ -37,6 +38,28 @@ static void free_file(void *data)
 static uint64_t end_of(const struct packet *packet)
 {
 	return packet->offset + packet->size;
+}
+
+/* Notes that nothing follows the file's latest packet until `next`. Returns its sound end. */
+static uint64_t add_gap(struct stream_file *file, int fd, uint64_t next)
+{
+	struct gap gap = { file->last.offset, packet_sound_end(fd, &file->last, next), next };
+
+	file->gaps = file->gaps ?: g_array_new(false, false, sizeof(gap));
+	g_array_append_val(file->gaps, gap);
+	return gap.end;
+}
+
+static void survey_end(struct stream_file *file, int fd)
+{
+	uint64_t end;
+
+	file->readable = MIN(end_of(&file->last), file->size);
+	if (!file->packets || end_of(&file->last) == file->size)
+		return;
+	end = add_gap(file, fd, file->size);
+	if (end < file->last.offset + file->last.content_bits / 8)
+		file->readable = end;
 }
 
 static void survey(struct stream_file *file, int fd, struct trace_totals *totals)
@@ -54,7 +77,10 @@ static void survey(struct stream_file *file, int fd, struct trace_totals *totals
 			file->first = *packet;
 		else
 			file->has_ties |= packet->begin == file->last.begin;
-		file->has_gaps |= packet->offset != end_of(&file->last);
+		if (packet->offset != end_of(&file->last)) {
+			file->has_gaps = true;
+			add_gap(file, fd, packet->offset);
+		}
 		file->skipped += packet->offset - MIN(packet->offset, end_of(&file->last));
 		file->last = *packet;
 		index_check_packet(&index, packet);
@@ -63,6 +89,7 @@ static void survey(struct stream_file *file, int fd, struct trace_totals *totals
 	file->size = walk.file_size;
 	totals->bytes += file->size;
 	file->damaged = file->has_gaps || end_of(&file->last) != file->size;
+	survey_end(file, fd);
 	file->indexed = index.count;
 	file->wrong_index = index.wrong;
 	file->folder->needs_view |= file->damaged || index.wrong || index.unreadable;
@@ -102,7 +129,6 @@ void streams_survey(struct ctf_folder *folder, GPtrArray *names, struct trace_to
 static void check_file(const struct stream_file *file, struct trace_totals *totals)
 {
 	g_autofree char *index = index_path(file->folder->path, file->name);
-	uint64_t readable = MIN(end_of(&file->last), file->size);
 
 	/* A file such as notes.txt is left out, but nothing is lost with it. */
 	if (file->twin || (!file->packets && !is_stream_name(file->name)))
@@ -117,9 +143,9 @@ static void check_file(const struct stream_file *file, struct trace_totals *tota
 		totals_warn(totals,
 			    "%s is truncated or damaged: %" PRIu64 " of its %" PRIu64
 			    " bytes were left out",
-			    file->path, file->skipped + file->size - readable, file->size);
+			    file->path, file->skipped + file->size - file->readable, file->size);
 	else
-		totals_warn(totals, TRUNCATED_FILE, file->path, readable);
+		totals_warn(totals, TRUNCATED_FILE, file->path, file->readable);
 	source_lacks(file->folder->trace->source, holds_only_requests(file->name));
 }
 

@@ -22,7 +22,7 @@ struct ctf_trace {
 	struct source *source;
 	/* NULL unless `rdma-trace record` made it. */
 	struct recording *recording;
-	/* Its layout is known, and it is undamaged, so cursor.c reads it in place of the library. */
+	/* Its layout is known, so cursor.c reads it in place of the library. */
 	bool direct;
 };
 
@@ -39,6 +39,12 @@ struct ctf_folder {
 	bool needs_view;
 };
 
+/* A packet that the next one, or the end of the file, does not follow. */
+struct gap {
+	/* Offsets: its own, where what can be trusted of it ends, and the next packet's. */
+	uint64_t packet, end, next;
+};
+
 struct stream_file {
 	char *name, *path;
 	struct ctf_folder *folder;
@@ -52,6 +58,10 @@ struct stream_file {
 	bool wrong_index;
 	/* It is cut short, or holds something other than packets. */
 	bool damaged;
+	/* Of struct gap, in order; NULL unless it is damaged. */
+	GArray *gaps;
+	/* Where its last packet ends, or was cut off by the file's end or by zeroes. */
+	uint64_t readable;
 	/* One of its packets does not end where the next begins. */
 	bool has_gaps;
 	/* Two of its packets begin at the same time. */
