@@ -10,7 +10,7 @@ import pytest
 
 from lib.build import shared_build
 from lib.lttng import Daemon
-from lib.readers import explain, findings, rdma_trace, report
+from lib.readers import edit_metadata, explain, findings, rdma_trace, redacted, report
 from lib.record import Puppet, Record, failed_send, fake_line, sends
 from lib.util import TIMEOUT, run
 
@@ -155,6 +155,67 @@ def test_reading_goes_on_after_a_ruined_packet(trace):
     overwrite(stream, start, bytes(100))
     found = told(trace, rf"{stream.name} is .* damaged: {end - start} of its \d+ bytes")
     assert REQUESTS - (end - start) / 50 < posted(found) < REQUESTS
+
+
+def check_nothing_is_invented(found, whole):
+    assert [process["pid"] for process in found["processes"]] == \
+        [process["pid"] for process in whole["processes"]]
+    assert [(qp["id"], list(qp["send"]["operations"])) for qp in found["queue_pairs"]] == \
+        [(qp["id"], list(qp["send"]["operations"])) for qp in whole["queue_pairs"]]
+    assert 0 < posted(found) < REQUESTS and not found["whole"]
+
+
+@any_trace
+@pytest.mark.parametrize("by_library", [False, True])
+def test_a_tail_of_zeroes_reads_as_a_cut(trace, by_library):
+    """As a copy into a preallocated file leaves it. It may begin anywhere in an event."""
+    stream, whole = busiest(trace), report(trace)
+    size, start = stream.stat().st_size, packets(stream)[1]
+    if by_library:
+        edit_metadata(trace, "\nevent {", "\n/* */\nevent {")
+    for cut in range(start + 2000, start + 1850, -61 if by_library else -13):
+        os.truncate(stream, cut)
+        events = report(trace)["events"]
+        os.truncate(stream, size)
+        found = report(trace)
+        check_nothing_is_invented(found, whole)
+        # The last event before the zeroes may have ended in some of its own.
+        assert events - 1 <= found["events"] <= events
+    told(trace, rf"{stream.name} is truncated or damaged")
+
+
+@any_trace
+@pytest.mark.parametrize("size", [512, 4096])
+def test_reading_goes_on_after_a_hole_of_zeroes(trace, size):
+    stream, whole = busiest(trace), report(trace)
+    start, _, end = packets(stream)[0:3]
+    overwrite(stream, start + 1001, bytes(size))
+    found = told(trace, rf"{stream.name} is .*damaged")
+    check_nothing_is_invented(found, whole)
+    assert posted(found) > REQUESTS - (end - start) / 50
+
+
+@any_trace
+@pytest.mark.parametrize("spoil", [
+    lambda trace: busiest(trace).unlink(),
+    lambda trace: os.truncate(busiest(trace), packets(busiest(trace))[2] + 1000),
+    lambda trace: overwrite(busiest(trace), packets(busiest(trace))[1], bytes(100)),
+    lambda trace: overwrite(busiest(trace), packets(busiest(trace))[-1] + 72, b"\7"),
+    lambda trace: shutil.copy(busiest(trace), busiest(trace).with_name("secret")),
+    lambda trace: (shutil.copytree(trace, trace.with_name("secret")),
+                   os.truncate(next(trace.with_name("secret").rglob("metadata")), 10)),
+    lambda trace: (trace / NOTES).write_text("{"),
+], ids=["missing", "cut", "ruined", "lost", "twice", "metadata", "notes"])
+def test_a_redacted_copy_has_the_same_flaws(trace, spoil):
+    spoil(trace)
+    before = report(trace.parent)
+    copy = redacted(trace, *trace.parent.glob("secret"))
+    after = report(copy)
+    keys = "whole", "cut_short", "lost_events", "lost_packets", "dropped_events", "events"
+    assert [after[key] for key in keys] == [before[key] for key in keys] and not after["whole"]
+    assert [qp["complete"] for qp in after["queue_pairs"]] == \
+        [qp["complete"] for qp in before["queue_pairs"]]
+    assert b"secret" not in b"".join(file.read_bytes() for file in copy.rglob("*.json"))
 
 
 @any_trace

@@ -44,7 +44,16 @@ def test_keys_and_addresses_are_replaced(build, tmp_path):
 def test_a_trace_with_gaps_stays_one(host):
     folder = Record(host, fake_line(*sends(5))).wait().folder
     next(folder.glob("ring/requests_*")).unlink()
-    assert not report(redacted(folder))["whole"]
+    [copy] = redacted(folder).glob("trace-*")
+    assert not report(copy)["whole"]
+
+
+def test_a_trace_that_was_left_out_is_still_missed(host):
+    sound, spoilt = (Record(host, fake_line(*sends(1))).wait().folder for _ in range(2))
+    (spoilt / "ring/metadata").unlink()
+    found = report(redacted(sound, spoilt))
+    assert not found["whole"] and found["warnings"] == [
+        "before redaction: ... has no metadata of any use, so its events were left out"]
 
 
 def test_nothing_is_overwritten_or_left_behind(build, tmp_path):

@@ -120,9 +120,20 @@ static void note_loss(struct stream *stream, const bt_clock_snapshot *end)
 
 static void count_lost_events(struct merge *merge, struct stream *stream, uint64_t count)
 {
+	if (stream->only_marks) {
+		totals_warn(merge->totals, "the original of %s lacked events", stream->trace->path);
+		return;
+	}
 	merge->totals->lost_events += count;
+	stream->trace->source->lost_events += count;
 	if (stream->trace->recording)
 		stream->trace->recording->lost_events += count;
+}
+
+static void count_lost_packets(struct merge *merge, struct stream *stream, uint64_t count)
+{
+	merge->totals->lost_packets += count;
+	stream->trace->source->lost_packets += count;
 }
 
 static void lost_events(struct merge *merge, struct stream *stream, const bt_message *message)
@@ -150,7 +161,7 @@ static void lost_packets(struct merge *merge, struct stream *stream, const bt_me
 
 	if (bt_message_discarded_packets_get_count(message, &count) ==
 	    BT_PROPERTY_AVAILABILITY_AVAILABLE)
-		merge->totals->lost_packets += count;
+		count_lost_packets(merge, stream, count);
 	note_loss(stream,
 		  timed ? bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(
 				  message) :
@@ -167,7 +178,7 @@ static void lost_before_part(struct merge *merge, struct stream *stream)
 	if (!part->lost_events && !part->lost_packets)
 		return;
 	count_lost_events(merge, stream, part->lost_events);
-	merge->totals->lost_packets += part->lost_packets;
+	count_lost_packets(merge, stream, part->lost_packets);
 	note_loss(stream, NULL);
 	end = part->lost_events ? part_file(part, 0)->first.end : part_file(part, 0)->first.begin;
 	source->lossy_until = MAX(source->lossy_until, time_at(stream, end));
@@ -427,7 +438,7 @@ static void lost_before_packet(struct merge *merge, struct stream *stream)
 		note_loss_until(stream, time_at(stream, packet->end));
 	}
 	if (packet->number > before->number + 1) {
-		merge->totals->lost_packets += packet->number - before->number - 1;
+		count_lost_packets(merge, stream, packet->number - before->number - 1);
 		note_loss_until(stream, time_at(stream, packet->begin));
 	}
 }

@@ -23,6 +23,8 @@ struct stream {
 	/* In place of those, for a trace that is read directly. */
 	struct cursor cursor;
 	bool only_requests;
+	/* Its losses say where events are missing, but not how many. */
+	bool only_marks;
 	/* Messages not yet handled, and the time of the first. */
 	bt_message_array_const batch;
 	uint64_t left;

@@ -155,6 +155,8 @@ static void add_streams(struct merge *merge, struct trace_set *set, GPtrArray *t
 			merge->progress.total += each->packets;
 		stream.only_requests =
 			part->packets && holds_only_requests(part_file(part, 0)->name);
+		stream.only_marks =
+			part->packets && g_str_has_suffix(part_file(part, 0)->name, MARKS_SUFFIX);
 		g_array_append_val(merge->streams, stream);
 	}
 }

@@ -8,6 +8,9 @@
 
 #define READ_ERROR g_quark_from_static_string("rdma-trace-read")
 
+/* Ends the name of a stream in which `redact` marks where its original lacked events. */
+#define MARKS_SUFFIX "_gaps_0"
+
 enum {
 	READ_ERROR_FAILED,
 	/* The folder holds no trace. */

@@ -10,6 +10,7 @@ void trace_totals_init(struct trace_totals *totals)
 {
 	*totals = (struct trace_totals){
 		.warnings = g_ptr_array_new_with_free_func(g_free),
+		.kinds_of_flaw = g_hash_table_new(g_str_hash, g_str_equal),
 		.notes = g_ptr_array_new_with_free_func(put_notes),
 		.hosts = g_ptr_array_new_with_free_func(g_free),
 		.sources = g_ptr_array_new_with_free_func(g_free),
@@ -20,6 +21,7 @@ void trace_totals_init(struct trace_totals *totals)
 
 void trace_totals_clear(struct trace_totals *totals)
 {
+	g_clear_pointer(&totals->kinds_of_flaw, g_hash_table_unref);
 	g_clear_pointer(&totals->warned, g_hash_table_unref);
 	g_clear_pointer(&totals->recordings, g_hash_table_unref);
 	g_clear_pointer(&totals->warnings, g_ptr_array_unref);
@@ -37,6 +39,7 @@ void totals_warn(struct trace_totals *totals, const char *format, ...)
 	text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 	totals->flawed = true;
+	g_hash_table_add(totals->kinds_of_flaw, (char *)format);
 	if (g_hash_table_contains(totals->warned, text))
 		return;
 	g_hash_table_add(totals->warned, text);

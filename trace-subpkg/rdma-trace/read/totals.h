@@ -25,6 +25,8 @@ struct trace_totals {
 	bool flawed;
 	/* Sentences about what could not be read. */
 	GPtrArray *warnings;
+	/* The format of each, as a set: it says what is wrong, and names nothing. */
+	GHashTable *kinds_of_flaw;
 	/* Of struct json_object: see notes.h. */
 	GPtrArray *notes;
 	/* What the events point to. */

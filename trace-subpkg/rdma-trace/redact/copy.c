@@ -16,10 +16,14 @@
 enum {
 	REQUESTS,
 	OBJECTS,
+	REQUEST_GAPS,
+	OBJECT_GAPS,
 	STREAMS
 };
 
-static const char *const stream_names[STREAMS] = { "requests_0", "objects_0" };
+static const char *const stream_names[STREAMS] = { "requests_0", "objects_0",
+						   "requests" MARKS_SUFFIX,
+						   "objects" MARKS_SUFFIX };
 
 struct copy {
 	char *folder, *inside;
@@ -30,6 +34,7 @@ struct copy {
 	/* What the copy says so far of the events that are missing. */
 	bool incomplete, lacks_setup;
 	int64_t lossy_until;
+	uint64_t lost_events, lost_packets;
 };
 
 static void append(const char *folder, const char *name, const char *bytes, size_t size, int *error)
@@ -99,15 +104,32 @@ static void lose(struct ctf_stream *stream, uint64_t time)
 	stream_mark(stream, time);
 }
 
+static void carry_counts(struct copy *copy, uint64_t time)
+{
+	struct ctf_stream *stream = &copy->streams[REQUESTS];
+	const struct source *source = copy->source;
+
+	if (source->lost_events == copy->lost_events && source->lost_packets == copy->lost_packets)
+		return;
+	/* Each shows as the difference between two packets. */
+	stream_mark(stream, time);
+	stream->unreported += source->lost_events - copy->lost_events;
+	stream->count.packets += source->lost_packets - copy->lost_packets;
+	stream_mark(stream, time);
+	copy->lost_events = source->lost_events;
+	copy->lost_packets = source->lost_packets;
+}
+
 /* `explain` must not trust the copy where it would not trust the trace. */
 static void carry_losses(struct copy *copy, uint64_t time)
 {
 	const struct source *source = copy->source;
 
+	carry_counts(copy, time);
 	if (source->lacks_setup != copy->lacks_setup)
-		lose(&copy->streams[OBJECTS], time);
+		lose(&copy->streams[OBJECT_GAPS], time);
 	else if (source->incomplete != copy->incomplete || source->lossy_until != copy->lossy_until)
-		lose(&copy->streams[REQUESTS], time);
+		lose(&copy->streams[REQUEST_GAPS], time);
 	copy->incomplete = source->incomplete;
 	copy->lacks_setup = source->lacks_setup;
 	copy->lossy_until = source->lossy_until;
@@ -139,13 +161,49 @@ void copy_add(struct copy *copy, const struct event *event)
 		flush(copy, stream);
 }
 
-void copy_notes(const char *folder, struct json_object *notes, int *error)
+/* Takes over notes. */
+static void write_notes(const char *folder, struct json_object *notes, int *error)
 {
-	struct json_object *aliases = alias_of_notes(notes);
-	const char *text = json_object_to_json_string_ext(aliases, JSON_STYLE);
+	const char *text = json_object_to_json_string_ext(notes, JSON_STYLE);
 
 	append(folder, NOTES_NAME, text, strlen(text), error);
-	json_object_put(aliases);
+	json_object_put(notes);
+}
+
+void copy_notes(const char *folder, struct json_object *notes, int *error)
+{
+	write_notes(folder, alias_of_notes(notes), error);
+}
+
+/* The warnings name files and programs, but their formats do not. */
+static struct json_object *flaws_in_words(const struct trace_totals *totals)
+{
+	g_autoptr(GRegex) conversion = g_regex_new("%l*[sdu]", 0, 0, NULL);
+	g_autoptr(GList) formats =
+		g_list_sort(g_hash_table_get_keys(totals->kinds_of_flaw), (GCompareFunc)strcmp);
+	struct json_object *sentences = json_object_new_array();
+
+	for (const GList *item = formats; item; item = item->next) {
+		g_autofree char *kind =
+			g_regex_replace_literal(conversion, item->data, -1, 0, "...", 0, NULL);
+		g_autofree char *sentence = g_strconcat("before redaction: ", kind, NULL);
+
+		json_object_array_add(sentences, json_object_new_string(sentence));
+	}
+	return sentences;
+}
+
+void copy_flaws(const char *folder, const struct trace_totals *totals, int *error)
+{
+	struct json_object *notes = json_object_new_object();
+	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+	g_autofree char *date = g_date_time_format_iso8601(now);
+
+	json_object_object_add(notes, "problems", flaws_in_words(totals));
+	/* Notes with no end are those of a recording that was cut short. */
+	json_object_object_add(notes, "ended",
+			       totals->cut_short ? NULL : json_object_new_string(date));
+	write_notes(folder, notes, error);
 }
 
 void copy_finish(struct copy *copy, const char *boot)
@@ -154,10 +212,12 @@ void copy_finish(struct copy *copy, const char *boot)
 	struct trace_origin origin = { alias_of("host", source->host->name), boot,
 				       source->host->origin };
 	g_autofree char *metadata = metadata_describe_from(&origin, copy->uuid, source->recorded);
-	uint64_t end = source->end - source->host->origin;
+	uint64_t end = MAX(source->end - source->host->origin, 0);
 
 	carry_losses(copy, end);
 	for (int i = 0; i < STREAMS; i++) {
+		if (i > OBJECTS && !copy->streams[i].count.bytes)
+			continue;
 		stream_mark(&copy->streams[i], end);
 		flush(copy, &copy->streams[i]);
 	}

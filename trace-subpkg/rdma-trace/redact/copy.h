@@ -3,7 +3,7 @@
 #ifndef RDMA_TRACE_REDACT_COPY_H
 #define RDMA_TRACE_REDACT_COPY_H
 
-#include "read/event.h"
+#include "read/read.h"
 
 struct copy;
 
@@ -16,5 +16,7 @@ void copy_free(void *copy);
 
 /* Writes the aliases of a recording's notes to a folder, which it makes. */
 void copy_notes(const char *folder, struct json_object *notes, int *error);
+/* Writes notes of no recording, which name each kind of damage that the traces had. */
+void copy_flaws(const char *folder, const struct trace_totals *totals, int *error);
 
 #endif

@@ -23,16 +23,20 @@ static char *next_folder(struct redaction *redaction)
 	return g_strdup_printf("%s/trace-%u", output, ++redaction->folders);
 }
 
-static void add_event(void *context, const struct event *event)
+static struct copy *copy_of(struct redaction *redaction, const struct source *source)
 {
-	struct redaction *redaction = context;
-	struct copy *copy = g_hash_table_lookup(redaction->copies, event->source);
+	struct copy *copy = g_hash_table_lookup(redaction->copies, source);
 
 	if (!copy) {
-		copy = copy_new(next_folder(redaction), event->source, &redaction->error);
-		g_hash_table_insert(redaction->copies, event->source, copy);
+		copy = copy_new(next_folder(redaction), source, &redaction->error);
+		g_hash_table_insert(redaction->copies, (void *)source, copy);
 	}
-	copy_add(copy, event);
+	return copy;
+}
+
+static void add_event(void *context, const struct event *event)
+{
+	copy_add(copy_of(context, event->source), event);
 }
 
 static void finish(struct redaction *redaction, const struct trace_totals *totals)
@@ -44,11 +48,12 @@ static void finish(struct redaction *redaction, const struct trace_totals *total
 		g_ptr_array_add(boots, g_uuid_string_random());
 	for (guint i = 0; i < totals->sources->len; i++) {
 		const struct source *source = totals->sources->pdata[i];
-		struct copy *copy = g_hash_table_lookup(redaction->copies, source);
 
-		if (!copy)
+		/* One that lost all its events must still say so. */
+		if (!g_hash_table_contains(redaction->copies, source) &&
+		    !(source->host && source->incomplete && totals->events))
 			continue;
-		copy_finish(copy, boots->pdata[source->host->index]);
+		copy_finish(copy_of(redaction, source), boots->pdata[source->host->index]);
 		g_hash_table_add(written, source->notes);
 	}
 	/* A program that found no device has only these. */
@@ -59,6 +64,11 @@ static void finish(struct redaction *redaction, const struct trace_totals *total
 			continue;
 		folder = next_folder(redaction);
 		copy_notes(folder, totals->notes->pdata[i], &redaction->error);
+	}
+	if (totals->flawed && redaction->folders) {
+		g_autofree char *folder = g_build_filename(output, "damage", NULL);
+
+		copy_flaws(folder, totals, &redaction->error);
 	}
 }
 
