@@ -8,13 +8,19 @@ from lib.readers import explain, rdma_trace, report
 from lib.record import Record, failed_send, fake_line, sends
 
 SLURM = {"SLURM_PROCID": 1, "SLURM_STEP_NUM_TASKS": 2, "SLURM_JOB_ID": 70, "SLURM_STEP_ID": 0}
+MPI = {"OMPI_COMM_WORLD_RANK": 3, "OMPI_COMM_WORLD_SIZE": 4, "PMIX_NAMESPACE": "n"}
 LAUNCHERS = {
-    "Open MPI under Slurm": ({**SLURM, "OMPI_COMM_WORLD_RANK": 3, "OMPI_COMM_WORLD_SIZE": 4,
-                              "PMIX_NAMESPACE": "n"}, 3, "n"),
+    "Open MPI under Slurm": ({**SLURM, **MPI}, 3, "n"),
     "MPICH": ({"PMI_RANK": 0, "PMI_SIZE": 4}, 0, None),
     "PMIx": ({"PMIX_RANK": 2, "PMIX_NAMESPACE": "x"}, 2, "x"),
     "Slurm": (SLURM, 1, "70.0"),
     "torchrun": ({"RANK": 5, "WORLD_SIZE": 8, "TORCHELASTIC_RUN_ID": "t"}, 5, "t"),
+    "MPI in a container of one": ({"RANK": 0, "WORLD_SIZE": 1, **MPI}, 3, "n"),
+    "MPI in a smaller job": ({"RANK": 0, "WORLD_SIZE": 2, **MPI}, 3, "n"),
+    "MPI in a job as large": ({"RANK": 0, "WORLD_SIZE": 4, **MPI}, 3, "n"),
+    "Slurm in a script with RANK": ({"RANK": 0, "WORLD_SIZE": 2, **SLURM}, 1, "70.0"),
+    "torchrun under MPI": ({"RANK": 1, "WORLD_SIZE": 4, "TORCHELASTIC_RUN_ID": "t", **MPI}, 1, "t"),
+    "workers under MPI": ({"RANK": 7, "WORLD_SIZE": 8, **MPI}, 7, None),
     "a batch script": ({"SLURM_PROCID": 0, "SLURM_JOB_ID": 70}, None, None),
     "a job of one": ({"PMI_RANK": 0, "PMI_SIZE": 1}, None, None),
     "no number": ({"RANK": "first", "WORLD_SIZE": 8}, None, None),
@@ -43,15 +49,13 @@ def test_a_launcher_inside_the_recording(host, backend):
     assert [process["rank"] for process in found["processes"]] == [1, 0] and found["whole"]
 
 
-def test_ranks_share_a_folder_with_no_other_job(host):
+def test_ranks_share_a_folder(host):
     folder = host.mkdtemp() / "job"
     for started in [start_rank(host, folder, rank) for rank in (0, 2, 3)]:
         assert started.wait().stderr.endswith(f"rdma-trace report {folder}\n")
     assert folder.stat().st_mode & 0o777 == 0o700
-    for intruder in (start_rank(host, folder, 1, job="b"), start_rank(host, folder, 2),
-                     host.start(["rdma-trace", "record", "-o", folder, "true"])):
-        result = intruder.wait(check=False)
-        assert result.returncode == 2 and "never overwritten" in result.stderr
+    by_hand = host.run(["rdma-trace", "record", "-o", folder, "true"], check=False)
+    assert by_hand.returncode == 2 and "never overwritten" in by_hand.stderr
     assert sorted(path.name for path in folder.glob("rank*")) == ["rank-0", "rank-2", "rank-3"]
     assert report(folder)["warnings"] == ["ranks 1, 4-5 of job a left no trace here"]
 

@@ -54,7 +54,7 @@ def test_both_back_ends_record_the_same(host, host_lttng, device):
     assert [(repr(event), event.level) for event in record.trace] == \
         [(repr(event), event.level) for event in theirs] != []
     for ours, other in zip(record.trace, theirs):
-        assert ours.context == {key: other.context[key] for key in ("vpid", "vtid")}
+        assert all(ours.context[key] == other.context[key] for key in ("vpid", "vtid"))
     # LTTng is written to first. The margin is for the two readings of the epoch.
     delays = sorted(ours.time - other.time for ours, other in zip(record.trace, theirs))
     assert -20_000 < delays[0] and delays[len(delays) // 2] < 200_000

@@ -192,7 +192,7 @@ static char *claim_folder(struct fault *fault)
 		output ? g_strdup_printf("%s/host-%s", output, host) :
 			 g_strdup_printf("rdma-trace-dump-%s-%08x", time, g_random_int());
 
-	if (output && !folder_share(output, &(struct placement){ .job = "dump" }, fault))
+	if (output && !folder_share(output, fault))
 		return NULL;
 	return folder_claim(folder, fault) ? g_steal_pointer(&folder) : NULL;
 }

@@ -67,6 +67,7 @@ static void add_process(struct store *store, const struct dumped *dumped, int64_
 		notes_add_process("processes", status->pid, "name", status->name);
 	struct drained event;
 
+	notes_add_identity(noted, status);
 	if (noted)
 		identity_add_to_json(&dumped->identity, noted);
 	for (size_t at = 0; sheet_next(dumped->sheet, &at, &event);) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "accesses.h"
+#include "model/attempts.h"
 
 /* Keys are reused, and some kernels give rkey 0 to every region without remote access. */
 const struct grant *find_grant(const struct trouble *t, const struct access *a,
@@ -18,6 +19,7 @@ const struct grant *find_grant(const struct trouble *t, const struct access *a,
 
 		if ((by_rkey ? grant->rkey : grant->lkey) != a->key ||
 		    event->source->host != holder->qp->object.source->host ||
+		    attempts_apart(grant->owner->process, holder->qp->object.process) ||
 		    !g_str_equal(TEXT(event, dev), holder->qp->device) ||
 		    (!a->key && !grant_holds(grant, a->addr)))
 			continue;

@@ -2,3 +2,4 @@
 rdma_trace_add(cm.c completions.c dumps.c fates.c jobs.c join.c latency.c lifecycles.c load.c
   mads.c memory.c model.c notify.c objects.c offsets.c processes.c providers.c qps.c queue.c
   samples.c tables.c traffic.c)
+rdma_trace_add(attempts.c pids.c runs.c)

@@ -3,6 +3,7 @@
  * Clocks of different hosts are never compared. Where numbers were reused, the
  * packet sequence numbers decide, and then the order at each end.
  */
+#include "attempts.h"
 #include "join.h"
 #include "tables.h"
 
@@ -127,7 +128,8 @@ static bool gone_before_made(const struct model *model, const struct connection 
 bool lives_overlap(const struct model *model, const struct connection *a,
 		   const struct connection *b)
 {
-	return !gone_before_made(model, a, b) && !gone_before_made(model, b, a);
+	return !attempts_apart(a->qp->object.process, b->qp->object.process) &&
+	       !gone_before_made(model, a, b) && !gone_before_made(model, b, a);
 }
 
 static bool names(const struct model *model, const struct connection *from,
@@ -142,8 +144,11 @@ static int likeness(const struct model *model, const struct connection *from,
 {
 	const struct rdma_core_verbs_modify_qp *a = attributes(from), *b = attributes(to);
 
-	return 16 * lives_overlap(model, from, to) + 8 * (b->dest_qp_num == from->qp->number) +
-	       4 * !to->peer + same_psn(a->sq_psn, b->rq_psn) + same_psn(a->rq_psn, b->sq_psn);
+	return 64 * lives_overlap(model, from, to) + 32 * (b->dest_qp_num == from->qp->number) +
+	       16 * (from->qp->object.process->attempt == to->qp->object.process->attempt) +
+	       8 * !to->peer + 2 * same_psn(a->sq_psn, b->rq_psn) +
+	       2 * same_psn(a->rq_psn, b->sq_psn) +
+	       (from->qp->object.source->host == to->qp->object.source->host);
 }
 
 /* Those that have their peer tend to be at the front, so skip them by bisection. */
@@ -175,6 +180,8 @@ static struct connection *best_at(const struct model *model, const struct connec
 			struct connection *to = all->pdata[i];
 			int score = likeness(model, from, to);
 
+			if (attempts_apart(from->qp->object.process, to->qp->object.process))
+				continue;
 			if (only_mutual && (to->peer || !names(model, to, from) ||
 					    !lives_overlap(model, from, to)))
 				continue;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The table of objects, and finding the object or the process that an event is about. */
-#include "processes.h"
+#include "pids.h"
 #include "tables.h"
 
 const struct object_class object_classes[OBJECT_KINDS] = {
@@ -99,13 +99,14 @@ struct process *event_process(struct model *model, const struct event *event)
 {
 	const struct object *subject;
 
+	if (event_is(event, EV(open_device)) || event_is(event, EV(live_device)))
+		return process_with_device(model, event, event_subject(model, event));
 	if (event->type->pid)
-		return process_with_pid(model, event->source,
-					field_number(event, event->type->pid));
+		return process_with_pid(model, event, field_number(event, event->type->pid));
 	subject = event_subject(model, event);
 	if (subject && subject->process->pid != RDMA_ABSENT)
 		return subject->process;
-	return process_with_pid(model, event->source, event->pid);
+	return process_with_pid(model, event, event->pid);
 }
 
 const struct event *device_port(const struct device *device, int64_t port, int64_t gid_index)

@@ -2,6 +2,7 @@
 /* Queue pairs: finding one by its number, and its attributes through each connection. */
 #include <string.h>
 
+#include "pids.h"
 #include "qps.h"
 #include "tables.h"
 
@@ -122,11 +123,13 @@ static struct qp *add_qp(struct model *model, const struct event *event, int64_t
 	return qp;
 }
 
-static bool could_own(const struct qp *qp, const struct event *event)
+static bool could_own(struct model *model, const struct qp *qp, const struct event *event)
 {
 	int32_t pid = qp->object.process->pid;
 
-	return pid == RDMA_ABSENT || event->pid == RDMA_ABSENT || pid == event->pid;
+	if (pid == RDMA_ABSENT || event->pid == RDMA_ABSENT)
+		return true;
+	return pid == event->pid && process_is_behind(model, qp->object.process, event);
 }
 
 struct qp *qp_named(struct model *model, const struct event *event, int64_t id, uint32_t number)
@@ -142,7 +145,7 @@ struct qp *qp_named(struct model *model, const struct event *event, int64_t id, 
 	for (guint i = 0; i < others->len && !event_is(event, EV(create_qp)); i++) {
 		struct qp *qp = others->pdata[i];
 
-		if (qp->object.id < 0 && could_own(qp, event)) {
+		if (qp->object.id < 0 && could_own(model, qp, event)) {
 			g_hash_table_steal(model->objects, &qp->object.id);
 			qp->object.id = id;
 			g_hash_table_insert(model->objects, &qp->object.id, qp);
@@ -162,9 +165,9 @@ struct qp *qp_numbered(struct model *model, const struct event *event, uint32_t 
 		struct qp *qp = qps->pdata[i];
 
 		if (cq ? qp->cq[SEND] == cq || qp->cq[RECV] == cq :
-			 could_own(qp, event) && !strcmp(qp->device, device))
+			 could_own(model, qp, event) && !strcmp(qp->device, device))
 			return qp;
-		if (!qp->object.made && !undescribed && could_own(qp, event) &&
+		if (!qp->object.made && !undescribed && could_own(model, qp, event) &&
 		    (cq || !*qp->device))
 			undescribed = qp;
 	}

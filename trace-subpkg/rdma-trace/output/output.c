@@ -60,6 +60,8 @@ void put_process(struct json_object *object, const struct process *process)
 	put_text(object, "host", process ? process->host->name : NULL);
 	put_count(object, "pid", process ? process->pid : RDMA_ABSENT);
 	put_count(object, "rank", process ? process->rank : RDMA_ABSENT);
+	put_count(object, "instance", process ? process->instance : RDMA_ABSENT);
+	put_count(object, "attempt", process ? process->attempt : RDMA_ABSENT);
 }
 
 struct json_object *hex_json(uint64_t value)

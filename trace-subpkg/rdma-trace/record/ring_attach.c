@@ -68,6 +68,7 @@ static bool begin(const struct plan *plan, pid_t pid, struct fault *fault)
 	target_close(&target);
 	a->own_pid = process_own_pid(pid);
 	members_add(&target.status, a->own_pid, true);
+	members_add_stand_in(pid, stand_in_writer(pid));
 	a->holder = (struct holder){ .kind = LEASE_RING,
 				     .recorder = plan->name,
 				     .answer = write_objects };

@@ -244,19 +244,6 @@ static bool start(pid_t front, struct fault *fault)
 	return true;
 }
 
-static void add_member(const struct request *request, const char *name)
-{
-	struct process_status process = { .pid = request->pid };
-
-	/* A child that says it writes does not wait, and may have ended. */
-	if (!process_find(request->pid, &process)) {
-		if (members_name(request->own_pid))
-			return;
-		g_strlcpy(process.name, name, sizeof(process.name));
-	}
-	members_add(&process, request->own_pid, false);
-}
-
 static void hand_out_ring(const struct request *request)
 {
 	g_autoptr(GSocketControlMessage) rights = g_unix_fd_message_new();
@@ -264,7 +251,7 @@ static void hand_out_ring(const struct request *request)
 	GOutputVector sent = { &grant, sizeof(grant) };
 	int fd = memory_share(&memory);
 
-	add_member(request, "");
+	members_join_ring(request);
 	if (fd < 0)
 		return;
 	if (g_unix_fd_message_append_fd(G_UNIX_FD_MESSAGE(rights), fd, NULL))
@@ -281,7 +268,7 @@ static void add_writer(const struct request *request)
 	writers_add(g_ascii_strtoull(words[0], NULL, 10), request->pid,
 		    g_ascii_strtoull(words[1], NULL, 10));
 	end_stand_in(request->pid);
-	add_member(request, words[2] ?: "");
+	members_add_writer(request, g_ascii_strtoull(words[0], NULL, 10), words[2] ?: "");
 }
 
 static void take_snapshot(const struct request *request)

@@ -103,7 +103,8 @@ static int add_channel(const struct plan *plan, const char *channel_name, uint64
 		       unsigned int quarters)
 {
 	static const enum lttng_event_context_type contexts[] = { LTTNG_EVENT_CONTEXT_VPID,
-								  LTTNG_EVENT_CONTEXT_VTID };
+								  LTTNG_EVENT_CONTEXT_VTID,
+								  LTTNG_EVENT_CONTEXT_PID_NS };
 	struct lttng_channel *channel = lttng_channel_create(&domain);
 	size_t i;
 	int ret;

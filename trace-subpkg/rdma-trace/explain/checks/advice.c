@@ -41,6 +41,10 @@ static const struct connection *slowest_on_port(const struct trouble *t)
 	for (guint i = 0; i < qps->len; i++) {
 		const struct qp *qp = qps->pdata[i];
 
+		/* The counters are those of one attempt. */
+		if (notes_count(qp->object.source->notes, "run") != notes_count(t->notes, "run") &&
+		    t->q->model->has_restarts)
+			continue;
 		/* Retries that end in a failure are that failure's. */
 		if (has_error(qp->connection) || g_hash_table_contains(t->q->stuck, qp->connection))
 			return NULL;

@@ -136,7 +136,7 @@ static struct finding *missed(struct trouble *t, const struct destination *to,
 	for (guint i = 0; i < idle->len; i++) {
 		const struct connection *other = idle->pdata[i];
 
-		if (other != t->sender)
+		if (other != t->sender && lives_overlap(t->q->model, t->sender, other))
 			return cite(
 				found(to->first,
 				      "{0} sends datagrams to QP {1} at {2}, which no traced process has, "

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The process has used something up: memlock-limit, resource-leak, limit-exceeded. */
 #include "explain/checks.h"
+#include "model/attempts.h"
 #include "model/processes.h"
 #include "model/tables.h"
 
@@ -114,6 +115,7 @@ static GPtrArray *live_like(const struct trouble *t, const GPtrArray *objects)
 		struct object *object = objects->pdata[i];
 
 		if (object->kind == making_of(t->event)->kind &&
+		    !attempts_apart(object->process, t->process) &&
 		    lived_through(object->made, object_end(t->q->model, object), t->event) &&
 		    g_str_equal(TEXT(object->made, dev), TEXT(t->event, dev)))
 			g_ptr_array_add(live, object);
