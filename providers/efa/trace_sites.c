@@ -3,6 +3,7 @@
 #define RDMA_TRACE_WRAPPERS
 #include "trace_sites.h"
 
+#include <libibverbs/trace_create.h>
 #include <libibverbs/trace_define.h>
 #include <libibverbs/trace_note.h>
 
@@ -17,21 +18,21 @@ RDMA_TRACE_UNTRACED(efadv_create_qp_ex);
 struct ibv_cq_ex *efadv_create_cq(struct ibv_context *ibvctx, struct ibv_cq_init_attr_ex *attr_ex,
 				  struct efadv_cq_init_attr *efa_attr, uint32_t inlen)
 {
-	return RDMA_TRACE_CALL(efadv_create_cq_untraced(ibvctx, attr_ex, efa_attr, inlen),
-			       created_cq, __func__, ibvctx, attr_ex);
+	return RDMA_TRACE_CREATE(efadv_create_cq_untraced(ibvctx, attr_ex, efa_attr, inlen), cq,
+				 ibvctx, attr_ex);
 }
 
 struct ibv_qp *efadv_create_driver_qp(struct ibv_pd *ibvpd, struct ibv_qp_init_attr *attr,
 				      uint32_t driver_qp_type)
 {
-	return RDMA_TRACE_CALL(efadv_create_driver_qp_untraced(ibvpd, attr, driver_qp_type),
-			       created_plain_qp, __func__, ibvpd, attr);
+	return RDMA_TRACE_CREATE(efadv_create_driver_qp_untraced(ibvpd, attr, driver_qp_type),
+				 plain_qp, ibvpd, attr);
 }
 
 struct ibv_qp *efadv_create_qp_ex(struct ibv_context *ibvctx, struct ibv_qp_init_attr_ex *attr_ex,
 				  struct efadv_qp_init_attr *efa_attr, uint32_t inlen)
 {
-	return RDMA_TRACE_CALL(efadv_create_qp_ex_untraced(ibvctx, attr_ex, efa_attr, inlen),
-			       created_qp, __func__, ibvctx, attr_ex);
+	return RDMA_TRACE_CREATE(efadv_create_qp_ex_untraced(ibvctx, attr_ex, efa_attr, inlen), qp,
+				 ibvctx, attr_ex);
 }
 #endif

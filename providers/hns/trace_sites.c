@@ -3,6 +3,7 @@
 #define RDMA_TRACE_WRAPPERS
 #include "trace_sites.h"
 
+#include <libibverbs/trace_create.h>
 #include <libibverbs/trace_define.h>
 #include <libibverbs/trace_note.h>
 
@@ -14,7 +15,7 @@ RDMA_TRACE_UNTRACED(hnsdv_create_qp);
 struct ibv_qp *hnsdv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *qp_attr,
 			       struct hnsdv_qp_init_attr *hns_qp_attr)
 {
-	return RDMA_TRACE_CALL(hnsdv_create_qp_untraced(context, qp_attr, hns_qp_attr), created_qp,
-			       __func__, context, qp_attr);
+	return RDMA_TRACE_CREATE(hnsdv_create_qp_untraced(context, qp_attr, hns_qp_attr), qp,
+				 context, qp_attr);
 }
 #endif

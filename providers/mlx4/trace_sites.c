@@ -3,6 +3,7 @@
 #define RDMA_TRACE_WRAPPERS
 #include "trace_sites.h"
 
+#include <libibverbs/trace_create.h>
 #include <libibverbs/trace_note.h>
 
 RDMA_TRACE_SHIM(NULL);
@@ -13,7 +14,7 @@ RDMA_TRACE_UNTRACED(mlx4dv_create_qp);
 struct ibv_qp *mlx4dv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr,
 				struct mlx4dv_qp_init_attr *mlx4_qp_attr)
 {
-	return RDMA_TRACE_CALL(mlx4dv_create_qp_untraced(context, attr, mlx4_qp_attr), created_qp,
-			       __func__, context, attr);
+	return RDMA_TRACE_CREATE(mlx4dv_create_qp_untraced(context, attr, mlx4_qp_attr), qp,
+				 context, attr);
 }
 #endif

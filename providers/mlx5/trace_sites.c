@@ -3,6 +3,7 @@
 #define RDMA_TRACE_WRAPPERS
 #include "trace_sites.h"
 
+#include <libibverbs/trace_create.h>
 #include <libibverbs/trace_define.h>
 #include <libibverbs/trace_note.h>
 
@@ -17,22 +18,22 @@ RDMA_TRACE_UNTRACED(mlx5dv_create_wq);
 struct ibv_cq_ex *mlx5dv_create_cq(struct ibv_context *context, struct ibv_cq_init_attr_ex *cq_attr,
 				   struct mlx5dv_cq_init_attr *mlx5_cq_attr)
 {
-	return RDMA_TRACE_CALL(mlx5dv_create_cq_untraced(context, cq_attr, mlx5_cq_attr),
-			       created_cq, __func__, context, cq_attr);
+	return RDMA_TRACE_CREATE(mlx5dv_create_cq_untraced(context, cq_attr, mlx5_cq_attr), cq,
+				 context, cq_attr);
 }
 
 struct ibv_qp *mlx5dv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *qp_attr,
 				struct mlx5dv_qp_init_attr *mlx5_qp_attr)
 {
-	return RDMA_TRACE_CALL(mlx5dv_create_qp_untraced(context, qp_attr, mlx5_qp_attr),
-			       created_qp, __func__, context, qp_attr);
+	return RDMA_TRACE_CREATE(mlx5dv_create_qp_untraced(context, qp_attr, mlx5_qp_attr), qp,
+				 context, qp_attr);
 }
 
 struct ibv_wq *mlx5dv_create_wq(struct ibv_context *context, struct ibv_wq_init_attr *wq_init_attr,
 				struct mlx5dv_wq_init_attr *mlx5_wq_attr)
 {
-	return RDMA_TRACE_CALL(mlx5dv_create_wq_untraced(context, wq_init_attr, mlx5_wq_attr),
-			       created_wq, __func__, context, wq_init_attr);
+	return RDMA_TRACE_CREATE(mlx5dv_create_wq_untraced(context, wq_init_attr, mlx5_wq_attr), wq,
+				 context, wq_init_attr);
 }
 #endif
 

@@ -114,11 +114,37 @@ static int resolved_later(void)
 	return unresolved() && !endpoint_set_state(&ep, IBV_QPS_RTR);
 }
 
+/* Providers round these sizes up in the caller's attributes, before they ask the kernel. */
+static int odd_sizes(void)
+{
+	struct ibv_srq_init_attr_ex srq = { .attr = { 37, 3 },
+					    .comp_mask = IBV_SRQ_INIT_ATTR_PD,
+					    .pd = ep.pd };
+	int refused = 0;
+
+	ep.options.depth = 37;
+	for (int way = 0; way < 4; way++) {
+		ep.options.direct = way & 1;
+		ep.options.plain = way & 2;
+		fake_refuse_next(ENOMEM);
+		refused += !endpoint_create_cq_ex(&ep);
+		fake_refuse_next(ENOMEM);
+		refused += !endpoint_create_qp(&ep);
+	}
+	fake_refuse_next(ENOMEM);
+	refused += !ibv_create_srq(ep.pd, &(struct ibv_srq_init_attr){ .attr = srq.attr });
+	fake_refuse_next(ENOMEM);
+	refused += !ibv_create_srq_ex(ep.context, &srq);
+	fake_refuse_next(0);
+	return refused == 10 && endpoint_create_cq_ex(&ep);
+}
+
 /* clang-format off */
 static const struct named_case cases[] = {
 	CASE(pinned_cq), CASE(pinned_qp), CASE(inline_qp), CASE(dmabuf_probe),
 	CASE(closed_dmabuf), CASE(unresolved), CASE(resolved_later), CASE(empty_region),
-	CASE(rkey_as_lkey), CASE(lkey_as_rkey), CASE(shared_queue), CASE(grown_cq), {},
+	CASE(rkey_as_lkey), CASE(lkey_as_rkey), CASE(shared_queue), CASE(grown_cq),
+	CASE(odd_sizes), {},
 };
 /* clang-format on */
 

@@ -84,7 +84,7 @@ RDMA_CALL(rdma_core_verbs, destroy_srq,
 	(F_DEV F_SRQ), (), ())
 
 RDMA_CREATE(rdma_core_verbs, create_wq, live_wq,
-	"A work queue was created.",
+	"A work queue was created. The sizes are those given, or on failure asked for.",
 	(F_CONTEXT F_VERB F_PD F_CQ
 	 F_INT(uint32_t, max_wr, "how many requests it holds")
 	 F_INT(uint32_t, max_sge, "scatter entries per request")

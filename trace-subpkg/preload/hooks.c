@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The other calls for which a shim has hooks. */
-#include <libibverbs/trace_shim.h>
+#include <libibverbs/trace_create.h>
 
 /* The three forms of ibv_reg_mr() may or may not reach each other through the preload. */
 static __thread bool registering __attribute__((tls_model("initial-exec")));
@@ -97,50 +97,45 @@ void ibv_ack_async_event(struct ibv_async_event *event)
 struct ibv_cq_ex *mlx5dv_create_cq(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr,
 				   void *dv)
 {
-	return RDMA_TRACE_CALL(mlx5dv_create_cq_untraced(context, attr, dv), created_cq, __func__,
-			       context, attr);
+	return RDMA_TRACE_CREATE(mlx5dv_create_cq_untraced(context, attr, dv), cq, context, attr);
 }
 
 struct ibv_qp *mlx5dv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr,
 				void *dv)
 {
-	return RDMA_TRACE_CALL(mlx5dv_create_qp_untraced(context, attr, dv), created_qp, __func__,
-			       context, attr);
+	return RDMA_TRACE_CREATE(mlx5dv_create_qp_untraced(context, attr, dv), qp, context, attr);
 }
 
 struct ibv_wq *mlx5dv_create_wq(struct ibv_context *context, struct ibv_wq_init_attr *attr,
 				void *dv)
 {
-	return RDMA_TRACE_CALL(mlx5dv_create_wq_untraced(context, attr, dv), created_wq, __func__,
-			       context, attr);
+	return RDMA_TRACE_CREATE(mlx5dv_create_wq_untraced(context, attr, dv), wq, context, attr);
 }
 
 struct ibv_qp *mlx4dv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr,
 				void *dv)
 {
-	return RDMA_TRACE_CALL(mlx4dv_create_qp_untraced(context, attr, dv), created_qp, __func__,
-			       context, attr);
+	return RDMA_TRACE_CREATE(mlx4dv_create_qp_untraced(context, attr, dv), qp, context, attr);
 }
 
 struct ibv_qp *hnsdv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr,
 			       void *dv)
 {
-	return RDMA_TRACE_CALL(hnsdv_create_qp_untraced(context, attr, dv), created_qp, __func__,
-			       context, attr);
+	return RDMA_TRACE_CREATE(hnsdv_create_qp_untraced(context, attr, dv), qp, context, attr);
 }
 
 struct ibv_cq_ex *efadv_create_cq(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr,
 				  void *dv, uint32_t size)
 {
-	return RDMA_TRACE_CALL(efadv_create_cq_untraced(context, attr, dv, size), created_cq,
-			       __func__, context, attr);
+	return RDMA_TRACE_CREATE(efadv_create_cq_untraced(context, attr, dv, size), cq, context,
+				 attr);
 }
 
 struct ibv_qp *efadv_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr,
 				  void *dv, uint32_t size)
 {
-	return RDMA_TRACE_CALL(efadv_create_qp_ex_untraced(context, attr, dv, size), created_qp,
-			       __func__, context, attr);
+	return RDMA_TRACE_CREATE(efadv_create_qp_ex_untraced(context, attr, dv, size), qp, context,
+				 attr);
 }
 
 struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
@@ -154,6 +149,6 @@ struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t l
 struct ibv_qp *efadv_create_driver_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr,
 				      uint32_t type)
 {
-	return RDMA_TRACE_CALL(efadv_create_driver_qp_untraced(pd, attr, type), created_plain_qp,
-			       __func__, pd, attr);
+	return RDMA_TRACE_CREATE(efadv_create_driver_qp_untraced(pd, attr, type), plain_qp, pd,
+				 attr);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Completion channels and completion queues. */
+#include <libibverbs/trace_create.h>
+
 #include "cq.h"
 #include "counters/slots.h"
 #include "hooks.h"
@@ -141,9 +143,12 @@ void hook_created_cq(int64_t begun, const char *verb, struct ibv_context *contex
 static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
 {
 	int64_t begun = hook_begin();
-	struct ibv_cq_ex *cq = device_of(context)->tables.create_cq_ex(context, attr);
+	struct ibv_cq_init_attr_ex asked;
+	struct ibv_cq_ex *cq;
 
-	hook_created_cq(begun, "ibv_create_cq_ex", context, attr, cq);
+	rdma_trace_copy_cq(&asked, attr);
+	cq = device_of(context)->tables.create_cq_ex(context, attr);
+	hook_created_cq(begun, "ibv_create_cq_ex", context, &asked, cq);
 	return cq;
 }
 

@@ -2,6 +2,8 @@
 /* Creating and destroying queue pairs. */
 #include <stdlib.h>
 
+#include <libibverbs/trace_create.h>
+
 #include "batch.h"
 #include "counters/count.h"
 #include "counters/slots.h"
@@ -196,19 +198,23 @@ void hook_created_plain_qp(int64_t begun, const char *verb, struct ibv_pd *pd,
 
 static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
 {
+	struct ibv_qp_init_attr asked = *attr;
 	int64_t begun = hook_begin();
 	struct ibv_qp *qp = device_of(pd->context)->real.create_qp(pd, attr);
 
-	hook_created_plain_qp(begun, "ibv_create_qp", pd, attr, qp);
+	hook_created_plain_qp(begun, "ibv_create_qp", pd, qp ? attr : &asked, qp);
 	return qp;
 }
 
 static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
 {
 	int64_t begun = hook_begin();
-	struct ibv_qp *qp = device_of(context)->tables.create_qp_ex(context, attr);
+	struct ibv_qp_init_attr_ex asked;
+	struct ibv_qp *qp;
 
-	hook_created_qp(begun, "ibv_create_qp_ex", context, attr, qp);
+	rdma_trace_copy_qp(&asked, attr);
+	qp = device_of(context)->tables.create_qp_ex(context, attr);
+	hook_created_qp(begun, "ibv_create_qp_ex", context, qp ? attr : &asked, qp);
 	return qp;
 }
 

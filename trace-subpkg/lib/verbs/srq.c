@@ -12,8 +12,10 @@ int64_t srq_max_sge(const struct ibv_srq *ibsrq)
 	return OR_ABSENT(srq, srq->e.max_sge);
 }
 
+/* Providers write sizes back into attr even when they fail, so asked is a copy from before. */
 static struct ibv_srq *created_srq(struct device *device, int64_t begun, const char *verb,
-				   const struct ibv_srq_init_attr_ex *attr, struct ibv_srq *srq)
+				   const struct ibv_srq_init_attr_ex *attr,
+				   struct ibv_srq_attr asked, struct ibv_srq *srq)
 {
 	uint32_t mask = attr->comp_mask;
 	struct rdma_core_verbs_create_srq e = {
@@ -21,8 +23,8 @@ static struct ibv_srq *created_srq(struct device *device, int64_t begun, const c
 		.verb = verb,
 		.pd = ID_IF(mask & IBV_SRQ_INIT_ATTR_PD, attr->pd),
 		.srq_type = mask & IBV_SRQ_INIT_ATTR_TYPE ? attr->srq_type : IBV_SRQT_BASIC,
-		.max_wr = attr->attr.max_wr,
-		.max_sge = attr->attr.max_sge,
+		.max_wr = srq ? attr->attr.max_wr : asked.max_wr,
+		.max_sge = srq ? attr->attr.max_sge : asked.max_sge,
 		.xrcd = ID_IF(mask & IBV_SRQ_INIT_ATTR_XRCD, attr->xrcd),
 		.cq = ID_IF(mask & IBV_SRQ_INIT_ATTR_CQ, attr->cq),
 	};
@@ -48,6 +50,7 @@ static struct ibv_srq *create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *a
 {
 	HOLD_SIGNALS;
 	struct device *device = device_of(pd->context);
+	struct ibv_srq_attr asked = attr->attr;
 	int64_t begun = rdma_trace_now();
 	struct ibv_srq *srq = device->real.create_srq(pd, attr);
 	struct ibv_srq_init_attr_ex extended = {
@@ -56,16 +59,17 @@ static struct ibv_srq *create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *a
 		.pd = pd,
 	};
 
-	return created_srq(device, begun, "ibv_create_srq", &extended, srq);
+	return created_srq(device, begun, "ibv_create_srq", &extended, asked, srq);
 }
 
 static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq_init_attr_ex *attr)
 {
 	HOLD_SIGNALS;
 	struct device *device = device_of(context);
+	struct ibv_srq_attr asked = attr->attr;
 	int64_t begun = rdma_trace_now();
 
-	return created_srq(device, begun, "ibv_create_srq_ex", attr,
+	return created_srq(device, begun, "ibv_create_srq_ex", attr, asked,
 			   device->tables.create_srq_ex(context, attr));
 }
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Work queues. */
+#include <libibverbs/trace_create.h>
+
 #include "wq.h"
 #include "hooks.h"
 #include "memlock.h"
@@ -48,9 +50,12 @@ void hook_created_wq(int64_t begun, const char *verb, struct ibv_context *contex
 static struct ibv_wq *create_wq(struct ibv_context *context, struct ibv_wq_init_attr *attr)
 {
 	int64_t begun = hook_begin();
-	struct ibv_wq *wq = device_of(context)->tables.create_wq(context, attr);
+	struct ibv_wq_init_attr asked;
+	struct ibv_wq *wq;
 
-	hook_created_wq(begun, "ibv_create_wq", context, attr, wq);
+	rdma_trace_copy_wq(&asked, attr);
+	wq = device_of(context)->tables.create_wq(context, attr);
+	hook_created_wq(begun, "ibv_create_wq", context, wq ? attr : &asked, wq);
 	return wq;
 }
 
