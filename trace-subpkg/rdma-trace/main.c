@@ -10,6 +10,10 @@
 
 #include "command.h"
 #include "message.h"
+#include "worker.h"
+
+/* The commands that hold a whole trace's objects in memory. */
+static const char *const readers[] = { "explain", "export", "redact", "report", NULL };
 
 static int help(FILE *out)
 {
@@ -56,8 +60,11 @@ static int dispatch(char **argv)
 	for (item = command_list(); item; item = item->next) {
 		const struct command *command = item->data;
 
-		if (!g_ascii_strcasecmp(argv[0], command->name))
-			return command_run(command, argv);
+		if (g_ascii_strcasecmp(argv[0], command->name))
+			continue;
+		if (g_strv_contains(readers, command->name))
+			worker_start();
+		return command_run(command, argv);
 	}
 	return usage_error("there is no %s \"%s\"", argv[0][0] == '-' ? "option" : "command",
 			   argv[0]);
