@@ -2,6 +2,7 @@
 /* fake-refusals DEVICE NAME: meets a refusal that only an adapter's driver gives, and stops. */
 #include <err.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -139,12 +140,29 @@ static int odd_sizes(void)
 	return refused == 10 && endpoint_create_cq_ex(&ep);
 }
 
+/* Each connection gets the numbers and keys of the one before. CHURN is "COUNT STATUS". */
+static int churn(void)
+{
+	struct endpoint_options options = ep.options;
+	struct ibv_context *context = ep.context;
+	char *rest;
+	long count = strtol(getenv("CHURN") ?: "2 5", &rest, 10), status = strtol(rest, NULL, 10);
+
+	while (count-- > 0) {
+		if (!write_with(ep.mr->lkey, ep.mr->rkey, status))
+			return 0;
+		endpoint_close(&ep);
+		endpoint_open(&ep, context, &options);
+	}
+	return 1;
+}
+
 /* clang-format off */
 static const struct named_case cases[] = {
 	CASE(pinned_cq), CASE(pinned_qp), CASE(inline_qp), CASE(dmabuf_probe),
 	CASE(closed_dmabuf), CASE(unresolved), CASE(resolved_later), CASE(empty_region),
 	CASE(rkey_as_lkey), CASE(lkey_as_rkey), CASE(shared_queue), CASE(grown_cq),
-	CASE(odd_sizes), {},
+	CASE(odd_sizes), CASE(churn), {},
 };
 /* clang-format on */
 

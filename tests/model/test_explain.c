@@ -351,6 +351,98 @@ static void a_counterpart_is_found_among_thousands(void **state)
 	model_free(script.model);
 }
 
+#define REUSED_KEY 0x700
+
+/* A region of a new protection domain, or of the QP's own, takes the key. */
+static void take_key(int end, int id, bool own_pd, int access)
+{
+	EMIT(&script, end, EV(reg_mr), T(dev, "rxe0"), N(pd, own_pd ? ID(end, PD_ID) : id + 1),
+	     N(mr, id), N(addr, 0), N(length, 64), N(access, access), N(lkey, REUSED_KEY),
+	     N(rkey, REUSED_KEY));
+}
+
+static void free_key(int end, int id)
+{
+	EMIT(&script, end, EV(dereg_mr), T(dev, "rxe0"), N(mr, id), N(lkey, REUSED_KEY),
+	     N(rkey, REUSED_KEY));
+}
+
+static void churn_key(int end, int first_id)
+{
+	for (int id = first_id; id < first_id + 400; id += 2) {
+		EMIT(&script, end, EV(alloc_pd), N(context, ID(end, CONTEXT_ID)), N(pd, id + 1));
+		take_key(end, id, false, 15);
+		free_key(end, id);
+	}
+}
+
+/* The peer is on another host, whose clock is ahead, behind or the same. */
+static void a_reused_key_means_the_region_of_its_time(void **state)
+{
+	for (int round = 0; round < 6; round++) {
+		bool fails = round % 2;
+
+		script_begin(&script);
+		script.now = 1000 * SECOND;
+		script.skew = (round / 2 - 1) * 500 * SECOND;
+		script_open(&script, 0, true, false);
+		script_open(&script, 1, true, false);
+		churn_key(1, 1000);
+		take_key(1, 100, true, fails ? IBV_ACCESS_LOCAL_WRITE : 15);
+		post(0, IBV_WR_RDMA_WRITE, 8, REUSED_KEY);
+		if (fails)
+			fail_with(0, IBV_WC_REM_ACCESS_ERR);
+		for (int end = 0; end < 2; end++)
+			EMIT(&script, end, EV(destroy_qp), OF_QP(end));
+		free_key(1, 100);
+		churn_key(1, 2000);
+		expect(fails ? ONLY("access-flags: ") : NOTHING);
+	}
+}
+
+static void a_window_is_invalidated_only_on_its_own_device(void **state)
+{
+	const struct memory *window;
+
+	open_pair("hns");
+	for (int id = 100; id < 102; id++)
+		EMIT(&script, 0, EV(post_bind_mw), T(dev, id == 100 ? "rxe0" : "rxe1"), N(mw, id),
+		     N(rkey, REUSED_KEY), N(length, 8));
+	post(0, IBV_WR_LOCAL_INV, 0, REUSED_KEY);
+	for (int id = 100; id < 102; id++) {
+		window = model_object(script.model, id, OBJECT_MW);
+		assert_int_equal(AS(grant, window->grants.head->data)->ended != NULL, id == 100);
+	}
+	model_free(script.model);
+}
+
+/* Each has QP 50 on the first host. Only the last but one is ready, and gets a datagram. */
+static void a_reused_qp_number_means_the_qp_of_its_time(void **state)
+{
+	for (int sender = 0; sender < 2; sender++) {
+		script_begin(&script);
+		script.type = IBV_QPT_UD;
+		script_open(&script, 0, true, false);
+		script_open(&script, 1, true, false);
+		EMIT(&script, sender, EV(create_ah), N(pd, ID(sender, PD_ID)), N(ah, 99),
+		     T(dgid, "::ffff:192.0.2.1"));
+#define OF_TARGET T(dev, "rxe0"), N(qp, id), N(qp_num, 50)
+		for (int id = 100; id < 300; id++) {
+			EMIT(&script, 0, EV(create_qp), OF_TARGET, N(context, CONTEXT_ID),
+			     N(qp_type, IBV_QPT_UD), N(send_cq, CQ_ID), N(recv_cq, CQ_ID));
+			if (id == 298) {
+				EMIT(&script, 0, EV(modify_qp), OF_TARGET, N(qp_type, IBV_QPT_UD),
+				     N(qp_state, IBV_QPS_RTR), N(qkey, 5));
+				EMIT(&script, sender, EV(post_send), N(qp, ID(sender, QP_ID)),
+				     N(qp_num, 17 + sender), N(opcode, IBV_WR_SEND), N(ah, 99),
+				     N(remote_qpn, 50), N(remote_qkey, 6), N(length, 8));
+			}
+			EMIT(&script, 0, EV(destroy_qp), OF_TARGET);
+		}
+		expect(ONLY("peer-qp-missing: .*Q_Key 0x6 to .* only those with 0x5"));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -371,6 +463,9 @@ int main(void)
 		cmocka_unit_test(one_of_two_crossed_requests_is_rejected_by_design),
 		cmocka_unit_test(a_large_jobs_receives_cost_no_request),
 		cmocka_unit_test(a_counterpart_is_found_among_thousands),
+		cmocka_unit_test(a_reused_key_means_the_region_of_its_time),
+		cmocka_unit_test(a_window_is_invalidated_only_on_its_own_device),
+		cmocka_unit_test(a_reused_qp_number_means_the_qp_of_its_time),
 	};
 
 	g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);

@@ -122,7 +122,7 @@ static void in_order_with_any_wr_ids(void **state)
 	for (int seed = 0; seed < SEEDS; seed++) {
 		static const int ids[] = { 1, 2, 7, REQUESTS };
 		int64_t latencies[REQUESTS];
-		int posted = 0, done = 0, peak = 0;
+		int posted = 0, done = 0, peak = 0, timed = 0;
 		const struct queue *queue;
 		struct run run;
 
@@ -137,12 +137,13 @@ static void in_order_with_any_wr_ids(void **state)
 		}
 		queue = finish(&run);
 		for (int i = 0; i < REQUESTS; i++)
-			latencies[i] = run.expected[i] - run.posted_at[i];
-		qsort(latencies, REQUESTS, sizeof(*latencies), ascending);
+			if (run.signalled[i])
+				latencies[timed++] = run.expected[i] - run.posted_at[i];
+		qsort(latencies, timed, sizeof(*latencies), ascending);
 		assert_int_equal(queue->peak_depth, peak);
-		assert_int_equal(queue->latency.count, REQUESTS);
+		assert_int_equal(queue->latency.count, timed);
 		assert_int_equal(latency_percentile(&queue->latency, 900),
-				 latencies[REQUESTS * 9 / 10 - 1]);
+				 latencies[(timed * 9 + 9) / 10 - 1]);
 		end(&run);
 	}
 }
@@ -187,6 +188,116 @@ static void posts_out_of_order(void **state)
 	}
 }
 
+enum {
+	CAPACITY = 64,
+	STEPS = 1000,
+	PERIOD = 1000000
+};
+
+enum start {
+	ATTACHED,
+	LOST_POSTS,
+	LOST_COMPLETIONS
+};
+
+/* A pipeline: each step completes the oldest request, and posts one. Every latency is the same. */
+struct pipeline {
+	struct script script;
+	enum direction direction;
+	int ids, depth;
+};
+
+static void pipeline_post(struct pipeline *p, int number)
+{
+	p->script.now = SECOND * 2 + (int64_t)number * PERIOD;
+	if (p->direction == SEND)
+		EMIT(&p->script, 0, EV(post_send), N(qp, QP_ID), N(qp_num, 17),
+		     N(wr_id, number % p->ids), N(opcode, IBV_WR_RDMA_WRITE),
+		     N(send_flags, IBV_SEND_SIGNALED));
+	else
+		EMIT(&p->script, 0, EV(post_recv), N(qp, QP_ID), N(qp_num, 17),
+		     N(wr_id, number % p->ids));
+}
+
+static void pipeline_complete(struct pipeline *p, int number)
+{
+	p->script.now = SECOND * 2 + (int64_t)(number + p->depth) * PERIOD - PERIOD / 2;
+	EMIT(&p->script, 0, EV(completion), N(cq, CQ_ID), N(qp_num, 17), N(wr_id, number % p->ids),
+	     N(opcode, p->direction == RECV ? IBV_WC_RECV : IBV_WC_RDMA_WRITE));
+}
+
+static const struct queue *run_pipeline(struct pipeline *p, enum start start)
+{
+	struct source *source = &p->script.sources[0];
+	int gap = 100, resumed = gap + 10;
+
+	script_begin(&p->script);
+	script_emit(&p->script, 0, start == ATTACHED ? EV(live_qp) : EV(create_qp),
+		    (struct setting[]){ N(qp, QP_ID),
+					N(qp_num, 17),
+					N(send_cq, CQ_ID),
+					N(recv_cq, CQ_ID),
+					N(max_send_wr, CAPACITY),
+					N(max_recv_wr, CAPACITY),
+					N(sq_sig_all, 0),
+					{} });
+	for (int i = start == ATTACHED ? resumed : 0; i < STEPS; i++) {
+		bool lost = i >= gap && i < resumed;
+
+		if (i == gap) {
+			source_lacks(source, true);
+			source->lossy_until = SECOND * 2 + (int64_t)resumed * PERIOD - 1;
+		}
+		if (i >= p->depth && !(lost && start == LOST_COMPLETIONS))
+			pipeline_complete(p, i - p->depth);
+		if (!(lost && start == LOST_POSTS))
+			pipeline_post(p, i);
+	}
+	model_finish(p->script.model);
+	return &AS(qp, model_object(p->script.model, QP_ID, OBJECT_QP))->queue[p->direction];
+}
+
+static void check_pipeline(struct pipeline *p, enum start start)
+{
+	const struct queue *queue = run_pipeline(p, start);
+	int64_t truth = (int64_t)p->depth * PERIOD - PERIOD / 2;
+	/* With as many more pending as there are wr_ids, the events would be the same. */
+	bool decidable = p->ids + p->depth > CAPACITY;
+
+	if (queue->latency.count) {
+		assert_int_equal(queue->latency.min, truth);
+		assert_int_equal(queue->latency.max, truth);
+	}
+	assert_int_equal(queue->latency.count > STEPS / 2, decidable);
+	assert_int_equal(
+		backlog_knows_end(&queue->backlog, SECOND * 2 + (int64_t)STEPS / 2 * PERIOD + 1000),
+		decidable);
+	assert_int_equal(queue->backlog.was_known, decidable || start != ATTACHED);
+	model_free(p->script.model);
+}
+
+static void a_backlog_that_the_trace_lacks_makes_up_no_latency(void **state)
+{
+	static const int shapes[][2] = { { 1, 1 },
+					 { 1, 32 },
+					 { 2, 32 },
+					 { 7, 20 },
+					 { 8, 4 },
+					 { 48, 48 },
+					 { CAPACITY, CAPACITY },
+					 { 70, 5 },
+					 { STEPS, 1 },
+					 { STEPS, 32 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(shapes); i++)
+		for (enum start start = ATTACHED; start <= LOST_COMPLETIONS; start++)
+			for (enum direction direction = SEND; direction <= RECV; direction++)
+				check_pipeline(&(struct pipeline){ .direction = direction,
+								   .ids = shapes[i][0],
+								   .depth = shapes[i][1] },
+					       start);
+}
+
 static void percentiles_of_many_are_within_2_percent(void **state)
 {
 	enum {
@@ -220,6 +331,7 @@ int main(void)
 		cmocka_unit_test(in_order_with_any_wr_ids),
 		cmocka_unit_test(completions_before_their_posts),
 		cmocka_unit_test(posts_out_of_order),
+		cmocka_unit_test(a_backlog_that_the_trace_lacks_makes_up_no_latency),
 		cmocka_unit_test(percentiles_of_many_are_within_2_percent),
 	};
 

@@ -1,35 +1,108 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "accesses.h"
 
-/* Keys are reused, and some kernels give rkey 0 to every region without remote access. */
+/* How many of a key's earlier holders are looked at. */
+#define EARLIER_GRANTS 64
+/* Some kernels give rkey 0 to every region without remote access, so many hold it at once. */
+#define EARLIER_GRANTS_WITH_0 4096
+
+enum merit {
+	HAS_KEY = 1,
+	NOT_ENDED = 2,
+	HOLDS_ADDRESS = 4,
+	BEST_MERIT = 7,
+};
+
+struct grant_search {
+	const struct trouble *t;
+	const struct access *a;
+	const struct connection *holder;
+	bool by_rkey;
+	const struct grant *best;
+	int best_merit;
+};
+
+/* Whether an event on the holder's host is known to have come after one of the poster. */
+static bool came_after(const struct grant_search *s, const struct event *event,
+		       const struct event *posters)
+{
+	const struct event *end = end_of(s->t->q, s->holder);
+
+	if (same_clock(event, posters))
+		return event->time > posters->time;
+	return known_before(end, event) ||
+	       earliest_time(s->t->q, s->a->poster, s->holder, event) > posters->time;
+}
+
+/* The index of the first grant that was not yet seen when the request was posted. */
+static guint first_after_post(const struct grant_search *s, const GPtrArray *grants)
+{
+	guint low = 0, high = grants->len;
+
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+		const struct grant *grant = grants->pdata[middle];
+
+		if (came_after(s, grant->begun ?: grant->ended, s->a->request->post))
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+static void consider(struct grant_search *s, const struct grant *grant)
+{
+	const struct qp *qp = s->holder->qp;
+	const struct access *a = s->a;
+	int merit = HAS_KEY | NOT_ENDED * !known_before(grant->ended, a->request->post) |
+		    HOLDS_ADDRESS * grant_holds(grant, a->addr);
+
+	if (merit <= s->best_merit || (s->by_rkey ? grant->rkey : grant->lkey) != a->key ||
+	    (!a->key && !(merit & HOLDS_ADDRESS)) ||
+	    !g_str_equal(TEXT(grant->begun ?: grant->ended, dev), qp->device))
+		return;
+	s->best = grant;
+	s->best_merit = merit;
+}
+
+/* Among equals, the latest before the post wins. */
+static void search_grants(struct grant_search *s, const GPtrArray *grants)
+{
+	guint most = s->a->key ? EARLIER_GRANTS : EARLIER_GRANTS_WITH_0;
+	guint after = first_after_post(s, grants);
+	const struct event *failure = s->t->completion;
+
+	for (guint i = after; i && after - i < most && s->best_merit < BEST_MERIT; i--)
+		consider(s, grants->pdata[i - 1]);
+	for (guint i = after; i < grants->len && i - after < most && s->best_merit < BEST_MERIT;
+	     i++) {
+		const struct grant *grant = grants->pdata[i];
+
+		/*
+		 * One whose beginning is not in the trace may be older than the post. And a
+		 * window's next key is known, and may be used, before it is bound.
+		 */
+		if (!grant->begun || grant->begun->type->is_live ||
+		    (!s->best && known_before(grant->begun, failure)))
+			consider(s, grant);
+		else if (s->a->key)
+			break;
+	}
+}
+
 const struct grant *find_grant(const struct trouble *t, const struct access *a,
 			       const struct connection *holder, bool by_rkey)
 {
-	const GPtrArray *grants = indexed(t->q, GRANTS_WITH_KEY, a->key, 0);
-	const struct grant *best = NULL;
-	int best_score = 0;
+	struct grant_search search = { t, a, holder, by_rkey };
 
-	for (guint i = 0; i < grants->len; i++) {
-		const struct grant *grant = grants->pdata[i];
-		const struct event *event = grant->begun ?: grant->ended;
-		int score = 1 + 2 * !known_before(grant->ended, a->request->post) +
-			    4 * grant_holds(grant, a->addr) +
-			    8 * (grant->owner->process == holder->qp->object.process);
-
-		if ((by_rkey ? grant->rkey : grant->lkey) != a->key ||
-		    event->source->host != holder->qp->object.source->host ||
-		    !g_str_equal(TEXT(event, dev), holder->qp->device) ||
-		    (!a->key && !grant_holds(grant, a->addr)))
-			continue;
-		if (grant->begun && !grant->begun->type->is_live &&
-		    known_before(t->completion, grant->begun))
-			continue;
-		if (score >= best_score) {
-			best = grant;
-			best_score = score;
-		}
-	}
-	return best;
+	/* Another process may have the key now, but the holder's own region says more. */
+	search_grants(&search,
+		      indexed(t->q, GRANTS_OF_PROCESS, a->key, holder->qp->object.process->index));
+	if (!search.best)
+		search_grants(&search, indexed(t->q, GRANTS_ON_DEVICE, a->key,
+					       (uintptr_t)host_device_of(t->q->model, holder)));
+	return search.best;
 }
 
 uint32_t remote_needs(int32_t opcode)
@@ -106,28 +179,47 @@ static void add_remote(struct trouble *t, const struct request *request)
 	add_access(t, access);
 }
 
+/* The event that describes a request to bind a window is written beside its post. */
+static const struct event *binding_of(const struct trouble *t, const struct event *post)
+{
+	const struct object *qp = &t->sender->qp->object;
+	const GPtrArray *grants =
+		indexed(t->q, GRANTS_OF_PROCESS, NUMBER(post, rkey), qp->process->index);
+	struct indexes near = items_near(grants, grant_time, post->time, 2);
+	const struct event *nearest = NULL;
+
+	for (guint i = near.begin; i < near.end; i++) {
+		const struct event *bind = AS(grant, grants->pdata[i])->begun;
+
+		if (NUMBER(bind, qp) == qp->id &&
+		    (!nearest || ABS(bind->time - post->time) < ABS(nearest->time - post->time)))
+			nearest = bind;
+	}
+	return nearest;
+}
+
 static void add_binding(struct trouble *t, const struct request *request)
 {
-	const GPtrArray *grants = indexed(t->q, GRANTS_WITH_KEY, NUMBER(request->post, rkey), 0);
+	const struct event *bind =
+		request->opcode == IBV_WR_BIND_MW ? binding_of(t, request->post) : NULL;
+	const struct memory *mr = model_object(t->q->model, NUMBER(bind, mr), OBJECT_MR);
+	const GList *grant = mr ? mr->grants.head : NULL;
 
-	for (guint i = 0; request->opcode == IBV_WR_BIND_MW && i < grants->len; i++) {
-		const struct event *bind = AS(grant, grants->pdata[i])->begun;
-		const struct memory *mr = model_object(t->q->model, NUMBER(bind, mr), OBJECT_MR);
-
-		if (!mr || !mr->grants.length || NUMBER(bind, qp) != t->sender->qp->object.id)
-			continue;
-		add_access(t, (struct access){
-				      t->sender,
-				      t->sender,
-				      request,
-				      &t->sender->qp->object,
-				      .key = AS(grant, mr->grants.head->data)->lkey,
-				      .needs = IBV_ACCESS_MW_BIND,
-				      .addr = NUMBER(bind, addr),
-				      .length = NUMBER(bind, length),
-			      });
+	if (!grant)
 		return;
-	}
+	/* The region may have been registered afresh since. */
+	while (grant->next && known_before(bind, AS(grant, grant->data)->begun))
+		grant = grant->next;
+	add_access(t, (struct access){
+			      t->sender,
+			      t->sender,
+			      request,
+			      &t->sender->qp->object,
+			      .key = AS(grant, grant->data)->lkey,
+			      .needs = IBV_ACCESS_MW_BIND,
+			      .addr = NUMBER(bind, addr),
+			      .length = NUMBER(bind, length),
+		      });
 }
 
 static void add_delivery(struct trouble *t, struct delivery delivery)

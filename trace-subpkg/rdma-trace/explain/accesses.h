@@ -27,7 +27,7 @@ struct delivery {
 
 /* Makes the trouble's two arrays. */
 void gather_accesses(struct trouble *t);
-/* The region or window of the holder's device that has the access's key, or NULL. */
+/* The region or window of the holder's device that had the key at the post, or before; or NULL. */
 const struct grant *find_grant(const struct trouble *t, const struct access *a,
 			       const struct connection *holder, bool by_rkey);
 /* The IBV_ACCESS_REMOTE_* flag that an operation needs, or 0. */

@@ -58,7 +58,7 @@ static const struct connection *srd_target(const struct trouble *t)
 
 	if (!ah || !ah->made || !qp_is_srd(t->q->model, t->sender->qp))
 		return NULL;
-	return connection_at(t->q->model, t->sender, ah->made, NUMBER(post, remote_qpn));
+	return connection_at(t->q->model, t->sender, ah->made, NUMBER(post, remote_qpn), post);
 }
 
 static void judge_failed_send(struct inquiry *q, struct connection *sender)

@@ -5,20 +5,25 @@
 /* Of each list of the index. Only QPs that look alike share one. */
 #define CANDIDATES 1024
 
+/* Of those that had a key in turn: so many before a request, and after it. */
+#define NEAR_GRANTS 8
+
+static struct indexes grants_near(const GPtrArray *grants, const struct event *post)
+{
+	return items_near(grants, grant_time, post ? post->time : 0, NEAR_GRANTS);
+}
+
 /* Whether the sender's first request names memory that the process registered. */
 static bool uses_memory_of(const struct inquiry *q, const struct connection *sender,
 			   const struct process *process)
 {
 	int64_t rkey = NUMBER(sender->first_send, rkey);
-	const GPtrArray *grants = indexed(q, GRANTS_WITH_KEY, rkey, 0);
+	const GPtrArray *grants = indexed(q, GRANTS_OF_PROCESS, rkey, process->index);
+	struct indexes near = grants_near(grants, sender->first_send);
 
-	for (guint i = 0; rkey > 0 && i < grants->len; i++) {
-		const struct grant *grant = grants->pdata[i];
-
-		if (grant->owner->process == process &&
-		    grant_holds(grant, NUMBER(sender->first_send, remote_addr)))
+	for (guint i = near.begin; rkey > 0 && i < near.end; i++)
+		if (grant_holds(grants->pdata[i], NUMBER(sender->first_send, remote_addr)))
 			return true;
-	}
 	return false;
 }
 
@@ -34,13 +39,15 @@ static bool seem_meant_for_each_other(const struct inquiry *q, const struct conn
 	const struct rdma_core_verbs_modify_qp *a = attributes(sender), *b = attributes(other);
 	bool crossed = same_psn(a->sq_psn, b->rq_psn) && same_psn(a->rq_psn, b->sq_psn);
 	bool spare = !other->ready && other->qp->object.process == sender->qp->object.process;
-	bool likely = spare || uses_memory_of(q, sender, other->qp->object.process);
+	bool likely;
 
+	if (other != sender &&
+	    (other->peer || other->acknowledged || other->received ||
+	     other->qp->type != sender->qp->type || !lives_overlap(q->model, sender, other)))
+		return false;
+	likely = spare || uses_memory_of(q, sender, other->qp->object.process);
 	if (other == sender)
 		return a->dest_qp_num == sender->qp->number && likely;
-	if (other->peer || other->acknowledged || other->received ||
-	    other->qp->type != sender->qp->type || !lives_overlap(q->model, sender, other))
-		return false;
 	if (a->dest_qp_num == other->qp->number && b->dest_qp_num == sender->qp->number)
 		return true;
 	if (!path_leads_to(q->model, sender->attributes, other))
@@ -56,8 +63,12 @@ static const struct connection *search(struct inquiry *q, const struct connectio
 				       enum index index, uint64_t a, uint64_t b)
 {
 	const GPtrArray *candidates = indexed(q, index, a, b);
+	struct indexes near = { 0, candidates->len };
 
-	for (guint i = 0; i < MIN(candidates->len, CANDIDATES); i++)
+	if (candidates->len > CANDIDATES)
+		near = items_near(candidates, connection_time, connection_time(sender),
+				  CANDIDATES / 2);
+	for (guint i = near.begin; i < near.end; i++)
 		if (seem_meant_for_each_other(q, sender, candidates->pdata[i]))
 			return candidates->pdata[i];
 	q->search_cut |= candidates->len > CANDIDATES;
@@ -68,11 +79,13 @@ static const struct connection *search(struct inquiry *q, const struct connectio
 static const struct connection *search_device(struct inquiry *q, const struct connection *sender,
 					      uintptr_t device)
 {
-	const GPtrArray *grants = indexed(q, GRANTS_WITH_KEY, NUMBER(sender->first_send, rkey), 0);
+	const GPtrArray *grants =
+		indexed(q, GRANTS_ON_DEVICE, NUMBER(sender->first_send, rkey), device);
+	struct indexes near = grants_near(grants, sender->first_send);
 	const struct rdma_core_verbs_modify_qp *a = attributes(sender);
 	const struct connection *other = NULL;
 
-	for (guint i = 0; !other && i < grants->len; i++) {
+	for (guint i = near.begin; !other && i < near.end; i++) {
 		const struct grant *grant = grants->pdata[i];
 
 		if (grant_holds(grant, NUMBER(sender->first_send, remote_addr)))

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "inquiry.h"
-#include "model/tables.h"
 
 const GPtrArray *indexed(const struct inquiry *q, enum index index, uint64_t a, uint64_t b)
 {
@@ -18,7 +17,7 @@ struct connection *datagram_target(const struct inquiry *q, const struct connect
 				   const struct destination *destination)
 {
 	return connection_at(q->model, sender, destination->path,
-			     VERBS(destination->first, post_send)->remote_qpn);
+			     VERBS(destination->first, post_send)->remote_qpn, destination->first);
 }
 
 bool got_no_datagram(const struct connection *receiver)
@@ -30,15 +29,42 @@ bool got_no_datagram(const struct connection *receiver)
 	       source_has_all(qp->object.source, EV(completion));
 }
 
-static void index_grants(struct inquiry *q, const struct memory *memory)
+static void index_key(struct inquiry *q, struct grant *grant, int64_t key)
 {
+	const struct event *event = grant->begun ?: grant->ended;
+
+	add(q, GRANTS_ON_DEVICE, key,
+	    (uintptr_t)host_device_named(q->model, event->source->host, TEXT(event, dev)), grant);
+	add(q, GRANTS_OF_PROCESS, key, grant->owner->process->index, grant);
+}
+
+static void index_memory(struct inquiry *q, struct memory *memory)
+{
+	struct object *object = &memory->object;
+
 	for (const GList *item = memory->grants.tail; item; item = item->prev) {
 		struct grant *grant = item->data;
 
-		add(q, GRANTS_WITH_KEY, grant->rkey, 0, grant);
+		index_key(q, grant, grant->rkey);
 		if (grant->lkey != grant->rkey && grant->lkey != RDMA_ABSENT)
-			add(q, GRANTS_WITH_KEY, grant->lkey, 0, grant);
+			index_key(q, grant, grant->lkey);
 	}
+	/* A state dump lacks the key that a request gave to a type 2 window. */
+	if (object->kind == OBJECT_MW && NUMBER(object->made, type) == IBV_MW_TYPE_2 &&
+	    (!created_in_trace(object) || !source_has_all(object->source, EV(post_bind_mw))))
+		add(q, WINDOWS_WITH_UNSEEN_KEYS, object->process->index, 0, object);
+}
+
+static int by_grant_time(const void *left, const void *right)
+{
+	int64_t a = grant_time(*(void *const *)left), b = grant_time(*(void *const *)right);
+
+	return (a > b) - (a < b);
+}
+
+static void sort_grants(void *key, void *grants, void *unused)
+{
+	g_ptr_array_sort(grants, by_grant_time);
 }
 
 static void index_datagrams(struct inquiry *q, const struct connection *sender)
@@ -137,8 +163,10 @@ struct inquiry *inquiry_new(struct model *model, const GPtrArray *recordings)
 		add(q, OBJECTS_OF_PROCESS, object->process->index, 0, object);
 		add(q, OBJECTS_OF_KIND, object->source->host->index, object->kind, object);
 		if (object->kind == OBJECT_MR || object->kind == OBJECT_MW)
-			index_grants(q, AS(memory, object));
+			index_memory(q, AS(memory, object));
 	}
+	g_hash_table_foreach(q->index[GRANTS_ON_DEVICE], sort_grants, NULL);
+	g_hash_table_foreach(q->index[GRANTS_OF_PROCESS], sort_grants, NULL);
 	for (guint i = 0; i < model->qps->len; i++)
 		index_qp(q, model->qps->pdata[i]);
 	for (guint i = 0; i < model->qps->len; i++)

@@ -5,6 +5,7 @@
 
 #include "finding.h"
 #include "model/join.h"
+#include "model/tables.h"
 
 /*
  * A program may leave its last request unpolled, and a recording may end in any
@@ -21,7 +22,11 @@ enum index {
 	/* By the host's index and the kind; by the interned names of the host and the device. */
 	OBJECTS_OF_KIND,
 	QPS_ON_DEVICE,
-	GRANTS_WITH_KEY,
+	/* By a key, and its host_device or its process's index; in the order of grant_time(). */
+	GRANTS_ON_DEVICE,
+	GRANTS_OF_PROCESS,
+	/* By a process's index: its type 2 windows that may have keys which the trace lacks. */
+	WINDOWS_WITH_UNSEEN_KEYS,
 	/* The last connections of QPs: all by number, the rest only if they have had no peer or traffic. */
 	QPS_WITH_NUMBER,
 	UNMATCHED_OF_PROCESS,

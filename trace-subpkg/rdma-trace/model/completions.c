@@ -98,7 +98,7 @@ bool completion_match(struct model *model, struct qp *qp, struct queue *queue,
 	return match_failure(model, qp, queue, completion);
 }
 
-/* After a loss, old sends with one wr_id would take the completions of new ones for ever. */
+/* After a loss, old requests with one wr_id would take the completions of new ones for ever. */
 static void skip_loss(struct model *model, struct queue *queue, const struct event *completion)
 {
 	int64_t until = completion->source->lossy_until;
@@ -117,8 +117,6 @@ static void succeeded(struct model *model, struct cq *cq, struct qp *qp, const s
 	qp->completed[direction]++;
 	if (direction == SEND) {
 		qp->connection->acknowledged++;
-		if (event->source->incomplete)
-			skip_loss(model, queue, event);
 	} else {
 		if (model->watcher.received)
 			model->watcher.received(model->watcher.context, qp->connection, event);
@@ -126,10 +124,14 @@ static void succeeded(struct model *model, struct cq *cq, struct qp *qp, const s
 			    event->time);
 		qp->received_bytes += MAX(e->byte_len, 0);
 		if (e->invalidated_rkey != RDMA_ABSENT)
-			memory_invalidate(model, event, e->invalidated_rkey);
+			memory_invalidate(model, qp, event, e->invalidated_rkey);
 		if (!queue->posted && cq->receiver)
 			queue = cq->receiver;
 	}
+	/* A receive may wait for any time, so an old one stays unless it can be mistaken. */
+	if (event->source->incomplete &&
+	    (direction == SEND || backlog_is_ambiguous(&queue->backlog)))
+		skip_loss(model, queue, event);
 	if (!match_success(model, qp, queue, event))
 		queue_await_post(queue, event);
 }

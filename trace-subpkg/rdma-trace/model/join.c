@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Clocks of different hosts are never compared. Where numbers were reused, the
- * packet sequence numbers decide, and then the order at each end.
+ * Where numbers were reused, the packet sequence numbers decide, and then the time.
+ * Two hosts' clocks prove nothing, so there the order at each end decides for
+ * connected QPs. A datagram has no such order, and takes the likeliest time.
  */
 #include "join.h"
 #include "tables.h"
@@ -137,13 +138,38 @@ static bool names(const struct model *model, const struct connection *from,
 	       path_leads_to(model, from->attributes, to);
 }
 
-static int likeness(const struct model *model, const struct connection *from,
-		    const struct connection *to)
+/* By the times as they stand, which between two hosts is only a hint. */
+static bool seems_open_at(const struct model *model, const struct connection *connection,
+			  const struct event *when)
 {
-	const struct rdma_core_verbs_modify_qp *a = attributes(from), *b = attributes(to);
+	const struct event *end = connection->ended ?: object_end(model, &connection->qp->object);
 
-	return 16 * lives_overlap(model, from, to) + 8 * (b->dest_qp_num == from->qp->number) +
-	       4 * !to->peer + same_psn(a->sq_psn, b->rq_psn) + same_psn(a->rq_psn, b->sq_psn);
+	return (!created_in_trace(&connection->qp->object) ||
+		connection_time(connection) <= when->time) &&
+	       (!end || when->time <= end->time);
+}
+
+/* Looks for the connection that `from` meant, at the time of `when`. */
+struct search {
+	const struct model *model;
+	const struct connection *from;
+	const struct event *when;
+	bool only_mutual;
+	struct connection *best;
+	int best_score;
+};
+
+static int likeness(const struct search *search, const struct connection *to)
+{
+	const struct connection *from = search->from;
+	const struct rdma_core_verbs_modify_qp *a = attributes(from), *b = attributes(to);
+	/* Two ends that name each other have the order at each end, which needs no clocks. */
+	bool by_time = !search->only_mutual || same_clock(search->when, to->attributes);
+
+	return 32 * lives_overlap(search->model, from, to) +
+	       16 * (b->dest_qp_num == from->qp->number) + 8 * !to->peer +
+	       2 * (same_psn(a->sq_psn, b->rq_psn) + same_psn(a->rq_psn, b->sq_psn)) +
+	       (by_time && seems_open_at(search->model, to, search->when));
 }
 
 /* Those that have their peer tend to be at the front, so skip them by bisection. */
@@ -159,38 +185,57 @@ static guint first_single(const GPtrArray *connections)
 	return low;
 }
 
-static struct connection *best_at(const struct model *model, const struct connection *from,
-				  const struct event *path, int64_t number, bool only_mutual)
+static void try_range(struct search *search, const GPtrArray *all, struct indexes range)
 {
-	const GPtrArray *devices = devices_at(model, path_destination(path));
-	struct connection *best = NULL;
-	int best_score = -1;
+	for (guint i = range.begin; i < range.end; i++) {
+		struct connection *to = all->pdata[i];
+		int score;
 
-	for (guint s = 0; devices && s < devices->len; s++) {
-		const GPtrArray *all = g_hash_table_lookup(
-			AS(host_device, devices->pdata[s])->connections, GUINT_TO_POINTER(number));
-		guint first = all ? first_single(all) : 0;
-
-		for (guint i = first; all && i < MIN(all->len, first + CANDIDATES); i++) {
-			struct connection *to = all->pdata[i];
-			int score = likeness(model, from, to);
-
-			if (only_mutual && (to->peer || !names(model, to, from) ||
-					    !lives_overlap(model, from, to)))
-				continue;
-			if (score > best_score) {
-				best = to;
-				best_score = score;
-			}
+		if (search->only_mutual &&
+		    (to->peer || !lives_overlap(search->model, search->from, to) ||
+		     !names(search->model, to, search->from)))
+			continue;
+		score = likeness(search, to);
+		if (!search->best || score > search->best_score) {
+			search->best = to;
+			search->best_score = score;
 		}
 	}
-	return best;
+}
+
+static struct connection *best_at(struct search *search, const struct event *path, int64_t number)
+{
+	const GPtrArray *devices = devices_at(search->model, path_destination(path));
+
+	for (guint s = 0; number >= 0 && devices && s < devices->len; s++) {
+		const struct host_device *device = devices->pdata[s];
+		const GPtrArray *all =
+			g_hash_table_lookup(device->connections, GUINT_TO_POINTER(number));
+		guint first;
+
+		if (!all)
+			continue;
+		if (device->host != search->when->source->host) {
+			first = first_single(all);
+			try_range(search, all,
+				  (struct indexes){ first, MIN(all->len, first + CANDIDATES) });
+		}
+		try_range(search, all,
+			  items_near(all, connection_time, search->when->time, CANDIDATES / 2));
+	}
+	return search->best;
 }
 
 struct connection *connection_at(const struct model *model, const struct connection *from,
-				 const struct event *path, int64_t number)
+				 const struct event *path, int64_t number, const struct event *when)
 {
-	return number < 0 ? NULL : best_at(model, from, path, number, false);
+	return best_at(&(struct search){ model, from, when }, path, number);
+}
+
+/* When it was given its peer's number. */
+static const struct event *naming_of(const struct connection *connection)
+{
+	return connection->ready ?: connection->attributes;
 }
 
 static void find_peer(struct model *model, struct connection *connection)
@@ -200,7 +245,9 @@ static void find_peer(struct model *model, struct connection *connection)
 
 	if (connection->peer || number < 0)
 		return;
-	peer = best_at(model, connection, connection->attributes, number, true);
+	peer = best_at(
+		&(struct search){ model, connection, naming_of(connection), .only_mutual = true },
+		connection->attributes, number);
 	if (!peer)
 		return;
 	connection->peer = connection->target = peer;
@@ -214,7 +261,7 @@ static void find_target(struct model *model, struct connection *connection)
 	if (connection->peer)
 		return;
 	target = connection_at(model, connection, connection->attributes,
-			       attributes(connection)->dest_qp_num);
+			       attributes(connection)->dest_qp_num, naming_of(connection));
 	/* It cannot have had an answer from a QP that talks to another: the number was reused. */
 	if (!target ||
 	    (target->ready && connection->acknowledged && connection->qp->type == IBV_QPT_RC))

@@ -26,9 +26,10 @@ const char *path_destination(const struct event *path);
 const GPtrArray *devices_at(const struct model *model, const char *address);
 bool path_leads_to(const struct model *model, const struct event *path,
 		   const struct connection *end);
-/* The connection at the path's end that has this number, as seen from `from`; or NULL. */
+/* The connection at the path's end that had this number when `from` used it; or NULL. */
 struct connection *connection_at(const struct model *model, const struct connection *from,
-				 const struct event *path, int64_t number);
+				 const struct event *path, int64_t number,
+				 const struct event *when);
 /* False only if one clock shows that one was gone before the other was made. */
 bool lives_overlap(const struct model *model, const struct connection *a,
 		   const struct connection *b);

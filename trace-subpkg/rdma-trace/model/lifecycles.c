@@ -81,6 +81,8 @@ static void describe(struct model *model, struct object *object, const struct ev
 
 		queue->capacity = NUMBER(event, max_wr);
 		queue->from_start = created_in_trace(object);
+		if (queue->from_start)
+			backlog_note_empty(queue, event);
 		if (cq)
 			cq->receiver = queue;
 	}

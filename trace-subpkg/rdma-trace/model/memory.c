@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The history of memory keys: what each allowed, from when and until when. */
+#include "join.h"
 #include "memory.h"
 #include "tables.h"
 
@@ -15,17 +16,24 @@ static void free_grant(void *data)
 	g_free(grant);
 }
 
+/* Each device has keys of its own. */
+static uintptr_t device_key(const struct model *model, const struct event *event, const char *name)
+{
+	return (uintptr_t)host_device_named(model, event->source->host, name);
+}
+
 static void end_grant(struct model *model, struct grant *grant, const struct event *event)
 {
-	uint64_t host;
+	uintptr_t device;
 
 	if (!grant || grant->ended)
 		return;
 	grant->ended = event_keep(event);
-	host = grant->owner->source->host->index;
-	if (grant->owner->kind == OBJECT_MW &&
-	    pair_lookup(model->windows, host, grant->rkey) == grant)
-		pair_remove(model->windows, host, grant->rkey);
+	if (grant->owner->kind != OBJECT_MW || !grant->begun)
+		return;
+	device = device_key(model, grant->begun, TEXT(grant->begun, dev));
+	if (pair_lookup(model->windows, device, grant->rkey) == grant)
+		pair_remove(model->windows, device, grant->rkey);
 }
 
 static bool grant_is_suspect(const struct model *model, const struct grant *grant)
@@ -114,7 +122,7 @@ static void bound(struct model *model, const struct event *event)
 				    .start = e->access & IBV_ACCESS_ZERO_BASED ? 0 : e->addr,
 			    });
 	if (!grant->ended)
-		pair_insert(model->windows, mw->object.source->host->index, e->rkey, grant);
+		pair_insert(model->windows, device_key(model, event, e->dev), e->rkey, grant);
 }
 
 void memory_feed(struct model *model, const struct event *event)
@@ -138,9 +146,11 @@ void memory_feed(struct model *model, const struct event *event)
 	}
 }
 
-void memory_invalidate(struct model *model, const struct event *event, int64_t rkey)
+void memory_invalidate(struct model *model, const struct qp *qp, const struct event *event,
+		       int64_t rkey)
 {
-	end_grant(model, pair_lookup(model->windows, event->source->host->index, rkey), event);
+	end_grant(model, pair_lookup(model->windows, device_key(model, event, qp->device), rkey),
+		  event);
 }
 
 void memory_release(struct model *model, struct memory *memory, const struct event *event)

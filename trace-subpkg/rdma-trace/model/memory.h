@@ -5,7 +5,8 @@
 #include "model.h"
 
 void memory_feed(struct model *model, const struct event *event);
-void memory_invalidate(struct model *model, const struct event *event, int64_t rkey);
+void memory_invalidate(struct model *model, const struct qp *qp, const struct event *event,
+		       int64_t rkey);
 void memory_note_use(struct model *model, const struct process *process, const struct event *post,
 		     enum direction direction);
 /* Keeps the regions that a failed request names from being forgotten. */

@@ -195,6 +195,24 @@ attributes(const struct connection *connection)
 	return VERBS(connection->attributes, modify_qp);
 }
 
+/* When it began, or was first seen; 0 if that is not known. For items_near(). */
+static inline int64_t connection_time(const void *item)
+{
+	const struct connection *connection = item;
+	const struct event *event =
+		connection->previous ? connection->previous->ended : connection->qp->object.made;
+
+	return event ? event->time : 0;
+}
+
+/* A moment of its life. For items_near(). */
+static inline int64_t grant_time(const void *item)
+{
+	const struct grant *grant = item;
+
+	return (grant->begun ?: grant->ended)->time;
+}
+
 static inline bool takes_a_receive(int32_t opcode)
 {
 	return opcode == IBV_WR_SEND || opcode == IBV_WR_SEND_WITH_IMM ||

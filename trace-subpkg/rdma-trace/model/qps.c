@@ -191,6 +191,8 @@ void qp_describe(struct model *model, struct qp *qp, const struct event *event)
 	qp->queue[RECV].capacity = MAX(e->max_recv_wr, 0);
 	for (int direction = SEND; direction <= RECV; direction++) {
 		qp->queue[direction].from_start = created_in_trace(&qp->object);
+		if (created_in_trace(&qp->object))
+			backlog_note_empty(&qp->queue[direction], event);
 		qp->queue[direction].unordered = qp_is_srd(model, qp);
 		if (qp->cq[direction] && !qp->object.freed) {
 			qp->cq_link[direction].data = qp;
@@ -236,6 +238,18 @@ static void note_dumped_state(struct connection *connection, const struct event 
 		event_keep_first(&connection->ended, event);
 }
 
+/* A QP takes no receive in RESET, and no send before RTS. */
+static void note_empty_queues(struct qp *qp, const struct event *event)
+{
+	const struct rdma_core_verbs_modify_qp *e = VERBS(event, modify_qp);
+	bool reset = e->qp_state == IBV_QPS_RESET || e->old_state == IBV_QPS_RESET;
+
+	for (int direction = SEND; direction <= RECV; direction++)
+		if (!qp->queue[direction].depth &&
+		    (reset || (direction == SEND && e->old_state == IBV_QPS_RTR)))
+			backlog_note_empty(&qp->queue[direction], event);
+}
+
 void qp_modify(struct model *model, const struct event *event)
 {
 	const struct rdma_core_verbs_modify_qp *e = VERBS(event, modify_qp);
@@ -263,6 +277,8 @@ void qp_modify(struct model *model, const struct event *event)
 		end_connection(model, qp);
 		begin_connection(qp);
 	}
+	if (!event->type->is_live)
+		note_empty_queues(qp, event);
 }
 
 void qp_release(struct model *model, struct qp *qp)

@@ -8,8 +8,6 @@
 
 /* Past these, a trace without completions, or without posts, would take all memory or time. */
 #define MAX_PENDING_IN_ALL 400000
-/* What a queue of unknown size is taken to hold. */
-#define LIKELY_CAPACITY 32768
 #define MAX_EARLY 256
 #define MAX_SEARCH 4096
 /* After this many, the request's completion is missing rather than late. */
@@ -114,8 +112,7 @@ const struct event *queue_post(struct model *model, struct queue *queue, struct 
 {
 	const struct source *source = request->post->source;
 	/* rxe holds up to twice as many as it says. */
-	bool overfull =
-		queue->depth / 2 > (queue->capacity > 0 ? queue->capacity : LIKELY_CAPACITY);
+	bool overfull = queue->depth / 2 > queue_likely_capacity(queue);
 	bool lost = source->incomplete && queue->capacity > 0;
 
 	/* The device took this one, so the oldest is done, though its completion was not seen. */
@@ -128,6 +125,7 @@ const struct event *queue_post(struct model *model, struct queue *queue, struct 
 		queue->retried++;
 	}
 
+	backlog_note_post(queue, request);
 	if (queue->depth == queue->size)
 		grow(queue);
 	request->post = event_keep(request->post);
@@ -169,15 +167,12 @@ int64_t queue_find(const struct queue *queue, uint64_t wr_id, bool only_signalle
 	return -1;
 }
 
-static void finish(struct model *model, struct queue *queue, const struct request *request,
-		   const struct event *completion)
+static void note_wait(struct queue *queue, const struct event *post, const struct event *completion)
 {
-	const struct event *post = request->post;
-
-	/* Near a loss, this may be the completion of another request with the same wr_id. */
-	if (post->time <= completion->time && post->time > post->source->lossy_until)
-		latency_add(&queue->latency, completion->time - post->time);
-	release(model, queue, request, completion);
+	if (post->time > completion->time || post->time <= post->source->lossy_until)
+		return;
+	queue->waits.longest = MAX(queue->waits.longest, completion->time - post->time);
+	queue->waits.total += (double)(completion->time - post->time);
 }
 
 void queue_succeed(struct model *model, struct queue *queue, uint32_t index,
@@ -185,6 +180,7 @@ void queue_succeed(struct model *model, struct queue *queue, uint32_t index,
 {
 	uint32_t kept = 0;
 
+	backlog_note_success(queue, index, completion);
 	if (queue->unordered) {
 		struct request found = *queue_at(queue, index);
 
@@ -196,7 +192,8 @@ void queue_succeed(struct model *model, struct queue *queue, uint32_t index,
 		struct request *request = queue_at(queue, i);
 
 		if (i == index || !request->signalled) {
-			finish(model, queue, request, completion);
+			note_wait(queue, request->post, completion);
+			release(model, queue, request, completion);
 		} else if (request->overtaken++ < MAX_OVERTAKEN) {
 			*queue_at(queue, kept++) = *request;
 		} else {
@@ -224,6 +221,7 @@ void queue_await_post(struct queue *queue, const struct event *completion)
 
 void queue_empty(struct model *model, struct queue *queue)
 {
+	backlog_settle(queue);
 	while (queue->depth) {
 		queue->skipped += queue_at(queue, 0)->overtaken > 0;
 		queue_remove(model, queue, 0, NULL);
@@ -237,5 +235,6 @@ void queue_empty(struct model *model, struct queue *queue)
 void queue_clear(struct queue *queue)
 {
 	clear_refusal(queue);
+	backlog_clear(&queue->backlog);
 	latency_clear(&queue->latency);
 }

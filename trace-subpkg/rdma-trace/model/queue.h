@@ -4,6 +4,7 @@
 #define RDMA_TRACE_MODEL_QUEUE_H
 
 #include "read/fields.h"
+#include "backlog.h"
 #include "latency.h"
 
 struct model;
@@ -26,6 +27,8 @@ struct request {
 	bool signalled;
 	/* Completions of later requests that came first. */
 	uint8_t overtaken;
+	/* In a queue that is in doubt: the posts since the last that may have had its wr_id. */
+	uint16_t distance;
 };
 
 /* A post that was refused and has not been accepted since, and the queue at that moment. */
@@ -58,18 +61,33 @@ struct queue {
 	/* Completions that were written before their posts. */
 	GQueue early;
 	struct refusal refusal;
+	struct backlog backlog;
 
 	uint64_t posted, posted_bytes, unsignalled, refused, retried;
 	/* The most that were posted and not known to be complete. It may pass the capacity. */
 	uint64_t peak_depth;
 	/* Requests whose completion never came, though later ones did. */
 	uint64_t skipped;
+	/* Of signalled requests. No event tells when an unsignalled one was done. */
 	struct latency latency;
+	/* Upper bounds for all requests: each was done by the next completion. */
+	struct {
+		int64_t longest;
+		double total;
+	} waits;
 };
 
 static inline struct request *queue_at(const struct queue *queue, uint32_t index)
 {
 	return &queue->ring[(queue->first + index) & (queue->size - 1)];
+}
+
+/* What a queue of unknown size is taken to hold. */
+#define LIKELY_CAPACITY 32768
+
+static inline int64_t queue_likely_capacity(const struct queue *queue)
+{
+	return queue->capacity > 0 ? queue->capacity : LIKELY_CAPACITY;
 }
 
 /* Keeps request->post. Returns the completion that was waiting for it, to drop, or NULL. */

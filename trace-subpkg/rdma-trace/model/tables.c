@@ -49,6 +49,22 @@ GPtrArray *event_array_new(void)
 	return g_ptr_array_new_with_free_func(drop_event);
 }
 
+struct indexes items_near(const GPtrArray *list, int64_t (*time_of)(const void *item), int64_t time,
+			  guint count)
+{
+	guint low = 0, high = list->len;
+
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+
+		if (time_of(list->pdata[middle]) <= time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return (struct indexes){ low - MIN(low, count), MIN(low + count, list->len) };
+}
+
 GHashTable *pair_lists_new(void)
 {
 	return pair_table_new((GDestroyNotify)g_ptr_array_unref);

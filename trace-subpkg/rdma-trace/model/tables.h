@@ -18,6 +18,17 @@ void pair_remove(GHashTable *table, uint64_t a, uint64_t b);
 GHashTable *pair_lists_new(void);
 GPtrArray *pair_list(GHashTable *lists, uint64_t a, uint64_t b);
 
+struct indexes {
+	guint begin, end;
+};
+
+/*
+ * In a list that is sorted by time_of(), the `count` items up to `time` and as many
+ * after it. Numbers and keys are reused, so only the holders near a moment matter.
+ */
+struct indexes items_near(const GPtrArray *list, int64_t (*time_of)(const void *item), int64_t time,
+			  guint count);
+
 /* Holds a reference to each event in it. */
 GPtrArray *event_array_new(void);
 void drop_event(void *event);

@@ -117,7 +117,7 @@ static void post_send(struct model *model, const struct event *event)
 	if (!qp)
 		return;
 	if (e->opcode == IBV_WR_LOCAL_INV) {
-		memory_invalidate(model, event, e->rkey);
+		memory_invalidate(model, qp, event, e->rkey);
 	} else if (e->opcode != IBV_WR_BIND_MW) {
 		event_keep_first(&qp->connection->first_send, event);
 		keep_largest(&qp->connection->largest_send, event);

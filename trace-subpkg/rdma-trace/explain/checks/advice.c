@@ -45,23 +45,25 @@ static const struct connection *slowest_on_port(const struct trouble *t)
 		if (has_error(qp->connection) || g_hash_table_contains(t->q->stuck, qp->connection))
 			return NULL;
 		if (qp->type == IBV_QPT_RC && attributes(qp->connection)->port_num == number &&
-		    qp->queue[SEND].latency.count &&
-		    (!slowest || qp->queue[SEND].latency.max > slowest->queue[SEND].latency.max))
+		    qp->queue[SEND].waits.longest &&
+		    (!slowest ||
+		     qp->queue[SEND].waits.longest > slowest->queue[SEND].waits.longest))
 			slowest = qp;
 	}
 	return slowest ? slowest->connection : NULL;
 }
 
-/* The counter is the whole port's, so the QP's own latencies must bear it out. */
+/* The counter is the whole port's, so the QP's own completions must bear it out. */
 static struct finding *waits(struct trouble *t, const struct connection *c, uint64_t retries,
 			     int64_t each, const char *why, const char *fix)
 {
-	const struct latency *latency = &c->qp->queue[SEND].latency;
+	const struct queue *queue = &c->qp->queue[SEND];
 	const struct process *process = c->qp->object.process;
-	double span = (double)(process->last_send - process->first_send) + (double)latency->max;
-	double lost = MIN(MIN((double)retries * (double)each, latency->sum), span);
+	double span = (double)(process->last_traffic - process->first_send);
+	double lost = MIN(MIN((double)retries * (double)each, queue->waits.total), span);
 
-	if (each <= 0 || latency->max < each || lost < SHORT_WAIT || percent(lost, span) < 10)
+	if (each <= 0 || queue->waits.longest < each || lost < SHORT_WAIT ||
+	    percent(lost, span) < 10)
 		return NULL;
 	return cite(
 		found(c->sending ?: c->first_send,

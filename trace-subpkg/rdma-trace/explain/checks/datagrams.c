@@ -9,6 +9,8 @@
 #define MULTICAST_QPN 0xffffff
 /* With this bit, the sender's own Q_Key is used instead. */
 #define OWN_QKEY 0x80000000
+/* Bounds the search for one that was there at the time. */
+#define NEAR_RECEIVERS 64
 
 typedef struct finding *destination_check(struct trouble *t, const struct destination *to);
 
@@ -128,15 +130,16 @@ struct finding *datagram_no_receive(struct trouble *t)
 static struct finding *missed(struct trouble *t, const struct destination *to,
 			      const GPtrArray *idle, const char *fix)
 {
+	struct indexes near = items_near(idle, connection_time, to->first->time, NEAR_RECEIVERS);
 	int64_t number = NUMBER(to->first, remote_qpn);
 
 	if (t->sender->received || t->sender->qp->type != IBV_QPT_UD || number == MULTICAST_QPN ||
 	    datagram_target(t->q, t->sender, to))
 		return NULL;
-	for (guint i = 0; i < idle->len; i++) {
+	for (guint i = near.begin; i < near.end; i++) {
 		const struct connection *other = idle->pdata[i];
 
-		if (other != t->sender)
+		if (other != t->sender && lives_overlap(t->q->model, t->sender, other))
 			return cite(
 				found(to->first,
 				      "{0} sends datagrams to QP {1} at {2}, which no traced process has, "

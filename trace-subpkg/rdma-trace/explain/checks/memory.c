@@ -128,21 +128,6 @@ struct finding *region_forbids(struct trouble *t)
 	return NULL;
 }
 
-/* A state dump lacks the key that a request gave to a type 2 window. */
-static bool may_have_unseen_binding(const struct inquiry *q, const struct process *process)
-{
-	const GPtrArray *objects = objects_of(q, process);
-
-	for (guint i = 0; i < objects->len; i++) {
-		const struct object *mw = objects->pdata[i];
-
-		if (mw->kind == OBJECT_MW && NUMBER(mw->made, type) == IBV_MW_TYPE_2 &&
-		    (!created_in_trace(mw) || !source_has_all(mw->source, EV(post_bind_mw))))
-			return true;
-	}
-	return false;
-}
-
 static bool knows_all_keys(const struct inquiry *q, const struct access *a)
 {
 	const struct object *qp = &a->holder->qp->object;
@@ -156,7 +141,7 @@ static bool knows_all_keys(const struct inquiry *q, const struct access *a)
 	    is_imported(object_with_id(q->model, NUMBER(a->user->made, pd))) ||
 	    is_xrc_target(a->holder))
 		return false;
-	return !a->remote || !may_have_unseen_binding(q, qp->process);
+	return !a->remote || !indexed(q, WINDOWS_WITH_UNSEEN_KEYS, qp->process->index, 0)->len;
 }
 
 struct finding *key_unknown(struct trouble *t)
