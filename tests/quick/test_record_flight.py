@@ -28,7 +28,9 @@ def test_the_first_failure_writes_the_last_moments(host, backend, user):
 
     puppet.do(*failed_send(3002, REM_ACCESS_ERR))
     puppet.close()
+    del record.trace
     assert record.wait().summary == (len(record.trace), 0, "explain")
+    assert record.posted[-2:] == [3001, 3002]
     assert record.notes["flight"] and record.notes["exit_status"] == 0 and not leftovers(host)
 
 
@@ -114,12 +116,15 @@ def test_pid_ends_with_the_processes_or_with_a_command(host):
         assert record.wait().posted == [10, 11]
 
 
-def test_flight_on_a_running_process_ends_at_its_failure(host):
+def test_flight_on_a_running_process_goes_on_after_a_failure(host):
     puppet = running(host)
     record = Record(host, [], "--flight", "--pid", puppet.pid)
     record.job.wait_for("press Ctrl-C")
     puppet.do(*failed_send(2, REM_ACCESS_ERR))
-    assert record.wait().posted == [2] and record.trace.named("live_mr")
+    record.job.wait_for(WRITTEN)
+    puppet.do(*sends(1, 3))
+    record.job.signal(signal.SIGINT, group=True)
+    assert record.wait().posted == [2, 3] and record.trace.named("live_mr")
 
 
 def test_pid_says_why_a_process_cannot_be_attached(host):

@@ -9,8 +9,16 @@
 #define UNTRACED "rdma_core_verbs:untraced"
 
 static struct lttng_notification_channel *channel;
-static unsigned int trigger_count;
-static void (*failed)(pid_t own_pid);
+static bool listening;
+static void (*failed)(pid_t own_pid, uint64_t kind);
+
+/* A notification does not name its event. These fields tell failures apart instead. */
+static const char *const kind_fields[] = { "errno", "status", "event_type" };
+
+struct notice {
+	pid_t pid;
+	uint64_t kind;
+};
 
 static struct lttng_condition *condition_for(const char *pattern, const char *filter)
 {
@@ -31,6 +39,9 @@ static struct lttng_condition *condition_for(const char *pattern, const char *fi
 	condition = lttng_condition_event_rule_matches_create(rule);
 	lttng_condition_event_rule_matches_append_capture_descriptor(
 		condition, lttng_event_expr_channel_context_field_create("vpid"));
+	for (size_t i = 0; i < G_N_ELEMENTS(kind_fields); i++)
+		lttng_condition_event_rule_matches_append_capture_descriptor(
+			condition, lttng_event_expr_event_payload_field_create(kind_fields[i]));
 	lttng_log_level_rule_destroy(level);
 	lttng_event_rule_destroy(rule);
 	return condition;
@@ -47,14 +58,14 @@ static struct lttng_action *notify_action(void)
 	return list;
 }
 
-static int add_trigger(const char *session, const char *pattern, const char *filter)
+static int add_trigger(const char *name, const char *pattern, const char *filter)
 {
-	g_autofree char *name = g_strdup_printf("%s-%u", session, trigger_count++);
 	struct lttng_condition *condition = condition_for(pattern, filter);
 	struct lttng_action *action = notify_action();
 	struct lttng_trigger *trigger = lttng_trigger_create(condition, action);
 	enum lttng_error_code code = lttng_register_trigger_with_name(trigger, name);
-	int status = lttng_notification_channel_subscribe(channel, condition);
+	/* A subscription outlasts its trigger. Another would wait for the listener's lock for ever. */
+	int status = listening ? 0 : lttng_notification_channel_subscribe(channel, condition);
 
 	lttng_trigger_destroy(trigger);
 	lttng_action_destroy(action);
@@ -66,26 +77,39 @@ static int add_trigger(const char *session, const char *pattern, const char *fil
 	return 0;
 }
 
-static gboolean report(void *pid)
+static gboolean report(void *data)
 {
-	failed(GPOINTER_TO_INT(pid));
+	const struct notice *notice = data;
+
+	failed(notice->pid, notice->kind);
 	return G_SOURCE_REMOVE;
 }
 
-static pid_t pid_in(struct lttng_notification *notification)
+/* 0 if the event has no such field. */
+static int64_t captured(struct lttng_notification *notification, unsigned int index)
 {
 	const struct lttng_event_field_value *values, *value;
-	int64_t pid;
+	int64_t number;
 
 	if (lttng_evaluation_event_rule_matches_get_captured_values(
 		    lttng_notification_get_evaluation(notification), &values) ||
-	    lttng_event_field_value_array_get_element_at_index(values, 0, &value))
+	    lttng_event_field_value_array_get_element_at_index(values, index, &value))
 		return 0;
 	/* The daemon calls a number that is not negative unsigned. */
-	if (lttng_event_field_value_signed_int_get_value(value, &pid) &&
-	    lttng_event_field_value_unsigned_int_get_value(value, (uint64_t *)&pid))
+	if (lttng_event_field_value_signed_int_get_value(value, &number) &&
+	    lttng_event_field_value_unsigned_int_get_value(value, (uint64_t *)&number))
 		return 0;
-	return pid;
+	return number;
+}
+
+static struct notice *notice_of(struct lttng_notification *notification)
+{
+	struct notice *notice = g_new0(struct notice, 1);
+
+	notice->pid = captured(notification, 0);
+	for (size_t i = 0; i < G_N_ELEMENTS(kind_fields); i++)
+		notice->kind = notice->kind << 8 | (uint8_t)captured(notification, i + 1);
+	return notice;
 }
 
 /* A thread, because the channel has no descriptor to poll. */
@@ -98,34 +122,51 @@ static void *listen_for_failures(void *unused)
 									  &notification)) >= 0) {
 		if (status != LTTNG_NOTIFICATION_CHANNEL_STATUS_OK)
 			continue;
-		g_idle_add_full(G_PRIORITY_HIGH, report, GINT_TO_POINTER(pid_in(notification)),
-				NULL);
+		g_idle_add_full(G_PRIORITY_HIGH, report, notice_of(notification), g_free);
 		lttng_notification_destroy(notification);
 	}
 	return NULL;
 }
 
-bool flight_watch(const struct plan *plan, void (*on_failure)(pid_t own_pid), struct fault *fault)
+int flight_hear_calls(const struct plan *plan)
+{
+	int ret = 0;
+
+	for (guint i = 0; !ret && i < plan->flight_on->len; i++) {
+		g_autofree char *name = g_strdup_printf("%s-calls-%u", plan->name, i);
+
+		ret = add_trigger(name, plan->flight_on->pdata[i], NULL);
+	}
+	return ret;
+}
+
+void flight_ignore_calls(const struct plan *plan)
+{
+	g_autofree char *prefix = g_strconcat(plan->name, "-calls-", NULL);
+
+	flight_unwatch(prefix);
+}
+
+bool flight_watch(const struct plan *plan, void (*on_failure)(pid_t own_pid, uint64_t kind),
+		  struct fault *fault)
 {
 	/* Every orderly shutdown flushes, and a real failure comes before its flushes. */
 	g_autofree char *no_flush = g_strdup_printf("status != %d", IBV_WC_WR_FLUSH_ERR);
+	g_autofree char *name = g_strconcat(plan->name, "-completions", NULL);
 	bool completions = false;
-	int ret = 0;
-	guint i;
+	int ret;
 
 	failed = on_failure;
 	channel = lttng_notification_channel_create(lttng_session_daemon_notification_endpoint);
-	if (!channel)
-		ret = -LTTNG_ERR_NO_SESSIOND;
-	for (i = 0; !ret && i < plan->flight_on->len; i++) {
+	ret = channel ? flight_hear_calls(plan) : -LTTNG_ERR_NO_SESSIOND;
+	for (guint i = 0; i < plan->flight_on->len; i++)
 		completions |= g_pattern_match_simple(plan->flight_on->pdata[i], COMPLETION_FAILED);
-		ret = add_trigger(plan->name, plan->flight_on->pdata[i], NULL);
-	}
 	if (!ret && completions)
-		ret = add_trigger(plan->name, COMPLETION_FAILED, no_flush);
+		ret = add_trigger(name, COMPLETION_FAILED, no_flush);
 	if (ret)
 		return fault_set(fault, "--flight needs lttng-tools 2.13 or later.",
 				 "LTTng refused a trigger: %s", lttng_strerror(ret));
+	listening = true;
 	g_thread_unref(g_thread_new("failures", listen_for_failures, NULL));
 	return true;
 }

@@ -10,6 +10,7 @@
 #include <trace-subpkg/attachment.h>
 
 #include "collector.h"
+#include "flight_writes.h"
 #include "folder.h"
 #include "notes.h"
 #include "read/event.h"
@@ -167,8 +168,11 @@ static struct store_options choose_store(void)
 	if (plan->max_size)
 		options.size =
 			plan->max_size - options.state_size - notes_room(plan) - METADATA_SIZE;
-	if (plan->flight)
-		options.size = MIN(options.size ?: UINT64_MAX, flight_size);
+	if (!plan->flight)
+		return options;
+	options.size = MIN((options.size ?: UINT64_MAX) / FLIGHT_SLOTS, flight_size);
+	options.state_size /= FLIGHT_SLOTS;
+	options.attached = plan->targets->len ? now() : 0;
 	return options;
 }
 

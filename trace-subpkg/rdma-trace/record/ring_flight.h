@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* When a ring's flight recording is written, and where. Times are CLOCK_MONOTONIC. */
+/* What sets a ring's flight recording off, and where it goes. Times are CLOCK_MONOTONIC. */
 #ifndef RDMA_TRACE_RING_FLIGHT_H
 #define RDMA_TRACE_RING_FLIGHT_H
 

@@ -5,8 +5,7 @@
 #include <unistd.h>
 
 #include "memory.h"
-#include "metadata.h"
-#include "store.h"
+#include "store_parts.h"
 #include "system/buffers.h"
 
 /* A reader has all the files open at once, and the limit is kept to within one. */
@@ -14,44 +13,26 @@
 #define SMALLEST_FILE (2 * STREAM_STEP)
 #define WRITE_SIZE (256 * KIB)
 
-/* Numbers of the streams that are not in a series. */
-#define STATE_INSTANCE RING_STATE
-#define FIRST_INSTANCE RING_POOLS
+char *series_file_name(enum ring_pool pool, const char *format, ...)
+{
+	/* Readers know by "requests_" that a loss there spares the objects. */
+	static const char *const names[] = { "requests", "objects", "failures", "state" };
+	g_autofree char *rest = NULL;
+	va_list arguments;
 
-/* Readers know by "requests_" that a loss there spares the objects. */
-static const char *const series_names[] = { "requests", "objects", "failures" };
+	va_start(arguments, format);
+	rest = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return g_strjoin("_", names[pool], rest, NULL);
+}
 
-struct file {
-	char *name;
-	/* NULL if it is on the disk. */
-	char *bytes;
-	uint64_t size, events, end;
-};
+struct file series_growing_file(const struct series *series)
+{
+	const struct ctf_stream *stream = &series->stream;
 
-struct series {
-	enum ring_pool pool;
-	struct ctf_stream stream;
-	unsigned int number;
-	int fd;
-	/* The files that are complete, oldest first, and their size. */
-	GQueue files;
-	uint64_t size;
-	/* When the last file that was dropped ended, or 0. */
-	uint64_t dropped_until;
-	bool is_marked;
-};
-
-struct store {
-	struct store_options options;
-	uint8_t uuid[UUID_SIZE];
-	char *metadata;
-	uint64_t file_size, instances;
-	struct series series[RING_STATE];
-	/* But for events. */
-	struct store_totals totals;
-	uint64_t state_events;
-	GThreadPool *closer;
-};
+	return (struct file){ series->number,	    stream->buffer, stream->count.bytes,
+			      stream->count.events, series->begin,  stream->time };
+}
 
 /* All or nothing. */
 static bool write_at(int fd, const char *bytes, size_t size, uint64_t offset,
@@ -71,8 +52,8 @@ static bool write_at(int fd, const char *bytes, size_t size, uint64_t offset,
 }
 
 /* Under a hidden name at first, so that a reader finds all of it or nothing. */
-static bool put_file(const char *folder, const char *name, const char *bytes, size_t size,
-		     struct store_totals *totals)
+bool store_put_file(const char *folder, const char *name, const char *bytes, size_t size,
+		    struct store_totals *totals)
 {
 	g_autofree char *path = g_build_filename(folder, name, NULL);
 	g_autofree char *hidden = g_strdup_printf("%s/.%s", folder, name);
@@ -88,22 +69,22 @@ static bool put_file(const char *folder, const char *name, const char *bytes, si
 	return written;
 }
 
-static bool put_metadata(const struct store *store, const char *folder, struct store_totals *totals)
+bool store_put_metadata(const struct store *store, const char *folder, struct store_totals *totals)
 {
 	mkdir(folder, 0700);
-	return put_file(folder, "metadata", store->metadata, strlen(store->metadata), totals);
+	return store_put_file(folder, "metadata", store->metadata, strlen(store->metadata), totals);
 }
 
 /* A stream that lacks its first packet is how CTF says that earlier events are gone. */
-static bool put_drop_mark(const struct store *store, const struct series *series,
-			  const char *folder, struct store_totals *totals)
+bool store_put_drop_mark(const struct store *store, enum ring_pool pool, uint64_t until,
+			 const char *folder, struct store_totals *totals)
 {
-	struct ctf_stream mark = { store->uuid, series->pool, .count.packets = 1 };
-	g_autofree char *name = g_strconcat(series_names[series->pool], "_dropped", NULL);
+	struct ctf_stream mark = { store->uuid, pool, .count.packets = 1 };
+	g_autofree char *name = series_file_name(pool, "dropped");
 	bool written;
 
-	stream_mark(&mark, series->dropped_until);
-	written = put_file(folder, name, mark.buffer, mark.count.bytes, totals);
+	stream_mark(&mark, until);
+	written = store_put_file(folder, name, mark.buffer, mark.count.bytes, totals);
 	g_free(mark.buffer);
 	return written;
 }
@@ -117,34 +98,35 @@ static bool declares_all_objects(const struct store *store)
 	return true;
 }
 
-/* Returns the number of events. */
-static uint64_t put_state(const struct store *store, const char *folder, uint64_t now,
-			  struct store_totals *totals)
+uint64_t store_put_state(struct store *store, const char *folder, unsigned int number, uint64_t now,
+			 struct store_totals *totals)
 {
-	uint64_t until = declares_all_objects(store) ? store->series[RING_OBJECTS].dropped_until :
-						       UINT64_MAX;
+	uint64_t until =
+		declares_all_objects(store) ?
+			MAX(store->series[RING_OBJECTS].dropped_until, store->options.attached) :
+			UINT64_MAX;
 	struct state_dump dump = { until, now, MIN(store->options.state_size, largest_file()) };
-	struct ctf_stream stream = { store->uuid, STATE_INSTANCE };
+	struct ctf_stream stream = { store->uuid, number ? store->instances++ : STATE_INSTANCE };
+	g_autofree char *name = series_file_name(RING_STATE, "%u", number);
 	bool written;
 
 	totals->lacks_objects = !state_write(store->options.state, &dump, &stream);
 	written = stream.count.events &&
-		  put_file(folder, "state_0", stream.buffer, stream.count.bytes, totals);
+		  store_put_file(folder, name, stream.buffer, stream.count.bytes, totals);
 	g_free(stream.buffer);
 	return written ? stream.count.events : 0;
 }
 
 static void update_state(struct store *store)
 {
-	store->state_events =
-		put_state(store, store->options.folder, 0, &store->totals) ?: store->state_events;
+	store->state_events = store_put_state(store, store->options.folder, 0, 0, &store->totals) ?:
+				      store->state_events;
 }
 
 static void free_file(void *data)
 {
 	struct file *file = data;
 
-	g_free(file->name);
 	g_free(file->bytes);
 	g_free(file);
 }
@@ -181,8 +163,9 @@ static void delete_file(struct store *store, const char *name, bool at_once)
 
 static void mark_drop(struct store *store, struct series *series)
 {
-	series->is_marked = series->is_marked ||
-			    put_drop_mark(store, series, store->options.folder, &store->totals);
+	series->is_marked =
+		series->is_marked || store_put_drop_mark(store, series->pool, series->dropped_until,
+							 store->options.folder, &store->totals);
 }
 
 static void drop_oldest(struct store *store, struct series *series, bool disk_is_full)
@@ -193,11 +176,13 @@ static void drop_oldest(struct store *store, struct series *series, bool disk_is
 	series->dropped_until = file->end;
 	store->totals.dropped[series->pool] += file->events;
 	if (store->options.folder) {
+		g_autofree char *name = series_file_name(series->pool, "0_%u", file->number);
+
 		/* First what stands in for it, in case we are killed between. */
 		if (series->pool == RING_OBJECTS)
 			update_state(store);
 		mark_drop(store, series);
-		delete_file(store, file->name, disk_is_full);
+		delete_file(store, name, disk_is_full);
 		mark_drop(store, series);
 	}
 	free_file(file);
@@ -227,17 +212,12 @@ static uint64_t promised_size(const struct store *store)
 	return size;
 }
 
-static char *file_name(const struct series *series)
-{
-	return g_strdup_printf("%s_0_%u", series_names[series->pool], series->number);
-}
-
 static bool append(struct store *store, struct series *series)
 {
 	const struct ctf_stream *stream = &series->stream;
 
 	if (series->fd < 0) {
-		g_autofree char *name = file_name(series);
+		g_autofree char *name = series_file_name(series->pool, "0_%u", series->number);
 		g_autofree char *path = g_build_filename(store->options.folder, name, NULL);
 
 		series->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -271,17 +251,17 @@ static void next_file(struct store *store, struct series *series)
 	struct series *dropping;
 
 	flush(store, series);
-	*file = (struct file){ file_name(series), NULL, stream->count.bytes, stream->count.events,
-			       stream->time };
+	*file = series_growing_file(series);
 	if (store->options.folder) {
 		close(series->fd);
-		g_free(stream->buffer);
+		g_clear_pointer(&file->bytes, g_free);
 	} else {
-		file->bytes = g_realloc(stream->buffer, file->size);
+		file->bytes = g_realloc(file->bytes, file->size);
 	}
 	g_queue_push_tail(&series->files, file);
 	series->size += file->size;
 	series->number++;
+	series->begin = file->end;
 	series->fd = -1;
 	*stream = (struct ctf_stream){ store->uuid, store->instances++,
 				       .unreported = stream->unreported, .time = stream->time };
@@ -326,7 +306,7 @@ struct store *store_new(const struct store_options *options)
 	for (enum ring_pool pool = 0; pool < RING_STATE; pool++)
 		store->series[pool] =
 			(struct series){ pool, { store->uuid, store->instances++ }, .fd = -1 };
-	if (!options->folder || put_metadata(store, options->folder, &store->totals)) {
+	if (!options->folder || store_put_metadata(store, options->folder, &store->totals)) {
 		store->file_size = choose_file_size(options);
 		return store;
 	}
@@ -382,7 +362,7 @@ void store_flush(struct store *store)
 }
 
 /* Readers take the end of the last packet for the end of the recording. */
-static void mark_end(struct store *store, uint64_t now)
+void store_mark_end(struct store *store, uint64_t now)
 {
 	for (struct series *series = store->series; series < store->series + RING_STATE; series++) {
 		if (series->stream.count.bytes || series->stream.unreported || series->number)
@@ -393,7 +373,7 @@ static void mark_end(struct store *store, uint64_t now)
 
 void store_finish(struct store *store, uint64_t now, struct store_totals *totals)
 {
-	mark_end(store, now);
+	store_mark_end(store, now);
 	if (store->series[RING_OBJECTS].dropped_until)
 		update_state(store);
 	*totals = store->totals;
@@ -403,42 +383,4 @@ void store_finish(struct store *store, uint64_t now, struct store_totals *totals
 		for (const GList *item = series->files.head; item; item = item->next)
 			totals->events += ((const struct file *)item->data)->events;
 	}
-}
-
-static void put_events(const char *folder, const struct file *file, struct store_totals *totals)
-{
-	if (file->size && put_file(folder, file->name, file->bytes, file->size, totals))
-		totals->events += file->events;
-	else
-		totals->lost += file->events;
-}
-
-/* The newest first, in case the disk fills. */
-static void put_series(const struct store *store, const struct series *series, const char *folder,
-		       struct store_totals *totals)
-{
-	const struct ctf_stream *stream = &series->stream;
-	g_autofree char *name = file_name(series);
-
-	if (series->dropped_until)
-		put_drop_mark(store, series, folder, totals);
-	put_events(
-		folder,
-		&(struct file){ name, stream->buffer, stream->count.bytes, stream->count.events },
-		totals);
-	for (const GList *item = series->files.tail; item; item = item->prev)
-		put_events(folder, item->data, totals);
-}
-
-void store_snapshot(struct store *store, const char *folder, uint64_t now,
-		    struct store_totals *totals)
-{
-	mark_end(store, now);
-	*totals = store->totals;
-	if (!put_metadata(store, folder, totals))
-		return;
-	put_series(store, &store->series[RING_FAILURES], folder, totals);
-	totals->events += put_state(store, folder, now, totals);
-	put_series(store, &store->series[RING_OBJECTS], folder, totals);
-	put_series(store, &store->series[RING_REQUESTS], folder, totals);
 }

@@ -2,7 +2,7 @@
 /*
  * The files of a trace, within a limit. Each pool's events go to a series of
  * files, and the oldest file is dropped to make room. A flight recording keeps
- * the same files in memory.
+ * the same files in memory: see store_flight.h.
  */
 #ifndef RDMA_TRACE_RING_STORE_H
 #define RDMA_TRACE_RING_STORE_H
@@ -21,6 +21,8 @@ struct store_options {
 	uint64_t size;
 	/* For the live objects, besides. */
 	uint64_t state_size;
+	/* The objects made up to this time have no events of their making; or 0. */
+	uint64_t attached;
 	/* By enum event_id. */
 	const bool *declared;
 	const struct state *state;
@@ -47,8 +49,5 @@ void store_flush(struct store *store);
 
 /* Ends a trace that is on the disk. */
 void store_finish(struct store *store, uint64_t now, struct store_totals *totals);
-/* Writes out what is in memory, to a folder that it makes. The store goes on. */
-void store_snapshot(struct store *store, const char *folder, uint64_t now,
-		    struct store_totals *totals);
 
 #endif

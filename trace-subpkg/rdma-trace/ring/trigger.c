@@ -31,3 +31,17 @@ bool is_trigger(const struct drained *failure, bool named)
 	/* Tracing's own trouble is no failure of the program. */
 	return failure->id != EV(untraced) && !is_flush(failure) && (named || !is_probe(failure));
 }
+
+uint64_t failure_kind(const struct drained *failure)
+{
+	const char *error = "errno";
+
+	if (failure->id == EV(completion_failed))
+		error = "status";
+	else if (failure->id == EV(async_error))
+		error = "event_type";
+	else if (failure->id == EV_CM(cm_error))
+		error = "event";
+	/* A process may write anything to the ring, and the kinds are kept for ever. */
+	return (uint64_t)failure->id << 8 | (uint8_t)payload_number(failure, error);
+}

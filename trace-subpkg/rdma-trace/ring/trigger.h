@@ -9,5 +9,7 @@
 bool is_flush(const struct drained *failure);
 /* named says that the user chose this failure, and so means even a probe. */
 bool is_trigger(const struct drained *failure, bool named);
+/* The same for failures of one call that have the same error. */
+uint64_t failure_kind(const struct drained *failure);
 
 #endif
