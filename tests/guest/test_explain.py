@@ -294,7 +294,7 @@ def test_the_report_joins_the_ends_and_counts_unsignalled_requests(traces):
     send = client["send"]
     assert send["operations"] == {"IBV_WR_RDMA_WRITE": 10} and send["bytes"] == 640
     assert (send["unsignalled"], send["completions"], send["peak_depth"]) == (7, 3, 10)
-    assert send["latency"]["count"] == 10
+    assert send["latency"]["count"] == 3
     assert server["recv"]["posted"] == 16 and server["recv"]["latency"] is None
     assert [process["never_freed"] for process in found["processes"]] == [[], []]
 

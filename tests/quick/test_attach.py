@@ -68,7 +68,7 @@ def test_a_flight_recording_has_the_objects_from_before(host):
     puppet = started(host)
     record = attach(host, puppet.pid, "--flight")
     puppet.do(*sends(1), *failed_send(2, 10))
-    trace = record.wait().trace
+    trace = stop(record).trace
     assert trace.named("live_mr")[-1].time > trace.one("completion_failed").time
 
 

@@ -39,12 +39,12 @@ def test_a_finding_is_marked(host):
     assert entries("i", "--end", 0, folder) == [start]
 
 
-def test_a_ranks_unsignalled_sends_last_only_in_full(host):
+def test_a_ranks_unsignalled_sends_last_no_time(host):
     line = fake_line(request(1, 8, flags=0), "post_send", "execute", *sends(1, 2))
     folder = Record(host, line, env=RANK).wait().folder
-    for words, lasts in ([], [False, True]), (["--full"], [True, True]):
+    for words in [], ["--full"]:
         slices = zip(entries("b", *words, folder), entries("e", *words, folder))
-        assert [end["ts"] > begin["ts"] for begin, end in slices] == lasts
+        assert [end["ts"] > begin["ts"] for begin, end in slices] == [False, True]
 
 
 def test_no_room_for_the_temporary_file(host, tmp_path):

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # Everything but main() is in rdma-trace-core, so that tests can link it too.
-add_library(rdma-trace-core OBJECT arguments.c command.c message.c text.c)
+add_library(rdma-trace-core OBJECT arguments.c command.c message.c text.c worker.c)
 trace_own_target(rdma-trace-core)
 target_include_directories(rdma-trace-core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 # Tables of options and of fields leave out what is zero.
@@ -10,7 +10,7 @@ target_link_libraries(rdma-trace-core PUBLIC
   PkgConfig::TRACE_JSON_C PkgConfig::TRACE_LIBNL_3_0 PkgConfig::TRACE_NCURSESW
   ${CMAKE_DL_LIBS} m)
 
-add_executable(rdma-trace main.c)
+add_executable(rdma-trace allocator.c main.c)
 trace_own_target(rdma-trace)
 target_link_libraries(rdma-trace PRIVATE rdma-trace-core)
 set_target_properties(rdma-trace PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${BUILD_BIN}")

@@ -85,7 +85,8 @@ static void count_depth(struct meters *meters, const struct step *step, bool is_
 {
 	enum meter meter = step->queue->direction == SEND ? DEPTH_OF_SENDS : DEPTH_OF_RECEIVES;
 
-	if (step->kind == STEP_RECEIVED || !step->queue->owner->source->recorded[EV(completion)])
+	if (step->kind == STEP_RECEIVED || !step->queue->owner->source->recorded[EV(completion)] ||
+	    !step_is_matched(step))
 		return;
 	meters->idle[meter] += step->kind == STEP_POSTED ? 1 : -1;
 	meters->value[meter] = MAX(is_shown ? meters->value[meter] : 0, meters->idle[meter]);

@@ -11,6 +11,7 @@
 #include "model/load.h"
 #include "read/progress.h"
 #include "slices.h"
+#include "worker.h"
 
 static char *output_path, *ranks, *begin_text, *end_text;
 static gboolean full;
@@ -25,6 +26,8 @@ static FILE *open_output(void)
 	fd = open(output_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd < 0)
 		complain("cannot create %s: %s", output_path, g_strerror(errno));
+	else
+		worker_remove_on_failure(output_path);
 	return fd < 0 ? NULL : fdopen(fd, "w");
 }
 
@@ -141,8 +144,7 @@ static const GOptionEntry options[] = {
 	  "SECONDS" },
 	{ "end", 0, 0, G_OPTION_ARG_FILENAME, &end_text, "Leave out what was posted after this",
 	  "SECONDS" },
-	{ "full", 0, 0, G_OPTION_ARG_NONE, &full,
-	  "In a job too, draw each request from post to completion", NULL },
+	{ "full", 0, 0, G_OPTION_ARG_NONE, &full, "In a job too, draw the receives", NULL },
 	{},
 };
 

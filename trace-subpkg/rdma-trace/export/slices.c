@@ -169,6 +169,8 @@ static char *put_request(char *at, const struct step *step)
 	at = entry_number(stpcpy(at, "\",\"wr_id\":"), step->wr_id);
 	if (step->length >= 0)
 		at = entry_number(stpcpy(at, ",\"length\":"), step->length);
+	if (!step_is_timed(step))
+		at = stpcpy(at, ",\"timed\":false");
 	return stpcpy(at, step->signalled ? ",\"signalled\":true}" : ",\"signalled\":false}");
 }
 
@@ -209,12 +211,12 @@ static void add_request(struct slices *slices, const struct step *step, int64_t 
 {
 	const struct process *process = step_process(step);
 	int64_t begin = document_time(slices->document, process->host, step->posted);
-	/* MPI libraries keep thousands of receives posted, and signal few sends. Each takes a row. */
+	/* MPI libraries keep thousands of receives posted. Each takes a row. */
 	bool brief = process->job && !slices->full;
 
 	if (takes_a_receive(step->opcode))
 		begin = message_begun(slices, step, begin);
-	if (brief && !step->signalled && step->status <= IBV_WC_SUCCESS)
+	if (!step_is_timed(step))
 		end = begin;
 	if (!cut_overlaps(slices->document->cut, begin, end))
 		return;

@@ -49,6 +49,17 @@ bool spool_next(struct spool *spool, struct step *step);
 bool spool_is_sound(const struct spool *spool);
 void spool_close(struct spool *spool);
 
+static inline bool step_is_matched(const struct step *step)
+{
+	return backlog_knows_end(&step->queue->backlog, step->posted);
+}
+
+/* An unsignalled request that succeeds has no completion of its own. */
+static inline bool step_is_timed(const struct step *step)
+{
+	return (step->signalled || step->status > IBV_WC_SUCCESS) && step_is_matched(step);
+}
+
 static inline const struct process *step_process(const struct step *step)
 {
 	return step->queue->owner->process;

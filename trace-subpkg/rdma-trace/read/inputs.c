@@ -12,6 +12,7 @@
 
 #include "index.h"
 #include "traces.h"
+#include "worker.h"
 
 static const char *to_remove(struct trace_set *set, char *path)
 {
@@ -36,6 +37,7 @@ bool scratch_make(struct trace_set *set, GError **error)
 	path = g_build_filename(g_get_tmp_dir(), "rdma-trace-XXXXXX", NULL);
 	if (!g_mkdtemp(path))
 		return cannot_write(error);
+	worker_remove_on_failure(path);
 	set->scratch = to_remove(set, g_steal_pointer(&path));
 	return true;
 }

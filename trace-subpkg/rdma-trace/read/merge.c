@@ -163,7 +163,7 @@ static void lost_before_part(struct merge *merge, struct stream *stream)
 	struct source *source = stream->trace->source;
 	uint64_t end;
 
-	if (!part->lost_events && !part->lost_packets)
+	if (!part->lost_events && !part->lost_packets && !part->lacks_start)
 		return;
 	count_lost_events(merge, stream, part->lost_events);
 	merge->totals->lost_packets += part->lost_packets;

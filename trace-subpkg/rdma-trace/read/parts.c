@@ -113,6 +113,7 @@ static struct part *begin_part(struct trace_set *set, struct part *before, struc
 		count_between(part, &last_file(before)->last, &file->first);
 	} else {
 		g_ptr_array_add(set->streams, part);
+		part->lacks_start = file->first.number;
 		part->lost_events = file->first.number ? 0 : file->first.lost_events;
 	}
 	return part;

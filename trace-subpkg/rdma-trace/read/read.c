@@ -4,6 +4,7 @@
 
 /* About 250,000 events. */
 #define SKIM_BYTES (16 << 20)
+#define PLUGIN_ROOM (32 << 20)
 
 /* What one source reads. */
 struct input {
@@ -226,6 +227,9 @@ static void read_set(struct merge *merge, struct trace_set *set)
 	if (inputs->len &&
 	    !bt_plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin))
 		class = bt_plugin_borrow_source_component_class_by_name_const(plugin, "fs");
+	/* A plugin that does not fit looks like none. If memory is that short, this ends the reader. */
+	if (!class && inputs->len)
+		g_free(g_try_malloc(PLUGIN_ROOM));
 	if (class || !inputs->len)
 		read_inputs(merge, set, class, inputs);
 	else

@@ -181,6 +181,11 @@ void recording_mark(struct recording *recording)
 
 static void check_end(struct recording *recording, struct trace_totals *totals)
 {
+	if (notes_count(recording->notes, "flight_partial")) {
+		totals_warn(totals, "%s is cut short: its flight recording went on after this",
+			    recording->path);
+		totals->cut_short = true;
+	}
 	if (*notes_text(recording->notes, "ended"))
 		return;
 	totals_warn(totals, "%s is cut short: %s", recording->path,

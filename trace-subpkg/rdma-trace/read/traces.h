@@ -70,6 +70,8 @@ struct part {
 	uint64_t repeated;
 	/* What was lost between that part and this one's first packet's end. */
 	uint64_t lost_events, lost_packets;
+	/* The stream's first packets were dropped or overwritten. */
+	bool lacks_start;
 	/* NULL if the library refused it. */
 	const bt_port_output *port;
 	struct part *next;

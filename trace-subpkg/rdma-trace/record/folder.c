@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <gio/gio.h>
+
 #include "folder.h"
 #include "read/notes.h"
 #include "ring/store.h"
@@ -144,4 +146,14 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 void folder_remove(const char *folder)
 {
 	nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+uint64_t folder_size(const char *folder)
+{
+	g_autoptr(GFile) file = g_file_new_for_path(folder);
+	guint64 size = 0;
+
+	g_file_measure_disk_usage(file, G_FILE_MEASURE_APPARENT_SIZE, NULL, NULL, NULL, &size, NULL,
+				  NULL, NULL);
+	return size;
 }

@@ -3,6 +3,8 @@
 #ifndef RDMA_TRACE_FOLDER_H
 #define RDMA_TRACE_FOLDER_H
 
+#include <stdint.h>
+
 #include "system/fault.h"
 #include "system/launcher.h"
 
@@ -17,5 +19,7 @@ void folder_reserve_room(const char *folder);
 void folder_release_room(void);
 /* Removes a folder of our own, with all that it holds. */
 void folder_remove(const char *folder);
+/* Of all the files in it; 0 if there is no such folder. */
+uint64_t folder_size(const char *folder);
 
 #endif

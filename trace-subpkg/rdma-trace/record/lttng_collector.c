@@ -6,20 +6,17 @@
 #include "collector.h"
 #include "daemon.h"
 #include "flight.h"
+#include "flight_writes.h"
 #include "front.h"
 #include "helper.h"
 #include "lttng_files.h"
+#include "lttng_flight.h"
 #include "notes.h"
 #include "primer.h"
-#include "recorder.h"
 #include "relay.h"
 #include "session.h"
 #include "system/lttng_ctl.h"
 
-/* For the news of a failure just before the end, which comes by way of the daemon. */
-#define LAST_FAILURE_MS 300
-/* A program that fails often exits before it can be asked for its objects. */
-#define DUMP_MS 2000
 /* Each attempt to get buffers expects this many times more recordings than the last. */
 #define CROWD_FACTOR 8
 #define BUFFER_ATTEMPTS 4
@@ -56,17 +53,19 @@ static void check_destination(void)
 		notes_add_problem("the disk is full, so the trace may be cut short");
 }
 
-/* The trace is whole after this. flight_cause says why a flight recording is written. */
-static void stop(const char *flight_cause)
+/* The trace is whole after this. */
+static void stop(bool writes_flight)
 {
+	unsigned int slot = 0;
 	int64_t lost, now;
 	int ret;
 
 	stopped = true;
 	/* The stop waits for the dump: one thread in the process serves both. */
-	if (flight_cause)
+	if (writes_flight) {
 		session_dump_state();
-	notes_set_cause(flight_cause);
+		slot = flight_begin_write(g_get_monotonic_time() * 1000);
+	}
 	if (plan->relay) {
 		notes_end(status);
 		if (!session_write_line(notes_on_one_line()))
@@ -76,8 +75,8 @@ static void stop(const char *flight_cause)
 	now = g_get_monotonic_time();
 	ret = session_stop();
 	notes_end(status);
-	if (!ret && flight_cause)
-		ret = session_snapshot(plan);
+	if (!ret && writes_flight)
+		ret = lttng_flight_snapshot(slot);
 	if (ret == -LTTNG_ERR_NO_SESSIOND || ret == -LTTNG_ERR_SESS_NOT_FOUND)
 		notes_add_problem(
 			"the LTTng daemon or its session ended early, so the trace is cut "
@@ -90,25 +89,6 @@ static void stop(const char *flight_cause)
 	if (plan->folder)
 		lttng_files_check(plan, now);
 	notes_save();
-}
-
-static void on_failure(pid_t pid)
-{
-	g_autofree char *cause = NULL;
-
-	if (stopped || !members_name(pid))
-		return;
-	cause = members_failure_in(pid);
-	stop(cause);
-	flight_unwatch(plan->name);
-	recorder_flight_written(cause);
-}
-
-static gboolean dump_state(void *unused)
-{
-	if (!stopped)
-		session_dump_state();
-	return !stopped;
 }
 
 static void discard_session(void)
@@ -174,12 +154,10 @@ static bool open_session(const struct plan *chosen, struct fault *fault)
 
 static bool start(pid_t front, struct fault *fault)
 {
-	if ((plan->flight && !flight_watch(plan, on_failure, fault)) || !attach(plan, fault))
+	if ((plan->flight && !lttng_flight_start(plan, fault)) || !attach(plan, fault))
 		return false;
 	if (getppid() != front)
 		return fault_set(fault, "Try again.", "it was interrupted");
-	if (plan->flight)
-		g_timeout_add(DUMP_MS, dump_state, NULL);
 	return true;
 }
 
@@ -208,25 +186,13 @@ static bool has_writers(void)
 	return members_check();
 }
 
-static bool is_running(void)
-{
-	return !stopped;
-}
-
 static void finish(int final_status, const char *cause)
 {
+	bool writes_flight = plan->flight && lttng_flight_stop(cause);
+
 	status = final_status;
-	if (plan->flight) {
-		flight_catch_up();
-		recorder_serve_while(is_running, LAST_FAILURE_MS);
-	}
 	members_check();
-	if (!stopped) {
-		stop(cause);
-	} else {
-		notes_end(status);
-		notes_save();
-	}
+	stop(writes_flight);
 }
 
 static void close_session(void)

@@ -23,9 +23,7 @@ static bool ending;
 
 void recorder_flight_written(const char *cause)
 {
-	if (!plan->command[0])
-		ending = true;
-	else if (!ending)
+	if (!ending)
 		complain("%s: the last moments are written to %s", cause,
 			 plan->folder ?: plan->relay);
 }
@@ -85,11 +83,15 @@ void recorder_serve_while(bool (*goes_on)(void), int ms)
 	}
 }
 
-/* A crash, a failed exit or an interruption is what a flight recording is for, too. */
+/*
+ * A crash, a failed exit or an interruption is what a flight recording is for, too.
+ * How a process that we did not start has ended is not known, so it may have crashed.
+ */
 static char *cause_of_ending(void)
 {
 	if (status == STATUS_NONE)
-		return plan->command[0] || members_check() ? g_strdup("an interruption") : NULL;
+		return g_strdup(plan->command[0] || members_check() ? "an interruption" :
+								      "the end of its processes");
 	if (WIFSIGNALED(status))
 		return g_strdup_printf("the command's death by signal %d", WTERMSIG(status));
 	if (WEXITSTATUS(status))

@@ -9,7 +9,7 @@ void recorder_run(const struct plan *plan);
 
 /* For the collectors. Runs the main loop for at most ms. */
 void recorder_serve_while(bool (*goes_on)(void), int ms);
-/* Tells the user, or ends a recording that has no command. */
+/* Tells the user. */
 void recorder_flight_written(const char *cause);
 
 #endif

@@ -8,6 +8,7 @@
 #include "read/read.h"
 #include "record/folder.h"
 #include "text.h"
+#include "worker.h"
 
 static char *output;
 
@@ -97,6 +98,7 @@ static int redact(char **paths)
 		advise("Name a new folder with -o.");
 		return EXIT_TROUBLE;
 	}
+	worker_remove_on_failure(output);
 	done = write_copies(paths, &totals);
 	operand = text_for_operand(output);
 	if (done)

@@ -118,22 +118,29 @@ static void print_spread(const struct job *job, const struct figures *all, enum 
 			 GString *outliers)
 {
 	struct cell (*cell)(double value) = measures[measure].cell;
-	guint count = job->processes->len;
-	struct sample *samples = g_new(struct sample, count);
+	struct sample *samples = g_new(struct sample, job->processes->len);
+	guint count = 0;
 	g_autoptr(GPtrArray) high = g_ptr_array_new(), low = g_ptr_array_new();
 	g_autofree char *top = NULL;
 	double sum = 0, median;
 
-	for (guint i = 0; i < count; i++) {
+	for (guint i = 0; i < job->processes->len; i++) {
 		struct process *process = job->processes->pdata[i];
+		double value = all[process->index].of[measure];
 
 		if (measures[measure].of_requests && !process->source->recorded[EV(post_send)]) {
-			print_line(ROW, measures[measure].title, "-", "-", "-", "-", "");
-			g_free(samples);
-			return;
+			count = 0;
+			break;
 		}
-		samples[i] = (struct sample){ all[process->index].of[measure], process };
-		sum += samples[i].value;
+		/* A rank none of whose sends could be timed has no slowest. */
+		if (value || measure != SLOWEST_SEND)
+			samples[count++] = (struct sample){ value, process };
+		sum += value;
+	}
+	if (!count) {
+		print_line(ROW, measures[measure].title, "-", "-", "-", "-", "");
+		g_free(samples);
+		return;
 	}
 	qsort(samples, count, sizeof(*samples), by_value);
 	median = samples[(count - 1) / 2].value;

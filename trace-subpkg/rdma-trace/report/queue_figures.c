@@ -59,8 +59,8 @@ static struct json_object *queue_figures(const struct queue *queue, enum event_i
 					 enum event_id refusal)
 {
 	const bool *recorded = queue->owner->source->recorded;
-	int64_t peak = recorded[post] && recorded[EV(completion)] ? (int64_t)queue->peak_depth :
-								    RDMA_ABSENT;
+	bool known = recorded[post] && recorded[EV(completion)] && queue->backlog.was_known;
+	int64_t peak = known ? (int64_t)queue->peak_depth : RDMA_ABSENT;
 	struct json_object *object = json_object_new_object();
 
 	put_count(object, "size", queue->capacity ?: RDMA_ABSENT);

@@ -50,6 +50,7 @@ void *lttng_ctl_find(const char *name);
 #define lttng_event_destroy CTL(lttng_event_destroy)
 #define lttng_event_expr_channel_context_field_create \
 	CTL(lttng_event_expr_channel_context_field_create)
+#define lttng_event_expr_event_payload_field_create CTL(lttng_event_expr_event_payload_field_create)
 #define lttng_event_field_value_array_get_element_at_index \
 	CTL(lttng_event_field_value_array_get_element_at_index)
 #define lttng_event_field_value_signed_int_get_value \
