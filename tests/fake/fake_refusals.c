@@ -2,6 +2,7 @@
 /* fake-refusals DEVICE NAME: meets a refusal that only an adapter's driver gives, and stops. */
 #include <err.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -114,11 +115,54 @@ static int resolved_later(void)
 	return unresolved() && !endpoint_set_state(&ep, IBV_QPS_RTR);
 }
 
+/* Providers round these sizes up in the caller's attributes, before they ask the kernel. */
+static int odd_sizes(void)
+{
+	struct ibv_srq_init_attr_ex srq = { .attr = { 37, 3 },
+					    .comp_mask = IBV_SRQ_INIT_ATTR_PD,
+					    .pd = ep.pd };
+	int refused = 0;
+
+	ep.options.depth = 37;
+	for (int way = 0; way < 4; way++) {
+		ep.options.direct = way & 1;
+		ep.options.plain = way & 2;
+		fake_refuse_next(ENOMEM);
+		refused += !endpoint_create_cq_ex(&ep);
+		fake_refuse_next(ENOMEM);
+		refused += !endpoint_create_qp(&ep);
+	}
+	fake_refuse_next(ENOMEM);
+	refused += !ibv_create_srq(ep.pd, &(struct ibv_srq_init_attr){ .attr = srq.attr });
+	fake_refuse_next(ENOMEM);
+	refused += !ibv_create_srq_ex(ep.context, &srq);
+	fake_refuse_next(0);
+	return refused == 10 && endpoint_create_cq_ex(&ep);
+}
+
+/* Each connection gets the numbers and keys of the one before. CHURN is "COUNT STATUS". */
+static int churn(void)
+{
+	struct endpoint_options options = ep.options;
+	struct ibv_context *context = ep.context;
+	char *rest;
+	long count = strtol(getenv("CHURN") ?: "2 5", &rest, 10), status = strtol(rest, NULL, 10);
+
+	while (count-- > 0) {
+		if (!write_with(ep.mr->lkey, ep.mr->rkey, status))
+			return 0;
+		endpoint_close(&ep);
+		endpoint_open(&ep, context, &options);
+	}
+	return 1;
+}
+
 /* clang-format off */
 static const struct named_case cases[] = {
 	CASE(pinned_cq), CASE(pinned_qp), CASE(inline_qp), CASE(dmabuf_probe),
 	CASE(closed_dmabuf), CASE(unresolved), CASE(resolved_later), CASE(empty_region),
-	CASE(rkey_as_lkey), CASE(lkey_as_rkey), CASE(shared_queue), CASE(grown_cq), {},
+	CASE(rkey_as_lkey), CASE(lkey_as_rkey), CASE(shared_queue), CASE(grown_cq),
+	CASE(odd_sizes), CASE(churn), {},
 };
 /* clang-format on */
 
