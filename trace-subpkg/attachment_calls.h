@@ -6,10 +6,12 @@
 #ifndef RDMA_TRACE_ATTACHMENT_CALLS_H
 #define RDMA_TRACE_ATTACHMENT_CALLS_H
 
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
@@ -75,6 +77,16 @@ static const struct attachment_call attachment_calls[] = {
 	RING(madvise, ANY, ANY, MADV_DONTDUMP),
 	RING(madvise, ANY, ANY, MADV_WIPEONFORK),
 	RING(membarrier, ANY),
+	/* Describing the memory, when a verb fails. */
+	RING(openat, ANY, ANY, O_RDONLY | O_CLOEXEC),
+	RING(read, ANY),
+#ifdef SYS_readlink
+	RING(readlink, ANY),
+#else
+	RING(readlinkat, ANY),
+#endif
+	RING(capget, ANY),
+	RING(prlimit64, 0, RLIMIT_MEMLOCK, 0),
 };
 
 #undef MAP

@@ -77,6 +77,10 @@ def test_a_forbidden_call_is_named_and_not_made(host, when, rule, call, counts):
     assert survived(job)
 
 
+def test_a_failed_verb_opens_no_file_while_nobody_records(host):
+    assert survived(working(host, "confined", "after", "kill=openat"))
+
+
 @reads_filters
 def test_a_call_that_fails_is_reported(host):
     job = working(host, "confined", "after", "errno=socket")

@@ -77,6 +77,8 @@ static uint32_t add_rule(void)
 		on_call(SYS_socket, SECCOMP_RET_ERRNO | EPERM);
 	else if (!strcmp(rule, "kill=acct"))
 		on_call(SYS_acct, KILL);
+	else if (!strcmp(rule, "kill=openat"))
+		on_call(SYS_openat, KILL);
 	else if (!strcmp(rule, "kill=membarrier"))
 		on_call(SYS_membarrier, KILL);
 	else if (!strcmp(rule, "executable-memory"))
@@ -122,6 +124,12 @@ static void round_trip(void)
 	must(ibv_poll_cq(ep.cq, CHAIN, done) == CHAIN);
 }
 
+static void fail_to_register(void)
+{
+	fake_refuse_next(EFAULT);
+	must(!ibv_reg_mr(ep.pd, ep.mr->addr, 1, 0));
+}
+
 static void use_memory(void)
 {
 	void *memory = mmap(NULL, appetite, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -135,6 +143,7 @@ static void *post(void *unused)
 	confine_if("thread", 0);
 	for (bool is_first = true; !__atomic_load_n(&ending, __ATOMIC_RELAXED); is_first = false) {
 		round_trip();
+		fail_to_register();
 		if (appetite)
 			use_memory();
 		if (is_first)

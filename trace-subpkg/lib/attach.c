@@ -186,6 +186,11 @@ bool attachment_has_ring(void)
 	return is_held(LEASE_RING);
 }
 
+bool is_unwatched(void)
+{
+	return LOAD(wrapper_kind) == WRAPPERS_DORMANT && !is_held(LEASE_RING);
+}
+
 /* The tool chose the parent. The gates stay as they are: binding would take the linker's lock. */
 void attachment_after_fork(void)
 {

@@ -20,6 +20,8 @@ RDMA_TRACE_HIDDEN extern enum wrapper_kind wrapper_kind;
 /* Says what runs without a tool. The rest is offered to one. */
 void attachment_offer(unsigned int mode, bool has_lttng);
 bool attachment_has_ring(void);
+/* Whether nobody records. A seccomp filter may then forbid any call that the program does not make. */
+bool is_unwatched(void);
 void attachment_after_fork(void);
 
 /* Takes the tool's requests, and ends leases that have run out. Keeps errno. */

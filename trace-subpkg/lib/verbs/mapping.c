@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "attach.h"
 #include "mapping.h"
 
 struct search {
@@ -87,7 +88,7 @@ void describe_mapping(struct rdma_core_verbs_reg_mr *e, int error)
 
 	e->mapping = RDMA_ABSENT;
 	e->mapping_addr = RDMA_ABSENT;
-	if (error != EFAULT || e->fd != RDMA_ABSENT || e->length <= 0)
+	if (error != EFAULT || e->fd != RDMA_ABSENT || e->length <= 0 || is_unwatched())
 		return;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);

@@ -11,8 +11,9 @@ int64_t pinned_bytes(void);
 int32_t memlock_exempt(void);
 
 /* For the record of a call that has failed. */
-#define DESCRIBE_MEMLOCK(e)                                                  \
-	((e)->memlock_limit = memlock_limit(), (e)->pinned = pinned_bytes(), \
-	 (e)->memlock_exempt = memlock_exempt())
+#define DESCRIBE_MEMLOCK(e)                                                \
+	((e)->memlock_limit = OR_ABSENT(!is_unwatched(), memlock_limit()), \
+	 (e)->pinned = OR_ABSENT(!is_unwatched(), pinned_bytes()),         \
+	 (e)->memlock_exempt = OR_ABSENT(!is_unwatched(), memlock_exempt()))
 
 #endif
