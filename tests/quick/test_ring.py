@@ -213,10 +213,14 @@ def test_a_process_that_writes_over_the_ring_is_reported(host):
     with consumer_stopped(host):
         puppet.do(*sends(200))
         maps = open(f"/proc/{puppet.pid}/maps").read()
-        start = int(re.search(r"^(\w+)-\w+ \S+ 0*11000 .*rdma-trace-ring", maps, re.M)[1], 16)
+        # The middle of the first chunk of requests.
+        wanted = (68 << 10) + 2000
+        parts = [[int(number, 16) for number in part] for part in
+                 re.findall(r"^(\w+)-(\w+) \S+ (\w+) .*rdma-trace-ring", maps, re.M)]
+        address = next(start + wanted - offset for start, end, offset in parts
+                       if 0 <= wanted - offset < end - start)
         with open(f"/proc/{puppet.pid}/mem", "r+b", buffering=0) as memory:
-            # The middle of the first chunk of requests, which is 0x11000 into the ring.
-            os.pwrite(memory.fileno(), b"\xff" * 1000, start + 2000)
+            os.pwrite(memory.fileno(), b"\xff" * 1000, address)
     puppet.close()
     assert "wrote over the ring" in record.wait().job.stderr and record.summary[1] > 0
     assert record.posted[-1] == 200 and record.summary[0] == len(record.trace)

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
@@ -34,7 +35,7 @@ static unsigned short length;
 static const char *when, *rule;
 static size_t appetite;
 static struct endpoint ep;
-static bool ending;
+static bool ending, registers;
 
 static void add(uint16_t code, uint32_t k, uint8_t if_true, uint8_t if_false)
 {
@@ -143,7 +144,8 @@ static void *post(void *unused)
 	confine_if("thread", 0);
 	for (bool is_first = true; !__atomic_load_n(&ending, __ATOMIC_RELAXED); is_first = false) {
 		round_trip();
-		fail_to_register();
+		if (registers)
+			fail_to_register();
 		if (appetite)
 			use_memory();
 		if (is_first)
@@ -168,6 +170,10 @@ int main(int argc, char **argv)
 	confine_if("exec", 0);
 	if (!strcmp(when, "exec"))
 		must(!execvp(argv[3], argv + 3));
+	registers = !strcmp(rule, "listed") || !strcmp(rule, "kill=openat");
+	/* That allocates, and a second arena would take calls of its own. */
+	if (registers)
+		mallopt(M_ARENA_MAX, 1);
 	appetite = argc > 3 ? (size_t)atoi(argv[3]) << 20 : 0;
 	sigemptyset(&set);
 	sigaddset(&set, SIGTERM);
