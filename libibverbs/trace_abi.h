@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * The contract between the shim and librdma-core-trace.so.1. They ship in
- * different packages, so nothing here may change: a new layout takes a new
- * RDMA_TRACE_ABI, and the library goes on serving the old one.
+ * The contract between the shim and librdma-core-trace.so.1, which ship in different packages.
+ * The tables below grow only at their ends, and a library serves a shim whose tables are no longer
+ * than its own. Any other change takes a new RDMA_TRACE_ABI. A shim that the library does not serve
+ * counts as no shim.
  */
 #ifndef RDMA_TRACE_ABI_H
 #define RDMA_TRACE_ABI_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define RDMA_TRACE_ABI 1
+#define RDMA_TRACE_ABI 3
 #define RDMA_TRACE_SONAME "librdma-core-trace.so.1"
 
 #define RDMA_TRACE_HIDDEN __attribute__((visibility("hidden")))
@@ -30,12 +32,11 @@ struct rdma_trace_api {
 	void (*start)(unsigned int mode);
 };
 
-/*
- * The library's only symbol. It returns NULL for a shim that it cannot serve.
- * A library that lacks trace_abi2.h serves only its own upstream release.
- */
+/* The library's only symbol. It returns NULL for a shim that it cannot serve. */
 #define RDMA_TRACE_HANDSHAKE "rdma_core_trace_handshake"
-const struct rdma_trace_api *rdma_core_trace_handshake(uint32_t abi, const char *upstream);
+struct rdma_trace_shim;
+const struct rdma_trace_api *rdma_core_trace_handshake(uint32_t abi,
+						       const struct rdma_trace_shim *shim);
 
 /* One per event. Its address is also the USDT probe's semaphore. */
 struct rdma_trace_site {
@@ -54,6 +55,8 @@ struct rdma_trace_site {
 	const char *name;
 };
 
+struct ibv_ah;
+struct ibv_ah_attr;
 struct ibv_async_event;
 struct ibv_comp_channel;
 struct ibv_context;
@@ -63,17 +66,55 @@ struct ibv_cq_init_attr_ex;
 struct ibv_device;
 struct ibv_gid_entry;
 struct ibv_mr;
+struct ibv_mr_init_attr;
 struct ibv_pd;
 struct ibv_qp;
+struct ibv_qp_attr;
+struct ibv_qp_ex;
 struct ibv_qp_init_attr;
 struct ibv_qp_init_attr_ex;
+struct ibv_srq;
+struct ibv_srq_attr;
+struct ibv_srq_init_attr;
 struct ibv_wq;
 struct ibv_wq_init_attr;
+union ibv_gid;
 
-/* The library cannot link to libibverbs: a process may hold two of them. */
+/* The verbs that have no entry in the public tables of verbs.h. */
+struct rdma_trace_control {
+	/* False for a context that the library has not wrapped. Only it fills this in. */
+	bool (*knows)(const struct ibv_context *context);
+	void (*free_context)(struct ibv_context *context);
+	struct ibv_mr *(*reg_mr_ex)(struct ibv_pd *pd, struct ibv_mr_init_attr *attr);
+	int (*dereg_mr)(struct ibv_mr *mr);
+	struct ibv_cq *(*create_cq)(struct ibv_context *context, int cqe,
+				    struct ibv_comp_channel *channel, int comp_vector);
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define CONTROL(library, result, verb, context, parameters, arguments) result(*verb) parameters;
+#include "trace_control.h"
+};
+
+struct rdma_trace_device {
+	char provider[32], release[16];
+	/* If not, there are no GIDs to ask for. */
+	bool has_kernel_driver;
+};
+
+/*
+ * What the library needs of libibverbs. It cannot link to that, since a process may hold two, and
+ * only the shim knows the private structures of its release.
+ */
 struct rdma_trace_verbs {
+	/* Of this structure. The library takes the members past it for NULL. */
+	uint32_t size;
 	int (*query_gid)(struct ibv_context *context, uint32_t port_num, uint32_t gid_index,
 			 struct ibv_gid_entry *entry, uint32_t flags, size_t entry_size);
+	/* With no context, it gives only the release. */
+	void (*describe)(const struct ibv_context *context, struct rdma_trace_device *device);
+	/* Has the context's control verbs go to ours, which may call those in real. */
+	void (*wrap)(struct ibv_context *context, const struct rdma_trace_control *ours,
+		     struct rdma_trace_control *real);
+	struct ibv_qp_ex *(*qp_to_qp_ex)(struct ibv_qp *qp);
 };
 
 /*
@@ -114,12 +155,14 @@ struct rdma_trace_hooks {
 
 /*
  * One per shared object with a shim. The library finds it through an ELF note
- * that holds its distance from the note's data, so no symbol is exported.
+ * of the type RDMA_TRACE_ABI that holds its distance from the note's data, so no
+ * symbol is exported.
  */
 #define RDMA_TRACE_NOTE_NAME "rdma-core-trace"
-#define RDMA_TRACE_NOTE_TYPE RDMA_TRACE_ABI
 
 struct rdma_trace_shim {
+	/* RDMA_TRACE_SIZE, as the shim was built. */
+	uint32_t size;
 	/* Until this is set, another thread may still be relocating the rest. */
 	int ready;
 	const char *upstream;
@@ -128,5 +171,10 @@ struct rdma_trace_shim {
 	/* Set by the library once tracing is wanted. */
 	const struct rdma_trace_hooks *hooks;
 };
+
+/* It grows with each of the tables. */
+#define RDMA_TRACE_SIZE                                                     \
+	(sizeof(struct rdma_trace_shim) + sizeof(struct rdma_trace_hooks) + \
+	 sizeof(struct rdma_trace_control))
 
 #endif

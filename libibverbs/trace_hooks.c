@@ -1,29 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The verbs that no context's function table sees, passed to the library. */
+/* The verbs that no context's function table sees. The preload compiles this too. */
+#ifndef RDMA_TRACE_PRELOAD_H
 #include <config.h>
 
 #include <util/symver.h>
 
 #include "trace_hooks.h"
-#include "trace_note.h"
+#endif
 
 #if TRACE_HAS_LOADER
-
-RDMA_TRACE_SHIM(NULL);
-RDMA_TRACE_NOTE(RDMA_TRACE_NOTE_TYPE2);
 
 struct ibv_context *verbs_open_device(struct ibv_device *device, void *private_data)
 {
 	rdma_trace_start(false);
 	return RDMA_TRACE_CALL(verbs_open_device_untraced(device, private_data), opened_device,
-			       "ibv_open_device", &rdma_trace_verbs.first, device);
+			       "ibv_open_device", &rdma_trace_verbs, device);
 }
 
 struct ibv_context *ibv_import_device(int cmd_fd)
 {
 	rdma_trace_start(false);
 	return RDMA_TRACE_CALL(ibv_import_device_untraced(cmd_fd), opened_device,
-			       "ibv_import_device", &rdma_trace_verbs.first, NULL);
+			       "ibv_import_device", &rdma_trace_verbs, NULL);
 }
 
 struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,

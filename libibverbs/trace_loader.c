@@ -75,7 +75,7 @@ static const struct rdma_trace_api *load(unsigned int mode, bool loud)
 
 	handshake = dlsym(library, RDMA_TRACE_HANDSHAKE);
 	if (handshake)
-		api = handshake(RDMA_TRACE_ABI, RDMA_TRACE_UPSTREAM);
+		api = handshake(RDMA_TRACE_ABI, &rdma_trace_shim);
 	if (api && api->abi == RDMA_TRACE_ABI)
 		return api;
 

@@ -10,21 +10,20 @@
 
 /* clang-format off */
 #if TRACE_HAS_LOADER
-#define RDMA_TRACE_NOTE(type) \
+#define RDMA_TRACE_SHIM(list) \
 	asm(".pushsection .note.rdma-core-trace, \"a\", %note\n" \
 	    ".balign 4\n" \
-	    ".long 2f - 1f, 4, " RDMA_TRACE_TEXT(type) "\n" \
+	    ".long 2f - 1f, 4, " RDMA_TRACE_TEXT(RDMA_TRACE_ABI) "\n" \
 	    "1: .asciz \"" RDMA_TRACE_NOTE_NAME "\"\n" \
 	    "2: .balign 4\n" \
 	    ".long rdma_trace_shim - .\n" \
-	    ".popsection")
-#define RDMA_TRACE_SHIM(list) \
-	RDMA_TRACE_NOTE(RDMA_TRACE_NOTE_TYPE); \
+	    ".popsection"); \
 	static __attribute__((constructor)) void rdma_trace_shim_ready(void) \
 	{ \
 		__atomic_store_n(&rdma_trace_shim.ready, 1, __ATOMIC_RELEASE); \
 	} \
 	__attribute__((used)) struct rdma_trace_shim rdma_trace_shim = { \
+		.size = RDMA_TRACE_SIZE, \
 		.upstream = RDMA_TRACE_UPSTREAM, \
 		.sites = (list), \
 	}

@@ -9,7 +9,7 @@ static size_t padded(size_t size)
 	return (size + 3) & ~(size_t)3;
 }
 
-static void *search(char *notes, size_t size, uint32_t type)
+static void *search(char *notes, size_t size)
 {
 	while (size >= sizeof(ElfW(Nhdr))) {
 		const ElfW(Nhdr) *note = (const void *)notes;
@@ -19,7 +19,8 @@ static void *search(char *notes, size_t size, uint32_t type)
 
 		if (whole > size)
 			return NULL;
-		if (note->n_type == type && note->n_namesz == sizeof(RDMA_TRACE_NOTE_NAME) &&
+		if (note->n_type == RDMA_TRACE_ABI &&
+		    note->n_namesz == sizeof(RDMA_TRACE_NOTE_NAME) &&
 		    note->n_descsz == sizeof(distance) &&
 		    !memcmp(note + 1, RDMA_TRACE_NOTE_NAME, note->n_namesz)) {
 			memcpy(&distance, notes + data, sizeof(distance));
@@ -42,7 +43,7 @@ static bool is_mapped(const struct dl_phdr_info *object, const ElfW(Phdr) * note
 	return false;
 }
 
-struct rdma_trace_shim *shim_in(const struct dl_phdr_info *object, uint32_t note_type)
+struct rdma_trace_shim *shim_in(const struct dl_phdr_info *object)
 {
 	const ElfW(Phdr) *segment = object->dlpi_phdr;
 	struct rdma_trace_shim *shim = NULL;
@@ -52,6 +53,6 @@ struct rdma_trace_shim *shim_in(const struct dl_phdr_info *object, uint32_t note
 		if (segment->p_type == PT_NOTE && segment->p_align == 4 &&
 		    is_mapped(object, segment))
 			shim = search((char *)(object->dlpi_addr + segment->p_vaddr),
-				      segment->p_filesz, note_type);
-	return shim;
+				      segment->p_filesz);
+	return shim && shim_is_served(shim) ? shim : NULL;
 }

@@ -7,7 +7,12 @@
 
 #include <libibverbs/trace_abi.h>
 
-/* NULL if it has no note of that type. */
-struct rdma_trace_shim *shim_in(const struct dl_phdr_info *object, uint32_t note_type);
+/* NULL if it has none that this build can serve. */
+struct rdma_trace_shim *shim_in(const struct dl_phdr_info *object);
+
+static inline bool shim_is_served(const struct rdma_trace_shim *shim)
+{
+	return shim->size <= RDMA_TRACE_SIZE;
+}
 
 #endif

@@ -23,8 +23,8 @@
 #include <stdint.h>
 #include <time.h>
 
-#define RING_MAGIC "rdma-ring-1"
-/* Names the recorder's socket. A released shim refuses a new word in RDMA_CORE_TRACE. */
+#define RING_MAGIC "rdma-ring-2"
+/* Names the recorder's socket. */
 #define RING_VARIABLE "RDMA_CORE_TRACE_RING"
 
 /* A flood in one pool never costs the events of another. */

@@ -8,10 +8,7 @@
 #define RDMA_CATALOGUE "providers/efa/events.h"
 #include <providers/trace_site.h>
 
-#if TRACE_HAS_LOADER && !defined(RDMA_TRACE_WRAPPERS)
-RDMA_TRACE_RENAME(efadv_create_cq);
-RDMA_TRACE_RENAME(efadv_create_driver_qp);
-RDMA_TRACE_RENAME(efadv_create_qp_ex);
-#endif
+#define RDMA_TRACE_CALLS "providers/efa/trace_calls.h"
+#include <providers/trace_calls.h>
 
 #endif

@@ -8,9 +8,9 @@
 
 #if TRACE_HAS_LOADER && !defined(WITHOUT_hnsdv_create_qp)
 #include <infiniband/hnsdv.h>
-#ifndef RDMA_TRACE_WRAPPERS
-RDMA_TRACE_RENAME(hnsdv_create_qp);
 #endif
-#endif
+
+#define RDMA_TRACE_CALLS "providers/hns/trace_calls.h"
+#include <providers/trace_calls.h>
 
 #endif

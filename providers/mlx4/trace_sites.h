@@ -7,8 +7,7 @@
 
 #include <libibverbs/trace_shim.h>
 
-#if TRACE_HAS_LOADER && !defined(RDMA_TRACE_WRAPPERS)
-RDMA_TRACE_RENAME(mlx4dv_create_qp);
-#endif
+#define RDMA_TRACE_CALLS "providers/mlx4/trace_calls.h"
+#include <providers/trace_calls.h>
 
 #endif

@@ -8,14 +8,8 @@
 #define RDMA_CATALOGUE "providers/mlx5/events.h"
 #include <providers/trace_site.h>
 
-#if TRACE_HAS_LOADER && !defined(RDMA_TRACE_WRAPPERS)
-RDMA_TRACE_RENAME(mlx5dv_create_cq);
-RDMA_TRACE_RENAME(mlx5dv_create_qp);
-RDMA_TRACE_RENAME(mlx5dv_create_wq);
-#ifndef WITHOUT_mlx5dv_reg_dmabuf_mr
-RDMA_TRACE_RENAME(mlx5dv_reg_dmabuf_mr);
-#endif
-#endif
+#define RDMA_TRACE_CALLS "providers/mlx5/trace_calls.h"
+#include <providers/trace_calls.h>
 
 static inline uint32_t mlx5_trace_length(const struct ibv_send_wr *wr)
 {

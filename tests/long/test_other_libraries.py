@@ -21,8 +21,8 @@ from package.test_rpm import installed, rpm
 from safety.builds import LIBRARY, install, stock_env
 
 STANDALONE = "rdma-core-trace-standalone"
-# The last commit whose shim has only ABI 1.
-ABI_1 = "e8da7a2"
+# The last commit whose shim has another ABI.
+OLD_ABI = "8a0dd4c"
 # The client's messages are too long. Port 18515 is 4853 in hexadecimal.
 BROKEN_PAIR = ("ibv_rc_pingpong -g 1 -n 1 -s 1024 & "
                "until grep -qs ':4853 [0:]* 0A' /proc/net/tcp /proc/net/tcp6; do sleep 1; done; "
@@ -37,24 +37,24 @@ def test_planted_faults(guest, build, version, lines, prefix):
     assert wrong_causes(guest, lines, prefix, env=stock_env(build, version)) == {}
 
 
-@pytest.mark.parametrize("version", ["56.1", "65.0"])
-def test_base_libraries_of_abi_1(host, build, tmp_path, version):
-    if run("git", "-C", TOP, "cat-file", "-e", ABI_1, check=False).returncode:
-        pytest.skip(f"this copy lacks the commit {ABI_1}")
-    run("git", "-C", TOP, "archive", "--prefix=source/", "-o", tmp_path / "old.tar", ABI_1)
+def test_base_libraries_with_an_older_shim(host, build, tmp_path):
+    if run("git", "-C", TOP, "cat-file", "-e", OLD_ABI, check=False).returncode:
+        pytest.skip(f"this copy lacks the commit {OLD_ABI}")
+    run("git", "-C", TOP, "archive", "--prefix=source/", "-o", tmp_path / "old.tar", OLD_ABI)
     run("tar", "-xf", tmp_path / "old.tar", "-C", tmp_path)
     old = Build(tmp_path / "build", tmp_path / "source")
-    old.configure(RDMA_CORE_VERSION=version)
+    old.configure()
     old.make("ibverbs", "efa", "hns", "mlx5", "rdmacm", "rdma-core-trace",
              "rdma-core-trace-lttng")
-    folder = install(host, old, "libibverbs.so.1", "libefa.so.1", "libhns.so.1", "libmlx5.so.1")
-    shutil.copy(build.lib / LIBRARY, folder)
-
     line = f"awkward allocate; {fake_line(*sends(2))}"
-    env = {"LD_LIBRARY_PATH": f"{folder}:{build.lib}"}
-    record = Record(host, line, "--no-preload", env=env).wait()
-    assert record.trace.counts() == Record(host, line).wait().trace.counts()
-    assert record.trace.named("open_device", provider="mlx5", rdma_core_version=version)
+    expected = Record(host, line, env=stock_env(build)).wait().trace.counts()
+    for beside in None, build.lib / LIBRARY, old.lib / LIBRARY:
+        folder = install(host, old, "libibverbs.so.1", "libefa.so.1", "libhns.so.1", "libmlx5.so.1")
+        if beside:
+            shutil.copy(beside, folder)
+        record = Record(host, line, env={"LD_LIBRARY_PATH": f"{folder}:{build.lib}"}).wait()
+        assert record.trace.counts() == expected and not record.notes["untraced"], beside
+        assert len(record.job.stderr.splitlines()) == 1, record.job.stderr
 
     # And the other way round, the old library beside today's base.
     folder = install(host, build, "libibverbs.so.1")

@@ -83,6 +83,10 @@ class DebSuite:
                     if re.search("lttng|babeltrace|rdma-core-trace", deb_field(path, field))}
         assert mentions == {("libibverbs1", "Suggests", "rdma-core-trace")}
 
+    def test_base_breaks_an_earlier_trace_library(self, ours):
+        version = deb_field(ours["libibverbs1"], "Version")
+        assert f"rdma-core-trace (<< {version})" in deb_field(ours["libibverbs1"], "Breaks")
+
     def test_version_yields_to_updates_of_its_packaging(self, ours):
         version = deb_field(ours["libibverbs1"], "Version")
         stock = version.removesuffix(SUFFIX)

@@ -21,7 +21,7 @@ BUILD_ENV = {"CCACHE_BASEDIR": tempfile.gettempdir(), "CCACHE_NOHASHDIR": "1",
              "CMAKE_C_COMPILER_LAUNCHER": str(TOP / "tests/package/launcher")}
 RPMBUILD = ["rpmbuild", "--nodeps", "--load", TOP / "redhat/debian-host.macros"]
 TRACE_PACKAGES = {"rdma-core-trace", "rdma-core-trace-tools"}
-SUFFIX = "trace2"
+SUFFIX = "trace3"
 RELEASED = "e8da7a2"
 
 

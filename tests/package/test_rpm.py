@@ -71,6 +71,11 @@ def test_base_only_suggests_tracing(ours):
     assert mentions == {("libibverbs", "--suggests")}
 
 
+def test_base_conflicts_with_an_earlier_trace_library(ours):
+    [version] = rpm_query(ours["libibverbs"], "--qf", "%{version}-%{release}")
+    assert f"rdma-core-trace < {version}" in rpm_query(ours["libibverbs"], "--conflicts")
+
+
 def test_library_needs_no_daemon_and_recommends_the_tool(ours):
     needs = " ".join(rpm_query(ours["rdma-core-trace"], "--requires"))
     assert "liblttng-ust.so" in needs and not re.search("lttng-(tools|ctl)|babeltrace", needs)

@@ -23,6 +23,7 @@ static void *find(const char *name)
 		return ((typeof(name) *)find(#name))arguments; \
 	}
 /* NOLINTEND(bugprone-macro-parentheses) */
+#define CALL_VERBS_1_1 CALL_VERBS
 #define CALL_CM(...)
 #define CALL_UMAD(...)
 #define CALL_MLX5(...)

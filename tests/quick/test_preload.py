@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """rdma-trace record on libraries that have no shim, or a shim of another release."""
 import re
+import struct
 
 import pytest
 
@@ -128,17 +129,32 @@ def replace(path, old, new):
     path.write_bytes(contents.replace(old, new))
 
 
-@pytest.mark.parametrize("old, new", [
-    (b"\2\0\0\0rdma-core-trace\0", b"\7\0\0\0rdma-core-trace\0"), (None, b"99.9\0")],
-    ids=["abi-1", "later-release"])
-def test_the_library_serves_other_shims(host, build, old, new):
+def shim_with_size(path, change):
+    """Changes the size that the library's shim claims: its first word."""
+    [address] = re.findall(r"^(\w+) \w rdma_trace_shim$", run("nm", path).stdout, re.M)
+    start, offset = re.search(r" \.data +PROGBITS +(\w+) (\w+)",
+                              run("readelf", "-SW", path).stdout).groups()
+    place = int(address, 16) - int(start, 16) + int(offset, 16)
+    contents = bytearray(path.read_bytes())
+    struct.pack_into("I", contents, place, struct.unpack_from("I", contents, place)[0] + change)
+    path.write_bytes(contents)
+
+
+@pytest.mark.parametrize("change, is_served", [
+    (lambda path: replace(path, f"{release()}\0".encode(), b"99.9\0"), True),
+    (lambda path: shim_with_size(path, -8), True), (lambda path: shim_with_size(path, 8), False),
+    (lambda path: replace(path, b"\3\0\0\0rdma-core-trace\0", b"\1\0\0\0rdma-core-trace\0"),
+     False)], ids=["later-release", "shorter", "longer", "other-abi"])
+def test_a_shim_is_served_or_counts_as_none(host, build, change, is_served):
     folder = install(host, build, "libibverbs.so.1", LIBRARY)
-    replace(folder / "libibverbs.so.1", old or f"{release()}\0".encode(), new)
+    change(folder / "libibverbs.so.1")
     line = f"awkward allocate; {every_way('mlx5_0')}"
-    other = Record(host, line, "--no-preload", env={"LD_LIBRARY_PATH": f"{folder}:{build.lib}"})
-    assert [name for name, _ in verbs_events(other)] == \
-        [name for name, _ in verbs_events(Record(host, line))]
+    env = {"LD_LIBRARY_PATH": f"{folder}:{build.lib}"}
+    names = [name for name, _ in verbs_events(Record(host, line))]
+    other = Record(host, line, env=env)
+    assert [name for name, _ in verbs_events(other)] == names
     assert other.trace.named("open_device")[0]["provider"] == "mlx5"
+    assert bool(verbs_events(Record(host, line, "--no-preload", env=env))) == is_served
 
 
 def test_a_shim_with_no_subpackage_beside_it_gets_the_tools_own(host, build, devices):

@@ -73,6 +73,10 @@ debianize() {
 	overlay "$top/debian" "$tree/debian"
 	overlay "$top/debian/tests" "$tree/debian/tests"
 	overlay "$top/debian/$suite" "$tree/debian"
+	# No patch can do it, because each release has other words on that line.
+	# shellcheck disable=SC2016
+	sed -i '/^Package: libibverbs1$/,/^$/ s/^Breaks: /&rdma-core-trace (<< ${source:Version}), /' \
+		"$tree/debian/control"
 	for patch in $(series); do
 		install -D -m 644 "$top/patches/$patch" "$tree/debian/patches/trace/$patch"
 		echo "trace/$patch" >>"$tree/debian/patches/series"

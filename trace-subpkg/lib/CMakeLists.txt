@@ -4,13 +4,13 @@ add_library(rdma-core-trace SHARED
   attach.c
   bind.c
   describe.c
-  front.c
   kept.c
   live_layout.c
   lock.c
   map.c
   objects.c
   recorder.c
+  routing.c
   signals.c
   start.c
   counters/count.c
@@ -20,7 +20,6 @@ add_library(rdma-core-trace SHARED
   ring/join.c
   ring/threads.c
   ring/writer.c
-  verbs/abi1.c
   verbs/address.c
   verbs/batch.c
   verbs/cq.c

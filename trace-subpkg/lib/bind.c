@@ -3,7 +3,6 @@
  * Finds the shims in this process and opens their gates. No pointer to a shim
  * is kept, so the host may unload its library at any time.
  */
-#include <libibverbs/trace_abi2.h>
 #include <trace-subpkg/note.h>
 
 #include "library.h"
@@ -36,13 +35,12 @@ struct binding {
 
 static int bind_object(struct dl_phdr_info *object, size_t size, void *data)
 {
-	struct rdma_trace_shim *shim = shim_in(object, RDMA_TRACE_NOTE_TYPE);
-	const struct rdma_trace_hooks *had, *hooks;
+	struct rdma_trace_shim *shim = shim_in(object);
+	const struct rdma_trace_hooks *had, *hooks = &verbs_hooks;
 	const struct binding *binding = data;
 
 	if (!shim || !__atomic_load_n(&shim->ready, __ATOMIC_ACQUIRE))
 		return 0;
-	hooks = verbs_hooks_for(shim->upstream, shim_in(object, RDMA_TRACE_NOTE_TYPE2));
 	had = __atomic_load_n(&shim->hooks, __ATOMIC_RELAXED);
 	/* A shim stays with the first copy of this library, which knows its objects. */
 	if (had && (had != hooks || !binding->again))

@@ -47,19 +47,19 @@ void ring_detach(void);
 void ring_drop(void);
 void ring_after_fork(void);
 
-/* front.c. LTTng stays once it is loaded. */
+/* routing.c. LTTng stays once it is loaded. */
 struct ring_header;
-void front_prepare(void);
-void front_start(unsigned int mode, const struct backend *loaded);
+void routing_prepare(void);
+void routing_start(unsigned int mode, const struct backend *loaded);
 /* ring may be NULL. Returns how many events the recorder would misread. */
-unsigned int front_set_ring(struct ring_header *ring);
+unsigned int routing_set_ring(struct ring_header *ring);
 
 /* bind.c. Unless again, only shims that are new. */
 void bind_sites(struct rdma_trace_site *const *sites, const struct backend *backend);
 void bind_shims(const struct backend *backend, bool again);
 
 /* verbs/. verbs_bind() needs the objects locked. */
-const struct rdma_trace_hooks *verbs_hooks_for(const char *upstream, bool has_abi2);
+RDMA_TRACE_HIDDEN extern const struct rdma_trace_hooks verbs_hooks;
 void verbs_bind(unsigned int mode, const struct backend *backend);
 
 #endif

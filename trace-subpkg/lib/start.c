@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <libibverbs/trace_complain.h>
+#include <trace-subpkg/note.h>
 
 #include "attach.h"
 #include "counters/slots.h"
@@ -85,7 +86,7 @@ static void prepare(void)
 {
 	objects_reseed();
 	live.layout = live_layout();
-	front_prepare();
+	routing_prepare();
 	survives_forks = !pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
@@ -108,7 +109,7 @@ static void connect_shims(unsigned int mode)
 		slots_set_mode(SLOTS_SHARED);
 	objects_unlock();
 	attachment_offer(mode, lttng);
-	front_start(mode, lttng);
+	routing_start(mode, lttng);
 }
 
 static void start(unsigned int mode)
@@ -127,9 +128,9 @@ static void start(unsigned int mode)
 }
 
 __attribute__((visibility("default"))) const struct rdma_trace_api *
-rdma_core_trace_handshake(uint32_t abi, const char *upstream)
+rdma_core_trace_handshake(uint32_t abi, const struct rdma_trace_shim *shim)
 {
 	static const struct rdma_trace_api api = { .abi = RDMA_TRACE_ABI, .start = start };
 
-	return abi == RDMA_TRACE_ABI ? &api : NULL;
+	return abi == RDMA_TRACE_ABI && shim_is_served(shim) ? &api : NULL;
 }

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-set(wrappers cm.c control.c devices.c hooks.c
+file(GLOB direct_calls CONFIGURE_DEPENDS "${TRACE_DIR}/providers/*/trace_calls.c")
+set(wrappers cm.c control.c devices.c memory.c ${direct_calls} "${TRACE_DIR}/libibverbs/trace_hooks.c"
   "${TRACE_DIR}/libibumad/trace_agents.c" "${TRACE_DIR}/libibumad/trace_mads.c"
   "${TRACE_DIR}/librdmacm/trace_addresses.c" "${TRACE_DIR}/librdmacm/trace_calls.c"
   "${TRACE_DIR}/librdmacm/trace_events.c")
@@ -14,11 +15,18 @@ set_source_files_properties(${wrappers} PROPERTIES
 # These two run before a sanitizer is ready, and dlsym() needs its tail calls in any build.
 set_source_files_properties(dlsym.c libraries.c PROPERTIES
   COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
-target_link_options(rdma-core-trace-preload PRIVATE
-  "-Wl,--version-script,${CMAKE_CURRENT_SOURCE_DIR}/preload.map")
+set(map "${CMAKE_CURRENT_BINARY_DIR}/preload.map")
+add_custom_command(OUTPUT "${map}"
+  COMMAND "${CMAKE_C_COMPILER}" -E -P -I "${TRACE_DIR}" -x c
+    "${CMAKE_CURRENT_SOURCE_DIR}/preload.map.in" -o "${map}"
+  DEPENDS preload.map.in calls.h "${TRACE_DIR}/libibverbs/trace_calls.h"
+    "${TRACE_DIR}/libibverbs/trace_control.h"
+  VERBATIM)
+target_sources(rdma-core-trace-preload PRIVATE "${map}")
+target_link_options(rdma-core-trace-preload PRIVATE "-Wl,--version-script,${map}")
 set_target_properties(rdma-core-trace-preload PROPERTIES
   C_VISIBILITY_PRESET hidden
-  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/preload.map"
+  LINK_DEPENDS "${map}"
   LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}/rdma-core-trace")
 install(TARGETS rdma-core-trace-preload DESTINATION "${CMAKE_INSTALL_LIBDIR}/rdma-core-trace")
 

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <libibverbs/trace_shim.h>
-
 static const char *file_of(const void *function)
 {
 	Dl_info library;
@@ -46,22 +44,19 @@ static struct ibv_qp_ex *qp_to_qp_ex(struct ibv_qp *qp)
 	return helpers.qp_to_qp_ex(qp);
 }
 
-static const struct rdma_trace_verbs2 verbs = {
-	{ query_gid }, describe, control_wrap, qp_to_qp_ex
-};
+const struct rdma_trace_verbs rdma_trace_verbs = { sizeof(rdma_trace_verbs), query_gid, describe,
+						   control_wrap, qp_to_qp_ex };
+
+/* private_data is NULL, or points to mlx5's attributes, which may be NULL. */
+struct ibv_context *verbs_open_device_untraced(struct ibv_device *device, void *private_data)
+{
+	return private_data ? mlx5dv_open_device_untraced(device, *(void **)private_data) :
+			      ibv_open_device_untraced(device);
+}
 
 struct ibv_context *ibv_open_device(struct ibv_device *device)
 {
-	rdma_trace_start(false);
-	return RDMA_TRACE_CALL(ibv_open_device_untraced(device), opened_device, "ibv_open_device",
-			       &verbs.first, device);
-}
-
-struct ibv_context *ibv_import_device(int fd)
-{
-	rdma_trace_start(false);
-	return RDMA_TRACE_CALL(ibv_import_device_untraced(fd), opened_device, "ibv_import_device",
-			       &verbs.first, NULL);
+	return verbs_open_device(device, NULL);
 }
 
 struct ibv_context *mlx5dv_open_device(struct ibv_device *device, void *dv)
@@ -70,7 +65,5 @@ struct ibv_context *mlx5dv_open_device(struct ibv_device *device, void *dv)
 	if (target_for(CALL_ibv_open_device, real_calls[CALL_mlx5dv_open_device]) !=
 	    (any_function)ibv_open_device_traced)
 		return mlx5dv_open_device_untraced(device, dv);
-	rdma_trace_start(false);
-	return RDMA_TRACE_CALL(mlx5dv_open_device_untraced(device, dv), opened_device,
-			       "ibv_open_device", &verbs.first, device);
+	return verbs_open_device(device, &dv);
 }

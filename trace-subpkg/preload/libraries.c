@@ -16,6 +16,7 @@
 
 enum library_id {
 	VERBS,
+	VERBS_1_1 = VERBS,
 	CM,
 	UMAD,
 	MLX5,
@@ -101,8 +102,7 @@ static int search_shim(struct dl_phdr_info *object, size_t size, void *data)
 {
 	struct shim_search *search = data;
 
-	search->found =
-		!strcmp(object->dlpi_name, search->path) && shim_in(object, RDMA_TRACE_NOTE_TYPE);
+	search->found = !strcmp(object->dlpi_name, search->path) && shim_in(object);
 	return search->found;
 }
 

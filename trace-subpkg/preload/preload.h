@@ -16,11 +16,19 @@
 #include <infiniband/verbs.h>
 #include <rdma/rdma_cma.h>
 
-#include <libibverbs/trace_abi2.h>
+#include <libibverbs/trace_abi.h>
 #include <trace-subpkg/newer_constants.h>
 
 #undef ibv_reg_mr
 #undef ibv_reg_mr_iova
+
+struct efadv_cq_init_attr;
+struct efadv_qp_init_attr;
+struct hnsdv_qp_init_attr;
+struct mlx4dv_qp_init_attr;
+struct mlx5dv_cq_init_attr;
+struct mlx5dv_qp_init_attr;
+struct mlx5dv_wq_init_attr;
 
 typedef void (*any_function)(void);
 
@@ -58,6 +66,12 @@ void *substitute(enum call_id call, void *found, const void *caller);
 
 /* dlsym.c */
 void *real_dlsym(void *handle, const char *name);
+
+/* For libibverbs/trace_hooks.c. From outside, only its callers can be seen. */
+struct ibv_context *verbs_open_device(struct ibv_device *device, void *private_data);
+struct ibv_context *verbs_open_device_untraced(struct ibv_device *device, void *private_data);
+extern const struct rdma_trace_verbs rdma_trace_verbs;
+typeof(ibv_reg_mr_iova2_untraced) register_once;
 
 /* control.c */
 void control_wrap(struct ibv_context *context, const struct rdma_trace_control *ours,

@@ -2,8 +2,6 @@
 /* The preload's own shim, with the sites of librdmacm and libibumad. */
 #include <unistd.h>
 
-#include <libibverbs/trace_abi2.h>
-
 #define RDMA_CATALOGUE "trace-subpkg/preload/events.h"
 #include <libibverbs/trace_expand.h>
 
@@ -11,4 +9,3 @@
 #include <libibverbs/trace_note.h>
 
 RDMA_TRACE_SHIM(rdma_trace_sites);
-RDMA_TRACE_NOTE(RDMA_TRACE_NOTE_TYPE2);

@@ -9,6 +9,8 @@
 	PRAGMA(redefine_extname name name##_traced)
 #include "calls.h"
 
+#include <libibverbs/trace_shim.h>
+
 #include "preload.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -16,6 +18,8 @@
 #include "calls.h"
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+#define LATEST_SYMVER_FUNC(name, tag, version, result, ...) result name(__VA_ARGS__)
+#define ibv_reg_mr_iova2_untraced register_once
 #define umad_get_mad helpers.get_mad
 #define umad_get_mad_addr helpers.get_mad_addr
 #define umad_status helpers.status

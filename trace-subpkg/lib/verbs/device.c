@@ -2,6 +2,7 @@
 /* Opening and closing devices: where the wrappers go on. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "device_limits.h"
@@ -68,7 +69,7 @@ static void add_gids(struct device *device, struct ibv_context *context, uint8_t
 	while (*last)
 		last = &(*last)->next;
 	for (i = 0; device->facts.has_kernel_driver && i < table_size && i < MAX_GIDS; i++) {
-		if (device->shim.first.query_gid(context, port_num, i, &entry, 0, sizeof(entry)))
+		if (device->shim.query_gid(context, port_num, i, &entry, 0, sizeof(entry)))
 			continue;
 		*last = calloc(1, sizeof(**last));
 		if (!*last) {
@@ -210,8 +211,8 @@ static void copy_tables(struct verbs_context *copy, const struct verbs_context *
 	memcpy((char *)copy + lacking, (const char *)context + lacking, sizeof(*copy) - lacking);
 }
 
-static void opened_device(int64_t begun, const char *verb, const struct rdma_trace_verbs2 *shim,
-			  struct ibv_device *ibdev, struct ibv_context *context)
+void hook_opened_device(int64_t begun, const char *verb, const struct rdma_trace_verbs *shim,
+			struct ibv_device *ibdev, struct ibv_context *context)
 {
 	RELEASE_SIGNALS_LATER;
 	KEEP_ERRNO;
@@ -240,7 +241,7 @@ static void opened_device(int64_t begun, const char *verb, const struct rdma_tra
 		return;
 
 	device->e = e;
-	device->shim = *shim;
+	memcpy(&device->shim, shim, MIN(shim->size, sizeof(*shim)));
 	copy_tables(&device->tables, verbs_get_ctx(context));
 	ports = describe(device, context);
 	rdma_core_verbs_open_device_fire(&device->e);
@@ -248,23 +249,3 @@ static void opened_device(int64_t begun, const char *verb, const struct rdma_tra
 	if (object_add(&device->object, context))
 		wrap(device, verbs_get_ctx(context));
 }
-
-void hook_opened_device(int64_t begun, const char *verb, const struct rdma_trace_verbs *verbs,
-			struct ibv_device *ibdev, struct ibv_context *context)
-{
-	opened_device(begun, verb, (const struct rdma_trace_verbs2 *)verbs, ibdev, context);
-}
-
-#define OPENED_WITH_ABI1(major)                                                                \
-	void hook_opened_device_##major(int64_t begun, const char *verb,                       \
-					const struct rdma_trace_verbs *verbs,                  \
-					struct ibv_device *ibdev, struct ibv_context *context) \
-	{                                                                                      \
-		struct rdma_trace_verbs2 shim = abi1_verbs_##major;                            \
-                                                                                               \
-		shim.first = *verbs;                                                           \
-		opened_device(begun, verb, &shim, ibdev, context);                             \
-	}
-
-OPENED_WITH_ABI1(56)
-OPENED_WITH_ABI1(65)

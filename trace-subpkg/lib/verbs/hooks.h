@@ -5,26 +5,16 @@
 
 #include <libibverbs/trace_abi.h>
 
-/* It holds signals, and each hook that takes its result releases them. */
-int64_t hook_begin(void);
+/* begin() holds signals, and each hook that takes its result releases them. */
+/* clang-format off */
+#define FOR_EACH_HOOK(X) \
+	X(begin) X(opened_device) X(created_comp_channel) X(created_cq) X(created_qp) \
+	X(created_plain_qp) X(created_wq) X(registered_mr) X(registered_dmabuf_mr) \
+	X(reregistered_mr) X(acking_cq_events) X(acking_async_event) X(destroy_comp_channel) \
+	X(get_cq_event) X(get_async_event)
+/* clang-format on */
 
-#define HOOK(name) typeof(*((struct rdma_trace_hooks *)0)->name) hook_##name
-
-HOOK(opened_device);
-/* For the shims of ABI 1. */
-typeof(hook_opened_device) hook_opened_device_56, hook_opened_device_65;
-HOOK(created_comp_channel);
-HOOK(created_cq);
-HOOK(created_qp);
-HOOK(created_plain_qp);
-HOOK(created_wq);
-HOOK(registered_mr);
-HOOK(registered_dmabuf_mr);
-HOOK(reregistered_mr);
-HOOK(acking_cq_events);
-HOOK(acking_async_event);
-HOOK(destroy_comp_channel);
-HOOK(get_cq_event);
-HOOK(get_async_event);
+#define DECLARE_HOOK(name) typeof(*((struct rdma_trace_hooks *)0)->name) hook_##name;
+FOR_EACH_HOOK(DECLARE_HOOK)
 
 #endif

@@ -9,8 +9,8 @@ struct source_gid path_source(const struct device *device, struct ibv_context *c
 	KEEP_ERRNO;
 
 	if (path && path->is_global && device->facts.has_kernel_driver &&
-	    !device->shim.first.query_gid(context, path->port_num, path->grh.sgid_index, &entry, 0,
-					  sizeof(entry))) {
+	    !device->shim.query_gid(context, path->port_num, path->grh.sgid_index, &entry, 0,
+				    sizeof(entry))) {
 		memcpy(source.raw, &entry.gid, sizeof(source.raw));
 		source.type = entry.gid_type;
 	}

@@ -6,10 +6,11 @@
 #include <arpa/inet.h>
 #include <string.h>
 
+#include <trace-subpkg/newer_constants.h>
+
 #include "describe.h"
 #include "entries.h"
 #include "objects.h"
-#include "real.h"
 #include "signals.h"
 #include "sites.h"
 
@@ -26,7 +27,7 @@ struct device {
 	/* What the context had before the wrappers went on. */
 	struct rdma_trace_control real;
 	struct verbs_context tables;
-	struct rdma_trace_verbs2 shim;
+	struct rdma_trace_verbs shim;
 	/* By QP number: see qp.h. */
 	struct map qps;
 };

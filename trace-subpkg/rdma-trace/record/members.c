@@ -210,10 +210,12 @@ char *members_failure_in(pid_t own_pid)
 
 static void handle_line(struct caller *caller, GSocket *socket)
 {
-	g_auto(GStrv) words = g_strsplit(g_strchomp(caller->line), " ", 3);
+	bool is_library = g_str_has_prefix(g_strchomp(caller->line), RING_MAGIC " ");
+	g_auto(GStrv) words =
+		g_strsplit(caller->line + (is_library ? sizeof(RING_MAGIC) : 0), " ", 3);
 	gint64 own_pid;
 
-	if (g_strv_length(words) < 2 ||
+	if (g_strv_length(words) < 2 || is_library == !strcmp(words[0], "snapshot") ||
 	    !g_ascii_string_to_signed(words[1], 10, 1, G_MAXINT, &own_pid, NULL))
 		return;
 	if (!strcmp(words[0], "untraced") && words[2])

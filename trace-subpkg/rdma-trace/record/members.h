@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * The processes that are recorded. The trace library in each one connects to our
- * socket for each line that it has to say:
+ * socket for each line that it has to say, after RING_MAGIC and a space. A library of
+ * another layout is not heard: the preload brings ours into the same process.
  *
  *	join PID			before it loads LTTng. Waits for a byte
  *	ring PID			waits for a byte, with the ring's descriptor

@@ -53,7 +53,7 @@ static int read_upstream(struct dl_phdr_info *object, size_t size, void *data)
 
 	if (strcmp(object->dlpi_name, base->path) != 0)
 		return 0;
-	shim = shim_in(object, RDMA_TRACE_NOTE_TYPE);
+	shim = shim_in(object);
 	base->upstream = shim ? g_strdup(shim->upstream) : NULL;
 	return 1;
 }
@@ -105,7 +105,7 @@ bool check_trace_library(const struct base_library *base, char **path, struct fa
 		return fault_set(fault, FIX_SUBPACKAGE, "%s", dlerror());
 	*path = path_of(library);
 	handshake = dlsym(library, RDMA_TRACE_HANDSHAKE);
-	if (!handshake || !handshake(RDMA_TRACE_ABI, base->upstream ?: RDMA_TRACE_UPSTREAM))
+	if (!handshake || !handshake(RDMA_TRACE_ABI, &(struct rdma_trace_shim){ RDMA_TRACE_SIZE }))
 		return fault_set(fault, FIX_SUBPACKAGE, "%s does not serve %s", *path, base->path);
 	return true;
 }
