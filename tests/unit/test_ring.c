@@ -246,7 +246,7 @@ static int join_ring(void **state)
 	memory.counts_cycles = cycles_are_reliable();
 	memory_create(&memory, POOL_SIZE, POOL_SIZE, NULL);
 	assert_null(ring_map(memory.fd, 0, announce));
-	assert_int_equal(ring_bind_events(ring.header, NULL), 0);
+	assert_int_equal(ring_bind_events(ring.header), 0);
 	/* TSan knows memory by its address. */
 	memory.base = ring.area->parts[AREA_HEADER].start;
 	for (enum ring_pool pool = 0; pool < RING_POOLS; pool++)

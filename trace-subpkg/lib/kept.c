@@ -54,8 +54,7 @@ static int32_t thread_id(void)
 	return ~clock >> 3;
 }
 
-void keep_event(int list, const char *name, const char *fields, ring_put_fn *put,
-		const void *record, bool fits)
+void keep_event(int list, const struct ring_event_writer *type, const void *record)
 {
 	uint32_t place = __atomic_fetch_add(&live.kept_count[list], 1, __ATOMIC_RELAXED);
 	struct kept_event *event = &kept[list][place % KEPT_EVENTS];
@@ -69,8 +68,8 @@ void keep_event(int list, const char *name, const char *fields, ring_put_fn *put
 	event->time = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 	event->tid = thread_id();
 	event->changes = __atomic_load_n(&live.changes, __ATOMIC_RELAXED);
-	event->shape = ring_shape(fields);
-	strncpy(event->name, name, sizeof(event->name) - 1);
-	event->size = put(event->fields, record, fits) - event->fields;
+	event->shape = ring_shape(type->fields);
+	strncpy(event->name, type->backend.name, sizeof(event->name) - 1);
+	event->size = type->put(event->fields, record) - event->fields;
 	__atomic_store_n(&event->sequence, sequence + 2, __ATOMIC_RELEASE);
 }

@@ -11,7 +11,6 @@ void kept_forget(void);
 /* Returns the enum kept_list for the event of this name, or -1. */
 int kept_list_of(const char *name);
 /* Keeps errno, and is safe in a signal handler. */
-void keep_event(int list, const char *name, const char *fields, ring_put_fn *put,
-		const void *record, bool fits);
+void keep_event(int list, const struct ring_event_writer *type, const void *record);
 
 #endif

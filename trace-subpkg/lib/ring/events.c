@@ -5,22 +5,7 @@
 
 #include <libibverbs/trace_catalogue.h>
 
-struct event {
-	struct backend_event backend;
-	/* The recorder's switch. */
-	const int *recording;
-	uint16_t id;
-	uint8_t pool;
-	/* Whether it is of an object or a failure, and not of a request. */
-	bool rare;
-	/* An enum kept_list, or -1. */
-	int8_t kept;
-	void (*own)(const void *record), (*other)(const void *record);
-	const char *fields;
-};
-
-struct ring_front ring_front;
-static int never, always = 1;
+static const int never;
 /* The object whose state this thread is writing, or 0. */
 static __thread int64_t object __attribute__((tls_model("initial-exec")));
 
@@ -54,7 +39,7 @@ RING_INLINE struct ring_record *begin_in(enum ring_pool pool, uint16_t id, size_
 	return record;
 }
 
-static struct ring_record *begin_rare(const struct event *event, size_t size, char **at)
+static struct ring_record *begin_rare(const struct ring_event_writer *event, size_t size, char **at)
 {
 	struct ring_record *record;
 
@@ -67,32 +52,21 @@ static struct ring_record *begin_rare(const struct event *event, size_t size, ch
 	return record;
 }
 
-/* Returns whether the ring wants the event. */
-RING_INLINE bool pass_on(const struct event *event, const void *record)
+RING_INLINE bool is_wanted(const struct ring_event_writer *event)
 {
-	if (__builtin_expect(event->other != NULL, 0) && !(object && event->pool == RING_STATE))
-		event->other(record);
 	return __atomic_load_n(__atomic_load_n(&event->recording, __ATOMIC_ACQUIRE),
 			       __ATOMIC_RELAXED);
 }
 
 /* Out of line, for the many events that are rare. */
-static __attribute__((noinline)) void write_rare(const struct event *event, const void *from,
-						 size_t most, ring_put_fn *put)
+static __attribute__((noinline)) void write_rare(const struct ring_event_writer *event,
+						 const void *from, size_t size)
 {
-	bool fits = most <= RING_MAX_RECORD;
-	struct ring_record *record;
 	char *at;
+	struct ring_record *record = is_wanted(event) ? begin_rare(event, size, &at) : NULL;
 
-	if (ring_front.wake)
-		ring_front.wake();
-	if (event->kept >= 0)
-		ring_front.keep(event->kept, event->backend.name, event->fields, put, from, fits);
-	if (!pass_on(event, from))
-		return;
-	record = begin_rare(event, fits ? most : RING_MAX_RECORD, &at);
 	if (record)
-		ring_commit(event->pool, record, put(at, from, fits));
+		ring_commit(event->pool, record, event->put(at, from));
 }
 
 #define RDMA_CATALOGUE "trace-subpkg/events/all.h"
@@ -117,7 +91,7 @@ static __attribute__((noinline)) void write_rare(const struct event *event, cons
 #define MOST_ID MOST_NUMBER
 #define RDMA_FIELD(kind, type, member, extra, doc) MOST_##kind(type, member, extra)
 #define RDMA_SITE(provider, name, record, level, doc, ...) \
-	static struct event provider##_##name##_event; \
+	static struct ring_event_writer provider##_##name##_event; \
 	RING_INLINE size_t provider##_##name##_most(const struct provider##_##record *e) \
 	{ \
 		size_t size = sizeof(struct ring_record); \
@@ -129,7 +103,7 @@ static __attribute__((noinline)) void write_rare(const struct event *event, cons
 #undef RDMA_FIELD
 #undef RDMA_SITE
 
-/* Then PROVIDER_EVENT_put() and PROVIDER_EVENT_write(). */
+/* Then PROVIDER_EVENT_put(), which leaves lists empty unless it fits, and PROVIDER_EVENT_write(). */
 #define PUT_NUMBER(type, member, extra) at = ring_put(at, &e->member, sizeof(type));
 #define PUT_STR(type, member, extra) at = put_text(at, e->member);
 #define PUT_SEQ(type, member, list) \
@@ -151,19 +125,23 @@ static __attribute__((noinline)) void write_rare(const struct event *event, cons
 		__VA_ARGS__ \
 		return at; \
 	} \
+	static char *provider##_##name##_put_any(char *at, const void *from) \
+	{ \
+		return provider##_##name##_put(at, from, provider##_##name##_most(from) <= RING_MAX_RECORD); \
+	} \
 	static void provider##_##name##_write(const void *from) \
 	{ \
-		const struct event *event = &provider##_##name##_event; \
+		const struct ring_event_writer *event = &provider##_##name##_event; \
 		size_t most = provider##_##name##_most(from); \
 		bool fits = most <= RING_MAX_RECORD; \
 		struct ring_record *begun; \
 		char *at; \
 		\
 		if ((level) <= RDMA_LEVEL_INFO) { \
-			write_rare(event, from, most, provider##_##name##_put); \
+			write_rare(event, from, fits ? most : RING_MAX_RECORD); \
 			return; \
 		} \
-		if (!pass_on(event, from)) \
+		if (!is_wanted(event)) \
 			return; \
 		begun = begin_in(RING_REQUESTS, event->id, fits ? most : RING_MAX_RECORD, &at); \
 		if (begun) \
@@ -175,12 +153,11 @@ static __attribute__((noinline)) void write_rare(const struct event *event, cons
 
 #define RDMA_FIELD RING_FIELD_SHAPE
 #define RDMA_SITE(provider, name, record, level, doc, ...) \
-	static struct event provider##_##name##_event = { \
-		.backend = { #provider ":" #name, sizeof(struct provider##_##record), NULL, NULL }, \
+	static struct ring_event_writer provider##_##name##_event = { \
+		.backend = { #provider ":" #name, sizeof(struct provider##_##record), NULL, \
+			     provider##_##name##_write }, \
 		.recording = &never, \
-		.rare = (level) <= RDMA_LEVEL_INFO, \
-		.kept = -1, \
-		.own = provider##_##name##_write, \
+		.put = provider##_##name##_put_any, \
 		.fields = __VA_ARGS__, \
 	};
 #include RDMA_CATALOGUE
@@ -194,7 +171,7 @@ const struct backend_event *const ring_events[] = {
 /* clang-format on */
 
 /* Returns false if the recorder wants the event, but would misread it. */
-static bool find_switch(struct event *event, struct ring_header *header, int **recording)
+static bool find_switch(struct ring_event_writer *event, struct ring_header *header)
 {
 	for (uint32_t id = 0; header && id < header->event_count && id < RING_MAX_EVENTS; id++) {
 		struct ring_event *theirs = &header->events[id];
@@ -208,57 +185,30 @@ static bool find_switch(struct event *event, struct ring_header *header, int **r
 			event->id = id;
 			event->pool = theirs->pool % RING_POOLS;
 		}
-		*recording = &theirs->recording;
+		event->backend.recording = &theirs->recording;
 		break;
 	}
 	return true;
 }
 
-/* Not an address handle's events: UD programs make one for each message. */
-static bool wakes_always(const struct event *event)
-{
-	return event->rare && ring_front.wakes_always && !strstr(event->backend.name, "_ah");
-}
-
-/* Decides what a site of this event tests, and what it calls. */
-static void route(struct event *event, int *recording, const struct backend_event *twin)
-{
-	struct backend_event *site = &event->backend;
-
-	site->write = event->own;
-	if (event->kept >= 0 || (twin && (recording || wakes_always(event)))) {
-		site->recording = &always;
-	} else if (twin) {
-		site->write = twin->write;
-		site->recording = twin->recording;
-	} else {
-		/* A program that makes only control calls must also notice a tool. */
-		site->recording = event->rare && ring_front.awake ? ring_front.awake : recording;
-	}
-}
-
-unsigned int ring_bind_events(struct ring_header *header, const struct backend *other)
+unsigned int ring_bind_events(struct ring_header *header)
 {
 	unsigned int misfits = 0;
 
 	for (size_t i = 0; ring_events[i]; i++) {
-		struct event *event = (struct event *)ring_events[i];
-		const struct backend_event *twin =
-			other ? backend_find(other, event->backend.name) : NULL;
-		int *recording = NULL;
+		struct ring_event_writer *event = (struct ring_event_writer *)ring_events[i];
 
-		if (twin && twin->record_size > event->backend.record_size)
-			twin = NULL;
-		/* Once, since other threads read them without a lock. */
-		if (twin && !event->other)
-			event->other = twin->write;
-		if (ring_front.list_of && !event->backend.write)
-			event->kept = (int8_t)ring_front.list_of(event->backend.name);
-		misfits += !find_switch(event, header, &recording);
-		__atomic_store_n(&event->recording, recording ?: &never, __ATOMIC_RELEASE);
-		route(event, recording, twin);
+		event->backend.recording = NULL;
+		misfits += !find_switch(event, header);
+		__atomic_store_n(&event->recording, event->backend.recording ?: &never,
+				 __ATOMIC_RELEASE);
 	}
 	return misfits;
+}
+
+bool ring_is_describing(const struct ring_event_writer *event)
+{
+	return object && event->pool == RING_STATE;
 }
 
 void ring_begin_object(uint16_t marker, int64_t id)

@@ -7,35 +7,37 @@
 #include <trace-subpkg/backend.h>
 #include <trace-subpkg/ring.h>
 
-/* Writes a record's fields, with empty lists unless it fits. Returns their end. */
-typedef char *ring_put_fn(char *at, const void *record, bool fits);
-
-/* What rare events do beside being recorded. All may be NULL. Set before the first binding. */
-struct ring_front {
-	/* While this is nonzero they call wake first. */
-	int *awake;
-	void (*wake)(void);
-	/* Those that the other back end has too. A site tests one word, so theirs are always open. */
-	bool wakes_always;
-	/* Those with a list of 0 or more are given to keep, whether anyone records or not. */
-	int (*list_of)(const char *name);
-	void (*keep)(int list, const char *name, const char *fields, ring_put_fn *put,
-		     const void *record, bool fits);
+struct ring_event_writer {
+	/* Its switch is NULL while no recorder has the event. */
+	struct backend_event backend;
+	/* The same switch, or one that is always off. */
+	const int *recording;
+	uint16_t id;
+	uint8_t pool;
+	/* As RING_FIELD_SHAPE spells them. */
+	const char *fields;
+	/* Writes a record's fields, in at most RING_MAX_RECORD bytes. Returns their end. */
+	char *(*put)(char *at, const void *record);
 };
 
-RDMA_TRACE_HIDDEN extern struct ring_front ring_front;
-
-/* Ends with NULL. */
+/* In the catalogue's order. Ends with NULL. */
 extern const struct backend_event *const ring_events[];
+
+static inline const struct ring_event_writer *ring_writer_of(const struct backend_event *event)
+{
+	return (const struct ring_event_writer *)event;
+}
 
 /*
  * Matches them with the recorder's, if there is one, and returns how many of those that it wants
- * are laid out otherwise here. They also go to the other back end, if there is one.
+ * are laid out otherwise here.
  */
-unsigned int ring_bind_events(struct ring_header *header, const struct backend *other);
+unsigned int ring_bind_events(struct ring_header *header);
 
 /* With the objects locked. Between these two, live_* events describe that object. */
 void ring_begin_object(uint16_t marker, int64_t id);
 void ring_end_object(void);
+/* Whether the event is such a description, and so is meant for the ring alone. */
+bool ring_is_describing(const struct ring_event_writer *event);
 
 #endif

@@ -38,7 +38,7 @@ static const char *join(const uint8_t *key)
 	if (why)
 		return why;
 
-	if (front_set_ring(ring.header))
+	if (routing_set_ring(ring.header))
 		recorder_untraced("some of its events are left out, because its " RDMA_TRACE_SONAME
 				  " is from another build than rdma-trace");
 	mirrored = &ring.header->mirrors_objects;
@@ -67,7 +67,7 @@ void ring_drop(void)
 void ring_detach(void)
 {
 	objects_watch(NULL);
-	front_set_ring(NULL);
+	routing_set_ring(NULL);
 	ring_leave();
 	__atomic_store_n(&joined, false, __ATOMIC_RELEASE);
 }
