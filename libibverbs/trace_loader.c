@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 
-#include <trace-subpkg/ring.h>
+#include <trace-subpkg/abi/ring.h>
 
 #include "trace_beside.h"
 #include "trace_complain.h"

@@ -5,12 +5,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <trace-subpkg/lib/live.h>
+#include <trace-subpkg/abi/live.h>
 #include <trace_config.h>
 
 #include "fuzz.h"
-#include "live/queues.h"
-#include "live/slots.h"
+#include "target/queues.h"
+#include "target/slots.h"
 
 #define TABLE_BITS 4
 #define AT(member) ((void *)offsetof(struct image, member))
@@ -69,21 +69,21 @@ static void build(unsigned int provider)
 					  .name = "rdma_core_verbs:alloc_pd_failed" };
 }
 
-static void read_all(const struct target *target, FILE *sheet)
+static void read_all(const struct target *target, FILE *capture)
 {
 	g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
 	struct live_objects objects;
 
-	if (live_objects_read(target, sheet, &objects)) {
+	if (live_objects_read(target, capture, &objects)) {
 		struct queue_watch *watch = queues_watch(target, &objects);
 
 		queues_glance(watch);
 		queues_look_again(watch);
-		queues_finish(watch, &objects, sheet, missing);
+		queues_finish(watch, &objects, capture, missing);
 		g_free(queues_measure(target, &objects));
 	}
 	live_objects_clear(&objects);
-	live_past_read(target, sheet);
+	live_past_read(target, capture);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -95,7 +95,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	/* Room for a struct drained, whose header lays records out otherwise. */
 	uint64_t event[16];
 	char *bytes;
-	FILE *sheet = open_memstream(&bytes, &length);
+	FILE *capture = open_memstream(&bytes, &length);
 
 	build(size ? data[0] : 0);
 	for (size_t i = 1; i + sizeof(change) <= size; i += sizeof(change)) {
@@ -106,17 +106,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	if (write(target.memory, &image, sizeof(image)) != sizeof(image))
 		abort();
-	read_all(&target, sheet);
-	fclose(sheet);
+	read_all(&target, capture);
+	fclose(capture);
 	written = g_bytes_new_with_free_func(bytes, length, free, bytes);
-	while (sheet_next(written, &at, (struct drained *)event))
+	while (capture_next(written, &at, (struct drained *)event))
 		;
 	/* Whatever was read makes valid events, and a sound image makes some. */
 	if (at != length || (size <= 1 && !length))
 		abort();
-	sheet = fopen("/dev/null", "w");
-	live_slots_copy(&target, sheet);
-	fclose(sheet);
+	capture = fopen("/dev/null", "w");
+	live_slots_copy(&target, capture);
+	fclose(capture);
 	close(target.memory);
 	return 0;
 }

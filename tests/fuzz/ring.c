@@ -5,10 +5,10 @@
  * the bytes. Whatever they are, the packets that result must be sound CTF.
  */
 #include "fuzz.h"
-#include "ring/drain.h"
-#include "ring/idle.h"
-#include "ring/state.h"
-#include "ring/trigger.h"
+#include "record/ring/drain.h"
+#include "record/ring/idle.h"
+#include "ctf/write/state.h"
+#include "record/ring/trigger.h"
 
 #define CHUNKS 4
 #define PACKET_HEADER 80

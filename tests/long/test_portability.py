@@ -11,10 +11,11 @@ UNITS = {"count": ["trace-subpkg/lib/counters/count.c"], "map": ["trace-subpkg/l
          "mode": ["libibverbs/trace_mode.c"],
          "objects": [f"trace-subpkg/lib/{name}.c"
                      for name in ("lock", "map", "objects", "signals")],
-         "ring": ["trace-subpkg/lib/ring/events.c", "trace-subpkg/lib/ring/writer.c",
-                  "tests/unit/ring_events.c", f"{TOOL}/read/catalogue.c",
-                  *(f"{TOOL}/ring/{name}.c"
-                    for name in ("drain", "memory", "payload", "timeline"))]}
+         "ring": [*(f"trace-subpkg/lib/ring/{name}.c"
+                    for name in ("area", "events", "threads", "writer")),
+                  "tests/unit/ring_events.c",
+                  *(f"{TOOL}/catalogue/{name}.c" for name in ("catalogue", "payload")),
+                  *(f"{TOOL}/record/ring/{name}.c" for name in ("drain", "memory", "timeline"))]}
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include <trace-subpkg/lib/live.h>
+#include <trace-subpkg/abi/live.h>
 
 #include "common/rc.h"
 

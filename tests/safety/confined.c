@@ -19,7 +19,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include <trace-subpkg/attachment_calls.h>
+#include <trace-subpkg/abi/attachment_calls.h>
 
 #include "tests/fake/endpoint.h"
 #include "tests/fake/fake.h"

@@ -20,12 +20,12 @@ set(tool trace-subpkg/rdma-trace)
 unit_test(ring tests/unit/ring_events.c
   trace-subpkg/lib/ring/area.c trace-subpkg/lib/ring/events.c trace-subpkg/lib/ring/threads.c
   trace-subpkg/lib/ring/writer.c
-  ${tool}/read/catalogue.c ${tool}/ring/drain.c ${tool}/ring/memory.c ${tool}/ring/payload.c
-  ${tool}/ring/timeline.c)
+  ${tool}/catalogue/catalogue.c ${tool}/record/ring/drain.c ${tool}/record/ring/memory.c
+  ${tool}/catalogue/payload.c ${tool}/record/ring/timeline.c)
 target_include_directories(unit-ring PRIVATE "${TRACE_DIR}/${tool}")
 target_compile_options(unit-ring PRIVATE -Wno-missing-field-initializers)
 target_link_libraries(unit-ring PRIVATE PkgConfig::TRACE_GLIB_2_0)
 
-unit_test(filter ${tool}/live/filter.c)
+unit_test(filter ${tool}/target/filter.c)
 target_include_directories(unit-filter PRIVATE "${TRACE_DIR}/${tool}")
 target_link_libraries(unit-filter PRIVATE PkgConfig::TRACE_GLIB_2_0)

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "live/filter.h"
+#include "target/filter.h"
 #include "unit.h"
 
 #define PROGRAMS 300

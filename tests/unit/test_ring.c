@@ -15,7 +15,7 @@
 #include <trace-subpkg/lib/ring/events.h>
 #include <trace-subpkg/lib/ring/writer.h>
 
-#include "ring/drain.h"
+#include "record/ring/drain.h"
 #include "ring_events.h"
 #include "unit.h"
 

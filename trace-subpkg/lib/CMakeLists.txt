@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 add_library(rdma-core-trace SHARED
-  ../note.c
+  ../abi/describe.c
+  ../abi/live_layout.c
+  ../abi/note.c
   attach.c
   bind.c
-  describe.c
   kept.c
-  live_layout.c
   lock.c
   map.c
   objects.c

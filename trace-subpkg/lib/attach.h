@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The process's side of trace-subpkg/attachment.h. */
+/* The process's side of trace-subpkg/abi/attachment.h. */
 #ifndef RDMA_TRACE_ATTACH_H
 #define RDMA_TRACE_ATTACH_H
 

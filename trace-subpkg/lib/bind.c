@@ -3,7 +3,7 @@
  * Finds the shims in this process and opens their gates. No pointer to a shim
  * is kept, so the host may unload its library at any time.
  */
-#include <trace-subpkg/note.h>
+#include <trace-subpkg/abi/note.h>
 
 #include "library.h"
 

@@ -7,34 +7,8 @@
 #define RDMA_TRACE_MAP_H
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
-struct map_slot {
-	uintptr_t key, value;
-};
-
-struct map {
-	/* The table's address, which is page aligned, plus log2 of its size. */
-	uintptr_t table;
-	/* Odd while entries move. */
-	unsigned int moves;
-	size_t count;
-	/* Outgrown tables hold no memory, but a reader may still be in one. */
-	uintptr_t outgrown[20];
-};
-
-#define MAP_BITS_MASK ((uintptr_t)63)
-
-static inline struct map_slot *map_slots(uintptr_t table)
-{
-	return (struct map_slot *)(table & ~MAP_BITS_MASK);
-}
-
-static inline size_t map_size(uintptr_t table)
-{
-	return table ? (size_t)1 << (table & MAP_BITS_MASK) : 0;
-}
+#include <trace-subpkg/abi/map.h>
 
 static inline size_t map_home(uintptr_t table, uintptr_t key)
 {
@@ -102,9 +76,5 @@ bool map_put(struct map *map, uintptr_t key, uintptr_t value);
 void map_remove(struct map *map, uintptr_t key);
 /* Only once no reader is left. */
 void map_free(struct map *map);
-
-#define map_for_each(map, slot)                \
-	for ((slot) = map_slots((map)->table); \
-	     (slot) && (slot) < map_slots((map)->table) + map_size((map)->table); (slot)++)
 
 #endif

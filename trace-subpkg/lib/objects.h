@@ -3,8 +3,10 @@
 #ifndef RDMA_TRACE_OBJECTS_H
 #define RDMA_TRACE_OBJECTS_H
 
-#include "live.h"
+#include <trace-subpkg/abi/live.h>
 #include "lock.h"
+#include "map.h"
+#include "verbs/sites.h"
 
 struct object_type {
 	enum object_kind kind;

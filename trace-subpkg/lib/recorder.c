@@ -16,8 +16,8 @@
 #include <unistd.h>
 
 #include <libibverbs/trace_shim.h>
-#include <trace-subpkg/attachment.h>
-#include <trace-subpkg/ring.h>
+#include <trace-subpkg/abi/attachment.h>
+#include <trace-subpkg/abi/ring.h>
 
 #include "library.h"
 
@@ -71,7 +71,8 @@ static int say(const char *word, const char *text)
 	fd = address_size ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
 	if (fd < 0)
 		return -1;
-	snprintf(line, sizeof(line), RING_MAGIC " %s %d%s%.400s\n", word, getpid(), *text ? " " : "", text);
+	snprintf(line, sizeof(line), RING_MAGIC " %s %d%s%.400s\n", word, getpid(),
+		 *text ? " " : "", text);
 	if (!connect(fd, (const void *)&address, address_size) &&
 	    send(fd, line, strlen(line), MSG_NOSIGNAL) > 0)
 		return fd;

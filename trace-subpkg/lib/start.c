@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include <libibverbs/trace_complain.h>
-#include <trace-subpkg/note.h>
+#include <trace-subpkg/abi/note.h>
 
 #include "attach.h"
 #include "counters/slots.h"

@@ -4,7 +4,7 @@ set(wrappers cm.c control.c devices.c memory.c ${direct_calls} "${TRACE_DIR}/lib
   "${TRACE_DIR}/libibumad/trace_agents.c" "${TRACE_DIR}/libibumad/trace_mads.c"
   "${TRACE_DIR}/librdmacm/trace_addresses.c" "${TRACE_DIR}/librdmacm/trace_calls.c"
   "${TRACE_DIR}/librdmacm/trace_events.c")
-add_library(rdma-core-trace-preload MODULE ${wrappers} dlsym.c exports.c libraries.c shim.c ../note.c
+add_library(rdma-core-trace-preload MODULE ${wrappers} dlsym.c exports.c libraries.c shim.c ../abi/note.c
   "${TRACE_DIR}/libibverbs/trace_loader.c" "${TRACE_DIR}/libibverbs/trace_mode.c")
 trace_own_target(rdma-core-trace-preload)
 trace_for_old_glibc(rdma-core-trace-preload)

@@ -10,7 +10,7 @@
 
 #include <libibverbs/trace_complain.h>
 #include <libibverbs/trace_shim.h>
-#include <trace-subpkg/note.h>
+#include <trace-subpkg/abi/note.h>
 
 #include "preload.h"
 

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "record/folder.h"
+#include "ctf/write/folder.h"
 #include "worker.h"
 
 /* A reader has one output, and one temporary folder. */

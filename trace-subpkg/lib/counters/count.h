@@ -8,7 +8,7 @@
 
 #include <infiniband/verbs.h>
 
-#include "layout.h"
+#include <trace-subpkg/abi/counters.h>
 
 /* After the first few sends, one in this many is timed. */
 #define TIMED_ONE_IN 64

@@ -3,7 +3,7 @@
 #ifndef RDMA_TRACE_SLOTS_H
 #define RDMA_TRACE_SLOTS_H
 
-#include "layout.h"
+#include <trace-subpkg/abi/counters.h>
 
 enum slots_mode {
 	SLOTS_OFF,

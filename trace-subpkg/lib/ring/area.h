@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 #include <trace-subpkg/lib/pages.h>
-#include <trace-subpkg/ring.h>
+#include <trace-subpkg/abi/ring.h>
 
 /* A part for each pool, and one for the ring up to its first chunk. */
 #define AREA_HEADER RING_POOLS

@@ -5,7 +5,7 @@
 
 #include <libibverbs/trace_abi.h>
 #include <trace-subpkg/backend.h>
-#include <trace-subpkg/ring.h>
+#include <trace-subpkg/abi/ring.h>
 
 struct ring_event_writer {
 	/* Its switch is NULL while no recorder has the event. */

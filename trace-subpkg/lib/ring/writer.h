@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include <libibverbs/trace_abi.h>
-#include <trace-subpkg/ring.h>
+#include <trace-subpkg/abi/ring.h>
 
 #include "area.h"
 #include "threads.h"

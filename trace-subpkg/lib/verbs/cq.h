@@ -2,7 +2,7 @@
 #ifndef RDMA_TRACE_CQ_H
 #define RDMA_TRACE_CQ_H
 
-#include "counters/layout.h"
+#include <trace-subpkg/abi/counters.h>
 #include "wrap.h"
 
 struct cq {

@@ -2,7 +2,7 @@
 #ifndef RDMA_TRACE_QP_H
 #define RDMA_TRACE_QP_H
 
-#include "counters/layout.h"
+#include <trace-subpkg/abi/counters.h>
 #include "path.h"
 
 struct batch;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A queue pair's attributes: changing them, and dumping them. */
-#include <trace-subpkg/lid.h>
+#include <trace-subpkg/abi/lid.h>
 
 #include "counters/count.h"
 #include "qp.h"

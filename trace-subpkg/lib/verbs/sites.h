@@ -3,10 +3,7 @@
 #ifndef RDMA_TRACE_VERBS_SITES_H
 #define RDMA_TRACE_VERBS_SITES_H
 
-#include <libibverbs/trace_call.h>
-
-#define RDMA_CATALOGUE "trace-subpkg/events/verbs.h"
-#include <libibverbs/trace_expand.h>
+#include <trace-subpkg/abi/records.h>
 
 #define WANTED(event) rdma_trace_wanted(rdma_core_verbs, event)
 #define FIRE(event, ...) rdma_trace_fire(rdma_core_verbs, event, __VA_ARGS__)

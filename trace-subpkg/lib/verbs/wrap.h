@@ -8,7 +8,7 @@
 
 #include <trace-subpkg/newer_constants.h>
 
-#include "describe.h"
+#include <trace-subpkg/abi/describe.h>
 #include "entries.h"
 #include "objects.h"
 #include "signals.h"

@@ -7,8 +7,8 @@
 #include <infiniband/verbs.h>
 
 #include "checks.h"
-#include "read/read.h"
-#include "record/folder.h"
+#include "ctf/read/read.h"
+#include "ctf/write/folder.h"
 #include "verdicts.h"
 
 #define EXIT_NO_DEVICE 3

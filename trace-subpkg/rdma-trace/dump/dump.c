@@ -6,10 +6,10 @@
 #include "command.h"
 #include "dumped.h"
 #include "explain/explain.h"
-#include "live/census.h"
+#include "target/process_list.h"
 #include "message.h"
-#include "record/folder.h"
-#include "ring/payload.h"
+#include "ctf/write/folder.h"
+#include "catalogue/payload.h"
 #include "system/selection.h"
 #include "text.h"
 
@@ -30,7 +30,7 @@ static void dumped_free(void *data)
 	struct dumped *dumped = data;
 
 	identity_clear(&dumped->identity);
-	g_clear_pointer(&dumped->sheet, g_bytes_unref);
+	g_clear_pointer(&dumped->capture, g_bytes_unref);
 	g_free(dumped);
 }
 
@@ -84,7 +84,7 @@ static GPtrArray *choose(const GArray *pids)
 	return all;
 }
 
-/* Only the errand keeps the process open, so no limit on descriptors bounds a dump. */
+/* Only the subprocess keeps the process open, so no limit on descriptors bounds a dump. */
 static bool start_look(struct dumped *dumped, struct fault *fault)
 {
 	struct target *target = &dumped->look.target;
@@ -93,11 +93,11 @@ static bool start_look(struct dumped *dumped, struct fault *fault)
 
 	if (target_open(target, chosen.pid, fault) &&
 	    target->status.start_time == chosen.start_time)
-		started = errand_start(&dumped->errand,
-				       &(struct errand_work){ look_twice,
-							      &dumped->look,
-							      { target->folder, target->memory } },
-				       fault);
+		started = subprocess_start(
+			&dumped->subprocess,
+			&(struct subprocess_work){
+				look_twice, &dumped->look, { target->folder, target->memory } },
+			fault);
 	else if (!process_still_runs(&chosen))
 		fault_set(fault, "Dump it sooner, or record it.", "process %d has ended",
 			  chosen.pid);
@@ -106,7 +106,7 @@ static bool start_look(struct dumped *dumped, struct fault *fault)
 	return started;
 }
 
-/* At all that have no sheet yet, in the same pause. */
+/* At all that have no capture yet, in the same pause. */
 static void look_at_all(GPtrArray *all, bool spares_memory)
 {
 	int64_t deadline;
@@ -115,15 +115,15 @@ static void look_at_all(GPtrArray *all, bool spares_memory)
 		struct dumped *dumped = all->pdata[i];
 		g_auto(Fault) fault = {};
 
-		dumped->errand.pid = -1;
-		if (dumped->sheet)
+		dumped->subprocess.pid = -1;
+		if (dumped->capture)
 			continue;
 		dumped->look.spares_memory = spares_memory;
 		if (start_look(dumped, &fault))
 			continue;
 		if (!wants_all || process_still_runs(&dumped->look.target.status))
 			leave_out(&fault);
-		dumped->sheet = g_bytes_new(NULL, 0);
+		dumped->capture = g_bytes_new(NULL, 0);
 	}
 	deadline = g_get_monotonic_time() + (int64_t)(pause_seconds * G_TIME_SPAN_SECOND) +
 		   PATIENCE_US;
@@ -131,19 +131,19 @@ static void look_at_all(GPtrArray *all, bool spares_memory)
 		struct dumped *dumped = all->pdata[i];
 		bool whole;
 
-		if (dumped->errand.pid < 0)
+		if (dumped->subprocess.pid < 0)
 			continue;
-		dumped->sheet = errand_finish(&dumped->errand, deadline, &whole);
+		dumped->capture = subprocess_finish(&dumped->subprocess, deadline, &whole);
 		if (!whole)
-			g_clear_pointer(&dumped->sheet, g_bytes_unref);
+			g_clear_pointer(&dumped->capture, g_bytes_unref);
 	}
 }
 
-static bool has_process(GBytes *sheet)
+static bool has_process(GBytes *capture)
 {
 	struct drained event = {};
 
-	for (size_t at = 0; sheet_next(sheet, &at, &event);)
+	for (size_t at = 0; capture_next(capture, &at, &event);)
 		;
 	return event.payload && event.id == EV_DUMP(process);
 }
@@ -153,12 +153,12 @@ static void drop_the_empty(GPtrArray *all)
 	for (guint i = all->len; i--;) {
 		const struct dumped *dumped = all->pdata[i];
 
-		if (!dumped->sheet) {
+		if (!dumped->capture) {
 			complain("left out: process %d is stuck so that even /proc does not answer",
 				 dumped->look.target.status.pid);
 			is_partial = true;
 		}
-		if (!dumped->sheet || !has_process(dumped->sheet))
+		if (!dumped->capture || !has_process(dumped->capture))
 			g_ptr_array_remove_index(all, i);
 	}
 }
@@ -233,7 +233,7 @@ static int dump(char **operands)
 	if (!read_options(operands, &pids))
 		return EXIT_TROUBLE;
 	if (attaching_is_allowed(&fault)) {
-		pids = pids ?: census_take(&hidden);
+		pids = pids ?: process_list_find(&hidden);
 		all = choose(pids);
 		if (!all->len)
 			return say_none(hidden);

@@ -4,19 +4,19 @@
 #define RDMA_TRACE_DUMPED_H
 
 #include "look.h"
-#include "system/errand.h"
+#include "system/subprocess.h"
 #include "system/identity.h"
 
 struct dumped {
 	struct look look;
 	struct identity identity;
-	struct errand errand;
-	/* What the errand found, or NULL. */
-	GBytes *sheet;
+	struct subprocess subprocess;
+	/* What the subprocess found, or NULL. */
+	GBytes *capture;
 };
 
 /*
- * kernel_views.c. Adds the kernel's objects to each sheet. A process that is only_if_used,
+ * kernel_views.c. Adds the kernel's objects to each capture. A process that is only_if_used,
  * and turns out to have no object, loses its rdma_core_dump:process.
  */
 void add_kernel_views(const GPtrArray *all);

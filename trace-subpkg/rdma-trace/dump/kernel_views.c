@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 
 #include "dumped.h"
-#include "live/kernel.h"
-#include "live/netlink.h"
-#include "ring/payload.h"
+#include "target/kernel.h"
+#include "target/netlink.h"
+#include "catalogue/payload.h"
 
 #define PATIENCE_US (10 * G_TIME_SPAN_SECOND)
 
@@ -14,7 +14,7 @@ struct network {
 	ino_t inode;
 	/* Of struct dumped. */
 	GPtrArray *members;
-	struct errand errand;
+	struct subprocess subprocess;
 };
 
 static pid_t pid_of(const struct dumped *dumped)
@@ -40,7 +40,8 @@ static void join_network(GArray *networks, struct dumped *dumped)
 }
 
 /* Writes the event of the process anew, with what the view lacks. */
-static void add_process(FILE *sheet, const struct drained *process, const struct kernel_view *view)
+static void add_process(FILE *capture, const struct drained *process,
+			const struct kernel_view *view)
 {
 	const char *own = payload_text(process, "missing");
 	g_autoptr(GString) missing = g_string_new(g_str_equal(own, RDMA_ABSENT_TEXT) ? "" : own);
@@ -48,37 +49,37 @@ static void add_process(FILE *sheet, const struct drained *process, const struct
 	for (guint i = 0; i < view->missing->len; i++)
 		g_string_append_printf(missing, "%s%s", missing->len ? "; " : "",
 				       (char *)view->missing->pdata[i]);
-	sheet_add(sheet, EV_DUMP(process),
-		  &(struct rdma_core_dump_process){
-			  .pid = (int32_t)payload_number(process, "pid"),
-			  .procname = payload_text(process, "procname"),
-			  .state = payload_text(process, "state"),
-			  .threads = (int32_t)payload_number(process, "threads"),
-			  .pause_ns = payload_number(process, "pause_ns"),
-			  .cpu_ns = payload_number(process, "cpu_ns"),
-			  .changes = payload_number(process, "changes"),
-			  .missing = missing->str });
+	capture_add(capture, EV_DUMP(process),
+		    &(struct rdma_core_dump_process){
+			    .pid = (int32_t)payload_number(process, "pid"),
+			    .procname = payload_text(process, "procname"),
+			    .state = payload_text(process, "state"),
+			    .threads = (int32_t)payload_number(process, "threads"),
+			    .pause_ns = payload_number(process, "pause_ns"),
+			    .cpu_ns = payload_number(process, "cpu_ns"),
+			    .changes = payload_number(process, "changes"),
+			    .missing = missing->str });
 }
 
 static void add_view(struct dumped *dumped, const struct kernel_view *view)
 {
-	g_autoptr(GBytes) own = g_steal_pointer(&dumped->sheet);
+	g_autoptr(GBytes) own = g_steal_pointer(&dumped->capture);
 	size_t size, last = 0;
 	struct drained process;
 	char *bytes;
-	FILE *sheet = open_memstream(&bytes, &size);
+	FILE *capture = open_memstream(&bytes, &size);
 	bool may_be_used;
 
 	/* The event of the process stays the last. */
-	for (size_t at = 0; sheet_next(own, &at, &process) && process.id != EV_DUMP(process);)
+	for (size_t at = 0; capture_next(own, &at, &process) && process.id != EV_DUMP(process);)
 		last = at;
-	fwrite(g_bytes_get_data(own, NULL), last, 1, sheet);
-	may_be_used = kernel_objects_add(view, own, sheet) || view->is_cut ||
+	fwrite(g_bytes_get_data(own, NULL), last, 1, capture);
+	may_be_used = kernel_objects_add(view, own, capture) || view->is_cut ||
 		      dumped->look.spares_memory || payload_number(&process, "changes") >= 0;
 	if (may_be_used || !dumped->look.only_if_used)
-		add_process(sheet, &process, view);
-	fclose(sheet);
-	dumped->sheet = g_bytes_new_with_free_func(bytes, size, free, bytes);
+		add_process(capture, &process, view);
+	fclose(capture);
+	dumped->capture = g_bytes_new_with_free_func(bytes, size, free, bytes);
 }
 
 void add_kernel_views(const GPtrArray *all)
@@ -90,11 +91,12 @@ void add_kernel_views(const GPtrArray *all)
 		join_network(networks, all->pdata[i]);
 	for (guint i = 0; i < networks->len; i++) {
 		struct network *network = &g_array_index(networks, struct network, i);
-		struct errand_work work = { netlink_list,
-					    GINT_TO_POINTER(pid_of(network->members->pdata[0])) };
+		struct subprocess_work work = {
+			netlink_list, GINT_TO_POINTER(pid_of(network->members->pdata[0]))
+		};
 		g_auto(Fault) fault = {};
 
-		if (!errand_start(&network->errand, &work, &fault))
+		if (!subprocess_start(&network->subprocess, &work, &fault))
 			fault_print(&fault, "cannot ask the kernel");
 	}
 	deadline = g_get_monotonic_time() + PATIENCE_US;
@@ -102,9 +104,10 @@ void add_kernel_views(const GPtrArray *all)
 		struct network *network = &g_array_index(networks, struct network, i);
 		struct kernel_view view;
 		bool whole = false;
-		GBytes *messages = network->errand.pid > 0 ?
-					   errand_finish(&network->errand, deadline, &whole) :
-					   g_bytes_new(NULL, 0);
+		GBytes *messages =
+			network->subprocess.pid > 0 ?
+				subprocess_finish(&network->subprocess, deadline, &whole) :
+				g_bytes_new(NULL, 0);
 
 		kernel_view_init(&view, messages, whole);
 		for (guint j = 0; j < network->members->len; j++)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "look.h"
 
-#include "live/queues.h"
-#include "live/threads.h"
-#include "read/catalogue.h"
+#include "target/queues.h"
+#include "target/threads.h"
+#include "catalogue/catalogue.h"
 
 /* Parts of the pause in no simple ratio, so that no steady traffic keeps step with them. */
 static const double glances[] = { 0.07, 0.18, 0.31, 0.47, 0.59, 0.73, 0.89 };
@@ -53,15 +53,15 @@ static size_t drafted_size;
 
 /* objects are those of the first look, and then of the second. False if they cannot be read. */
 static bool add_objects(const struct target *target, struct queue_watch *watch,
-			struct live_objects *objects, FILE *sheet, GPtrArray *missing)
+			struct live_objects *objects, FILE *capture, GPtrArray *missing)
 {
 	queues_look_again(watch);
 	if (live_objects_hold(target, objects))
-		fwrite(drafted, drafted_size, 1, sheet);
-	else if (!live_objects_read(target, sheet, objects))
+		fwrite(drafted, drafted_size, 1, capture);
+	else if (!live_objects_read(target, capture, objects))
 		return false;
-	queues_finish(watch, objects, sheet, missing);
-	live_past_read(target, sheet);
+	queues_finish(watch, objects, capture, missing);
+	live_past_read(target, capture);
 	if (objects->unread)
 		g_ptr_array_add(
 			missing,
@@ -70,8 +70,8 @@ static bool add_objects(const struct target *target, struct queue_watch *watch,
 	return true;
 }
 
-/* The errand ends after this, so nothing is freed. */
-void look_twice(FILE *sheet, int line, void *data)
+/* The subprocess ends after this, so nothing is freed. */
+void look_twice(FILE *capture, int line, void *data)
 {
 	struct look *look = data;
 	struct target *target = &look->target;
@@ -95,8 +95,8 @@ void look_twice(FILE *sheet, int line, void *data)
 	e.pause_ns = (g_get_monotonic_time() - start) * 1000;
 	after = threads_read(target);
 	e.threads = (int32_t)g_hash_table_size(after);
-	e.cpu_ns = threads_add(target, before, after, sheet);
-	if (!why && add_objects(target, watch, &second, sheet, missing))
+	e.cpu_ns = threads_add(target, before, after, capture);
+	if (!why && add_objects(target, watch, &second, capture, missing))
 		e.changes = (uint32_t)(second.changes - first.changes);
 	else if (!why)
 		why = "it ended, or ran another program, between the looks";
@@ -108,5 +108,5 @@ void look_twice(FILE *sheet, int line, void *data)
 	e.procname = target->status.name;
 	e.state = (char[]){ target->status.state, '\0' };
 	e.missing = g_strjoinv("; ", (char **)missing->pdata);
-	sheet_add(sheet, EV_DUMP(process), &e);
+	capture_add(capture, EV_DUMP(process), &e);
 }

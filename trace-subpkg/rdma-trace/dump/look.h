@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The errand of a dump: two looks at one process, with a pause between them. */
+/* The subprocess of a dump: two looks at one process, with a pause between them. */
 #ifndef RDMA_TRACE_DUMP_LOOK_H
 #define RDMA_TRACE_DUMP_LOOK_H
 
-#include "live/sheet.h"
+#include "target/capture.h"
 
 struct look {
 	struct target target;
@@ -14,7 +14,7 @@ struct look {
 	bool spares_memory;
 };
 
-/* data is a struct look. The sheet gets rdma_core_dump:process last. */
-void look_twice(FILE *sheet, int line, void *data);
+/* data is a struct look. The capture gets rdma_core_dump:process last. */
+void look_twice(FILE *capture, int line, void *data);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "dumped.h"
 #include "model/dumps.h"
-#include "read/event.h"
-#include "ring/payload.h"
+#include "catalogue/event.h"
+#include "catalogue/payload.h"
 #include "text.h"
 
 #define MOST_PROCESSES 32
@@ -156,7 +156,7 @@ static void print_process(const struct dumped *dumped)
 	struct overview o = { .lines = lines, .waits = waits };
 	struct drained event;
 
-	for (size_t at = 0; sheet_next(dumped->sheet, &at, &event);)
+	for (size_t at = 0; capture_next(dumped->capture, &at, &event);)
 		see(&o, &event);
 	printf("pid %d (%s), %s\n", dumped->look.target.status.pid, name, who);
 	print_objects(&o);

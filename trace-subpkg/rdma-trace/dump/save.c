@@ -3,25 +3,25 @@
 #include <time.h>
 
 #include "dumped.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 #include "record/collector.h"
 #include "record/notes.h"
-#include "record/ring_notes.h"
-#include "ring/store.h"
+#include "record/ring/notes.h"
+#include "ctf/write/store.h"
 
-static struct plan plan;
+static struct settings settings;
 
 void save_begin(const char *folder)
 {
 	static const struct collector collector = { .name = "dump" };
 	static char *no_command[] = { NULL };
 
-	plan = (struct plan){ .command = no_command,
-			      .events = g_ptr_array_new(),
-			      .level = RDMA_LEVEL_INFO,
-			      .collector = &collector,
-			      .folder = g_strdup(folder) };
-	notes_begin(&plan);
+	settings = (struct settings){ .command = no_command,
+				      .events = g_ptr_array_new(),
+				      .level = RDMA_LEVEL_INFO,
+				      .collector = &collector,
+				      .folder = g_strdup(folder) };
+	notes_begin(&settings);
 }
 
 static int compare_times(const void *left, const void *right)
@@ -31,7 +31,7 @@ static int compare_times(const void *left, const void *right)
 	return (a->time > b->time) - (a->time < b->time);
 }
 
-/* The sheets' past events, by CLOCK_MONOTONIC and in order. */
+/* The captures' past events, by CLOCK_MONOTONIC and in order. */
 static GArray *past_events(const GPtrArray *all, int64_t now)
 {
 	GArray *events = g_array_new(false, false, sizeof(struct drained));
@@ -41,7 +41,7 @@ static GArray *past_events(const GPtrArray *all, int64_t now)
 	for (guint i = 0; i < all->len; i++) {
 		const struct dumped *dumped = all->pdata[i];
 
-		for (size_t at = 0; sheet_next(dumped->sheet, &at, &event);) {
+		for (size_t at = 0; capture_next(dumped->capture, &at, &event);) {
 			if (!event.time)
 				continue;
 			event.pid = dumped->look.target.status.pid;
@@ -70,7 +70,7 @@ static void add_process(struct store *store, const struct dumped *dumped, int64_
 	notes_add_identity(noted, status);
 	if (noted)
 		identity_add_to_json(&dumped->identity, noted);
-	for (size_t at = 0; sheet_next(dumped->sheet, &at, &event);) {
+	for (size_t at = 0; capture_next(dumped->capture, &at, &event);) {
 		if (event.time)
 			continue;
 		event.pid = event.tid = status->pid;
@@ -123,7 +123,7 @@ bool save_dump(const char *folder, const GPtrArray *all, struct fault *fault)
 	store_free(store);
 	if (totals.error)
 		return cannot_write(folder, g_strerror(totals.error), fault);
-	ring_notes_set(&plan, folder, &totals, &tally);
+	ring_notes_set(&settings, folder, &totals, &tally);
 	notes_end(-1);
 	notes_save();
 	return notes_are_saved(folder) || cannot_write(folder, NOTES_NAME " is missing", fault);

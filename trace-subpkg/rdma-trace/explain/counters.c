@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "counters.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 
 struct json_object *port_in_notes(const struct source *source, const char *device, int64_t number)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "judge.h"
 #include "order.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 #include "triggers.h"
 
 static bool has_failed(const struct qp *qp, const struct event *before)

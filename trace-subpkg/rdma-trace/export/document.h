@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "cut.h"
-#include "read/totals.h"
+#include "ctf/read/totals.h"
 
 /* Room for an entry that has no text from the trace. */
 #define ENTRY_SIZE 512

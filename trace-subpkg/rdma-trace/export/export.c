@@ -9,7 +9,7 @@
 #include "marks.h"
 #include "message.h"
 #include "model/load.h"
-#include "read/progress.h"
+#include "ctf/read/progress.h"
 #include "slices.h"
 #include "worker.h"
 

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-rdma_trace_add(describe.c json.c list.c markdown.c select.c rdma-trace-list.1)
+rdma_trace_add(describe.c json.c list.c markdown.c rdma-trace-list.1)

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "read/catalogue.h"
+#include "catalogue/catalogue.h"
 
 /* A USDT probe's first arguments are fields, and the next points to the record. */
 #define USDT_FIELDS 11

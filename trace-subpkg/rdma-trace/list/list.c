@@ -7,7 +7,7 @@
 #include "arguments.h"
 #include "command.h"
 #include "describe.h"
-#include "select.h"
+#include "catalogue/select.h"
 
 static gboolean with_fields, as_json, as_markdown;
 

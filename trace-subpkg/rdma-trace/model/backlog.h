@@ -8,7 +8,7 @@
 #ifndef RDMA_TRACE_MODEL_BACKLOG_H
 #define RDMA_TRACE_MODEL_BACKLOG_H
 
-#include "read/event.h"
+#include "catalogue/event.h"
 
 struct queue;
 struct request;

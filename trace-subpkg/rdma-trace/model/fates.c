@@ -2,7 +2,7 @@
 #include <signal.h>
 
 #include "fates.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 
 /* A command may take this long to obey a signal. */
 #define TIME_TO_OBEY (60 * SECOND)

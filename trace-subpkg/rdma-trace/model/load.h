@@ -3,7 +3,7 @@
 #define RDMA_TRACE_MODEL_LOAD_H
 
 #include "model.h"
-#include "read/read.h"
+#include "ctf/read/read.h"
 
 /*
  * Reads the traces into the model and finishes it. Complains and returns false on trouble.

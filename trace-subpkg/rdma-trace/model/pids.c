@@ -6,7 +6,7 @@
 #include "fates.h"
 #include "pids.h"
 #include "processes.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 #include "tables.h"
 
 /* A process counts its ids up from a random place in 62 bits, and never gets this far. */

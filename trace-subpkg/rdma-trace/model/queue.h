@@ -3,7 +3,7 @@
 #ifndef RDMA_TRACE_MODEL_QUEUE_H
 #define RDMA_TRACE_MODEL_QUEUE_H
 
-#include "read/fields.h"
+#include "catalogue/fields.h"
 #include "backlog.h"
 #include "latency.h"
 

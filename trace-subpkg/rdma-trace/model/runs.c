@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "fates.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 #include "runs.h"
 #include "tables.h"
 

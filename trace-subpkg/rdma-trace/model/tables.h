@@ -3,7 +3,7 @@
 #ifndef RDMA_TRACE_MODEL_TABLES_H
 #define RDMA_TRACE_MODEL_TABLES_H
 
-#include "read/event.h"
+#include "catalogue/event.h"
 
 struct pair {
 	uint64_t a, b;

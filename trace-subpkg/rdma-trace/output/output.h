@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "model/model.h"
-#include "read/read.h"
+#include "ctf/read/read.h"
 #include "text.h"
 
 /* Each rank of a job may have the same warning. */

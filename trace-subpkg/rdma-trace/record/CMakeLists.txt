@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-rdma_trace_add(folder.c helper.c job.c link.c members.c notes.c plan.c record.c recorder.c
-  ring_attach.c ring_collector.c ring_flight.c ring_notes.c snapshot.c summary.c
-  flight_writes.c rdma-trace-record.1 rdma-trace-snapshot.1)
+rdma_trace_add(flight_writes.c helper.c job.c link.c members.c notes.c record.c recorder.c
+  settings.c snapshot.c summary.c rdma-trace-record.1 rdma-trace-snapshot.1)
+rdma_trace_add(ring/attach.c ring/collector.c ring/drain.c ring/flight.c ring/idle.c ring/memory.c
+  ring/notes.c ring/timeline.c ring/trigger.c ring/writers.c)
 if (TRACE_HAS_LTTNG)
-  rdma_trace_add(attach.c daemon.c flight.c lttng_collector.c lttng_files.c primer.c relay.c
-    lttng_flight.c session.c stale.c)
+  rdma_trace_add(lttng/attach.c lttng/collector.c lttng/daemon.c lttng/files.c lttng/first_process.c
+    lttng/flight.c lttng/relay.c lttng/session.c lttng/stale.c lttng/triggers.c)
 else()
-  rdma_trace_add(no_lttng.c)
+  rdma_trace_add(lttng/absent.c)
 endif()
 target_sources(rdma-trace-core PRIVATE "${TRACE_DIR}/libibverbs/trace_mode.c")

@@ -4,19 +4,19 @@
 #define RDMA_TRACE_COLLECTOR_H
 
 #include "members.h"
-#include "plan.h"
+#include "settings.h"
 
 struct collector {
 	/* As --backend names it. */
 	const char *name;
 
-	/* In the front. Settles the sizes in the plan, and changes nothing on the machine. */
-	bool (*choose_sizes)(struct plan *plan, struct fault *fault);
+	/* In the front. Settles the sizes in the settings, and changes nothing on the machine. */
+	bool (*choose_sizes)(struct settings *settings, struct fault *fault);
 	/* In the front. Sets the variables that lead the command's processes here. */
-	bool (*prepare)(const struct plan *plan, struct fault *fault);
+	bool (*prepare)(const struct settings *settings, struct fault *fault);
 
 	/* In the recorder, before and after it has notes and members. close() always follows. */
-	bool (*open)(const struct plan *plan, struct fault *fault);
+	bool (*open)(const struct settings *settings, struct fault *fault);
 	bool (*start)(pid_t front, struct fault *fault);
 	struct member_hooks members;
 	/* Whether any process may still write. */
@@ -26,7 +26,7 @@ struct collector {
 	void (*close)(void);
 
 	/* In a new process, if the recorder was killed. May be NULL. */
-	void (*clean_up)(const struct plan *plan);
+	void (*clean_up)(const struct settings *settings);
 };
 
 extern const struct collector lttng_collector, ring_collector;

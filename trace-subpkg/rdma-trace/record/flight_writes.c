@@ -2,7 +2,7 @@
 #include "flight_writes.h"
 #include "members.h"
 #include "notes.h"
-#include "read/event.h"
+#include "catalogue/event.h"
 #include "recorder.h"
 #include "text.h"
 

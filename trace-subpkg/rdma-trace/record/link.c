@@ -56,7 +56,7 @@ static bool read_patiently(struct link *link)
 	if (link->fd < 0)
 		return false;
 	if (!hears_within(link, PATIENCE_SECONDS)) {
-		if (link->plan->collector != &lttng_collector) {
+		if (link->settings->collector != &lttng_collector) {
 			complain("the recorder, process %d, has not answered for %d s",
 				 link->recorder, PATIENCE_SECONDS);
 			advise("It is stopped, or waits for the disk. It will finish the trace when it can.");
@@ -74,8 +74,8 @@ static bool read_patiently(struct link *link)
 	return true;
 }
 
-static bool start_helper(struct link *link, void (*work)(const struct plan *plan),
-			 const struct plan *plan)
+static bool start_helper(struct link *link, void (*work)(const struct settings *settings),
+			 const struct settings *settings)
 {
 	link->recorder = helper_fork("rdma-recorder", &link->fd);
 	if (link->recorder < 0) {
@@ -83,16 +83,16 @@ static bool start_helper(struct link *link, void (*work)(const struct plan *plan
 		return false;
 	}
 	if (!link->recorder) {
-		work(plan);
+		work(settings);
 		_exit(0);
 	}
 	return true;
 }
 
-bool link_open(struct link *link, const struct plan *plan)
+bool link_open(struct link *link, const struct settings *settings)
 {
-	link->plan = plan;
-	if (!start_helper(link, recorder_run, plan))
+	link->settings = settings;
+	if (!start_helper(link, recorder_run, settings))
 		return false;
 	link->unread = g_string_new(NULL);
 	while (!link->ready && read_patiently(link))
@@ -109,12 +109,12 @@ void link_send(const struct link *link, int status)
 
 void link_close(struct link *link, int status)
 {
-	void (*clean_up)(const struct plan *plan) = link->plan->collector->clean_up;
+	void (*clean_up)(const struct settings *settings) = link->settings->collector->clean_up;
 
 	link_send(link, status);
 	while (read_patiently(link))
 		;
-	if (link->killed && clean_up && start_helper(link, clean_up, link->plan))
+	if (link->killed && clean_up && start_helper(link, clean_up, link->settings))
 		while (read_patiently(link))
 			;
 	g_string_free(link->unread, TRUE);

@@ -5,10 +5,10 @@
 
 #include <json.h>
 
-#include "plan.h"
+#include "settings.h"
 
 struct link {
-	const struct plan *plan;
+	const struct settings *settings;
 	pid_t recorder;
 	/* -1 once the recorder has ended. */
 	int fd;
@@ -19,7 +19,7 @@ struct link {
 };
 
 /* Starts the recorder. If that fails, the reason has been printed. */
-bool link_open(struct link *link, const struct plan *plan);
+bool link_open(struct link *link, const struct settings *settings);
 /* To be called when fd is readable. */
 void link_read(struct link *link);
 void link_send(const struct link *link, int status);

@@ -6,11 +6,11 @@
 #include <gio/gunixsocketaddress.h>
 
 #include <libibverbs/trace_mode.h>
-#include <trace-subpkg/ring.h>
+#include <trace-subpkg/abi/ring.h>
 
 #include "members.h"
 #include "notes.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 #include "system/namespaces.h"
 
 #define LTTNG_VARIABLE "RDMA_CORE_TRACE_RECORDER"

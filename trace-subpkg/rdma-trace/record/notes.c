@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "collector.h"
-#include "list/select.h"
+#include "catalogue/select.h"
 #include "message.h"
 #include "notes.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 #include "system/devices.h"
 #include "system/links.h"
 #include "system/missing_link.h"
@@ -22,9 +22,9 @@ static struct json_object *notes, *own_notes;
 static char *path, *own_path;
 static size_t most_entries;
 
-uint64_t notes_room(const struct plan *plan)
+uint64_t notes_room(const struct settings *settings)
 {
-	return MIN(plan->max_size / 8, 4 * MIB);
+	return MIN(settings->max_size / 8, 4 * MIB);
 }
 
 void notes_set(const char *key, struct json_object *value)
@@ -61,15 +61,17 @@ static void add_placement(struct json_object *object, const struct placement *pl
 }
 
 /* These are saved before the command starts, so even a rank that is killed whole has them. */
-static void note_attempt(const struct plan *plan)
+static void note_attempt(const struct settings *settings)
 {
-	notes_set("output", text_for_json(plan->job_folder ?: plan->folder ?: plan->name));
-	notes_set("run", json_object_new_uint64(plan->earlier + 1));
-	if (plan->placement.rank >= 0)
-		add_placement(notes, &plan->placement);
+	notes_set("output", text_for_json(settings->job_folder	   ?:
+						  settings->folder ?:
+								     settings->name));
+	notes_set("run", json_object_new_uint64(settings->earlier + 1));
+	if (settings->placement.rank >= 0)
+		add_placement(notes, &settings->placement);
 }
 
-void notes_begin(const struct plan *plan)
+void notes_begin(const struct settings *settings)
 {
 	static const char *const unknown[] = { "started",      "ended",	     "flight_cause",
 					       "exit_status",  "signal",     "events_lost",
@@ -78,24 +80,24 @@ void notes_begin(const struct plan *plan)
 	size_t i;
 
 	notes = json_object_new_object();
-	most_entries = notes_room(plan) / ENTRIES_SIZE ?: SIZE_MAX;
-	path = plan->folder ? g_build_filename(plan->folder, NOTES_NAME, NULL) : NULL;
+	most_entries = notes_room(settings) / ENTRIES_SIZE ?: SIZE_MAX;
+	path = settings->folder ? g_build_filename(settings->folder, NOTES_NAME, NULL) : NULL;
 	notes_set("format_version", json_object_new_int(RDMA_TRACE_FORMAT));
 	notes_set("host", text_for_json(g_get_host_name()));
-	notes_set("command", texts(plan->command, g_strv_length(plan->command)));
-	notes_set("events", texts((char **)plan->events->pdata, plan->events->len));
-	notes_set("level", text_for_json(level_name(plan->level)));
-	notes_set("backend", text_for_json(plan->collector->name));
-	notes_set("max_size", json_object_new_uint64(plan->max_size));
-	notes_set("buffer_size", json_object_new_uint64(plan->buffers.requests));
-	notes_set("flight", json_object_new_boolean(plan->flight));
+	notes_set("command", texts(settings->command, g_strv_length(settings->command)));
+	notes_set("events", texts((char **)settings->events->pdata, settings->events->len));
+	notes_set("level", text_for_json(level_name(settings->level)));
+	notes_set("backend", text_for_json(settings->collector->name));
+	notes_set("max_size", json_object_new_uint64(settings->max_size));
+	notes_set("buffer_size", json_object_new_uint64(settings->buffers.requests));
+	notes_set("flight", json_object_new_boolean(settings->flight));
 	for (i = 0; i < G_N_ELEMENTS(unknown); i++)
 		notes_set(unknown[i], NULL);
 	for (i = 0; i < G_N_ELEMENTS(lists); i++)
 		notes_set(lists[i], json_object_new_array());
 	/* A dump has no name. */
-	if (plan->name)
-		note_attempt(plan);
+	if (settings->name)
+		note_attempt(settings);
 	mark_time("started", "start");
 }
 

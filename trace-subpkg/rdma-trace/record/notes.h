@@ -5,13 +5,13 @@
 
 #include <json.h>
 
-#include "plan.h"
+#include "settings.h"
 #include "system/process.h"
 
 /* Their share of --max-size. */
-uint64_t notes_room(const struct plan *plan);
+uint64_t notes_room(const struct settings *settings);
 
-void notes_begin(const struct plan *plan);
+void notes_begin(const struct settings *settings);
 /* Takes over value. */
 void notes_set(const char *key, struct json_object *value);
 /*

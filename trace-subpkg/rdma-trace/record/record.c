@@ -2,52 +2,53 @@
 /* rdma-trace record. front.h says how its parts fit. */
 #include "collector.h"
 #include "command.h"
-#include "folder.h"
+#include "ctf/write/folder.h"
 #include "front.h"
 #include "job.h"
 #include "message.h"
 #include "summary.h"
 #include "system/preload.h"
 
-static bool claim_folder(struct plan *plan, struct fault *fault)
+static bool claim_folder(struct settings *settings, struct fault *fault)
 {
-	if (!plan->job_folder)
-		return folder_claim(plan->folder, fault);
-	plan->folder =
-		folder_claim_next(plan->job_folder, plan->placement.rank, &plan->earlier, fault);
-	if (plan->folder && plan->earlier)
-		complain("%s is in use, so this trace goes to %s", plan->job_folder, plan->folder);
-	return plan->folder;
+	if (!settings->job_folder)
+		return folder_claim(settings->folder, fault);
+	settings->folder = folder_claim_next(settings->job_folder, settings->placement.rank,
+					     &settings->earlier, fault);
+	if (settings->folder && settings->earlier)
+		complain("%s is in use, so this trace goes to %s", settings->job_folder,
+			 settings->folder);
+	return settings->folder;
 }
 
-static bool prepare(struct plan *plan, struct fault *fault)
+static bool prepare(struct settings *settings, struct fault *fault)
 {
-	if (plan->folder && !claim_folder(plan, fault))
+	if (settings->folder && !claim_folder(settings, fault))
 		return false;
-	if (plan->collector->prepare(plan, fault))
+	if (settings->collector->prepare(settings, fault))
 		return true;
-	if (plan->folder)
-		folder_abandon(plan->folder);
+	if (settings->folder)
+		folder_abandon(settings->folder);
 	return false;
 }
 
 static int record(char **command)
 {
-	static struct plan plan;
+	static struct settings settings;
 	int status = STATUS_NONE, exit_status = 0;
 	g_auto(Fault) fault = {};
 	struct link link = {};
 
-	if (!plan_make(&plan, command))
+	if (!settings_read(&settings, command))
 		return EXIT_TROUBLE;
-	if (!prepare(&plan, &fault)) {
+	if (!prepare(&settings, &fault)) {
 		fault_print(&fault, "cannot record");
 		return EXIT_TROUBLE;
 	}
-	if (!link_open(&link, &plan))
+	if (!link_open(&link, &settings))
 		return EXIT_TROUBLE;
 
-	if (plan.preloads)
+	if (settings.preloads)
 		preload_for_children();
 	job_hold_signals();
 	if (command[0]) {
@@ -60,11 +61,11 @@ static int record(char **command)
 	job_release_signals();
 
 	if (status != STATUS_NOT_RUN)
-		summarize(&plan, link.notes);
+		summarize(&settings, link.notes);
 	json_object_put(link.notes);
 	return status < 0 ? exit_status : job_mimic(status);
 }
 
 COMMAND(record, .operands = "[--] COMMAND [ARGUMENT...]",
 	.summary = "record a command and its children, or a running process", .run = record,
-	.options = plan_options, .runs_program = true);
+	.options = settings_options, .runs_program = true);

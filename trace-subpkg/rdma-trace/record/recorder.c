@@ -6,7 +6,7 @@
 #include <glib-unix.h>
 
 #include "collector.h"
-#include "folder.h"
+#include "ctf/write/folder.h"
 #include "front.h"
 #include "helper.h"
 #include "message.h"
@@ -17,7 +17,7 @@
 /* For children that end just after the command, such as a server in the background. */
 #define STRAGGLER_MS 2000
 
-static const struct plan *plan;
+static const struct settings *settings;
 static int status = STATUS_NONE;
 static bool ending;
 
@@ -25,7 +25,7 @@ void recorder_flight_written(const char *cause)
 {
 	if (!ending)
 		complain("%s: the last moments are written to %s", cause,
-			 plan->folder ?: plan->relay);
+			 settings->folder ?: settings->relay);
 }
 
 static gboolean on_front(int fd, GIOCondition condition, void *unused)
@@ -53,18 +53,18 @@ static gboolean on_sigterm(void *unused)
 
 static gboolean check_members(void *unused)
 {
-	if (!members_check() && !plan->command[0])
+	if (!members_check() && !settings->command[0])
 		ending = true;
 	return G_SOURCE_CONTINUE;
 }
 
 static bool start(pid_t front, struct fault *fault)
 {
-	if (!plan->collector->open(plan, fault))
+	if (!settings->collector->open(settings, fault))
 		return false;
-	notes_begin(plan);
-	if (!members_listen(plan->name, front, &plan->collector->members, fault) ||
-	    !plan->collector->start(front, fault))
+	notes_begin(settings);
+	if (!members_listen(settings->name, front, &settings->collector->members, fault) ||
+	    !settings->collector->start(front, fault))
 		return false;
 	notes_save();
 	return true;
@@ -90,8 +90,9 @@ void recorder_serve_while(bool (*goes_on)(void), int ms)
 static char *cause_of_ending(void)
 {
 	if (status == STATUS_NONE)
-		return g_strdup(plan->command[0] || members_check() ? "an interruption" :
-								      "the end of its processes");
+		return g_strdup(settings->command[0] || members_check() ?
+					"an interruption" :
+					"the end of its processes");
 	if (WIFSIGNALED(status))
 		return g_strdup_printf("the command's death by signal %d", WTERMSIG(status));
 	if (WEXITSTATUS(status))
@@ -113,22 +114,22 @@ static void record(void)
 	if (status == STATUS_NOT_RUN)
 		return;
 
-	if (!plan->targets->len)
-		recorder_serve_while(plan->collector->has_writers, STRAGGLER_MS);
-	if (plan->flight)
+	if (!settings->targets->len)
+		recorder_serve_while(settings->collector->has_writers, STRAGGLER_MS);
+	if (settings->flight)
 		flight_cause = cause_of_ending();
-	plan->collector->finish(status, flight_cause);
+	settings->collector->finish(status, flight_cause);
 	fprintf(stderr, MARK_NOTES "%s\n", notes_on_one_line());
 }
 
-void recorder_run(const struct plan *chosen)
+void recorder_run(const struct settings *chosen)
 {
 	g_auto(Fault) fault = {};
 	pid_t front = getppid();
 	bool started;
 	sigset_t all;
 
-	plan = chosen;
+	settings = chosen;
 	setsid();
 	/* Before there are threads, so that none of them takes the daemon's signals. */
 	sigfillset(&all);
@@ -141,7 +142,7 @@ void recorder_run(const struct plan *chosen)
 	else
 		fault_print(&fault, "cannot record");
 
-	plan->collector->close();
-	if (plan->folder && (!started || status == STATUS_NOT_RUN))
-		folder_abandon(plan->folder);
+	settings->collector->close();
+	if (settings->folder && (!started || status == STATUS_NOT_RUN))
+		folder_abandon(settings->folder);
 }

@@ -3,9 +3,9 @@
 #ifndef RDMA_TRACE_RECORDER_H
 #define RDMA_TRACE_RECORDER_H
 
-#include "plan.h"
+#include "settings.h"
 
-void recorder_run(const struct plan *plan);
+void recorder_run(const struct settings *settings);
 
 /* For the collectors. Runs the main loop for at most ms. */
 void recorder_serve_while(bool (*goes_on)(void), int ms);

@@ -7,7 +7,7 @@
 
 #include "command.h"
 #include "message.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 #include "system/fault.h"
 #include "text.h"
 

@@ -5,7 +5,7 @@
 
 #include "collector.h"
 #include "message.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 #include "summary.h"
 #include "system/devices.h"
 #include "system/links.h"
@@ -49,9 +49,9 @@ static void print_caveats(struct json_object *notes)
 }
 
 /* Finds the first broken link between the command and the trace library. */
-static bool check_command(const struct plan *plan, struct fault *fault)
+static bool check_command(const struct settings *settings, struct fault *fault)
 {
-	const char *command = plan->command[0];
+	const char *command = settings->command[0];
 	g_autofree char *program = g_find_program_in_path(command) ?: g_strdup(command);
 	g_autofree char *used =
 		library_of(program, "libibverbs.so.1") ?: library_of(program, "libibumad.so.3");
@@ -63,7 +63,7 @@ static bool check_command(const struct plan *plan, struct fault *fault)
 		return false;
 	/* A script or a launcher is likely to run a program that uses the usual one. */
 	whole = check_base_library(used ?: "libibverbs.so.1", &base, fault);
-	if (whole && !base.upstream && !plan->preloads)
+	if (whole && !base.upstream && !settings->preloads)
 		whole = fault_set(fault, "Leave out --no-preload.",
 				  "%s %s %s, which has no tracing shim", command,
 				  used ? "uses" : "would use", base.path);
@@ -73,17 +73,18 @@ static bool check_command(const struct plan *plan, struct fault *fault)
 	return whole;
 }
 
-static void find_why_empty(const struct plan *plan, struct json_object *notes, struct fault *fault)
+static void find_why_empty(const struct settings *settings, struct json_object *notes,
+			   struct fault *fault)
 {
-	bool chosen =
-		plan->level < RDMA_LEVEL_INFO || strcmp(plan->events->pdata[0], "rdma_core_*") != 0;
+	bool chosen = settings->level < RDMA_LEVEL_INFO ||
+		      strcmp(settings->events->pdata[0], "rdma_core_*") != 0;
 
 	if (!notes || count_of(notes, "problems") || count_of(notes, "untraced"))
 		fault_set(fault, "Run `rdma-trace doctor`.", "see above");
 	else if (count_of(notes, "processes") && chosen)
 		fault_set(fault, "Record more with --events and --level, or leave both out.",
 			  "none of the chosen events happened");
-	else if (count_of(notes, "processes") && plan->collector == &ring_collector)
+	else if (count_of(notes, "processes") && settings->collector == &ring_collector)
 		fault_set(fault, "Run `rdma-trace doctor`.",
 			  "process %" PRIu64 " joined the recording, but wrote nothing",
 			  notes_count(notes_entry(notes, "processes", 0), "pid"));
@@ -93,20 +94,20 @@ static void find_why_empty(const struct plan *plan, struct json_object *notes, s
 			  "and run `rdma-trace doctor`.",
 			  "process %" PRIu64 " loaded LTTng, but the daemon got nothing from it",
 			  notes_count(notes_entry(notes, "processes", 0), "pid"));
-	else if (check_command(plan, fault))
+	else if (check_command(settings, fault))
 		fault_set(
 			fault,
 			"If it did, it is linked statically, or it ran in a container, on another "
 			"host, or with a cleared environment or LD_PRELOAD: put `rdma-trace record` right before "
 			"the program.",
-			"neither %s nor a child of it opened an RDMA device", plan->command[0]);
+			"neither %s nor a child of it opened an RDMA device", settings->command[0]);
 }
 
-static void say_why_empty(const struct plan *plan, struct json_object *notes)
+static void say_why_empty(const struct settings *settings, struct json_object *notes)
 {
 	g_auto(Fault) fault = {};
 
-	find_why_empty(plan, notes, &fault);
+	find_why_empty(settings, notes, &fault);
 	fault_print(&fault, "no events recorded");
 }
 
@@ -119,28 +120,28 @@ static const char *next_step(struct json_object *notes, bool failures)
 }
 
 /* Only the relay has the events to count. */
-static void summarize_relay(const struct plan *plan, struct json_object *notes)
+static void summarize_relay(const struct settings *settings, struct json_object *notes)
 {
 	struct json_object *lost = json_object_object_get(notes, "events_lost");
 	size_t processes = count_of(notes, "processes");
 
 	if (!processes)
-		say_why_empty(plan, notes);
+		say_why_empty(settings, notes);
 	else
 		complain(
 			"sent the events of %zu process%s to %s, %s lost. Next, there: rdma-trace %s "
 			"RELAY_FOLDER",
-			processes, plural(processes, "es"), plan->relay,
+			processes, plural(processes, "es"), settings->relay,
 			count_of(notes, "problems") || !lost ? "an unknown number" :
 							       json_object_get_string(lost),
 			next_step(notes, false));
 }
 
 /* What the trace lacks by design, and what set a flight recording off. */
-static char *remark(const struct plan *plan, struct json_object *notes)
+static char *remark(const struct settings *settings, struct json_object *notes)
 {
 	const char *event = notes_text(notes, "flight_event");
-	g_autofree char *size = size_in_words(plan->max_size);
+	g_autofree char *size = size_in_words(settings->max_size);
 
 	if (*notes_text(notes, "flight_cause"))
 		return g_strconcat(", up to ", *event ? event : notes_text(notes, "flight_cause"),
@@ -152,11 +153,11 @@ static char *remark(const struct plan *plan, struct json_object *notes)
 			       count_of(notes, "problems") ? "the disk or " : "", size);
 }
 
-static void print_last_line(const struct plan *plan, struct json_object *notes, const char *amount,
-			    uint64_t lost, bool failures)
+static void print_last_line(const struct settings *settings, struct json_object *notes,
+			    const char *amount, uint64_t lost, bool failures)
 {
-	g_autofree char *folder = text_for_operand(plan->job_folder ?: plan->folder);
-	g_autofree char *more = remark(plan, notes);
+	g_autofree char *folder = text_for_operand(settings->job_folder ?: settings->folder);
+	g_autofree char *more = remark(settings, notes);
 
 	complain("recorded %s, %" PRIu64 " lost%s%s. Next: rdma-trace %s %s", amount, lost,
 		 lost && !count_of(notes, "problems") ?
@@ -165,8 +166,8 @@ static void print_last_line(const struct plan *plan, struct json_object *notes, 
 		 more, next_step(notes, failures), folder);
 }
 
-static void print_totals(const struct plan *plan, struct json_object *notes, uint64_t events,
-			 uint64_t lost, bool failures)
+static void print_totals(const struct settings *settings, struct json_object *notes,
+			 uint64_t events, uint64_t lost, bool failures)
 {
 	g_autofree char *amount =
 		g_strdup_printf("%" PRIu64 " event%s", events, plural(events, "s"));
@@ -174,54 +175,55 @@ static void print_totals(const struct plan *plan, struct json_object *notes, uin
 	if (!events && lost && count_of(notes, "problems"))
 		complain("all %" PRIu64 " events were lost, so there is no trace to read", lost);
 	else if (events || lost)
-		print_last_line(plan, notes, amount, lost, failures);
+		print_last_line(settings, notes, amount, lost, failures);
 	else
-		say_why_empty(plan, notes);
+		say_why_empty(settings, notes);
 }
 
 /* Unless print_caveats() has said that it is not whole. A flight recording never is. */
-static void print_flaws(const struct plan *plan, struct json_object *notes,
+static void print_flaws(const struct settings *settings, struct json_object *notes,
 			const struct trace_totals *totals)
 {
-	if (!notes || count_of(notes, "problems") || count_of(notes, "untraced") || plan->flight)
+	if (!notes || count_of(notes, "problems") || count_of(notes, "untraced") ||
+	    settings->flight)
 		return;
 	for (guint i = 0; i < MIN(totals->warnings->len, UNTRACED_SHOWN); i++)
 		complain("%s", (char *)totals->warnings->pdata[i]);
 }
 
 /* For a trace whose recorder did not count the events. */
-static void summarize_by_reading(const struct plan *plan, struct json_object *notes)
+static void summarize_by_reading(const struct settings *settings, struct json_object *notes)
 {
 	g_autofree char *size = NULL, *amount = NULL;
 	struct trace_totals totals = {};
 	g_autoptr(GError) error = NULL;
-	bool read = skim_traces((char *[]){ plan->folder, NULL }, &totals, &error);
+	bool read = skim_traces((char *[]){ settings->folder, NULL }, &totals, &error);
 	uint64_t lost = MAX(totals.lost_events, notes_count(notes, "events_lost"));
 
 	if (totals.events || totals.skimmed)
-		print_flaws(plan, notes, &totals);
+		print_flaws(settings, notes, &totals);
 	if (!read && error->code != READ_ERROR_EMPTY) {
 		complain("the trace cannot be read: %s", error->message);
 	} else if (totals.skimmed) {
 		size = size_in_words(totals.bytes);
 		amount = g_strconcat(size, " of events", NULL);
-		print_last_line(plan, notes, amount, lost, totals.failures);
+		print_last_line(settings, notes, amount, lost, totals.failures);
 	} else {
-		print_totals(plan, notes, totals.events, lost, totals.failures);
+		print_totals(settings, notes, totals.events, lost, totals.failures);
 	}
 	trace_totals_clear(&totals);
 }
 
-void summarize(const struct plan *plan, struct json_object *notes)
+void summarize(const struct settings *settings, struct json_object *notes)
 {
 	print_caveats(notes);
-	if (plan->flight && count_of(notes, "processes") && !*notes_text(notes, "flight_cause"))
+	if (settings->flight && count_of(notes, "processes") && !*notes_text(notes, "flight_cause"))
 		complain("no events written: nothing failed during the flight recording");
-	else if (plan->relay)
-		summarize_relay(plan, notes);
+	else if (settings->relay)
+		summarize_relay(settings, notes);
 	else if (json_object_object_get(notes, "counts"))
-		print_totals(plan, notes, notes_count(notes, "events_recorded"),
+		print_totals(settings, notes, notes_count(notes, "events_recorded"),
 			     notes_count(notes, "events_lost"), notes_count(notes, "failures"));
 	else
-		summarize_by_reading(plan, notes);
+		summarize_by_reading(settings, notes);
 }

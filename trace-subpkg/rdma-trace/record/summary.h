@@ -5,9 +5,9 @@
 
 #include <json.h>
 
-#include "plan.h"
+#include "settings.h"
 
 /* notes is NULL if the recorder did not get to the end. */
-void summarize(const struct plan *plan, struct json_object *notes);
+void summarize(const struct settings *settings, struct json_object *notes);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <json.h>
 
-#include "read/catalogue.h"
+#include "catalogue/catalogue.h"
 
 /* Such as "host-2". It lasts as long as the program, as does the next one's. */
 const char *alias_of(const char *kind, const char *text);

@@ -4,10 +4,10 @@
 
 #include "aliases.h"
 #include "copy.h"
-#include "read/notes.h"
-#include "ring/metadata.h"
-#include "ring/store.h"
-#include "ring/stream.h"
+#include "ctf/read/notes.h"
+#include "ctf/write/metadata.h"
+#include "ctf/write/store.h"
+#include "ctf/write/stream.h"
 #include "text.h"
 
 /* Small, since a job has thousands of streams. */

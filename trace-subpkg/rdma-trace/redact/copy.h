@@ -3,7 +3,7 @@
 #ifndef RDMA_TRACE_REDACT_COPY_H
 #define RDMA_TRACE_REDACT_COPY_H
 
-#include "read/read.h"
+#include "ctf/read/read.h"
 
 struct copy;
 

@@ -5,8 +5,8 @@
 #include "command.h"
 #include "copy.h"
 #include "message.h"
-#include "read/read.h"
-#include "record/folder.h"
+#include "ctf/read/read.h"
+#include "ctf/write/folder.h"
 #include "text.h"
 #include "worker.h"
 

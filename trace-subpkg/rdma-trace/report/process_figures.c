@@ -2,7 +2,7 @@
 /* The entries of processes, ports and clocks. */
 #include "figures.h"
 #include "model/offsets.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 
 #define EXAMPLES 10
 

@@ -2,7 +2,7 @@
 /* The entries of QPs and shared queues. A figure whose events were not recorded is null. */
 #include <inttypes.h>
 
-#include <trace-subpkg/lid.h>
+#include <trace-subpkg/abi/lid.h>
 
 #include "figures.h"
 #include "model/join.h"

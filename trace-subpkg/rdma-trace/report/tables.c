@@ -5,7 +5,7 @@
 
 #include "figures.h"
 #include "model/processes.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 
 #define SLOWEST_SHOWN 5
 #define BAR "##############################"

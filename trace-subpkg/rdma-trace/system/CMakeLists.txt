@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-rdma_trace_add(address_space.c buffers.c devices.c environment.c errand.c fault.c identity.c
-  launcher.c links.c missing_link.c namespaces.c preload.c process.c selection.c ../../note.c)
+rdma_trace_add(address_space.c buffers.c devices.c environment.c fault.c identity.c
+  launcher.c links.c missing_link.c namespaces.c preload.c process.c selection.c subprocess.c
+  ../../abi/note.c)
 file(RELATIVE_PATH to_libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 target_compile_definitions(rdma-trace-core PRIVATE TO_LIBRARIES="${to_libraries}")
 if (NOT TRACE_HAS_LTTNG)

@@ -8,7 +8,7 @@
 
 #include <trace_config.h>
 
-#include <trace-subpkg/note.h>
+#include <trace-subpkg/abi/note.h>
 
 #include "links.h"
 #include "preload.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "attached.h"
 
-#include "live/census.h"
-#include "live/lease.h"
+#include "target/process_list.h"
+#include "target/lease.h"
 #include "message.h"
 #include "segments.h"
 #include "snapshot.h"
@@ -15,7 +15,7 @@
 struct watched_process {
 	struct holder holder;
 	/* False for a process that cannot be read, which is not tried again. */
-	bool has_errand;
+	bool has_subprocess;
 	/* It was asked for this sample; the user was told that it did not answer in time. */
 	bool is_asked, is_late;
 	/* The user was told why it has no counters. */
@@ -31,7 +31,7 @@ static void let_go(void *data)
 {
 	struct watched_process *process = data;
 
-	if (process->has_errand)
+	if (process->has_subprocess)
 		lease_end(&process->holder);
 	g_free(process);
 }
@@ -68,9 +68,9 @@ static void attach(struct attached *attached, pid_t pid, struct news *news)
 	g_auto(Fault) fault = {};
 
 	process->holder = (struct holder){ .kind = LEASE_COUNTERS, .answer = snapshot_write };
-	process->has_errand = lease_begin(&process->holder, pid, &fault);
-	/* Only the errand keeps the process open, so no limit on descriptors bounds top. */
-	if (process->has_errand)
+	process->has_subprocess = lease_begin(&process->holder, pid, &fault);
+	/* Only the subprocess keeps the process open, so no limit on descriptors bounds top. */
+	if (process->has_subprocess)
 		target_close(&process->holder.target);
 	else
 		keep_first(&news->left_out, &fault);
@@ -83,7 +83,7 @@ static gboolean has_ended(void *pid, void *data, void *unused)
 	const struct watched_process *process = data;
 	struct process_status status;
 
-	return !process->has_errand && !process_find(GPOINTER_TO_INT(pid), &status);
+	return !process->has_subprocess && !process_find(GPOINTER_TO_INT(pid), &status);
 }
 
 static void search(struct attached *attached, const GArray *segments, pid_t only,
@@ -97,7 +97,7 @@ static void search(struct attached *attached, const GArray *segments, pid_t only
 		g_array_append_val(pids, only);
 	} else if (attaching_is_allowed(&forbidden)) {
 		g_array_unref(pids);
-		pids = census_take(&hidden);
+		pids = process_list_find(&hidden);
 	}
 	g_hash_table_foreach_remove(attached->processes, has_ended, NULL);
 	for (guint i = 0; i < pids->len; i++) {
@@ -149,7 +149,7 @@ static void ask(void *pid, void *data, void *unused)
 {
 	struct watched_process *process = data;
 
-	process->is_asked = process->has_errand && errand_ask(&process->holder.errand);
+	process->is_asked = process->has_subprocess && subprocess_ask(&process->holder.subprocess);
 }
 
 static void collect(struct attached *attached, GHashTable *answers, struct news *news,
@@ -165,18 +165,18 @@ static void collect(struct attached *attached, GHashTable *answers, struct news 
 	deadline = g_get_monotonic_time() + ANSWER_US;
 	for (g_hash_table_iter_init(&all, attached->processes);
 	     g_hash_table_iter_next(&all, &pid, (void **)&process);) {
-		struct errand *errand = &process->holder.errand;
+		struct subprocess *subprocess = &process->holder.subprocess;
 		g_autoptr(GBytes) answer = NULL;
 
-		if (!process->has_errand)
+		if (!process->has_subprocess)
 			continue;
 		/* A process that is stuck delays one sample and no more. */
-		answer = process->is_asked ? errand_await(errand, deadline) : NULL;
+		answer = process->is_asked ? subprocess_await(subprocess, deadline) : NULL;
 		if (answer && g_get_monotonic_time() < deadline)
 			deadline = g_get_monotonic_time() + ANSWER_US;
 		/* The next search tries again: it may yet open a device. */
 		if (!process_still_runs(&process->holder.target.status) ||
-		    errand_has_ended(errand) ||
+		    subprocess_has_ended(subprocess) ||
 		    (answer && !note_lease(attached, process, news, unfit)))
 			g_hash_table_iter_remove(&all);
 		else if (answer)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
 
-#include <trace-subpkg/lid.h>
+#include <trace-subpkg/abi/lid.h>
 
 #include "queue.h"
-#include "read/catalogue.h"
+#include "catalogue/catalogue.h"
 
 #define BOTH(lanes, member) ((lanes)[LANE_OWNED].member + (lanes)[LANE_SHARED].member)
 

@@ -29,7 +29,7 @@ size_t slots_in_use(const void *memory, size_t size);
 /* Adds the queues of a segment that is mapped at memory, if it holds counters. */
 void sample_add_segment(struct sample *sample, const void *memory, size_t size,
 			const struct process *process);
-/* Adds the queues of an errand's answer (snapshot.h). */
+/* Adds the queues of a subprocess's answer (snapshot.h). */
 void sample_add_answer(struct sample *sample, GBytes *answer, const struct process *process);
 /* Gives the queues their rates and stalls. */
 void sample_compare(struct sample *sample, const struct sample *before);

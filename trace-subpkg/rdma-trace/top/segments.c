@@ -27,7 +27,7 @@ static void add_segment(GArray *segments, int index, pid_t only)
 	segment = (struct segment){ about.shm_cpid, shmat(id, NULL, SHM_RDONLY), about.shm_segsz };
 	if ((intptr_t)segment.memory == -1)
 		return;
-	/* An errand that inherited it would keep it after its process has ended. */
+	/* A subprocess that inherited it would keep it after its process has ended. */
 	madvise((void *)segment.memory, segment.size, MADV_DONTFORK);
 	if (slots_in_use(segment.memory, segment.size))
 		g_array_append_val(segments, segment);

@@ -3,9 +3,9 @@
 
 #include <infiniband/verbs.h>
 
-#include "live/slots.h"
+#include "target/slots.h"
 
-/* An errand serves one process, whose objects seldom change between two samples. */
+/* A subprocess serves one process, whose objects seldom change between two samples. */
 static const struct live_objects *objects_of(const struct target *target)
 {
 	static struct live_objects objects;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* A process's queues and counters at one moment, on their way from its errand to top. */
+/* A process's queues and counters at one moment, on their way from its subprocess to top. */
 #ifndef RDMA_TRACE_TOP_SNAPSHOT_H
 #define RDMA_TRACE_TOP_SNAPSHOT_H
 
-#include <trace-subpkg/lib/counters/layout.h>
+#include <trace-subpkg/abi/counters.h>
 
-#include "live/queues.h"
+#include "target/queues.h"
 
 /* A QP or CQ, read with no help from its process. */
 struct seen_queue {
@@ -30,7 +30,7 @@ struct snapshot {
 	struct seen_queue queues[];
 };
 
-/* In the errand. */
+/* In the subprocess. */
 void snapshot_write(const struct target *target, FILE *to);
 /* NULL if the answer holds none. It points into the answer, as do the counters. */
 const struct snapshot *snapshot_from(GBytes *answer, const char **counters, size_t *size);

@@ -2,7 +2,7 @@
 /* Time that is lost with no error: registration-churn, retries. */
 #include "explain/checks.h"
 #include "explain/counters.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 
 /* A program that fills a cache or a pool as it starts registers a few, and keeps them. */
 #define LEAST_CHURN 100

@@ -4,7 +4,7 @@
  * `rdma-trace record` notes what is missing.
  */
 #include "explain/checks.h"
-#include "read/notes.h"
+#include "ctf/read/notes.h"
 
 /* By the words of system/missing_link.h. {0} is what lacks the link. */
 static const struct link {

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+#include <string.h>
+
+#include <trace-subpkg/abi/ring.h>
+
+#include "metadata.h"
+#include "ctf/read/ring_layout.h"
+
+#define BOOT_ID "/proc/sys/kernel/random/boot_id"
+
+/* u8 to u64 and s8 to s64, and the same with an x for hexadecimal. */
+static void describe_integers(GString *out)
+{
+	for (int bits = 8; bits <= 64; bits *= 2)
+		for (int kind = 0; kind < 4; kind++)
+			g_string_append_printf(out,
+					       "typealias integer { size = %d; align = 8; "
+					       "signed = %d; base = %d; } := %c%d%s;\n",
+					       bits, kind & 1, kind & 2 ? 16 : 10,
+					       kind & 1 ? 's' : 'u', bits, kind & 2 ? "x" : "");
+}
+
+static void describe_trace(GString *out, const char *host_name, const uint8_t *uuid)
+{
+	g_autofree char *host = g_strdup(host_name);
+
+	g_string_append(out, "\ntrace {\n\tmajor = 1;\n\tminor = 8;\n\tuuid = \"");
+	for (int i = 0; i < UUID_SIZE; i++)
+		g_string_append_printf(out, "%s%02x", i >= 4 && i <= 10 && !(i % 2) ? "-" : "",
+				       uuid[i]);
+	g_string_append_printf(out,
+			       "\";\n\tbyte_order = %s;\n"
+			       "\tpacket.header := struct {\n"
+			       "\t\tu32 magic;\n\t\tu8 uuid[16];\n"
+			       "\t\tu32 stream_id;\n\t\tu64 stream_instance_id;\n\t};\n};\n\n"
+			       "env {\n\ttracer_name = \"rdma-trace\";\n\thostname = \"%s\";\n};\n",
+			       G_BYTE_ORDER == G_LITTLE_ENDIAN ? "le" : "be",
+			       g_strdelimit(host, "\"\\\n", '_'));
+}
+
+/* Of a few tries, the one that was interrupted least. */
+static int64_t epoch_offset(void)
+{
+	uint64_t narrowest = UINT64_MAX;
+	int64_t offset = 0;
+
+	for (int i = 0; i < 16; i++) {
+		uint64_t before = ring_clock(false), width;
+		struct timespec real;
+
+		clock_gettime(CLOCK_REALTIME, &real);
+		width = ring_clock(false) - before;
+		if (width < narrowest) {
+			narrowest = width;
+			offset = real.tv_sec * INT64_C(1000000000) + real.tv_nsec - before -
+				 width / 2;
+		}
+	}
+	return MAX(offset, 0);
+}
+
+/* As LTTng's, so that the traces of one boot compare. */
+static void describe_clock(GString *out, const struct trace_origin *origin)
+{
+	g_string_append(out, "\nclock {\n\tname = \"monotonic\";\n");
+	if (origin->boot)
+		g_string_append_printf(out, "\tuuid = \"%s\";\n", origin->boot);
+	g_string_append_printf(
+		out, "\tfreq = 1000000000;\n\toffset = %" PRId64 ";\n\tabsolute = true;\n};\n\n",
+		origin->epoch_offset);
+}
+
+static char *type_name(const struct event_type *type, const struct field *field)
+{
+	bool hex = field->kind == FIELD_HEX || field->kind == FIELD_OPT_HEX ||
+		   field->kind == FIELD_ID || field->kind == FIELD_SEQ_HEX;
+
+	if (field->kind == FIELD_STR)
+		return g_strdup("string");
+	if (field->labels)
+		return g_strjoin("_", type->provider, field->enumeration, NULL);
+	return g_strdup_printf("%c%d%s", field->is_signed ? 's' : 'u', field->size * 8,
+			       hex ? "x" : "");
+}
+
+static void describe_enumerations(GString *out, const struct event_type *type, GHashTable *known)
+{
+	for (const struct field *field = type->fields; field->name; field++) {
+		char *name = field->labels ? type_name(type, field) : NULL;
+
+		if (!name || !g_hash_table_add(known, name))
+			continue;
+		g_string_append_printf(out, "\ntypealias enum : s%d {\n", field->size * 8);
+		for (const struct label *label = field->labels; label->text; label++)
+			g_string_append_printf(out, "\t\"%s\" = %" PRId64 ",\n", label->text,
+					       label->value);
+		g_string_append_printf(out, "} := %s;\n", name);
+	}
+}
+
+/* A reader takes one underscore off each name, which lets a field be named as a keyword. */
+static void describe_event(GString *out, const struct event_type *type)
+{
+	g_string_append_printf(out,
+			       "\nevent {\n\tname = \"%s\";\n\tid = %d;\n\tstream_id = 0;\n"
+			       "\tloglevel = %d;\n\tfields := struct {\n",
+			       type->full_name, type->id, type->level);
+	for (const struct field *field = type->fields; field->name; field++) {
+		g_autofree char *name = type_name(type, field);
+
+		if (field_is_list(field))
+			g_string_append_printf(out,
+					       "\t\tu16 __%s_length;\n\t\t%s _%s[ __%s_length ];\n",
+					       field->name, name, field->name, field->name);
+		else
+			g_string_append_printf(out, "\t\t%s _%s;\n", name, field->name);
+	}
+	g_string_append(out, "\t};\n};\n");
+}
+
+char *metadata_describe_from(const struct trace_origin *origin, const uint8_t *uuid,
+			     const bool *declared)
+{
+	g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	GString *out = g_string_new("/* CTF 1.8 */\n\n");
+
+	describe_integers(out);
+	describe_trace(out, origin->host, uuid);
+	describe_clock(out, origin);
+	g_string_append(out, ring_stream_class);
+	for (enum event_id id = 0; id < EVENT_COUNT; id++) {
+		if (!declared[id])
+			continue;
+		describe_enumerations(out, event_type(id), known);
+		describe_event(out, event_type(id));
+	}
+	return g_string_free(out, FALSE);
+}
+
+char *metadata_describe(const uint8_t *uuid, const bool *declared)
+{
+	struct trace_origin here = { g_get_host_name(), NULL, epoch_offset() };
+	g_autofree char *boot = NULL;
+
+	if (g_file_get_contents(BOOT_ID, &boot, NULL, NULL) &&
+	    g_uuid_string_is_valid(g_strchomp(boot)))
+		here.boot = boot;
+	return metadata_describe_from(&here, uuid, declared);
+}

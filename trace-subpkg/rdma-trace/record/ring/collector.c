@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Records through the ring: a timer drains it, in the recorder's main loop. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <gio/gunixfdmessage.h>
+
+#include <trace-subpkg/abi/attachment.h>
+
+#include "record/collector.h"
+#include "record/flight_writes.h"
+#include "ctf/write/folder.h"
+#include "record/notes.h"
+#include "catalogue/event.h"
+#include "drain.h"
+#include "idle.h"
+#include "trigger.h"
+#include "writers.h"
+#include "attach.h"
+#include "flight.h"
+#include "text.h"
+
+/*
+ * For all CPUs together. It bridges half a second of a stalled disk at five million events a
+ * second, and is touched only then. A flight recording keeps its own filled, so that is smaller.
+ */
+#define DEFAULT_REQUESTS (256 * MIB)
+#define MOST_DEFAULT_FLIGHT_REQUESTS (64 * MIB)
+#define OTHER_POOLS ((uint64_t)RING_MAX_CHUNKS * RING_MIN_CHUNK)
+#define METADATA_SIZE (128 * KIB)
+#define SMALLEST_STORE (512 * KIB)
+
+/* A ring that was empty does not fill between two rounds at this many bytes a millisecond. */
+#define FASTEST_WRITING 1600000
+#define BUSY_MS 2
+#define IDLE_MS 20
+/* With IDLE_MS, this bounds what a kill of every process costs. */
+#define FLUSH_TIME (20 * MILLISECOND)
+#define WRITERS_TIME (100 * MILLISECOND)
+/* Hundreds of threads that spin must not starve the one that drains them. */
+#define NICENESS (-10)
+
+static const struct settings *settings;
+static struct ring_memory memory;
+static struct drain drain;
+static struct state *state;
+static struct store *store;
+static struct ring_tally tally;
+/* By enum event_id: what the trace gets, and what a flight recording looks at. */
+static bool stored[EVENT_COUNT], watched[EVENT_COUNT];
+
+static uint64_t cpu_count(void)
+{
+	return sysconf(_SC_NPROCESSORS_CONF);
+}
+
+static bool choose_sizes(struct settings *chosen, struct fault *fault)
+{
+	uint64_t size = chosen->flight ? BUFFER_DEFAULT_FLIGHT : DEFAULT_REQUESTS;
+
+	while (size > BUFFER_MIN &&
+	       size * cpu_count() >
+		       (chosen->flight ? MOST_DEFAULT_FLIGHT_REQUESTS : DEFAULT_REQUESTS))
+		size /= 2;
+	chosen->buffers.requests = chosen->buffer_size ?: size;
+	return true;
+}
+
+static bool prepare(const struct settings *chosen, struct fault *fault)
+{
+	members_set_variables(chosen->name, true);
+	return true;
+}
+
+static void on_record(const struct drained *record)
+{
+	if (record->pool == RING_STATE) {
+		state_add(state, record);
+		return;
+	}
+	if (watched[record->id])
+		ring_flight_see(record);
+	if (stored[record->id]) {
+		tally.counts[record->id]++;
+		tally.failures += record->pool == RING_FAILURES && !is_flush(record);
+		store_add(store, record);
+	}
+}
+
+static void on_loss(enum ring_pool pool, uint64_t count, uint64_t time)
+{
+	if (pool == RING_STATE) {
+		tally.changes_lost += count;
+		return;
+	}
+	store_lose(store, pool, count, time);
+	if (settings->flight)
+		ring_flight_lose(pool, time);
+}
+
+static void end_writer(uint32_t writer)
+{
+	state_end_writer(state, writer);
+	idle_end_writer(writer);
+}
+
+static uint64_t now(void)
+{
+	return drain.timeline.to.ns;
+}
+
+static uint64_t run_round(bool looks_for_dead)
+{
+	static uint64_t looked, flushed;
+	bool any_gone = false;
+	uint64_t bytes;
+
+	if (looks_for_dead || now() > looked + WRITERS_TIME) {
+		any_gone = writers_check();
+		looked = now();
+	}
+	bytes = drain_round(&drain, any_gone ? writer_is_gone : NULL);
+	tally.damaged = drain.damaged;
+	if (any_gone)
+		writers_forget_gone(end_writer);
+	if (now() >= flushed + FLUSH_TIME) {
+		store_flush(store);
+		flushed = now();
+	}
+	return bytes;
+}
+
+static gboolean on_timer(void *unused)
+{
+	uint64_t bytes = run_round(false), size = pool_size(&memory, RING_REQUESTS);
+	uint64_t ms = CLAMP(size / FASTEST_WRITING, 1, bytes ? BUSY_MS : IDLE_MS);
+
+	if (settings->flight)
+		ring_flight_check(now(), bytes);
+	g_timeout_add(bytes > size / 8 ? 0 : ms, on_timer, NULL);
+	return G_SOURCE_REMOVE;
+}
+
+static void choose_events(void)
+{
+	for (enum event_id id = 0; id < EVENT_COUNT; id++) {
+		const struct event_type *type = event_type(id);
+
+		stored[id] =
+			(type->is_live && settings->flight) || settings_records(settings, type);
+		watched[id] = settings->flight && ring_flight_watches(settings, id);
+		/* The live objects stand in for what is dropped, so with no limit they are not needed. */
+		memory.enabled[id] =
+			watched[id] ||
+			(stored[id] && (!type->is_live || settings->flight || settings->max_size));
+	}
+}
+
+static struct store_options choose_store(void)
+{
+	struct store_options options = { .state_size = settings->max_size / 8 ?: UINT64_MAX,
+					 .declared = stored,
+					 .state = state };
+	/* The requests that a full ring holds, and as much again for the rest. */
+	uint64_t flight_size = MAX(2 * pool_size(&memory, RING_REQUESTS), SMALLEST_STORE);
+
+	if (settings->max_size)
+		options.size = settings->max_size - options.state_size - notes_room(settings) -
+			       METADATA_SIZE;
+	if (!settings->flight)
+		return options;
+	options.size = MIN((options.size ?: UINT64_MAX) / FLIGHT_SLOTS, flight_size);
+	options.state_size /= FLIGHT_SLOTS;
+	options.attached = settings->targets->len ? now() : 0;
+	return options;
+}
+
+static bool open_ring(const struct settings *chosen, struct fault *fault)
+{
+	static const struct drain_hooks hooks = { on_record, on_loss };
+	g_autofree char *folder = g_build_filename(chosen->folder, STORE_FOLDER, NULL);
+	struct store_options options;
+
+	settings = chosen;
+	choose_events();
+	memory.counts_cycles = cycles_are_reliable();
+	memory.room = ring_room(settings);
+	if (!memory_create(&memory, settings->buffers.requests * cpu_count(), OTHER_POOLS, fault))
+		return false;
+	drain_begin(&drain, &memory, &hooks);
+	state = state_new();
+	options = choose_store();
+	options.folder = settings->flight ? NULL : folder;
+	store = store_new(&options);
+	if (!store)
+		return fault_set(fault, "Make room there, or name another folder with -o.",
+				 "cannot write to %s: %s", settings->folder, g_strerror(errno));
+	folder_reserve_room(settings->folder);
+	ring_flight_begin(settings, store, options.size, &tally);
+	return true;
+}
+
+/* Only root may. The recorder's own session gives others a fair share, on most kernels. */
+static void raise_priority(void)
+{
+	/* Where the kernel shares the processors out by session, only the session's niceness counts. */
+	int session = open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC);
+
+	setpriority(PRIO_PROCESS, 0, NICENESS);
+	if (session < 0)
+		return;
+	dprintf(session, "%d", NICENESS);
+	close(session);
+}
+
+/* They come before all that the process writes itself. */
+static void take_live_object(struct drained *event)
+{
+	static uint32_t writer;
+	struct drained marker;
+
+	event->time = now();
+	if (stored[event->id] && !settings->flight)
+		on_record(event);
+	event->pool = RING_STATE;
+	marker = *event;
+	marker.id = RING_OBJECT_CHANGED;
+	if (writer != event->writer)
+		state_add(state, &marker);
+	writer = event->writer;
+	if (stored[event->id])
+		state_add(state, event);
+}
+
+static void end_stand_in(pid_t pid)
+{
+	state_end_writer(state, stand_in_writer(pid));
+}
+
+static bool start(pid_t front, struct fault *fault)
+{
+	notes_set("recorder", text_for_json(settings->name));
+	raise_priority();
+	if (!ring_attach(settings, take_live_object, fault))
+		return false;
+	g_timeout_add(0, on_timer, NULL);
+	return true;
+}
+
+static void hand_out_ring(const struct request *request)
+{
+	g_autoptr(GSocketControlMessage) rights = g_unix_fd_message_new();
+	struct ring_grant grant = ring_grant_for(request->pid);
+	GOutputVector sent = { &grant, sizeof(grant) };
+	int fd = memory_share(&memory);
+
+	members_join_ring(request);
+	if (fd < 0)
+		return;
+	if (g_unix_fd_message_append_fd(G_UNIX_FD_MESSAGE(rights), fd, NULL))
+		g_socket_send_message(request->socket, NULL, &sent, 1, &rights, 1, 0, NULL, NULL);
+	close(fd);
+}
+
+static void add_writer(const struct request *request)
+{
+	g_auto(GStrv) words = g_strsplit(request->rest, " ", 3);
+
+	if (g_strv_length(words) < 2)
+		return;
+	writers_add(g_ascii_strtoull(words[0], NULL, 10), request->pid,
+		    g_ascii_strtoull(words[1], NULL, 10));
+	end_stand_in(request->pid);
+	members_add_writer(request, g_ascii_strtoull(words[0], NULL, 10), words[2] ?: "");
+}
+
+static void take_snapshot(const struct request *request)
+{
+	struct json_object *answer;
+	const char *text;
+
+	run_round(true);
+	answer = ring_flight_snapshot(now());
+	text = json_object_to_json_string(answer);
+	g_socket_send(request->socket, text, strlen(text), NULL, NULL);
+	json_object_put(answer);
+}
+
+static void hear(const struct request *request)
+{
+	if (!strcmp(request->word, "ring"))
+		hand_out_ring(request);
+	else if (!strcmp(request->word, "writer"))
+		add_writer(request);
+	else if (!strcmp(request->word, "snapshot") && settings->flight)
+		take_snapshot(request);
+}
+
+static bool has_writers(void)
+{
+	return memory_is_shared(&memory);
+}
+
+static void finish(int status, const char *cause)
+{
+	struct store_totals totals;
+
+	members_catch_up();
+	ring_detach();
+	memory_disable(&memory);
+	run_round(true);
+	members_check();
+	if (settings->flight) {
+		ring_flight_end(now(), cause);
+		folder_release_room();
+	} else {
+		/* On a full disk, the room that was kept goes to the count of what is lost. */
+		store_flush(store);
+		folder_release_room();
+		store_finish(store, now(), &totals);
+		ring_notes_set(settings, settings->folder, &totals, &tally);
+	}
+	notes_end(status);
+	notes_save();
+}
+
+const struct collector ring_collector = {
+	.name = "ring",
+	.choose_sizes = choose_sizes,
+	.prepare = prepare,
+	.open = open_ring,
+	.start = start,
+	.members = { hear, .release = end_stand_in },
+	.has_writers = has_writers,
+	.finish = finish,
+	.close = folder_release_room,
+};

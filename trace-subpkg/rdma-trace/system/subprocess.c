@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "subprocess.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A child that dies wakes nobody, so the tool looks this often. */
+#define CHECK_US (20 * G_TIME_SPAN_MILLISECOND)
+
+enum reply {
+	REPLY_NONE,
+	REPLY_ANSWERED,
+	REPLY_FINISHED
+};
+
+/* The start of the shared memory. Each side waits on the futex that the other writes. */
+struct subprocess_mailbox {
+	/* An enum subprocess_call, and an enum reply. */
+	int call, reply;
+	pid_t tool;
+	/* Of the results, which follow. */
+	size_t size;
+};
+
+/* In the child. */
+static struct subprocess_mailbox *own_mailbox;
+
+static void post(int *word, int value)
+{
+	g_atomic_int_set(word, value);
+	syscall(SYS_futex, word, FUTEX_WAKE, 1, NULL);
+}
+
+static void wait_while(int *word, int value, int64_t us)
+{
+	/* The system call's own, which has no 64-bit time_t on a 32-bit machine. */
+	const long timeout[] = { us / G_USEC_PER_SEC, us % G_USEC_PER_SEC * 1000 };
+
+	syscall(SYS_futex, word, FUTEX_WAIT, value, timeout);
+}
+
+/* Also the standard ones: whoever reads the tool's output must not wait for the child. */
+static void close_all_but(const int *kept, size_t count)
+{
+	g_autoptr(GDir) dir = g_dir_open("/proc/self/fd", 0, NULL);
+	g_autoptr(GArray) others = g_array_new(false, false, sizeof(int));
+	int nowhere = open("/dev/null", O_RDWR);
+
+	for (const char *name; dir && (name = g_dir_read_name(dir));) {
+		int fd = (int)strtol(name, NULL, 10);
+		bool keep = fd <= STDERR_FILENO;
+
+		for (size_t i = 0; i < count; i++)
+			keep |= kept[i] == fd;
+		if (!keep)
+			g_array_append_val(others, fd);
+	}
+	g_clear_pointer(&dir, g_dir_close);
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		dup2(nowhere, fd);
+	for (guint i = 0; i < others->len; i++)
+		close(g_array_index(others, int, i));
+}
+
+static void hand_over(FILE *results, int line, enum reply reply)
+{
+	fflush(results);
+	g_atomic_pointer_set(&own_mailbox->size, lseek(line, 0, SEEK_CUR) - sizeof(*own_mailbox));
+	post(&own_mailbox->reply, reply);
+}
+
+G_NORETURN static void be_child(const struct subprocess_work *work, int line)
+{
+	int kept[] = { line, work->keep[0], work->keep[1] };
+	FILE *results = fdopen(line, "w");
+
+	/* Out of the terminal's reach: after Ctrl-C the parent still needs it. */
+	setpgid(0, 0);
+	close_all_but(kept, G_N_ELEMENTS(kept));
+	work->run(results, line, work->data);
+	if (fflush(results) || ferror(results))
+		_exit(1);
+	hand_over(results, line, REPLY_FINISHED);
+	_exit(0);
+}
+
+bool subprocess_start(struct subprocess *subprocess, const struct subprocess_work *work,
+		      struct fault *fault)
+{
+	struct subprocess_mailbox empty = { SUBPROCESS_QUIET, REPLY_NONE, getpid() };
+	int line = memfd_create("rdma-trace-subprocess", MFD_CLOEXEC);
+
+	*subprocess =
+		(struct subprocess){ .pid = -1, .mailbox = MAP_FAILED, .mapped = sizeof(empty) };
+	if (line >= 0 && write(line, &empty, sizeof(empty)) == sizeof(empty))
+		subprocess->mailbox =
+			mmap(NULL, subprocess->mapped, PROT_READ | PROT_WRITE, MAP_SHARED, line, 0);
+	if (subprocess->mailbox != MAP_FAILED)
+		subprocess->pid = fork();
+	if (!subprocess->pid) {
+		own_mailbox = subprocess->mailbox;
+		be_child(work, line);
+	}
+	if (subprocess->pid < 0)
+		fault_set(fault, "Name fewer processes, or raise the limits that ulimit -a shows.",
+			  "cannot start a process to read another: %s", g_strerror(errno));
+	close(line);
+	/* A later child that inherited it would keep the results in memory. */
+	if (subprocess->pid > 0)
+		madvise(subprocess->mailbox, subprocess->mapped, MADV_DONTFORK);
+	else if (subprocess->mailbox != MAP_FAILED)
+		munmap(subprocess->mailbox, subprocess->mapped);
+	return subprocess->pid > 0;
+}
+
+bool subprocess_has_ended(struct subprocess *subprocess)
+{
+	subprocess->has_ended = subprocess->has_ended || waitpid(subprocess->pid, NULL, WNOHANG);
+	return subprocess->has_ended;
+}
+
+static bool await_reply(struct subprocess *subprocess, enum reply wanted, int64_t deadline)
+{
+	int *reply = &subprocess->mailbox->reply;
+
+	for (;;) {
+		int64_t left = deadline - g_get_monotonic_time();
+		/* Asked first, as the child may reply just before it ends. */
+		bool is_over = left <= 0 || subprocess_has_ended(subprocess);
+		int seen = g_atomic_int_get(reply);
+
+		if (seen == wanted || is_over)
+			return seen == wanted;
+		wait_while(reply, seen, MIN(left, CHECK_US));
+	}
+}
+
+/* A mapping can grow with its file, and needs no descriptor for that. */
+static GBytes *read_results(struct subprocess *subprocess)
+{
+	size_t size = g_atomic_pointer_get(&subprocess->mailbox->size);
+	size_t needed = sizeof(*subprocess->mailbox) + size;
+
+	if (needed > subprocess->mapped) {
+		subprocess->mailbox =
+			mremap(subprocess->mailbox, subprocess->mapped, needed, MREMAP_MAYMOVE);
+		if (subprocess->mailbox == MAP_FAILED)
+			g_error("failed to allocate %zu bytes", needed);
+		subprocess->mapped = needed;
+	}
+	return g_bytes_new(subprocess->mailbox + 1, size);
+}
+
+GBytes *subprocess_finish(struct subprocess *subprocess, int64_t deadline, bool *whole)
+{
+	GBytes *results;
+
+	post(&subprocess->mailbox->call, SUBPROCESS_DISMISSED);
+	*whole = await_reply(subprocess, REPLY_FINISHED, deadline);
+	if (!subprocess_has_ended(subprocess)) {
+		if (!*whole)
+			kill(subprocess->pid, SIGKILL);
+		waitpid(subprocess->pid, NULL, *whole ? 0 : WNOHANG);
+	}
+	results = read_results(subprocess);
+	munmap(subprocess->mailbox, subprocess->mapped);
+	return results;
+}
+
+bool subprocess_ask(struct subprocess *subprocess)
+{
+	/* An answer that came too late is out of date. */
+	if (subprocess->is_asked && !await_reply(subprocess, REPLY_ANSWERED, 0))
+		return false;
+	subprocess->is_asked = true;
+	g_atomic_int_set(&subprocess->mailbox->reply, REPLY_NONE);
+	post(&subprocess->mailbox->call, SUBPROCESS_ASKED);
+	return true;
+}
+
+GBytes *subprocess_await(struct subprocess *subprocess, int64_t deadline)
+{
+	if (!subprocess->is_asked || !await_reply(subprocess, REPLY_ANSWERED, deadline))
+		return NULL;
+	subprocess->is_asked = false;
+	return read_results(subprocess);
+}
+
+enum subprocess_call subprocess_listen(FILE *results, int line, int ms)
+{
+	int *call = &own_mailbox->call;
+
+	wait_while(call, SUBPROCESS_QUIET, ms * G_TIME_SPAN_MILLISECOND);
+	if (getppid() != own_mailbox->tool || g_atomic_int_get(call) == SUBPROCESS_DISMISSED)
+		return SUBPROCESS_DISMISSED;
+	if (!g_atomic_int_compare_and_exchange(call, SUBPROCESS_ASKED, SUBPROCESS_QUIET))
+		return SUBPROCESS_QUIET;
+	fflush(results);
+	lseek(line, sizeof(*own_mailbox), SEEK_SET);
+	return SUBPROCESS_ASKED;
+}
+
+void subprocess_answer(FILE *results, int line)
+{
+	hand_over(results, line, REPLY_ANSWERED);
+}

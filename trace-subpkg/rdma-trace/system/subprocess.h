@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Work in a child process. Reading another process's memory can block for good,
+ * beyond the reach of signals, and a thread that did so would keep the tool alive.
+ * The two talk through shared memory, so the tool keeps no descriptor for a child.
+ */
+#ifndef RDMA_TRACE_SYSTEM_SUBPROCESS_H
+#define RDMA_TRACE_SYSTEM_SUBPROCESS_H
+
+#include <stdio.h>
+
+#include <glib.h>
+
+#include "fault.h"
+
+struct subprocess {
+	pid_t pid;
+	struct subprocess_mailbox *mailbox;
+	size_t mapped;
+	bool is_asked, has_ended;
+};
+
+struct subprocess_work {
+	/* line is the descriptor of the shared memory, for the functions below. */
+	void (*run)(FILE *results, int line, void *data);
+	void *data;
+	/* The only other descriptors that the child keeps. */
+	int keep[2];
+};
+
+bool subprocess_start(struct subprocess *subprocess, const struct subprocess_work *work,
+		      struct fault *fault);
+/*
+ * Hangs up, and gives the child until the deadline, in g_get_monotonic_time()'s
+ * terms. Returns what it wrote. whole is false if it had to be killed, or died: then
+ * the results end at its last subprocess_answer().
+ */
+GBytes *subprocess_finish(struct subprocess *subprocess, int64_t deadline, bool *whole);
+
+/* For a subprocess that stays. False if it still owes an answer, and so is not asked again. */
+bool subprocess_ask(struct subprocess *subprocess);
+bool subprocess_has_ended(struct subprocess *subprocess);
+/* NULL if the answer has not come by the deadline. */
+GBytes *subprocess_await(struct subprocess *subprocess, int64_t deadline);
+
+enum subprocess_call {
+	SUBPROCESS_QUIET,
+	SUBPROCESS_ASKED,
+	SUBPROCESS_DISMISSED
+};
+
+/* In the child. If it is asked, the results are emptied for the answer. */
+enum subprocess_call subprocess_listen(FILE *results, int line, int ms);
+/* Hands over all that was written since. */
+void subprocess_answer(FILE *results, int line);
+
+#endif

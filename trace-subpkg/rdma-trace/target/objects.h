@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Reads the live objects (abi/live.h) of a target that has a root. */
+#ifndef RDMA_TRACE_TARGET_OBJECTS_H
+#define RDMA_TRACE_TARGET_OBJECTS_H
+
+#include "capture.h"
+
+#define MOST_LIVE_OBJECTS (1 << 22)
+
+struct live_device {
+	char name[64], provider[32], rdma_core_version[32];
+};
+
+enum live_queue_kind {
+	LIVE_CQ,
+	LIVE_SRQ,
+	LIVE_QP
+};
+
+/* What the program last set in a QP. A number of its peer may be RDMA_ABSENT. */
+struct qp_setup {
+	uint32_t type, state;
+	int32_t peer_qp_num, peer_lid;
+	uint8_t peer_gid[16];
+};
+
+/* An object that has queues. */
+struct live_queue {
+	enum live_queue_kind kind;
+	/* Of the program's struct ibv_cq, ibv_srq or ibv_qp. */
+	uintptr_t address;
+	int64_t id;
+	const struct live_device *device;
+	/* It came with a fork, and the parent still runs. */
+	bool is_parents;
+	/* A QP's. */
+	uint32_t qp_num;
+	int64_t send_cq, recv_cq, srq;
+	struct qp_setup setup;
+};
+
+struct live_objects {
+	/* struct live_device by address, and struct live_queue in the order of their kinds. */
+	GHashTable *devices;
+	GArray *queues;
+	/* Those that the process made, and did not inherit. */
+	unsigned int own;
+	/* They kept changing, or were damaged. */
+	unsigned int unread;
+	uint32_t changes;
+	bool is_forked;
+};
+
+/* Adds them to the capture, if there is one, as live_* events. False if the table is damaged. */
+bool live_objects_read(const struct target *target, FILE *capture, struct live_objects *objects);
+/* Whether nothing was made, changed or destroyed since they were read. */
+bool live_objects_hold(const struct target *target, const struct live_objects *objects);
+void live_objects_clear(struct live_objects *objects);
+/* The last failed calls and async events. */
+void live_past_read(const struct target *target, FILE *capture);
+
+#endif

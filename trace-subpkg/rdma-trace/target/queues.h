@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Reads a target's queues, and watches them to tell those that stand still from those that move. */
+#ifndef RDMA_TRACE_TARGET_QUEUES_H
+#define RDMA_TRACE_TARGET_QUEUES_H
+
+#include "objects.h"
+
+/* A QP's queues at one look. Each count may be RDMA_ABSENT. */
+struct qp_depths {
+	/* awaited counts the sends that the program is known to wait for. */
+	int32_t sends, awaited, receives;
+	/* Otherwise sends is a lower bound. */
+	bool sends_are_exact;
+	/* Unless sends is absent, it changes when a send finishes or is polled. */
+	uint64_t mark;
+	/* The program drives the QP without verbs. */
+	bool bypasses_verbs;
+};
+
+/* One for each of the objects' queues, good for those that are QPs. Free with g_free(). */
+struct qp_depths *queues_measure(const struct target *target, const struct live_objects *objects);
+
+struct queue_watch;
+
+/* Takes the first look. objects must outlive the watch. */
+struct queue_watch *queues_watch(const struct target *target, const struct live_objects *objects);
+/* An index that wraps can be back where it was, so those that seem still get more looks. */
+void queues_glance(struct queue_watch *watch);
+void queues_look_again(struct queue_watch *watch);
+/*
+ * Adds the queues of the objects that are in later too, which were read after the last look,
+ * and frees the watch. Says in missing which queues could not be read.
+ */
+void queues_finish(struct queue_watch *watch, const struct live_objects *later, FILE *capture,
+		   GPtrArray *missing);
+
+#endif
