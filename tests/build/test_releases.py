@@ -31,7 +31,7 @@ def own_probes(build, provider):
 def decoders(build):
     """Compiles rdma-trace's queue decoders. Returns those that its table names."""
     targets = run("ninja", "-C", build.path, "-t", "targets", "all").stdout
-    objects = re.findall(r"^(\S+/live/queues\w*\.c\.o):", targets, re.M)
+    objects = re.findall(r"^(\S+/(?:providers/\w+_queues|target/queues)\.c\.o):", targets, re.M)
     build.make(*objects)
     symbols = run("nm", *objects, cwd=build.path).stdout
     named, defined = (set(re.findall(rf" {kind} (\w+)_decoder$", symbols, re.M))
