@@ -26,7 +26,7 @@ def fuzzers(tmp_path_factory):
 def test_fuzz(fuzzers, tmp_path, target):
     """Mend a crash, and keep the input that the message names in tests/fuzz/corpus/."""
     corpus = shutil.copytree(FUZZ / "corpus" / target, tmp_path / "corpus")
-    result = run(fuzzers / f"fuzz-{target}", f"-max_total_time={SECONDS}", "-max_len=8192",
+    result = run(fuzzers / f"fuzz-{target}", f"-max_total_time={SECONDS}", "-max_len=9216",
                  "-timeout=60", f"-artifact_prefix={tmp_path}/", corpus)
     print(result.stderr.splitlines()[-1])
     assert "DONE" in result.stderr
