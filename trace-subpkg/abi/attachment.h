@@ -44,7 +44,7 @@ enum lease_state {
 struct lease {
 	/* Written by the tool, and cleared by the process. */
 	uint8_t request;
-	/* These are the process's. It is not offered while something else does the job. */
+	/* Written by the process. A lease is not offered if its mode already records, or counts. */
 	uint8_t offered, state;
 	/* How often it ran out. It wraps. */
 	uint8_t lapses;

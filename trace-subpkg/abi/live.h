@@ -43,7 +43,7 @@ struct kept_event {
 	uint32_t sequence;
 	uint32_t shape, size;
 	int32_t tid;
-	/* The root's, at that time. */
+	/* live_root's `changes` when the event happened. */
 	uint32_t changes;
 	/* CLOCK_REALTIME, which no time namespace shifts. */
 	int64_t time;
@@ -61,7 +61,7 @@ struct live_root {
 	uint32_t layout;
 	/* How often an object was made, changed or destroyed. */
 	uint32_t changes;
-	/* The ids of the objects that this process made follow it. The others came with a fork. */
+	/* Objects that this process made have ids just above this. Any others were inherited in a fork. */
 	int64_t id_base;
 	/* The process that forked this one, or 0. */
 	int32_t forked_by;

@@ -17,10 +17,10 @@ enum wrapper_kind {
 /* Of the wrappers that are put on now. */
 RDMA_TRACE_HIDDEN extern enum wrapper_kind wrapper_kind;
 
-/* Says what runs without a tool. The rest is offered to one. */
+/* Chooses the kind of wrappers, and offers tools the leases that the mode does not already cover. */
 void attachment_offer(unsigned int mode, bool has_lttng);
 bool attachment_has_ring(void);
-/* Whether nobody records. A seccomp filter may then forbid any call that the program does not make. */
+/* Whether nobody records. We then make no system call, since no tool has checked seccomp filters. */
 bool is_unwatched(void);
 void attachment_after_fork(void);
 

@@ -29,7 +29,7 @@ static bool starts_with(const char *text, const char *start)
 
 int kept_list_of(const char *name)
 {
-	/* The data path is not watched while nobody records, and waits fail by signals. */
+	/* Left out: the data path, which is not watched while nobody records, and waits, which signals fail. */
 	static const char *const not_control[] = { "post_", "completion", "poll_", "req_notify",
 						   "get_" };
 	const char *event = strchr(name, ':') + 1;

@@ -61,7 +61,7 @@ static const char *find_obstacle(const char *path, const struct lttng_release *r
 	/* With two modules, LTTng would record every event twice. */
 	if (dl_iterate_phdr(is_a_module, NULL) && !dlopen(path, RTLD_NOW | RTLD_NOLOAD))
 		return "another copy of " RDMA_TRACE_SONAME " in this process does so already";
-	/* With a module there, another thread has just brought LTTng in. */
+	/* If our module is loaded, LTTng is not inherited: another thread has just loaded it. */
 	if (lttng_is_inherited() && !dl_iterate_phdr(is_a_module, NULL))
 		return forked;
 	if (!has_spare_descriptors())
@@ -100,7 +100,7 @@ static const struct lttng_release *find_release(void)
 {
 	const char *why;
 
-	/* It stays, because in 2.13 each unloading leaks memory. */
+	/* It is never unloaded, because in 2.13 each unloading leaks memory. */
 	dlopen(LTTNG_COMMON_SONAME, RTLD_NOW);
 	return internals_find_release(&why);
 }
@@ -134,7 +134,7 @@ const struct backend *lttng_load(bool loud)
 		__atomic_store_n(&loaded, module, __ATOMIC_RELEASE);
 	}
 	__atomic_sub_fetch(&loading, 1, __ATOMIC_SEQ_CST);
-	/* LTTng looks for symbols that need not exist. */
+	/* Clears the error that LTTng leaves when it looks for optional symbols. */
 	dlerror();
 	return module;
 }

@@ -166,7 +166,7 @@ void recorder_announce_writer(uint32_t writer)
 	char name[16] = "", text[64];
 
 	prctl(PR_GET_NAME, name);
-	/* The address differs after an exec, but not between two copies of this library. */
+	/* AT_RANDOM's address tells the recorder of an exec. Two copies of this library share it. */
 	snprintf(text, sizeof(text), "%u %u %s", writer, (uint32_t)(getauxval(AT_RANDOM) % 65521),
 		 name);
 	tell("writer", text);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The shim wraps a function inside librdmacm to see ids made. From outside there is only this one. */
+/* The shim wraps rdma_create_id2(), which is not exported. The preload wraps its public caller. */
 #include <librdmacm/trace_hooks.h>
 
 int rdma_create_id2_untraced(struct rdma_event_channel *channel, struct rdma_cm_id **id,

@@ -12,7 +12,7 @@ static const char *file_of(const void *function)
 	return dladdr(function, &library) ? library.dli_fname : "";
 }
 
-/* The files' names tell, as in libmlx5-rdmav34.so and libibverbs.so.1.14.44.0. */
+/* Provider and release come from file names, such as libmlx5-rdmav34.so and libibverbs.so.1.14.44.0. */
 static void describe(const struct ibv_context *context, struct rdma_trace_device *out)
 {
 	char *verbs_file = realpath(file_of(helpers.query_gid), NULL);

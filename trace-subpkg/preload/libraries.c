@@ -148,7 +148,7 @@ static bool needs_wrappers(enum library_id id, void *handle, const void *functio
 	dl_iterate_phdr(search_shim, &search);
 	if (!search.found)
 		return find_helpers(id, handle, search.path);
-	/* As in an image that has our base libraries alone. The trace library binds every shim. */
+	/* An image may have our base libraries and no subpackage. Then load ours, which binds every shim. */
 	if (!has_trace_library_beside(search.path))
 		rdma_trace_start(true);
 	return false;
@@ -193,13 +193,13 @@ static any_function choose(enum call_id call, void *function)
 
 	if (function && !adopted)
 		__atomic_store_n(&has_second_copy, true, __ATOMIC_RELAXED);
-	/* Of the functions that an older library lacks. */
+	/* Clears the error left by looking up functions that an older library lacks. */
 	dlerror();
 	errno = saved_errno;
 	return adopted ? targets[call] : (any_function)function;
 }
 
-/* A second copy is met here first, since nothing else can be done with it before. */
+/* Every use of a library begins with one of these, so only they look for a second copy of it. */
 static bool is_a_first_call(enum call_id call)
 {
 	return call == CALL_ibv_open_device || call == CALL_ibv_import_device ||

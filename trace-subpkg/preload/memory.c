@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The older forms of ibv_reg_mr_iova2(). In some releases that calls them, through the preload. */
+/* Sends the older forms to ibv_reg_mr_iova2(). In some releases that calls them, which is no second event. */
 #undef ibv_reg_mr_iova2_untraced
 
 static __thread bool registering __attribute__((tls_model("initial-exec")));

@@ -67,7 +67,7 @@ void *substitute(enum call_id call, void *found, const void *caller);
 /* dlsym.c */
 void *real_dlsym(void *handle, const char *name);
 
-/* For libibverbs/trace_hooks.c. From outside, only its callers can be seen. */
+/* For libibverbs/trace_hooks.c. The preload cannot wrap verbs_open_device(), so it wraps its callers. */
 struct ibv_context *verbs_open_device(struct ibv_device *device, void *private_data);
 struct ibv_context *verbs_open_device_untraced(struct ibv_device *device, void *private_data);
 extern const struct rdma_trace_verbs rdma_trace_verbs;

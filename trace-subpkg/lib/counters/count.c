@@ -23,7 +23,7 @@ void count_time_send(struct qp_counters *qp, uint64_t place)
 	if (counter_read(&qp->timed_send))
 		return;
 	store(&qp->timed_since, rdma_trace_now());
-	/* Whoever sees the place must see the time. */
+	/* Release: a thread that sees timed_send must also see timed_since. */
 	__atomic_store_n(&qp->timed_send, place, __ATOMIC_RELEASE);
 }
 

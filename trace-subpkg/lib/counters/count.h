@@ -28,7 +28,7 @@ COUNT_INLINE void counter_add(int lane, uint64_t *counter, uint64_t amount)
 {
 	if (lane == LANE_OWNED && sizeof(long) == sizeof(*counter)) {
 		*counter += amount;
-		/* Or neighbours are merged into a vector add, which is neither atomic nor faster. */
+		/* Without this, gcc merges neighbours into a vector add, which is not atomic. */
 		asm("" : "+m"(*counter));
 	} else {
 		__atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);

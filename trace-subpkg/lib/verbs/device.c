@@ -47,7 +47,7 @@ static const struct object_type device_type = { OBJECT_DEVICE, sizeof(struct dev
 
 static int speed_mbps(uint32_t speed, uint8_t width)
 {
-	/* Both codes are one bit. */
+	/* The codes for speed and width each have one bit set, whose place is the index. */
 	static const int lane_mbps[] = { 2500,	5000,  10000,  10000, 14000,
 					 25000, 50000, 100000, 200000 };
 	static const int lanes[] = { 1, 4, 8, 12, 2 };
@@ -120,7 +120,7 @@ static void add_port(struct device *device, struct ibv_context *context, uint8_t
 	add_gids(device, context, port_num, port.gid_tbl_len);
 }
 
-/* Asked now, because a dump's thread cannot know that the descriptor is still good. */
+/* Queried at open. A later state dump cannot know that the device's descriptor is still open. */
 static void add_ports(struct device *device, struct ibv_context *context, unsigned int count)
 {
 	unsigned int port_num;

@@ -167,7 +167,7 @@ void hook_reregistered_mr(int64_t begun, struct ibv_mr *ibmr, int flags, struct 
 	if (!device)
 		return;
 	e.dev = device->name;
-	/* That one error comes after the region has changed. */
+	/* With this one error, the region has changed even though the call failed. */
 	if (mr && (!result || result == IBV_REREG_MR_ERR_DO_FORK_OLD))
 		apply_change(mr, &e);
 	if (result)

@@ -100,7 +100,7 @@ COUNT_INLINE bool is_ours(const struct cq *cq)
 	return likely(cq && (!cq->slot || count_is_owner(&cq->slot->cq.owner)));
 }
 
-/* Serves any result. */
+/* The slow path, for any result and any thread. */
 static __attribute__((noinline)) int polled_some(struct ibv_cq *ibcq, int polled,
 						 const struct ibv_wc *wc)
 {

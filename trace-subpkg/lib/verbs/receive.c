@@ -52,7 +52,7 @@ static struct batch *copy_receives(const struct ibv_recv_wr *wr, int64_t max_sge
 		batch_keep_or_free(batch);                                                         \
 	} while (0)
 
-/* Serves any call. */
+/* The slow path, for any chain and any thread. */
 static __attribute__((noinline)) int post_chain(struct ibv_qp *ibqp, struct ibv_recv_wr *wr,
 						struct ibv_recv_wr **bad_wr, post_recv_fn *real)
 {

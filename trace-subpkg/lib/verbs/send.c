@@ -6,7 +6,7 @@
 
 typedef int post_send_fn(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
 
-/* Where there is none, programs leave the list unset. */
+/* For an opcode with no data, programs leave sg_list uninitialized. */
 static inline bool has_data(const struct ibv_send_wr *wr)
 {
 	return wr->opcode != IBV_WR_LOCAL_INV && wr->opcode != IBV_WR_BIND_MW;
@@ -92,7 +92,7 @@ static void copy_sends(struct batch *batch, const struct qp *qp, const struct ib
 	}
 }
 
-/* Serves any call. */
+/* The slow path, for any chain and any thread. */
 static __attribute__((noinline)) int post_chain(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
 						struct ibv_send_wr **bad_wr, post_send_fn *real)
 {

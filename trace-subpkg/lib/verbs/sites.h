@@ -28,7 +28,7 @@ static inline __attribute__((always_inline)) bool is_idle(int switches)
 {
 	if (__builtin_expect(!switches, 1))
 		return true;
-	/* Or gcc loads the real function ahead of the test, which costs an idle call one more. */
+	/* Without this, gcc loads the real function before the test: one more instruction. */
 	asm volatile("" : : : "memory");
 	return false;
 }

@@ -73,7 +73,7 @@ begin(struct qp *qp, struct ibv_qp_ex *ibqp, int opcode, int64_t remote_addr, in
 	request = batch_add(qp->batch, NULL);
 	if (!request)
 		return NULL;
-	/* The flag is ignored here: the call that sets the data decides. */
+	/* ibv_wr_*() ignores IBV_SEND_INLINE: the call that sets the data decides. */
 	request_init(request, qp->object.id, ibqp->qp_base.qp_num, ibqp->wr_id, opcode,
 		     ibqp->wr_flags & ~IBV_SEND_INLINE);
 	request->e.remote_addr = remote_addr;
