@@ -51,7 +51,8 @@ def test_privileged_program_loads_nothing(guest, build, grant):
 
 def test_start_and_stop_in_the_data_path(guest, guest_lttng):
     with guest_lttng.record(start=False) as session:
-        steps = Steps(guest, "connect write=2 pause write=3 pause write=4 disconnect")
+        steps = Steps(guest, "connect write=2 pause write=3 pause write=4 disconnect",
+                      env={"RDMA_CORE_TRACE": "lttng"})
         session.start()
         steps.resume()
         session.stop()

@@ -17,7 +17,7 @@ from package.deb_suite import stock_root
 from package.roots import OUTDIR, Root, documented
 from package.rpm_distribution import REPOSITORY, make_root
 from package.sets import TRACE_PACKAGES, debs, rpms, rpms_in, standalone, stock_rpms
-from package.test_rpm import installed, rpm
+from long.test_rpm import installed, rpm
 from safety.builds import LIBRARY, install, stock_env
 
 STANDALONE = "rdma-core-trace-standalone"

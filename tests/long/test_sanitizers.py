@@ -1,68 +1,35 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-"""Our code under ASan with UBSan, and under TSan.
-
-The trace library, the module, rdma-trace, the unit tests and libibverbs with its shim are
-instrumented. The providers, the test programs and LTTng are not.
-"""
+"""Our code under ASan with UBSan, and under TSan. build/test_sanitizers.py has a short run."""
 import contextlib
 import re
 
 import pytest
 
-from lib.build import Build
-from lib.fake import DEVICES, REM_ACCESS_ERR, request
+from lib.fake import DEVICES, request
 from lib.lttng import Daemon
-from lib.record import Record, failed_send, fake_line, sends
-from lib.util import TOP, run, shell_line
-from safety.builds import targets_of
+from lib.record import Record
+from lib.util import run, shell_line
 from safety.modes import marks
+from safety.sanitized import TSAN_OPTIONS, Sanitized, no_reports, with_asan
 
 BOTH = {"RDMA_CORE_TRACE": "lttng,counters"}
-TSAN_OPTIONS = "ignore_noninstrumented_modules=1"
 RESTARTS = "for _ in $(seq 20); do lttng stop --no-wait && lttng start; done"
-
-
-class Sanitized(Build):
-    """`prefix` makes a program of the ordinary build use this one."""
-
-    def __init__(self, build, name, sanitizers, unit_tests, *targets):
-        super().__init__(build.path / name)
-        self.configure(TRACE_TESTS="ON", TRACE_SUBPKG="ON", CMAKE_BUILD_TYPE="None",
-                       CMAKE_C_FLAGS=f"-Og -g1 -fsanitize={sanitizers}")
-        self.unit_tests = targets_of(self, unit_tests)
-        self.make("ibverbs", "rdma-core-trace", "rdma-core-trace-lttng", *self.unit_tests, *targets)
-        runtime = run("gcc", f"-print-file-name=lib{name}.so").stdout.strip()
-        self.prefix = ["env", f"LD_PRELOAD={runtime}", f"LD_LIBRARY_PATH={self.lib}:{build.lib}"]
 
 
 @pytest.fixture(scope="module")
 def asan(build):
-    return Sanitized(build, "asan", "address,undefined", r".*/unit-[\w-]+", "rdma-trace")
+    with_asan(build).make("rdma-core-trace-lttng")
+    return with_asan(build)
 
 
 @pytest.fixture(scope="module")
 def tsan(build):
-    return Sanitized(build, "tsan", "thread", ".*/unit-(map|ring)")
+    return Sanitized(build, "tsan", "thread", ".*/unit-(map|ring)", "rdma-core-trace-lttng")
 
 
 @pytest.fixture
 def tool(request):
     return request.getfixturevalue(request.param)
-
-
-@contextlib.contextmanager
-def no_reports(host, leaks=False):
-    """Reports go to files, so that none is lost in a child or a helper."""
-    logs = host.mkdtemp("reports")
-    log = f"log_path={logs}/report"
-    host.env.update(ASAN_OPTIONS=f"{log}:detect_leaks={int(leaks)}", G_SLICE="always-malloc",
-                    UBSAN_OPTIONS=f"{log}:print_stacktrace=1",
-                    TSAN_OPTIONS=f"{log}:{TSAN_OPTIONS}:suppressions={TOP}/tests/safety/tsan.txt")
-    try:
-        yield
-    finally:
-        reports = "".join(path.read_text() for path in logs.iterdir())
-        assert not reports, reports[:20000]
 
 
 @contextlib.contextmanager
@@ -141,22 +108,7 @@ def test_long_chains_on_each_device(host, asan):
     assert len(session.trace.named("rdma_core_verbs:post_send")) == len(chain) * len(DEVICES)
 
 
-@pytest.mark.parametrize("tool", ["asan", "tsan"], indirect=True)
-def test_unit_tests(host, tool):
+def test_unit_tests(host, tsan):
     with no_reports(host, leaks=True):
-        for program in tool.unit_tests:
-            host.run([tool.path / program], timeout=1800)
-
-
-def test_rdma_trace_on_real_traces(host, asan):
-    host.env["PATH"] = f"{asan.bin}:{host.env['PATH']}"
-    failing = fake_line(*sends(5), *failed_send(6, REM_ACCESS_ERR))
-    with no_reports(host):
-        recorded = Record(host, f"awkward churn 5; {failing}").wait()
-        released = {path.parent for path in (TOP / "tests/released").rglob("metadata")}
-        for folder in recorded.folder, *released:
-            for command in ["report"], ["report", "--json"], ["explain"], ["export"]:
-                result = host.run(["rdma-trace", *command, folder], check=False)
-                assert result.returncode in (0, 1) and result.stdout, result.stderr
-        for command in ["list"], ["list", "--json"], ["doctor"]:
-            assert host.run(["rdma-trace", *command], check=False).stdout
+        for program in tsan.unit_tests:
+            host.run([tsan.path / program], timeout=1800)

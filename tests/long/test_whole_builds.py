@@ -2,7 +2,7 @@
 """All of rdma-core in the ways of which the build suite only compiles a part."""
 import pytest
 
-from build.test_toolchains import CROSS
+from long.test_toolchains import CROSS
 from lib.build import Build
 from lib.steps import Steps
 
