@@ -31,7 +31,8 @@ def arm64_root(tmp_path_factory):
 @needs_root
 @pytest.mark.parametrize("unit", UNITS)
 def test_units_on_aarch64(build, arm64_root, tmp_path, unit):
-    assert set(UNITS) == {path.stem[5:] for path in (TOP / "tests/unit").glob("test_*.c")}
+    # qemu-user has no seccomp.
+    assert {*UNITS, "filter"} == {path.stem[5:] for path in (TOP / "tests/unit").glob("test_*.c")}
     lib = arm64_root / "usr/lib/aarch64-linux-gnu"
     libraries = [lib / name for name in ("libcmocka.so.0", "libglib-2.0.so.0", "libpcre2-8.so.0")]
     run("aarch64-linux-gnu-gcc", "-O2", "-Wall", "-Werror", "-D_GNU_SOURCE", "-pthread",
