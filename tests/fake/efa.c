@@ -27,7 +27,7 @@ static void query_device(struct fake_command *cmd)
 	*(struct efa_ibv_ex_query_device_resp *)cmd->driver_out =
 		(struct efa_ibv_ex_query_device_resp){
 			.max_sq_wr = FAKE_MAX_WR,
-			.max_rq_wr = FAKE_MAX_WR,
+			.max_rq_wr = FAKE_MAX_WR * 8,
 			.max_sq_sge = EFA_IO_TX_DESC_NUM_BUFS,
 			.max_rq_sge = FAKE_MAX_SGE,
 			.max_rdma_size = 1 << 30,
@@ -132,7 +132,7 @@ static void write_cqe(void *entry, bool odd_lap, const struct fake_qp *qp,
 	uint8_t *flags = &cqe->common.flags;
 
 	cqe->common.req_id = req->index;
-	cqe->common.status = efa_status(wc->status);
+	cqe->common.status = wc->status && wc->vendor_err ? wc->vendor_err : efa_status(wc->status);
 	cqe->common.qp_num = qp->qp_num;
 	if (!req->is_send) {
 		cqe->length = req->length;
@@ -150,6 +150,8 @@ static void write_cqe(void *entry, bool odd_lap, const struct fake_qp *qp,
 const struct fake_model fake_efa = {
 	.link_layer = IBV_LINK_LAYER_UNSPECIFIED,
 	.max_qp = 1 << 16,
+	/* EFA reports its real MTU here. */
+	.max_msg_sz = 8928,
 	.get_context = get_context,
 	.query_device = query_device,
 	.create_ah = create_ah,

@@ -16,7 +16,8 @@
 /*
  * Execute every posted send request and return the number of completions
  * written. With a failing status, the first request fails and the rest are
- * flushed. efa reports its own code for the status in place of vendor_err.
+ * flushed. On efa, vendor_err is the device's own status and decides the
+ * completion's; if it is 0, the code for status is used.
  */
 int fake_execute(struct ibv_qp *qp, enum ibv_wc_status status, uint8_t vendor_err);
 

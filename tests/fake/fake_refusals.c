@@ -45,6 +45,29 @@ static int inline_qp(void)
 	return !make_qp(1, 2000);
 }
 
+/* mlx5 counts max_qp_wr in blocks, and an RC request takes several. */
+static int deep_send_queue(void)
+{
+	struct ibv_device_attr device;
+
+	return !ibv_query_device(ep.context, &device) && !make_qp(device.max_qp_wr, 64);
+}
+
+/* efa allows more receives than max_qp_wr, so that is not why the kernel refuses. */
+static int deep_receive_queue(void)
+{
+	struct ibv_qp_init_attr attr = { .send_cq = ep.cq,
+					 .recv_cq = ep.cq,
+					 .qp_type = IBV_QPT_UD };
+	struct ibv_device_attr device;
+
+	if (ibv_query_device(ep.context, &device))
+		return 0;
+	attr.cap = (struct ibv_qp_cap){ 1, 2 * device.max_qp_wr, 1, 1, 0 };
+	fake_refuse_next(ENOMEM);
+	return !ibv_create_qp(ep.pd, &attr);
+}
+
 static int shared_queue(void)
 {
 	return !ibv_create_srq(ep.pd, &(struct ibv_srq_init_attr){ .attr = { 16, 1 } });
@@ -162,7 +185,7 @@ static const struct named_case cases[] = {
 	CASE(pinned_cq), CASE(pinned_qp), CASE(inline_qp), CASE(dmabuf_probe),
 	CASE(closed_dmabuf), CASE(unresolved), CASE(resolved_later), CASE(empty_region),
 	CASE(rkey_as_lkey), CASE(lkey_as_rkey), CASE(shared_queue), CASE(grown_cq),
-	CASE(odd_sizes), CASE(churn), {},
+	CASE(odd_sizes), CASE(churn), CASE(deep_send_queue), CASE(deep_receive_queue), {},
 };
 /* clang-format on */
 

@@ -101,6 +101,7 @@ static int query_port(struct fake_command *cmd)
 	*(struct ib_uverbs_query_port_resp *)cmd->out = (struct ib_uverbs_query_port_resp){
 		.state = IBV_PORT_ACTIVE,
 		.max_mtu = IBV_MTU_4096,
+		.max_msg_sz = cmd->model->max_msg_sz,
 		.active_mtu = IBV_MTU_4096,
 		.gid_tbl_len = 1,
 		.lid = 1,

@@ -62,6 +62,7 @@ struct fake_model {
 	uint8_t link_layer;
 	uint32_t hw_ver;
 	uint32_t max_qp;
+	uint32_t max_msg_sz; /* optional */
 
 	void (*get_context)(struct fake_command *cmd);
 	void (*query_device)(struct fake_command *cmd); /* optional */

@@ -234,6 +234,63 @@ static void srd_survives_a_receiver_that_is_not_ready(void **state)
 	}
 }
 
+/* Two SRD QPs that name no peer. The first has a handle for the second's address. */
+static void open_srd_pair(void)
+{
+	script_begin(&script);
+	script.provider = "efa";
+	script.type = IBV_QPT_DRIVER;
+	for (int end = 0; end < 2; end++) {
+		script_open(&script, end, true, false);
+		EMIT(&script, end, EV(modify_qp), OF_QP(end), N(qp_type, IBV_QPT_DRIVER),
+		     N(dest_qp_num, 0));
+	}
+	EMIT(&script, 0, EV(create_ah), T(dev, "rxe0"), N(pd, PD_ID), N(ah, 100), N(is_global, 1),
+	     T(dgid, "::ffff:192.0.2.2"));
+}
+
+static void srd_write_fails(int64_t length, enum ibv_wc_status status, int vendor_err)
+{
+	EMIT(&script, 0, EV(post_send), N(qp, QP_ID), N(qp_num, 17), N(wr_id, 1),
+	     N(opcode, IBV_WR_RDMA_WRITE), N(length, length), N(remote_addr, 0), N(rkey, 1),
+	     N(ah, 100), N(remote_qpn, 18));
+	EMIT(&script, 0, EV(completion_failed), N(cq, CQ_ID), N(qp_num, 17), N(wr_id, 1),
+	     N(status, status), N(vendor_err, vendor_err));
+}
+
+static void srd_is_checked_against_the_qp_that_it_sent_to(void **state)
+{
+	open_srd_pair();
+	srd_write_fails(24, IBV_WC_REM_ACCESS_ERR, 7);
+	expect(ONLY("remote-range: .*reaches 8 bytes past the end"));
+	open_srd_pair();
+	srd_write_fails(24, IBV_WC_REM_OP_ERR, 14);
+	expect(ONLY("unexplained"));
+	open_srd_pair();
+	srd_write_fails(8, IBV_WC_REM_INV_RD_REQ_ERR, 9);
+	expect(ONLY("peer-qp-missing: .*QP 18 of process 101 on right, which its device reports"));
+}
+
+static void max_msg_sz_is_no_limit_for_a_write_on_efa(void **state)
+{
+	open_srd_pair();
+	srd_write_fails(INT64_C(3) << 30, IBV_WC_LOC_LEN_ERR, 6);
+	expect(ONLY("unexplained"));
+}
+
+static void a_size_that_was_granted_is_not_over_the_limit(void **state)
+{
+	/* Its QP has 1000 entries. */
+	for (int asked = 1000; asked <= 1001; asked++) {
+		open_pair("hns");
+		EMIT(&script, 0, EV(open_device), T(dev, "rxe0"), N(context, 100), N(pid, 100),
+		     N(max_qp_wr, 500));
+		EMIT(&script, 0, EV(create_qp_failed), T(dev, "rxe0"), N(context, 100),
+		     N(max_send_wr, asked), N(errno, ENOMEM));
+		expect(asked == 1000 ? ONLY("unexplained") : ONLY("limit-exceeded: .*allows 500"));
+	}
+}
+
 static void a_message_may_be_too_long_for_its_port(void **state)
 {
 	open_pair("mlx5");
@@ -456,6 +513,9 @@ int main(void)
 		cmocka_unit_test(what_was_ruled_out_is_listed),
 		cmocka_unit_test(srd_completes_in_any_order),
 		cmocka_unit_test(srd_survives_a_receiver_that_is_not_ready),
+		cmocka_unit_test(srd_is_checked_against_the_qp_that_it_sent_to),
+		cmocka_unit_test(max_msg_sz_is_no_limit_for_a_write_on_efa),
+		cmocka_unit_test(a_size_that_was_granted_is_not_over_the_limit),
 		cmocka_unit_test(a_message_may_be_too_long_for_its_port),
 		cmocka_unit_test(more_reads_in_flight_than_the_peer_takes),
 		cmocka_unit_test(the_devices_handles_run_out),

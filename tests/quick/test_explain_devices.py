@@ -13,6 +13,8 @@ CASES = {
     # Its queues are the kernel's memory.
     "efa_0 pinned_cq": "unexplained: ibv_create_cq failed with ENOMEM",
     "mlx5_0 inline_qp": "limit-exceeded: max_inline_data is 2000",
+    "efa_0 deep_receive_queue": "unexplained: ibv_create_qp failed with ENOMEM",
+    "hns_0 deep_receive_queue": "limit-exceeded: .*max_recv_wr is 32768, and hns_0 allows 16384",
     "mlx5_0 closed_dmabuf": "bad-memory: .*descriptor 99 is not open",
     "efa_0 empty_region": "bad-memory: .*a region cannot be empty",
     "mlx5_0 rkey_as_lkey": "stale-key: .*that is a region's rkey",
@@ -32,6 +34,46 @@ def recorded(host, words):
 def test_the_cause_is_named(host, words):
     found = findings(recorded(host, words))
     assert len(found) == 1 and re.match(CASES[words], found[0]), found
+
+
+def test_a_send_queue_within_max_qp_wr_may_be_too_deep(host):
+    [finding] = explain(recorded(host, "mlx5_0 deep_send_queue"))["findings"]
+    assert finding["fix"].startswith("Halve max_send_wr, now 16384")
+
+
+def sent(host, endpoint, *sends):
+    """Each send is the arguments of `request` and those of `execute`."""
+    commands = [command for request, outcome in sends for command in
+                (f"request {request}", "wr_complete", f"execute {outcome}", "poll_cq")]
+    line = fake_line(*commands).replace("mlx5_0", endpoint)
+    return Record(host, line).wait().folder
+
+
+def test_a_routine_rnr_on_srd_hides_no_later_error(host):
+    found = explain(sent(host, "efa_0 direct", ("wr_id=1 sge=64", "status=13"),
+                         ("wr_id=2 sge=64", ""), ("wr_id=3 sge=70000", "status=4")))
+    [finding], [note] = found["findings"], found["notes"]
+    assert finding["cause"] == "local-range" and "wr_id 3" in finding["summary"]
+    assert "went on sending" in note
+
+
+@pytest.mark.parametrize("vendor_err, expected", {
+    8: "unexplained: .*the peer reset the connection",
+    9: "peer-qp-missing: .*to QP 17185 at .*no working QP of that number",
+    13: "unexplained: .*answered earlier, but no longer does",
+    15: "gid-unreachable: .*has never answered"}.items())
+def test_efa_says_what_became_of_the_peer(host, vendor_err, expected):
+    # The request overruns its region, which is not why the peer failed to take it.
+    [found] = findings(sent(host, "efa_0 direct",
+                            ("sge=70000", f"status=21 vendor_err={vendor_err}")))
+    assert re.match(expected, found), found
+
+
+@pytest.mark.parametrize("endpoint, size, limits", [
+    ("efa_0", 8000, []), ("efa_0", 9000, ["8928"]), ("mlx5_0 datagram", 8000, ["4096"])])
+def test_a_datagram_has_its_providers_limit(host, endpoint, size, limits):
+    found = findings(sent(host, endpoint, (f"sge={size}", "")))
+    assert [re.sub(r"mtu-mismatch: .* only (\d+).*", r"\1", line) for line in found] == limits
 
 
 def test_a_probe_for_dma_bufs_is_not_even_a_note(host):

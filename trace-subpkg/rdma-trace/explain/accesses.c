@@ -31,8 +31,10 @@ static bool came_after(const struct grant_search *s, const struct event *event,
 
 	if (same_clock(event, posters))
 		return event->time > posters->time;
+	/* earliest_time() relies on two ends that named each other, which SRD's do not. */
 	return known_before(end, event) ||
-	       earliest_time(s->t->q, s->a->poster, s->holder, event) > posters->time;
+	       (has_one_peer(s->a->poster) &&
+		earliest_time(s->t->q, s->a->poster, s->holder, event) > posters->time);
 }
 
 /* The index of the first grant that was not yet seen when the request was posted. */
@@ -161,7 +163,7 @@ static void add_local(struct trouble *t, const struct connection *connection,
 
 static void add_remote(struct trouble *t, const struct request *request)
 {
-	const struct connection *peer = t->sender->peer;
+	const struct connection *peer = t->peer;
 	uint32_t needs = remote_needs(request->opcode);
 	struct access access = {
 		t->sender,
@@ -176,6 +178,10 @@ static void add_remote(struct trouble *t, const struct request *request)
 
 	/* An access of no bytes needs no key. */
 	if (!peer || !needs || request->length < 0 || !access.length)
+		return;
+	/* On SRD one status is about the key, and a QP that had ended did not give it. */
+	if (!t->sender->peer && (status_of(t->completion) != IBV_WC_REM_ACCESS_ERR ||
+				 known_before(end_of(t->q, peer), request->post)))
 		return;
 	access.user = &peer->qp->object;
 	add_access(t, access);

@@ -25,7 +25,7 @@ struct delivery {
 	const struct event *message;
 };
 
-/* Makes the trouble's two arrays. */
+/* Sets t->accesses and t->deliveries. */
 void gather_accesses(struct trouble *t);
 /* The region or window of the holder's device that had the key at the post, or before; or NULL. */
 const struct grant *find_grant(const struct trouble *t, const struct access *a,

@@ -2,7 +2,6 @@
 /* Requests that failed, never completed or were flushed. */
 #include "accesses.h"
 #include "judge.h"
-#include "model/qps.h"
 #include "triggers.h"
 
 static struct finding *judge_requests(struct trouble *t)
@@ -16,7 +15,7 @@ static struct finding *judge_requests(struct trouble *t)
 	return finding;
 }
 
-static enum trigger trigger_of(const struct event *completion)
+static enum trigger trigger_of(const struct connection *sender, const struct event *completion)
 {
 	switch (status_of(completion)) {
 	case IBV_WC_RNR_RETRY_EXC_ERR:
@@ -28,7 +27,7 @@ static enum trigger trigger_of(const struct event *completion)
 	case IBV_WC_REM_OP_ERR:
 		return ON_REMOTE_ERROR;
 	default:
-		return ON_LOCAL_ERROR;
+		return peer_status_of(sender, completion) ? ON_TIMEOUT : ON_LOCAL_ERROR;
 	}
 }
 
@@ -56,21 +55,22 @@ static const struct connection *srd_target(const struct trouble *t)
 	const struct event *post = t->count ? t->suspects->post : NULL;
 	const struct object *ah = model_object(t->q->model, NUMBER(post, ah), OBJECT_AH);
 
-	if (!ah || !ah->made || !qp_is_srd(t->q->model, t->sender->qp))
+	if (!ah || !ah->made || !qp_is_srd(t->sender->qp))
 		return NULL;
 	return connection_at(t->q->model, t->sender, ah->made, NUMBER(post, remote_qpn), post);
 }
 
-static void judge_failed_send(struct inquiry *q, struct connection *sender)
+static void judge_failed_send(struct inquiry *q, struct connection *sender,
+			      const struct failure *failure)
 {
-	const struct event *completion = sender->failed[SEND].completion;
-	struct trouble t = { q, trigger_of(completion), .sender = sender,
+	const struct event *completion = failure->completion;
+	struct trouble t = { q, trigger_of(sender, completion), .sender = sender,
 			     .completion = completion };
 	struct finding *finding;
 
 	if (t.trigger == ON_TIMEOUT && peer_failed_first(sender))
 		return;
-	take_suspects(&t, sender->failed[SEND].suspects);
+	take_suspects(&t, failure->suspects);
 	t.peer = sender->peer ?: srd_target(&t);
 	if (t.trigger == ON_REMOTE_ERROR && sender->peer && sender->peer->failed[RECV].completion)
 		t.receiver = sender->peer;
@@ -92,7 +92,7 @@ static void judge_failed_receive(struct inquiry *q, struct connection *receiver)
 	struct finding *finding;
 
 	/* The sender's failure has been judged, with this one as evidence. */
-	if (theirs && trigger_of(theirs) == ON_REMOTE_ERROR)
+	if (theirs && trigger_of(sender, theirs) == ON_REMOTE_ERROR)
 		return;
 	take_suspects(&t, sender ? sender->unfinished[SEND] : NULL);
 	finding = cite(judge_requests(&t), t.completion);
@@ -152,8 +152,10 @@ static bool was_closed(const struct connection *connection, const struct event *
 
 static void judge_errors(struct inquiry *q, struct connection *connection)
 {
+	if (connection->srd_rnr.completion)
+		judge_failed_send(q, connection, &connection->srd_rnr);
 	if (connection->failed[SEND].completion)
-		judge_failed_send(q, connection);
+		judge_failed_send(q, connection, &connection->failed[SEND]);
 	if (connection->failed[RECV].completion)
 		judge_failed_receive(q, connection);
 }

@@ -2,10 +2,10 @@
 #include "accesses.h"
 #include "counterpart.h"
 
-/* Of each list of the index. Only QPs that look alike share one. */
+/* How many QPs are tried from each list of the index. Only similar QPs share a list. */
 #define CANDIDATES 1024
 
-/* Of those that had a key in turn: so many before a request, and after it. */
+/* Keys are reused. This many holders of a key are tried before a request, and as many after. */
 #define NEAR_GRANTS 8
 
 static struct indexes grants_near(const GPtrArray *grants, const struct event *post)

@@ -87,6 +87,8 @@ CHECK(ON_SILENCE,			peer_cq_overran,	CQ_OVERRUN,		FAULT)
 CHECK(ON_SILENCE,			peer_ready_late,	PEER_QP_MISSING,	FAULT)
 CHECK(ON_SILENCE,			peer_ended,		PEER_QP_MISSING,	FAULT)
 CHECK(ON_SILENCE,			peer_vanished,		PEER_QP_MISSING,	FAULT)
+CHECK(ON_TIMEOUT,			destination_missing,	PEER_QP_MISSING,	FAULT)
+CHECK(ON_TIMEOUT,			destination_unreachable, GID_UNREACHABLE,	FAULT)
 
 /* The request, and the memory that it names. */
 CHECK(ON_LOCAL_ERROR,			over_message_limit,	LIMIT_EXCEEDED,		FAULT)

@@ -37,10 +37,8 @@ const struct event *limits_of(const struct inquiry *q, const struct event *event
 
 bool is_iwarp(const struct event *opening)
 {
-	/* For traces without the field. Other providers drive RoCE too. */
-	static const char *const providers[] = { "siw", "cxgb4", NULL };
-
-	return NUMBER(opening, iwarp) == 1 || g_strv_contains(providers, TEXT(opening, provider));
+	/* Older traces lack the field. */
+	return NUMBER(opening, iwarp) == 1 || provider_of(opening)->is_iwarp;
 }
 
 bool uses_iwarp(const struct inquiry *q, const struct connection *connection)
@@ -48,9 +46,11 @@ bool uses_iwarp(const struct inquiry *q, const struct connection *connection)
 	return is_iwarp(device_opening(q->model, &connection->qp->object));
 }
 
-bool makes_unseen_keys(const struct inquiry *q, const struct connection *holder)
+const struct peer_status *peer_status_of(const struct connection *sender,
+					 const struct event *completion)
 {
-	return has_provider(q->model, &holder->qp->object, "mlx5");
+	return provider_peer_status(sender->qp->provider, NUMBER(completion, status),
+				    NUMBER(completion, vendor_err));
 }
 
 struct finding *unless_other_fault(const struct trouble *t, struct finding *finding)

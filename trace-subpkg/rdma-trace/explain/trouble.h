@@ -32,10 +32,13 @@ enum trigger {
 	ON_REMOTE_ERROR = 1 << 15,
 	/* A receive of `receiver` failed: `completion`. `sender` is NULL if it was not traced. */
 	ON_RECEIVE_ERROR = 1 << 16,
-	/* `sender` polled no error. Some sends never completed; it is UC; neither; it is UD or SRD. */
+	/* `sender` polled no error, and some of its sends never completed. */
 	ON_STALL = 1 << 17,
+	/* `sender` polled no error and is UC, whose sends succeed even if they are lost. */
 	ON_UNRELIABLE = 1 << 18,
+	/* `sender` polled no error, and has no send that is known to be unfinished. */
 	ON_QUIET = 1 << 19,
+	/* `sender` polled no error, and is UD or SRD. */
 	ON_DATAGRAMS = 1 << 20,
 	/* Its requests were flushed, with no error or orderly end before: `completion`. */
 	ON_FLUSH = 1 << 21,
@@ -117,11 +120,12 @@ bool was_fatal(const struct inquiry *q, const struct event *event);
 /* The device that an event is about, or NULL; and its open_device event, which has its limits. */
 const struct device *device_of(const struct inquiry *q, const struct event *event);
 const struct event *limits_of(const struct inquiry *q, const struct event *event);
-/* It is given a device's open_device event. iWARP has no GRH, PSN or RNR retry, and states of its own. */
+/* opening is an open_device event. iWARP has no GRH, PSN or RNR retry, and states of its own. */
 bool is_iwarp(const struct event *opening);
 bool uses_iwarp(const struct inquiry *q, const struct connection *connection);
-/* mlx5 makes keys through DEVX and mlx5dv_create_mkey, which the trace does not show. */
-bool makes_unseen_keys(const struct inquiry *q, const struct connection *holder);
+/* The provider's row for the status of a failed send, or NULL. */
+const struct peer_status *peer_status_of(const struct connection *sender,
+					 const struct event *completion);
 /* The port event of the port that a connection uses, or NULL. */
 const struct event *port_of(const struct inquiry *q, const struct connection *connection);
 /* The call that ended a connection, or NULL. */
@@ -157,7 +161,7 @@ static inline const struct request *failed_request(const struct connection *conn
 	return suspects ? &g_array_index(suspects, struct request, 0) : NULL;
 }
 
-/* A datagram QP has none. Nor has a driver's own kind: EFA's SRD, and mlx5's DCI and DCT. */
+/* False for datagram QPs, and for the drivers' own kinds: EFA's SRD, and mlx5's DCI and DCT. */
 static inline bool has_one_peer(const struct connection *connection)
 {
 	int32_t type = connection->qp->type;

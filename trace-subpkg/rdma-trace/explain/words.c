@@ -147,6 +147,9 @@ static const char *const meanings[] = {
 	[IBV_WC_REM_OP_ERR] = "remote operation error",
 	[IBV_WC_RETRY_EXC_ERR] = "transport retry counter exceeded",
 	[IBV_WC_RNR_RETRY_EXC_ERR] = "RNR retry counter exceeded",
+	[IBV_WC_REM_INV_RD_REQ_ERR] = "remote invalid RD request",
+	[IBV_WC_REM_ABORT_ERR] = "aborted by the peer",
+	[IBV_WC_RESP_TIMEOUT_ERR] = "response time-out",
 };
 
 static void write_failed_completion(GString *out, const struct event *completion)

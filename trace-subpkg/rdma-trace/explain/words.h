@@ -6,10 +6,10 @@
 #include "inquiry.h"
 
 char *summary_of(const struct inquiry *q, const struct finding *finding);
-/* These two may give NULL. */
+/* NULL if the finding has no fix, or no symptom. */
 char *fix_of(const struct inquiry *q, const struct finding *finding);
 char *symptom_of(const struct finding *finding);
-/* Of strings: each sentence once. */
+/* An array of strings, without repeats. */
 GPtrArray *notes_in_words(const struct inquiry *q);
 /* "ranks 0-2, 7, process 812" */
 char *processes_in_words(const struct inquiry *q, const GPtrArray *processes);

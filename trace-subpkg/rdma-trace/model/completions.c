@@ -68,12 +68,19 @@ static void gather_suspects(struct model *model, struct failure *failure, const 
 	}
 }
 
+static struct failure *failure_for(struct qp *qp, enum direction direction, int32_t status)
+{
+	if (status == IBV_WC_RNR_RETRY_EXC_ERR && qp_is_srd(qp))
+		return &qp->connection->srd_rnr;
+	return &qp->connection->failed[direction];
+}
+
 static bool match_failure(struct model *model, struct qp *qp, struct queue *queue,
 			  const struct event *completion)
 {
 	const struct rdma_core_verbs_completion_failed *e = VERBS(completion, completion_failed);
 	int64_t index = queue_find(queue, e->wr_id, false);
-	struct failure *failure = &qp->connection->failed[queue->direction];
+	struct failure *failure = failure_for(qp, queue->direction, e->status);
 
 	if (index < 0)
 		return false;
@@ -166,7 +173,7 @@ static void failed(struct model *model, struct cq *cq, struct qp *qp, const stru
 {
 	const struct rdma_core_verbs_completion_failed *e = VERBS(event, completion_failed);
 	enum direction direction = failed_direction(qp, cq, e);
-	struct failure *failure = &qp->connection->failed[direction];
+	struct failure *failure = failure_for(qp, direction, e->status);
 
 	if (e->status == IBV_WC_WR_FLUSH_ERR) {
 		qp->flushed++;

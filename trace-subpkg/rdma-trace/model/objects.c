@@ -70,11 +70,6 @@ const struct event *device_opening(const struct model *model, const struct objec
 	return device ? device->object.made : NULL;
 }
 
-bool has_provider(const struct model *model, const struct object *object, const char *provider)
-{
-	return g_str_equal(TEXT(device_opening(model, object), provider), provider);
-}
-
 const struct event *object_end(const struct model *model, const struct object *object)
 {
 	const struct device *device = object->freed ? NULL : object_device(model, object);

@@ -5,6 +5,7 @@
 
 #include <infiniband/verbs.h>
 
+#include "providers/provider.h"
 #include "queue.h"
 #include "samples.h"
 
@@ -138,6 +139,8 @@ struct connection {
 	/* The last send that takes a receive. */
 	const struct event *last_message;
 	struct failure failed[2];
+	/* SRD only: the first RNR error. It is routine there, and must not hide a later failure. */
+	struct failure srd_rnr;
 
 	/* Sends that take a receive at the peer: posted, and known to have succeeded. */
 	uint64_t messages, delivered;
@@ -171,6 +174,7 @@ struct qp {
 	/* Absent where not known. */
 	int32_t type, signals_all;
 	const char *device;
+	const struct provider *provider;
 	struct cq *cq[2];
 	GList cq_link[2];
 	struct shared_queue *srq;
@@ -228,6 +232,17 @@ static inline bool created_in_trace(const struct object *object)
 static inline bool is_imported(const struct object *object)
 {
 	return object && g_str_has_prefix(TEXT(object->made, verb), "ibv_import_");
+}
+
+/* opening is a device's open_device or live_device event, or NULL. */
+static inline const struct provider *provider_of(const struct event *opening)
+{
+	return provider_named(TEXT(opening, provider));
+}
+
+static inline bool qp_is_srd(const struct qp *qp)
+{
+	return qp->type == IBV_QPT_DRIVER && qp->provider->has_srd;
 }
 
 static inline int32_t status_of(const struct event *completion)

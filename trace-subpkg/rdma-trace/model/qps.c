@@ -34,6 +34,8 @@ static void free_connection(void *data)
 		free_requests(c->unfinished[direction]);
 		g_free(c->samples[direction].times);
 	}
+	event_drop(c->srd_rnr.completion);
+	free_requests(c->srd_rnr.suspects);
 	g_free(c->not_before.times);
 	if (c->destinations)
 		g_hash_table_unref(c->destinations);
@@ -109,6 +111,7 @@ static struct qp *add_qp(struct model *model, const struct event *event, int64_t
 	qp->number = number;
 	qp->type = qp->signals_all = RDMA_ABSENT;
 	qp->device = g_intern_string(TEXT(event, dev));
+	qp->provider = provider_of(NULL);
 	qp->queue[SEND] = (struct queue){ .owner = &qp->object, .direction = SEND };
 	qp->queue[RECV] = (struct queue){ .owner = &qp->object, .direction = RECV };
 	qp->connections = g_ptr_array_new_with_free_func(free_connection);
@@ -175,11 +178,6 @@ struct qp *qp_numbered(struct model *model, const struct event *event, uint32_t 
 	return undescribed ?: add_qp(model, event, --model->made_up_ids - 1, number);
 }
 
-bool qp_is_srd(const struct model *model, const struct qp *qp)
-{
-	return qp->type == IBV_QPT_DRIVER && has_provider(model, &qp->object, "efa");
-}
-
 void qp_describe(struct model *model, struct qp *qp, const struct event *event)
 {
 	const struct rdma_core_verbs_create_qp *e = VERBS(event, create_qp);
@@ -187,6 +185,7 @@ void qp_describe(struct model *model, struct qp *qp, const struct event *event)
 	qp->type = e->qp_type;
 	qp->signals_all = e->sq_sig_all;
 	qp->device = g_intern_string(e->dev);
+	qp->provider = provider_of(device_opening(model, &qp->object));
 	qp->srq = object_named(model, event, e->srq, OBJECT_SRQ);
 	qp->cq[SEND] = object_named(model, event, e->send_cq, OBJECT_CQ);
 	qp->cq[RECV] = object_named(model, event, e->recv_cq, OBJECT_CQ);
@@ -196,7 +195,7 @@ void qp_describe(struct model *model, struct qp *qp, const struct event *event)
 		qp->queue[direction].from_start = created_in_trace(&qp->object);
 		if (created_in_trace(&qp->object))
 			backlog_note_empty(&qp->queue[direction], event);
-		qp->queue[direction].unordered = qp_is_srd(model, qp);
+		qp->queue[direction].unordered = qp_is_srd(qp);
 		if (qp->cq[direction] && !qp->object.freed) {
 			qp->cq_link[direction].data = qp;
 			g_queue_push_tail_link(&qp->cq[direction]->qps, &qp->cq_link[direction]);
@@ -264,6 +263,7 @@ void qp_modify(struct model *model, const struct event *event)
 	connection = qp->connection;
 	qp->type = e->qp_type;
 	qp->device = g_intern_string(e->dev);
+	qp->provider = provider_of(device_opening(model, &qp->object));
 	merge_attributes(connection, event);
 	if (event->type->is_live) {
 		note_dumped_state(connection, event);

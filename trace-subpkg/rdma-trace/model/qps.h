@@ -11,7 +11,6 @@ struct qp *qp_numbered(struct model *model, const struct event *event, uint32_t 
 void qp_describe(struct model *model, struct qp *qp, const struct event *event);
 void qp_modify(struct model *model, const struct event *event);
 void qp_release(struct model *model, struct qp *qp);
-bool qp_is_srd(const struct model *model, const struct qp *qp);
 void qp_clear(struct qp *qp);
 void qp_count(uint64_t **slots, unsigned int count, int32_t value);
 void connection_note_unfinished(struct model *model, struct connection *connection,

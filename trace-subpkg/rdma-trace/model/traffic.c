@@ -52,10 +52,8 @@ static void note_datagram(struct model *model, struct connection *connection,
 
 /* A failure that was written before its post. */
 static void adopt_failure(struct model *model, struct qp *qp, struct queue *queue,
-			  const struct request *request)
+			  const struct request *request, const struct failure *failure)
 {
-	struct failure *failure = &qp->connection->failed[queue->direction];
-
 	if (!failure->completion || failure->suspects || !queue->from_start ||
 	    VERBS(failure->completion, completion_failed)->wr_id != request->wr_id)
 		return;
@@ -81,7 +79,9 @@ static void post(struct model *model, struct qp *qp, struct queue *queue, struct
 		completion_match(model, qp, queue, early);
 		event_drop(early);
 	} else if (qp) {
-		adopt_failure(model, qp, queue, request);
+		adopt_failure(model, qp, queue, request, &qp->connection->failed[queue->direction]);
+		if (queue->direction == SEND)
+			adopt_failure(model, qp, queue, request, &qp->connection->srd_rnr);
 	}
 }
 

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+rdma_trace_add(efa.c mlx5.c provider.c rxe.c)
 if (TRACE_STANDALONE)
   return()
 endif()

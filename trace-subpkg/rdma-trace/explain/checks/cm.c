@@ -20,7 +20,7 @@
 #define LISTENER_FIX \
 	"Start the server first, and check its address, port and port space against the client's."
 
-/* The first that has the event and its status. The last is for all other rejections. */
+/* The first row that matches the event and its status applies. The last takes all other rejections. */
 static const struct reason {
 	int32_t event, status;
 	const char *why, *fix;
@@ -29,7 +29,7 @@ static const struct reason {
 	  LISTENER_FIX },
 	{ RDMA_CM_EVENT_UNREACHABLE, SIDR_NO_LISTENER, "because nothing listens on that port",
 	  LISTENER_FIX },
-	/* iWARP has one status for both. */
+	/* iWARP gives the same status for a rejection as for a port without a listener. */
 	{ RDMA_CM_EVENT_REJECTED, -ECONNREFUSED,
 	  "because nothing listens on that port, or by the program there",
 	  "Check that the server listens there; if it does, record it too." },

@@ -6,9 +6,9 @@
 struct demand {
 	/* Completions that must have been made; those passed over by later ones. */
 	uint64_t due, skipped;
-	/* Receives are among those not polled. */
+	/* Some of the completions that were not polled are of receives. */
 	bool receives_missing;
-	/* Its requests may not have completed at all. */
+	/* A QP failed or is stuck, so its requests may never have completed. */
 	bool troubled;
 };
 
@@ -54,7 +54,7 @@ static bool must_have_overrun(const struct cq *cq, const struct demand *demand)
 	       (cq->polled == capacity && (cq->overfull || demand->receives_missing));
 }
 
-/* The facts 0 and 1 of an overrun, its culprit, and how its sentences begin. */
+/* What the findings of an overrun share: the culprit, the first words, and facts 0 and 1. */
 #define OVERRUN_FACTS(cq)                                       \
 	INT((cq)->capacity > 0 ? (cq)->capacity : RDMA_ABSENT), \
 		PHRASE((cq)->object.error ? "overflowed" : "must have overflowed")
@@ -149,7 +149,7 @@ static bool send_is_done(const struct inquiry *q, const struct connection *c, in
 	    (c->acknowledged || same_clock(peer->ready, c->awaited)))
 		return !message || peer->received >= c->messages ||
 		       (!peer->qp->srq && peer->receives >= c->messages);
-	/* A device may wait four times as long as it is asked to. 7 and 0 may mean for ever. */
+	/* A device may wait four times as long as it is asked to. retry_cnt 7 and timeout 0 may never end. */
 	return ack_timeout(c) && a->retry_cnt >= 0 && a->retry_cnt < 7 && !message &&
 	       waited > 4 * ack_timeout(c) * (a->retry_cnt + 1);
 }

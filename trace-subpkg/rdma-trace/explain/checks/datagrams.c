@@ -51,13 +51,15 @@ struct finding *handle_in_other_pd(struct trouble *t)
 static struct finding *check_size(struct trouble *t, const struct destination *to)
 {
 	const struct event *port = port_of(t->q, t->sender);
-	int64_t mtu = mtu_bytes(NUMBER(port, active_mtu)), length = NUMBER(to->largest, length);
+	bool by_msg_sz = t->sender->qp->provider->max_msg_sz_is_mtu;
+	int64_t mtu = by_msg_sz ? NUMBER(port, max_msg_sz) : mtu_bytes(NUMBER(port, active_mtu));
+	int64_t length = NUMBER(to->largest, length);
 
-	if (!mtu || length <= mtu || t->sender->qp->type != IBV_QPT_UD)
+	if (mtu <= 0 || length <= mtu || t->sender->qp->type != IBV_QPT_UD)
 		return NULL;
 	return cite(found(to->largest, "{0} sends a datagram of {1}, but its port carries only {2}",
-			  "Keep each datagram within the port's active_mtu.", QP(t->sender),
-			  BYTES(length), INT(mtu)),
+			  "Keep each datagram within the port's {3}.", QP(t->sender), BYTES(length),
+			  INT(mtu), STR(by_msg_sz ? "max_msg_sz" : "active_mtu")),
 		    port);
 }
 

@@ -58,10 +58,27 @@ static struct finding *over(const struct event *failed, const char *what, int64_
 		     STR(TEXT(failed, dev)), STR(name));
 }
 
-static bool is_ignored(const struct event *failed, const struct limit *limit, int64_t asked)
+/* Whether the device made a QP that asked for as much. Then the limit is not the real one. */
+static bool was_granted(const struct trouble *t, const struct limit *limit, int64_t asked)
+{
+	const GPtrArray *objects = objects_of(t->q, t->process);
+
+	for (guint i = 0; limit->event == EV(create_qp_failed) && i < objects->len; i++) {
+		const struct object *qp = objects->pdata[i];
+
+		if (qp->kind == OBJECT_QP && !AS(qp, qp)->srq &&
+		    g_str_equal(AS(qp, qp)->device, TEXT(t->event, dev)) &&
+		    number_in(qp->made, limit->asked) >= asked)
+			return true;
+	}
+	return false;
+}
+
+static bool is_ignored(const struct event *failed, const struct provider *provider,
+		       const struct limit *limit, int64_t asked)
 {
 	if (limit->asked == NUMBER_FIELD(max_recv_wr) || limit->asked == NUMBER_FIELD(max_recv_sge))
-		return NUMBER(failed, srq) > 0;
+		return NUMBER(failed, srq) > 0 || provider->has_own_receive_limits;
 	return asked == AS_MANY_AS_ALLOWED &&
 	       (limit->event == EV_CM(connect_failed) || limit->event == EV_CM(accept_failed));
 }
@@ -79,7 +96,8 @@ struct finding *over_device_limit(struct trouble *t)
 
 		/* A driver that does not set a limit leaves it 0. */
 		if (event_is(failed, limit->event) && allowed > 0 && asked > allowed &&
-		    !is_ignored(failed, limit, asked))
+		    !is_ignored(failed, provider_of(opening), limit, asked) &&
+		    !was_granted(t, limit, asked))
 			return cite(over(failed, limit->asked_name, asked, "{4}", allowed,
 					 limit->allowed_name),
 				    opening);
@@ -138,13 +156,11 @@ struct finding *was_size_probe(struct trouble *t)
 struct finding *over_inline_limit(struct trouble *t)
 {
 	const struct event *opening = limits_of(t->q, t->event);
-	int64_t asked = NUMBER(t->event, max_inline_data), allowed = RDMA_ABSENT;
+	const struct provider *provider = provider_of(opening);
+	int64_t asked = NUMBER(t->event, max_inline_data), allowed = provider->max_inline;
 
-	/* Inline data takes the room of the scatter list. An mlx5 request has 1024 bytes at most, with its header. */
-	if (g_str_equal(TEXT(opening, provider), "rxe"))
+	if (provider->inline_replaces_sges)
 		allowed = NUMBER(opening, max_sge) * (int64_t)sizeof(struct ibv_sge);
-	else if (g_str_equal(TEXT(opening, provider), "mlx5"))
-		allowed = 1024;
 	if (allowed <= 0 || asked <= allowed || NUMBER(t->event, error) != EINVAL)
 		return NULL;
 	return found(t->event, "max_inline_data is {0}, and {1} allows no more than {2}",
@@ -256,7 +272,9 @@ struct finding *over_message_limit(struct trouble *t)
 
 	for (unsigned int i = 0; allowed > 0 && i < t->count; i++)
 		if (t->suspects[i].length > allowed &&
-		    status_of(t->completion) == IBV_WC_LOC_LEN_ERR)
+		    status_of(t->completion) == IBV_WC_LOC_LEN_ERR &&
+		    !(t->sender->qp->provider->max_msg_sz_is_mtu &&
+		      remote_needs(t->suspects[i].opcode)))
 			return cite(found(t->suspects[i].post,
 					  "{0} has {1}, and its port allows {2} (max_msg_sz)",
 					  "Split the transfer into requests of {2} bytes at most.",

@@ -159,7 +159,7 @@ struct finding *key_unknown(struct trouble *t)
 			hint = a->remote ? "a region's lkey" : "a region's rkey";
 		else if (a->remote && (other = find_grant(t, a, a->poster, true)))
 			hint = "the key of the sender's own region";
-		if (!hint && makes_unseen_keys(t->q, a->holder))
+		if (!hint && a->holder->qp->provider->has_untraced_keys)
 			continue;
 		return cite(
 			found(a->request->post,
@@ -241,14 +241,14 @@ struct finding *misaligned_atomic(struct trouble *t)
 		     HEX(NUMBER(request->post, remote_addr)));
 }
 
-/* The event has no address, but rxe has no other reason left to refuse an atomic of 8 bytes. */
+/* The event has no address, so this needs a provider that has no other reason to refuse. */
 struct finding *misaligned_atomic_refused(struct trouble *t)
 {
 	/* A request that the provider itself turned down has an index, and is no batch. */
 	if (NUMBER(t->event, index) == RDMA_ABSENT || NUMBER(t->event, batch) != RDMA_ABSENT ||
 	    NUMBER(t->event, error) != EINVAL || NUMBER(t->event, length) < 8 ||
 	    remote_needs(NUMBER(t->event, opcode)) != IBV_ACCESS_REMOTE_ATOMIC ||
-	    !g_str_equal(TEXT(limits_of(t->q, t->queue->owner->made), provider), "rxe"))
+	    !provider_of(limits_of(t->q, t->queue->owner->made))->refuses_misaligned_atomics)
 		return NULL;
 	return found(
 		t->event,

@@ -4,7 +4,7 @@
 #include "explain/counterpart.h"
 #include "peers.h"
 
-/* rxe numbers its QPs in sequence, so a peer's on the same device is rarely further off. */
+/* Where QPs are numbered in sequence, a peer on the same device is rarely further off. */
 #define NEARBY_NUMBERS 8
 
 #define GID_FIX                                                                                  \
@@ -31,7 +31,7 @@ static const char *family(const char *gid)
 	PHRASE(NUMBER(path, qp_num) >= 0 ? "QP {1}" : "an address handle"), \
 		INT(NUMBER(path, qp_num))
 
-/* What shows in one path alone. */
+/* Faults that show in the path itself, without the peer. */
 static struct finding *check_own_gid(const struct event *path)
 {
 	const char *source = TEXT(path, sgid), *destination = TEXT(path, dgid);
@@ -249,7 +249,7 @@ static bool is_far_from_all(const struct inquiry *q, const struct connection *se
 	const struct host_device *device = host_device_of(q->model, sender);
 	int64_t number = attributes(sender)->dest_qp_num;
 
-	if (!has_provider(q->model, &sender->qp->object, "rxe") ||
+	if (!sender->qp->provider->numbers_qps_in_order ||
 	    !path_leads_to(q->model, sender->attributes, sender))
 		return false;
 	/* No program is given such a number. */
@@ -261,7 +261,7 @@ static bool is_far_from_all(const struct inquiry *q, const struct connection *se
 	return true;
 }
 
-/* No traced QP is the one named. It may be untraced, so more than that is needed. */
+/* No traced QP has the number. An untraced one might, so the number must also be unlikely. */
 struct finding *no_such_qp_number(struct trouble *t)
 {
 	const struct connection *sender = t->sender;

@@ -153,3 +153,40 @@ struct finding *peer_vanished(struct trouble *t)
 		nearby ? NULL : ", though a broken link would look the same", GONE_FIX,
 		peer->sending ?: peer->ready);
 }
+
+static struct finding *as_the_status_says(const struct trouble *t, const struct peer_status *status)
+{
+	const struct event *post = first_suspect(t);
+	const struct object *ah = model_object(t->q->model, NUMBER(post, ah), OBJECT_AH);
+
+	return found(t->completion, "{0} failed to send[ to QP {1}][ at {2}]: {3}", status->fix,
+		     QP(t->sender), INT(NUMBER(post, remote_qpn)),
+		     STR(ah && ah->made ? path_destination(ah->made) : NULL), STR(status->meaning));
+}
+
+/* For SRD, where t->peer is the QP that the failed request went to. */
+struct finding *destination_missing(struct trouble *t)
+{
+	const struct peer_status *status = peer_status_of(t->sender, t->completion);
+	const struct event *end = t->peer ? end_of(t->q, t->peer) : NULL;
+
+	if (!status || status->proves == PEER_NEVER_ANSWERED)
+		return NULL;
+	if (known_before(end, t->completion))
+		return missing(t, t->peer, how_it_ended(end), " before it had answered", GONE_FIX,
+			       end);
+	if (status->proves != PEER_HAS_NO_QP)
+		return NULL;
+	return t->peer ? missing(t, t->peer, "its device reports as gone or failed", NULL, GONE_FIX,
+				 end) :
+			 as_the_status_says(t, status);
+}
+
+struct finding *destination_unreachable(struct trouble *t)
+{
+	const struct peer_status *status = peer_status_of(t->sender, t->completion);
+
+	if (!status || status->proves != PEER_NEVER_ANSWERED)
+		return NULL;
+	return as_the_status_says(t, status);
+}

@@ -26,7 +26,7 @@ struct finding *waits_for_room(struct trouble *t)
 	return found(t->event, NULL, NULL);
 }
 
-/* It went on with another queue. */
+/* The process did more work later, on another queue. */
 struct finding *drained_later(struct trouble *t)
 {
 	const struct qp *qp = full_send_queue(t);
@@ -65,7 +65,7 @@ struct finding *send_queue_full(struct trouble *t)
 		t->event, "{0}'s send queue[ of {1}] was full when wr_id {2} was posted[: {3}]",
 		fix, QP(qp->connection), COUNT(size ?: RDMA_ABSENT, "request"),
 		COUNT(NUMBER(t->event, wr_id), NULL), PHRASE(why), INT(batch), INT(refusal->depth));
-	/* Requests that hang fill any queue; but a program that did not wait met only this. */
+	/* Stuck requests fill any queue, so this is a sequel, unless the program gave up at once. */
 	hang = g_hash_table_lookup(t->q->stuck, qp->connection);
 	finding->is_sequel = qp->connection->failed[SEND].completion ||
 			     (hang && time_waited(t->q, qp->connection, t->event) >= LONG_WAIT);

@@ -2,7 +2,6 @@
 /* The receive that a message needs: receiver-not-ready, receive-too-small. */
 #include "explain/accesses.h"
 #include "explain/checks.h"
-#include "model/qps.h"
 
 #define GRH_BYTES 40
 #define FOR_EVER 7
@@ -80,7 +79,7 @@ static struct finding *not_ready(struct trouble *t, const struct event *culprit,
 /* An SRD QP stays in RTS after this error, and libfabric uses it for flow control. */
 struct finding *srd_sent_later(struct trouble *t)
 {
-	if (!qp_is_srd(t->q->model, t->sender->qp) ||
+	if (!qp_is_srd(t->sender->qp) ||
 	    t->sender->qp->object.process->last_send <= t->completion->time)
 		return NULL;
 	return found(t->completion, "{0} found a receiver not ready, and went on sending", NULL,

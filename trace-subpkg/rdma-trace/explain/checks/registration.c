@@ -149,10 +149,10 @@ struct finding *no_paging_on_demand(struct trouble *t)
 	const struct event *opening = limits_of(t->q, t->event);
 	int error = NUMBER(t->event, error);
 
-	/* Older kernels say EINVAL, which proves it only where the driver has no such paging. */
+	/* Older kernels say EINVAL. That has other causes where the driver may support paging. */
 	if (!asks_for(t->event, IBV_ACCESS_ON_DEMAND) ||
 	    (error != EOPNOTSUPP &&
-	     (error != EINVAL || !opening || g_str_equal(TEXT(opening, provider), "mlx5"))))
+	     (error != EINVAL || !opening || provider_of(opening)->may_page_on_demand)))
 		return NULL;
 	return unfit(
 		t, "{5} refuses on-demand paging for it",

@@ -47,14 +47,11 @@ static const struct making *making_of(const struct event *failed)
 /* The least that the call had to pin; 0 for nothing. A queue's entry has 16 bytes or more. */
 static double bytes_to_pin(const struct trouble *t)
 {
-	/* The other drivers make their queues in the kernel. */
-	static const char *const pinning[] = { "mlx5",	  "mlx4", "mthca", "hns",	 "irdma",
-					       "bnxt_re", "qedr", "erdma", "vmw_pvrdma", NULL };
 	const struct event *e = t->event;
 
 	if (t->trigger == ON_REGISTER)
 		return event_is(e, EV(reg_mr_failed)) ? (double)MAX(NUMBER(e, length), 0) : 0;
-	if (!g_strv_contains(pinning, TEXT(limits_of(t->q, e), provider)))
+	if (!provider_of(limits_of(t->q, e))->pins_queues)
 		return 0;
 	return 32.0 * (double)MAX(NUMBER(e, cqe), 0) +
 	       64.0 * (double)MAX(NUMBER(e, max_send_wr), 0) +
@@ -106,7 +103,7 @@ struct finding *queue_over_memlock(struct trouble *t)
 	return finding;
 }
 
-/* Those of the failed call's kind and device that lived then, oldest first. Unreference the array. */
+/* The live objects of the failed call's kind and device, oldest first. Unreference the array. */
 static GPtrArray *live_like(const struct trouble *t, const GPtrArray *objects)
 {
 	GPtrArray *live = g_ptr_array_new();
@@ -123,7 +120,7 @@ static GPtrArray *live_like(const struct trouble *t, const GPtrArray *objects)
 	return live;
 }
 
-/* How many objects of the kind the host's processes had, if that was all that the device has; or 0. */
+/* How many objects of the kind the host's processes had, if that reached the device's limit; or 0. */
 static int64_t count_at_limit(const struct trouble *t)
 {
 	const struct making *making = making_of(t->event);

@@ -40,13 +40,17 @@ static bool has_unseen_key(const struct trouble *t)
 	if (!(t->trigger & ON_ERROR))
 		return false;
 	for (guint i = 0; (a = access_at(t, i)); i++)
-		if (!a->grant && makes_unseen_keys(t->q, a->holder))
+		if (!a->grant && a->holder->qp->provider->has_untraced_keys)
 			return true;
 	return false;
 }
 
 static struct gap gap_in(const struct trouble *t, const struct connection *c)
 {
+	const struct peer_status *status = peer_status_of(c, t->completion);
+
+	if (status)
+		return (struct gap){ status->meaning, status->fix };
 	if (t->completion->source->incomplete ||
 	    (c->peer && c->peer->qp->object.source->incomplete))
 		return (struct gap){ "events are missing from the trace", RECORD_MORE };
@@ -128,6 +132,16 @@ struct finding *unexplained_async(struct trouble *t)
 					   PHRASE(alone ? "whose peer was not traced" : NULL)));
 }
 
+/* max_send_wr is within max_qp_wr, but the requests may need more blocks than the queue has. */
+static bool send_queue_may_not_fit(const struct trouble *t)
+{
+	const struct event *opening = limits_of(t->q, t->event);
+	int64_t blocks = provider_of(opening)->blocks_per_send, most = NUMBER(opening, max_qp_wr);
+
+	return event_is(t->event, EV(create_qp_failed)) && NUMBER(t->event, error) == EINVAL &&
+	       blocks && most > 0 && NUMBER(t->event, max_send_wr) > most / blocks;
+}
+
 #define THEN_STOPPED ", and the process did no more work after it"
 
 struct finding *unexplained_call(struct trouble *t)
@@ -144,6 +158,12 @@ struct finding *unexplained_call(struct trouble *t)
 		finding =
 			found(failed, "{0}, on a QP that the trace does not describe" THEN_STOPPED,
 			      RECORD_ALL, FAILURE(failed));
+	else if (send_queue_may_not_fit(t))
+		finding = found(
+			failed, "{0}" THEN_STOPPED,
+			"Halve max_send_wr, now {1}, until the QP is made: on {2} a request takes several "
+			"of the max_qp_wr entries, and more with inline data or many scatter entries.",
+			FAILURE(failed), INT(NUMBER(failed, max_send_wr)), STR(TEXT(failed, dev)));
 	else
 		finding = found(
 			failed, "{0}" THEN_STOPPED,
