@@ -2,14 +2,12 @@
 /* A process's memory as the tool reads it: a sound image, with the words that the input changes. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <trace-subpkg/abi/live.h>
 #include <trace_config.h>
 
 #include "fuzz.h"
-#include "target/queues.h"
+#include "providers/queues.h"
 #include "target/slots.h"
 
 #define TABLE_BITS 4
@@ -44,13 +42,13 @@ struct change {
 
 static void build(unsigned int provider)
 {
-	static const char *const providers[] = { "rxe", "mlx5", "efa" };
+	static const char *const names[] = { "rxe", "mlx5", "efa" };
 
 	memset(&image, 0, sizeof(image));
 	image.root.objects.table = (uintptr_t)AT(table) + TABLE_BITS;
 	image.root.kept = AT(kept);
 	image.root.counters[0] = AT(host);
-	g_strlcpy(image.provider, providers[provider % G_N_ELEMENTS(providers)],
+	g_strlcpy(image.provider, names[provider % G_N_ELEMENTS(names)],
 		  sizeof(image.provider));
 	g_strlcpy(image.release, RDMA_TRACE_UPSTREAM, sizeof(image.release));
 	image.device.e.dev = image.device.e.provider = AT(provider);
@@ -77,7 +75,7 @@ static void read_all(const struct target *target, FILE *capture)
 	if (live_objects_read(target, capture, &objects)) {
 		struct queue_watch *watch = queues_watch(target, &objects);
 
-		queues_glance(watch);
+		queues_sample(watch);
 		queues_look_again(watch);
 		queues_finish(watch, &objects, capture, missing);
 		g_free(queues_measure(target, &objects));
@@ -86,9 +84,19 @@ static void read_all(const struct target *target, FILE *capture)
 	live_past_read(target, capture);
 }
 
+static ssize_t read_image(const struct target *target, uintptr_t address, void *to, size_t size)
+{
+	if (address >= sizeof(image))
+		return -1;
+	size = MIN(size, sizeof(image) - address);
+	if (size)
+		memcpy(to, (char *)&image + address, size);
+	return (ssize_t)size;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct target target = { .memory = memfd_create("image", 0), .root = (uintptr_t)AT(root) };
+	struct target target = { &(struct target_ops){ read_image }, .root = (uintptr_t)AT(root) };
 	g_autoptr(GBytes) written = NULL;
 	size_t length, at = 0;
 	struct change change;
@@ -104,8 +112,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		memcpy((char *)&image + change.place * sizeof(uint32_t) % sizeof(image),
 		       &change.value, sizeof(change.value));
 	}
-	if (write(target.memory, &image, sizeof(image)) != sizeof(image))
-		abort();
 	read_all(&target, capture);
 	fclose(capture);
 	written = g_bytes_new_with_free_func(bytes, length, free, bytes);
@@ -117,6 +123,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	capture = fopen("/dev/null", "w");
 	live_slots_copy(&target, capture);
 	fclose(capture);
-	close(target.memory);
 	return 0;
 }

@@ -1,29 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "look.h"
 
-#include "target/queues.h"
+#include "providers/queues.h"
 #include "target/threads.h"
 #include "catalogue/catalogue.h"
 
-/* Parts of the pause in no simple ratio, so that no steady traffic keeps step with them. */
-static const double glances[] = { 0.07, 0.18, 0.31, 0.47, 0.59, 0.73, 0.89 };
+/* When to sample, as fractions of the pause. They are uneven, so periodic traffic cannot hide. */
+static const double sample_times[] = { 0.07, 0.18, 0.31, 0.47, 0.59, 0.73, 0.89 };
 
 static void sleep_until(int64_t time)
 {
 	g_usleep(MAX(0, time - g_get_monotonic_time()));
 }
 
-static void pause_and_glance(struct queue_watch *watch, int64_t start, int64_t pause)
+static void pause_and_sample(struct queue_watch *watch, int64_t start, int64_t pause)
 {
 	int64_t took = 0;
 
-	for (size_t i = 0; watch && i < G_N_ELEMENTS(glances); i++) {
-		int64_t time = start + (int64_t)(glances[i] * (double)pause);
+	for (size_t i = 0; watch && i < G_N_ELEMENTS(sample_times); i++) {
+		int64_t time = start + (int64_t)(sample_times[i] * (double)pause);
 
 		if (time < g_get_monotonic_time() || time + took > start + pause)
 			continue;
 		sleep_until(time);
-		queues_glance(watch);
+		queues_sample(watch);
 		took = g_get_monotonic_time() - time;
 	}
 	sleep_until(start + pause);
@@ -81,7 +81,7 @@ void look_twice(FILE *capture, int line, void *data)
 	struct live_objects first = {}, second;
 	const char *why = why_no_objects(look, draft, &first);
 	struct queue_watch *watch;
-	GHashTable *before, *after;
+	GArray *before, *after;
 	int64_t start;
 
 	fclose(draft);
@@ -89,12 +89,12 @@ void look_twice(FILE *capture, int line, void *data)
 	if (look->only_if_used && !why && !first.own)
 		return;
 	watch = why ? NULL : queues_watch(target, &first);
-	before = threads_read(target);
+	before = target->ops->threads(target);
 	start = g_get_monotonic_time();
-	pause_and_glance(watch, start, look->pause_us);
+	pause_and_sample(watch, start, look->pause_us);
 	e.pause_ns = (g_get_monotonic_time() - start) * 1000;
-	after = threads_read(target);
-	e.threads = (int32_t)g_hash_table_size(after);
+	after = target->ops->threads(target);
+	e.threads = (int32_t)after->len;
 	e.cpu_ns = threads_add(target, before, after, capture);
 	if (!why && add_objects(target, watch, &second, capture, missing))
 		e.changes = (uint32_t)(second.changes - first.changes);

@@ -263,7 +263,6 @@ void qp_modify(struct model *model, const struct event *event)
 	connection = qp->connection;
 	qp->type = e->qp_type;
 	qp->device = g_intern_string(e->dev);
-	qp->provider = provider_of(device_opening(model, &qp->object));
 	merge_attributes(connection, event);
 	if (event->type->is_live) {
 		note_dumped_state(connection, event);

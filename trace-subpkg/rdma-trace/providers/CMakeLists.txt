@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-rdma_trace_add(efa.c mlx5.c provider.c rxe.c)
+rdma_trace_add(efa.c mlx5.c provider.c queues.c rxe.c)
 if (TRACE_STANDALONE)
   return()
 endif()
@@ -23,8 +23,6 @@ foreach (provider efa mlx5 rxe)
   trace_decoder_fits(${provider} "${CMAKE_CURRENT_SOURCE_DIR}/${provider}_queues.c" fits ${definitions})
   if (fits)
     rdma_trace_add(${provider}_queues.c)
-    set_property(SOURCE ../target/queues.c TARGET_DIRECTORY rdma-trace-core
-      APPEND PROPERTY COMPILE_DEFINITIONS HAS_${provider}_decoder)
   endif()
 endforeach()
 target_compile_definitions(rdma-trace-core PRIVATE ${definitions})

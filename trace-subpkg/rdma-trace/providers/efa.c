@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "provider.h"
 
+OPTIONAL_READER(efa_queues);
+
 #define PEER_FIX "Find out whether the peer's process or its instance has ended, and why."
 
 /* vendor_err is an enum efa_io_comp_status. */
@@ -23,4 +25,5 @@ const struct provider efa_provider = {
 	.max_msg_sz_is_mtu = true,
 	.peer_statuses = peer_statuses,
 	.has_srd = true,
+	.queues = &efa_queues,
 };

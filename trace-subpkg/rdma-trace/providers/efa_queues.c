@@ -4,7 +4,7 @@
 
 #include <providers/efa/efa.h>
 
-#include "decoder.h"
+#include "queue_reader.h"
 
 #define MOST_RINGS 16
 
@@ -46,7 +46,7 @@ static bool count_ring(const struct target *target, const struct efa_sub_cq *rin
 		if (!TARGET_GET(target, (uintptr_t)ring->buf + (uintptr_t)at * ring->cqe_size,
 				&entry))
 			return false;
-		/* Whatever its phase: who polls without verbs goes round the ring unseen. */
+		/* In any phase, as a program that polls without verbs may be laps ahead. */
 		to->is_untouched |= !ring->consumed_cnt && entry.flags;
 		if ((entry.flags & EFA_IO_CDESC_COMMON_PHASE_MASK) != phase)
 			break;
@@ -79,4 +79,4 @@ static bool cq(const struct target *target, uintptr_t address, bool details, str
 	return true;
 }
 
-const struct decoder efa_decoder = { "efa", true, sends, receives, cq, NULL };
+const struct queue_reader efa_queues = { sends, receives, cq };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "provider.h"
 
+OPTIONAL_READER(mlx5_queues);
+
 const struct provider mlx5_provider = {
 	.name = "mlx5",
 	/* The size of the largest request, with its header. */
@@ -12,4 +14,5 @@ const struct provider mlx5_provider = {
 	.may_page_on_demand = true,
 	/* DEVX and mlx5dv_create_mkey. */
 	.has_untraced_keys = true,
+	.queues = &mlx5_queues,
 };

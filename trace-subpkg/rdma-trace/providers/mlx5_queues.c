@@ -2,7 +2,7 @@
 /* mlx5 counts the requests that were posted and polled. A CQ entry says who owns it. */
 #include <providers/mlx5/mlx5.h>
 
-#include "decoder.h"
+#include "queue_reader.h"
 
 #define QP_AT(address) ((address)-offsetof(struct mlx5_qp, verbs_qp))
 
@@ -38,8 +38,8 @@ static int32_t verbs_opcode(uint8_t opcode)
 }
 
 /*
- * Takes the request in this block for the oldest, and is right if the requests from it
- * end where the next will go. An unsignaled one may have finished unseen, so it does not count.
+ * Assumes that the oldest request starts in this block. True if the requests from there end at
+ * the next free block. An unsignaled request may have finished unseen, so it is not counted.
  */
 static bool walk_sends(const struct target *target, const struct mlx5_qp *qp, uint32_t block,
 		       struct queue_look *to)
@@ -139,19 +139,19 @@ static int count_marked(const struct target *target, const struct mlx5_srq *srq)
 static bool srq(const struct target *target, uintptr_t address, bool details, struct queue_look *to)
 {
 	struct mlx5_srq copy;
-	int unused, resting, marked;
+	int unused, waiting, marked;
 
 	if (!TARGET_GET(target, address - offsetof(struct mlx5_srq, vsrq), &copy) ||
 	    copy.max <= 0 || copy.max > MOST_ENTRIES || copy.wqe_shift < 0 || copy.wqe_shift > 16)
 		return false;
 	unused = list_length(target, &copy, copy.head, copy.tail);
-	resting = copy.waitq_head < 0 ?
+	waiting = copy.waitq_head < 0 ?
 			  0 :
 			  list_length(target, &copy, copy.waitq_head, copy.waitq_tail);
 	marked = count_marked(target, &copy);
-	if (unused < 0 || resting < 0 || marked < 0 || unused + resting + marked > copy.max)
+	if (unused < 0 || waiting < 0 || marked < 0 || unused + waiting + marked > copy.max)
 		return false;
-	to->count = copy.max - unused - resting - marked;
+	to->count = copy.max - unused - waiting - marked;
 	to->mark = (uint16_t)(copy.counter - to->count);
 	return true;
 }
@@ -188,4 +188,4 @@ static bool cq(const struct target *target, uintptr_t address, bool details, str
 	return true;
 }
 
-const struct decoder mlx5_decoder = { "mlx5", true, sends, receives, cq, srq };
+const struct queue_reader mlx5_queues = { sends, receives, cq, srq };

@@ -52,7 +52,12 @@ struct provider {
 	bool numbers_qps_in_order;
 	/* An atomic of 8 bytes is refused at the post only if its address is misaligned. */
 	bool refuses_misaligned_atomics;
+
+	const struct queue_reader *queues;
 };
+
+/* Its address is NULL in a build that lacks the provider's private headers. */
+#define OPTIONAL_READER(name) extern const struct queue_reader name __attribute__((weak))
 
 extern const struct provider efa_provider, mlx5_provider, rxe_provider;
 /* Ends with NULL. */

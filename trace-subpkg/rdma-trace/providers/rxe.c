@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "provider.h"
 
+OPTIONAL_READER(rxe_queues);
+
 const struct provider rxe_provider = {
 	.name = "rxe",
 	.inline_replaces_sges = true,
@@ -8,4 +10,5 @@ const struct provider rxe_provider = {
 	.timeout_counter = "completer_retry_err",
 	.numbers_qps_in_order = true,
 	.refuses_misaligned_atomics = true,
+	.queues = &rxe_queues,
 };

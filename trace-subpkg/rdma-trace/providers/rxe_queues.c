@@ -6,7 +6,7 @@
 #include <providers/rxe/rxe.h>
 #include <providers/rxe/rxe_queue.h>
 
-#include "decoder.h"
+#include "queue_reader.h"
 
 struct ring {
 	uintptr_t data;
@@ -113,4 +113,4 @@ static bool unpolled_sends(const struct target *target, uintptr_t address,
 	return true;
 }
 
-const struct decoder rxe_decoder = { "rxe", false, sends, receives, cq, srq, unpolled_sends };
+const struct queue_reader rxe_queues = { sends, receives, cq, srq, unpolled_sends };

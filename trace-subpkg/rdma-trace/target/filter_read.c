@@ -9,9 +9,9 @@
 #include <sys/user.h>
 #include <sys/wait.h>
 
-/* The kernel's own: make the call again, unless a signal handler runs first. */
+/* Error numbers inside the kernel. Make the call again, unless a signal handler runs first. */
 #define ERESTARTNOHAND 514
-/* And: go on with a sleep, by way of restart_syscall(). */
+/* Continue a sleep through restart_syscall(). */
 #define ERESTART_RESTARTBLOCK 516
 #define WRITING_PATIENCE_MS 200
 
@@ -20,8 +20,7 @@ static bool waits_in_a_write(const struct target *target, pid_t thread)
 {
 	static const long writes[] = { SYS_write,    SYS_writev,   SYS_sendto, SYS_sendmsg,
 				       SYS_sendmmsg, SYS_sendfile, SYS_splice };
-	g_autofree char *name = g_strdup_printf("task/%d/syscall", thread);
-	g_autofree char *call = target_file(target, name);
+	g_autofree char *call = target_thread_file(target, thread, "syscall");
 	long number = call ? g_ascii_strtoll(call, NULL, 10) : -1;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(writes); i++)
@@ -41,7 +40,7 @@ static void restart_call(pid_t thread, const GPtrArray *filters)
 	struct user_regs_struct registers;
 	long result;
 
-	/* close() has closed the descriptor even so. */
+	/* An interrupted close() has closed the descriptor, so it must not run again. */
 	if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) || (long)registers.orig_rax < 0 ||
 	    registers.orig_rax == SYS_close)
 		return;
@@ -81,7 +80,7 @@ GPtrArray *filters_read(const struct target *target, pid_t thread, uint32_t *arc
 		return NULL;
 	filters = read_while_stopped(thread);
 	restart_call(thread, filters);
-	/* A signal that came first is the thread's, and goes on to it. */
+	/* If a signal stopped the thread before we did, deliver that signal. */
 	is_for_signal = status >> 16 != PTRACE_EVENT_STOP;
 	ptrace(PTRACE_DETACH, thread, NULL, (long)(is_for_signal ? WSTOPSIG(status) : 0));
 	*arch = AUDIT_ARCH_X86_64;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * There are two ways to know. A tool that runs under the same filters, as in the process's
- * container, tries the calls in a child of its own. Root with no filter reads them.
+ * A tool that runs under the same filters as the process, as in its container, tries the calls
+ * in a child of its own. A root tool with no filter reads the filters and evaluates them.
  */
 #include "seccomp.h"
 
@@ -17,7 +17,7 @@
 #define FIX_UNKNOWN                                                                           \
 	"Run rdma-trace in its container, or as root on the host; or use `rdma-trace dump`, " \
 	"which has it make no call."
-/* Seccomp's strict mode, or a kernel before 5.9, which does not count. */
+/* The number of filters is unknown: in strict mode, and before Linux 5.9. */
 #define UNCOUNTED G_MAXINT
 
 static uint64_t status_number(const char *status, const char *label, int base)
@@ -44,24 +44,12 @@ static int filters_of_process(pid_t pid)
 /* 0 for a thread that has ended. */
 static int filters_of_thread(const struct target *target, pid_t thread)
 {
-	g_autofree char *name = g_strdup_printf("task/%d/status", thread);
-	g_autofree char *status = target_file(target, name);
+	g_autofree char *status = target_thread_file(target, thread, "status");
 
 	return status && !strstr(status, "\nState:\tZ") ? filters_in(status) : 0;
 }
 
-static GArray *threads_of(const struct target *target)
-{
-	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d/task", target->folder);
-	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
-	GArray *threads = g_array_new(false, false, sizeof(pid_t));
-
-	for (const char *name; dir && (name = g_dir_read_name(dir));)
-		g_array_append_vals(threads, &(pid_t){ (pid_t)g_ascii_strtoll(name, NULL, 10) }, 1);
-	return threads;
-}
-
-/* What a runtime starts in a container has no parent there, and gets the filters that pid 1 got. */
+/* Falls back to pid 1: what `docker exec` starts has no parent there, but has pid 1's filters. */
 static pid_t common_ancestor(pid_t pid)
 {
 	struct process_status ancestor = { .parent = getpid() };
@@ -90,7 +78,7 @@ static bool may_read_filters(void)
 	return !filters_in(status) && (status_number(status, "\nCapEff:", 16) >> CAP_SYS_ADMIN & 1);
 }
 
-/* A filter sees a call before the kernel refuses its arguments. */
+/* Makes the call in a child. Invalid arguments do not matter, as filters run before that check. */
 static bool survives(const struct attachment_call *call)
 {
 	long with[CALL_ARGUMENTS];
@@ -140,15 +128,15 @@ static bool read_and_allow(const struct seccomp_check *check, pid_t thread, stru
 			 "it for a system call of ours");
 }
 
-/* Only the threads that have more filters than that. */
+/* Checks the threads that have more than `known` filters. */
 static bool allows_above(struct seccomp_check *check, int known, struct fault *fault)
 {
-	g_autoptr(GArray) threads = threads_of(check->target);
+	g_autoptr(GArray) threads = check->target->ops->threads(check->target);
 	int shared = -1;
 	bool has_tried = false;
 
 	for (guint i = 0; i < threads->len; i++) {
-		pid_t thread = g_array_index(threads, pid_t, i);
+		pid_t thread = g_array_index(threads, struct thread, i).id;
 		int count = filters_of_thread(check->target, thread);
 
 		if (count <= known)

@@ -1,27 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/*
- * The memory of a running process. Nothing in it is trusted. The kernel decides
- * once, when it is opened, whether this user may trace the process; after an
- * exec(), or when the pid is used again, the descriptor reads nothing.
- */
+/* A process that the tool reads. Nothing in it is trusted. */
 #ifndef RDMA_TRACE_TARGET_TARGET_H
 #define RDMA_TRACE_TARGET_TARGET_H
 
-#include <stddef.h>
-
+#include "memory.h"
+#include "system/fault.h"
 #include "system/process.h"
 
-/* The decoders include this, and GLib clashes with the providers' headers. */
-struct fault;
+struct mapping {
+	uintptr_t start, end;
+	/* The file's name in the target's mount namespace, or empty; and the offset in it. */
+	char *path;
+	uint64_t offset;
+	/* Writable, and not shared. */
+	bool is_private_data;
+};
+
+struct thread {
+	pid_t id;
+	/* Its letter in proc(5), such as R. */
+	char state;
+	int64_t cpu_ns;
+};
+
+/* What a kind of target provides. These can block for good: see system/subprocess.h. */
+struct target_ops {
+	/* Returns how many bytes were read, or -1. */
+	ssize_t (*read)(const struct target *target, uintptr_t address, void *to, size_t size);
+	/* Arrays of struct mapping by address, and of struct thread by id. Unreference them. */
+	GArray *(*mappings)(const struct target *target);
+	GArray *(*threads)(const struct target *target);
+};
 
 struct target {
+	const struct target_ops *ops;
 	struct process_status status;
-	/* What its events call it. It starts out as status.pid. */
+	/* Its pid in its events. It starts out as status.pid. */
 	pid_t traced_pid;
-	/* /proc/PID, and its mem. */
-	int folder, memory;
 	/* The address of its struct live_root, or 0. */
 	uintptr_t root;
+	/* Of a running process: /proc/PID, and its mem. */
+	int folder, memory;
 };
 
 enum target_library {
@@ -32,21 +51,18 @@ enum target_library {
 	TARGET_OTHER_LIBRARY
 };
 
+/* Looks for the trace library, and sets root if it is found. */
+enum target_library target_find_root(struct target *target);
+int compare_threads(const void *left, const void *right);
+
+/* The rest is in proc.c, and only for a running process. */
 bool target_open(struct target *target, pid_t pid, struct fault *fault);
 void target_close(struct target *target);
 /* False, with the reason, if the administrator has forbidden attaching. */
 bool attaching_is_allowed(struct fault *fault);
-
-/* These can block for good: see system/subprocess.h. */
-enum target_library target_find_root(struct target *target);
-bool target_read(const struct target *target, uintptr_t address, void *to, size_t size);
-/* A longer text is cut. One that cannot be read is empty. */
-void target_read_text(const struct target *target, uintptr_t address, char *to, size_t size);
 /* Only within the root's struct attachment. */
 bool target_write(const struct target *target, size_t offset, const void *from, size_t size);
-/* The contents of a file below /proc/PID, or NULL. */
-char *target_file(const struct target *target, const char *name);
-
-#define TARGET_GET(target, address, to) target_read(target, (uintptr_t)(address), to, sizeof(*(to)))
+/* The contents of /proc/PID/task/THREAD/NAME without the last newline, or NULL. */
+char *target_thread_file(const struct target *target, pid_t thread, const char *name);
 
 #endif

@@ -5,10 +5,8 @@
 
 #include "capture.h"
 
-/* The CPU time of each thread, in nanoseconds, by its id. */
-GHashTable *threads_read(const struct target *target);
-/* Adds an event for each thread. Returns the CPU time that they used in between. */
-int64_t threads_add(const struct target *target, GHashTable *before, GHashTable *after,
+/* Adds an event for each thread in after. Returns the CPU time that they used since before. */
+int64_t threads_add(const struct target *target, const GArray *before, const GArray *after,
 		    FILE *capture);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <trace-subpkg/abi/counters.h>
 
-#include "target/queues.h"
+#include "providers/queues.h"
 
 /* A QP or CQ, read with no help from its process. */
 struct seen_queue {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Reads a target's queues, and watches them to tell those that stand still from those that move. */
-#ifndef RDMA_TRACE_TARGET_QUEUES_H
-#define RDMA_TRACE_TARGET_QUEUES_H
+#ifndef RDMA_TRACE_PROVIDERS_QUEUES_H
+#define RDMA_TRACE_PROVIDERS_QUEUES_H
 
-#include "objects.h"
+#include "target/objects.h"
 
 /* A QP's queues at one look. Each count may be RDMA_ABSENT. */
 struct qp_depths {
@@ -24,8 +24,8 @@ struct queue_watch;
 
 /* Takes the first look. objects must outlive the watch. */
 struct queue_watch *queues_watch(const struct target *target, const struct live_objects *objects);
-/* An index that wraps can be back where it was, so those that seem still get more looks. */
-void queues_glance(struct queue_watch *watch);
+/* Call between the looks: an index can wrap to its old value, and then would seem still. */
+void queues_sample(struct queue_watch *watch);
 void queues_look_again(struct queue_watch *watch);
 /*
  * Adds the queues of the objects that are in later too, which were read after the last look,

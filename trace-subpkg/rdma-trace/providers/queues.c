@@ -5,22 +5,9 @@
 
 #include <trace_config.h>
 
-#include "providers/decoder.h"
 #include "catalogue/catalogue.h"
-
-/* The providers' structures are private, so only those of this build are known. */
-static const struct decoder *const decoders[] = {
-#ifdef HAS_efa_decoder
-	&efa_decoder,
-#endif
-#ifdef HAS_mlx5_decoder
-	&mlx5_decoder,
-#endif
-#ifdef HAS_rxe_decoder
-	&rxe_decoder,
-#endif
-	NULL
-};
+#include "provider.h"
+#include "queue_reader.h"
 
 struct side {
 	bool (*read)(const struct target *target, uintptr_t address, bool details,
@@ -32,13 +19,13 @@ struct side {
 
 struct watched {
 	const struct live_queue *queue;
-	const struct decoder *decoder;
+	const struct queue_reader *reader;
 	/* A QP's sends and receives. The others have only the first. */
 	struct side sides[2];
 	bool is_unread;
 	/* A CQ's: verbs have posted a request to one of its QPs. */
 	bool has_requests;
-	/* A QP's completions of sends that lie in its CQ, unless until_polled. */
+	/* A QP's completions of sends that lie in its CQ, if the reader can count them. */
 	int32_t unpolled;
 };
 
@@ -49,13 +36,12 @@ struct queue_watch {
 	GHashTable *by_id;
 };
 
-static const struct decoder *decoder_of(const struct live_device *device)
+/* The providers' structures are private, so only those of this build's release are known. */
+static const struct queue_reader *reader_of(const struct live_device *device)
 {
-	for (const struct decoder *const *decoder = decoders; *decoder; decoder++)
-		if (g_str_equal((*decoder)->provider, device->provider) &&
-		    g_str_equal(device->rdma_core_version, RDMA_TRACE_UPSTREAM))
-			return *decoder;
-	return NULL;
+	if (!g_str_equal(device->rdma_core_version, RDMA_TRACE_UPSTREAM))
+		return NULL;
+	return provider_named(device->provider)->queues;
 }
 
 static bool read_side(const struct queue_watch *watch, const struct watched *w, struct side *side,
@@ -82,17 +68,17 @@ static struct queue_watch *watch_new(const struct target *target,
 	for (guint i = 0; i < objects->queues->len; i++) {
 		const struct live_queue *queue =
 			&g_array_index(objects->queues, struct live_queue, i);
-		const struct decoder *decoder = decoder_of(queue->device);
+		const struct queue_reader *reader = reader_of(queue->device);
 		struct watched *w = &watch->all[i];
 
-		*w = (struct watched){ queue, decoder };
+		*w = (struct watched){ queue, reader };
 		g_hash_table_insert(watch->by_id, (void *)&queue->id, w);
-		if (decoder)
-			w->sides[0].read = queue->kind == LIVE_QP ? decoder->sends :
-					   queue->kind == LIVE_CQ ? decoder->cq :
-								    decoder->srq;
-		if (decoder && queue->kind == LIVE_QP && !queue->srq && queue->recv_cq)
-			w->sides[1].read = decoder->receives;
+		if (reader)
+			w->sides[0].read = queue->kind == LIVE_QP ? reader->sends :
+					   queue->kind == LIVE_CQ ? reader->cq :
+								    reader->srq;
+		if (reader && queue->kind == LIVE_QP && !queue->srq && queue->recv_cq)
+			w->sides[1].read = reader->receives;
 		w->is_unread = !w->sides[0].read;
 	}
 	return watch;
@@ -144,7 +130,7 @@ static void look(struct queue_watch *watch, bool is_last)
 	}
 }
 
-void queues_glance(struct queue_watch *watch)
+void queues_sample(struct queue_watch *watch)
 {
 	look(watch, false);
 }
@@ -205,7 +191,7 @@ static void add_qp(const struct queue_watch *watch, const struct watched *w, FIL
 		.qp_num = w->queue->qp_num,
 		.sends = sends->last.count,
 		.unfinished = sends->last.unfinished,
-		/* What came after the first look has not waited for long. */
+		/* Sends posted after the first look are not stuck. */
 		.sends_moved =
 			(int16_t)(sends->moved || (!sends->first.count && sends->last.count)),
 		.receives = receives->read ? receives->most : RDMA_ABSENT,
@@ -215,7 +201,7 @@ static void add_qp(const struct queue_watch *watch, const struct watched *w, FIL
 		.length = RDMA_ABSENT,
 	};
 
-	if (e.unfinished > 0 && w->decoder->until_polled && (!cq || cq->sides[0].last.count))
+	if (e.unfinished > 0 && !w->reader->unpolled_sends && (!cq || cq->sides[0].last.count))
 		e.unfinished = RDMA_ABSENT;
 	if (e.unfinished > 0 && sends->last.opcode != RDMA_ABSENT) {
 		e.wr_id = (int64_t)sends->last.wr_id;
@@ -252,7 +238,7 @@ static void say_why_unread(const struct watched *w, GPtrArray *missing)
 	const struct live_device *device = w->queue->device;
 	char *text;
 
-	if (w->decoder)
+	if (w->reader)
 		text = g_strdup_printf("some queues on %s, which it drives without verbs",
 				       device->name);
 	else if (!TRACE_STANDALONE && g_str_equal(device->rdma_core_version, RDMA_TRACE_UPSTREAM))
@@ -280,8 +266,8 @@ void queues_finish(struct queue_watch *watch, const struct live_objects *later, 
 
 		if (!w)
 			continue;
-		/* Who takes a CQ out of verbs' hands keeps the indices of its QPs and SRQs too. */
-		bypasses_verbs |= w->queue->kind == LIVE_CQ && w->is_unread && w->decoder;
+		/* A program that polls a CQ without verbs keeps its SRQs' indices itself too. */
+		bypasses_verbs |= w->queue->kind == LIVE_CQ && w->is_unread && w->reader;
 		if (!is_known(watch, w) || (w->queue->kind == LIVE_SRQ && bypasses_verbs))
 			say_why_unread(w, missing);
 		else
@@ -309,7 +295,7 @@ static void find_unpolled_sends(const struct queue_watch *watch)
 
 	for (struct watched *w = watch->all; w < watch->all + watch->objects->queues->len; w++) {
 		cq = watched(watch, w->queue->send_cq);
-		if (!cq || cq->is_unread || cq->decoder->until_polled ||
+		if (!cq || cq->is_unread || !cq->reader->unpolled_sends ||
 		    cq->sides[0].last.count == cq->sides[0].last.received)
 			continue;
 		if (!g_hash_table_contains(cqs, cq))
@@ -319,7 +305,7 @@ static void find_unpolled_sends(const struct queue_watch *watch)
 	}
 	g_hash_table_iter_init(&all, cqs);
 	while (g_hash_table_iter_next(&all, (void **)&cq, (void **)&senders))
-		cq->is_unread = !cq->decoder->unpolled_sends(watch->target, cq->queue->address,
+		cq->is_unread = !cq->reader->unpolled_sends(watch->target, cq->queue->address,
 							     count_unpolled, senders);
 }
 
@@ -329,7 +315,7 @@ static struct qp_depths depths_of(const struct queue_watch *watch, const struct 
 
 	if (!is_known(watch, w))
 		return (struct qp_depths){ RDMA_ABSENT, RDMA_ABSENT, RDMA_ABSENT,
-					   .bypasses_verbs = w->decoder };
+					   .bypasses_verbs = w->reader };
 	return (struct qp_depths){
 		.sends = (int32_t)MIN((int64_t)sends->count + w->unpolled, INT32_MAX),
 		.awaited = w->unpolled ? MAX(sends->unfinished, w->unpolled) : sends->unfinished,

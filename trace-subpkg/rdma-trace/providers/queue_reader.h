@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Reads a provider's queues from a target, by the structures of this build's rdma-core. */
-#ifndef RDMA_TRACE_PROVIDERS_DECODER_H
-#define RDMA_TRACE_PROVIDERS_DECODER_H
+#ifndef RDMA_TRACE_PROVIDERS_QUEUE_READER_H
+#define RDMA_TRACE_PROVIDERS_QUEUE_READER_H
 
-#include "target/target.h"
+#include "target/memory.h"
 
 /* Counting stops here. */
 #define MOST_ENTRIES 65536
 
 struct queue_look {
 	int32_t count;
-	/* Of a CQ's entries, the messages. Counted if details are asked for. */
+	/* How many of a CQ's entries are received messages. Counted only with details. */
 	int32_t received;
-	/* It changes when an entry leaves. */
+	/* Any value that changes when an entry leaves the queue. */
 	uint64_t mark;
 	/* The rest starts out as -1, and may be left so unless details are asked for. */
 	int32_t unfinished;
@@ -27,10 +27,7 @@ struct queue_look {
 };
 
 /* Each takes the address of the program's object. False if its queue cannot be told. */
-struct decoder {
-	const char *provider;
-	/* A send stays in the queue until its completion is polled. */
-	bool until_polled;
+struct queue_reader {
 	bool (*sends)(const struct target *target, uintptr_t qp, bool details,
 		      struct queue_look *to);
 	bool (*receives)(const struct target *target, uintptr_t qp, bool details,
@@ -39,11 +36,12 @@ struct decoder {
 	/* May be NULL. */
 	bool (*srq)(const struct target *target, uintptr_t srq, bool details,
 		    struct queue_look *to);
-	/* Unless until_polled: calls see() for each completion of a send that is in the CQ. */
+	/*
+	 * Calls see() for each completion of a send that is in the CQ. NULL if a send stays
+	 * in its queue until its completion is polled.
+	 */
 	bool (*unpolled_sends)(const struct target *target, uintptr_t cq,
 			       void (*see)(uint32_t qp_num, void *data), void *data);
 };
-
-extern const struct decoder efa_decoder, mlx5_decoder, rxe_decoder;
 
 #endif
