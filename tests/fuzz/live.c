@@ -8,7 +8,6 @@
 
 #include "fuzz.h"
 #include "providers/queues.h"
-#include "target/slots.h"
 
 #define TABLE_BITS 4
 #define AT(member) ((void *)offsetof(struct image, member))
@@ -48,8 +47,7 @@ static void build(unsigned int provider)
 	image.root.objects.table = (uintptr_t)AT(table) + TABLE_BITS;
 	image.root.kept = AT(kept);
 	image.root.counters[0] = AT(host);
-	g_strlcpy(image.provider, names[provider % G_N_ELEMENTS(names)],
-		  sizeof(image.provider));
+	g_strlcpy(image.provider, names[provider % G_N_ELEMENTS(names)], sizeof(image.provider));
 	g_strlcpy(image.release, RDMA_TRACE_UPSTREAM, sizeof(image.release));
 	image.device.e.dev = image.device.e.provider = AT(provider);
 	image.device.e.rdma_core_version = AT(release);

@@ -15,7 +15,7 @@
 
 #define PAUSE_MIN 0.1
 #define PAUSE_MAX 600.0
-/* Beyond the pause. A look at a million objects takes less. */
+/* The time limit, beyond the pause. Reading a million objects takes less. */
 #define PATIENCE_US (10 * G_TIME_SPAN_SECOND)
 
 static char **pid_words, *output, *pause_words;
@@ -49,7 +49,7 @@ static bool is_chosen(struct dumped *dumped, int64_t deadline)
 	return selection_matches(&selection, &dumped->identity);
 }
 
-/* Those that are chosen, and may be read. */
+/* The processes that match the selection, and that this user may read. */
 static GPtrArray *choose(const GArray *pids)
 {
 	GPtrArray *all = g_ptr_array_new_with_free_func(dumped_free);
@@ -106,8 +106,8 @@ static bool start_look(struct dumped *dumped, struct fault *fault)
 	return started;
 }
 
-/* At all that have no capture yet, in the same pause. */
-static void look_at_all(GPtrArray *all, bool spares_memory)
+/* Reads each process that has no capture yet. All share one pause. */
+static void look_at_all(GPtrArray *all, bool skips_memory)
 {
 	int64_t deadline;
 
@@ -118,7 +118,7 @@ static void look_at_all(GPtrArray *all, bool spares_memory)
 		dumped->subprocess.pid = -1;
 		if (dumped->capture)
 			continue;
-		dumped->look.spares_memory = spares_memory;
+		dumped->look.skips_memory = skips_memory;
 		if (start_look(dumped, &fault))
 			continue;
 		if (!wants_all || process_still_runs(&dumped->look.target.status))
@@ -148,7 +148,7 @@ static bool has_process(GBytes *capture)
 	return event.payload && event.id == EV_DUMP(process);
 }
 
-static void drop_the_empty(GPtrArray *all)
+static void drop_empty_captures(GPtrArray *all)
 {
 	for (guint i = all->len; i--;) {
 		const struct dumped *dumped = all->pdata[i];
@@ -243,9 +243,9 @@ static int dump(char **operands)
 		save_begin(folder);
 		look_at_all(all, false);
 		look_at_all(all, true);
-		drop_the_empty(all);
+		drop_empty_captures(all);
 		add_kernel_views(all);
-		drop_the_empty(all);
+		drop_empty_captures(all);
 		if (!all->len) {
 			folder_abandon(folder);
 			return say_none(hidden);

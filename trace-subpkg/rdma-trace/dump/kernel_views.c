@@ -39,7 +39,7 @@ static void join_network(GArray *networks, struct dumped *dumped)
 	g_ptr_array_add(g_array_index(networks, struct network, i).members, dumped);
 }
 
-/* Writes the event of the process anew, with what the view lacks. */
+/* Writes the process's event again, and adds to its `missing` what the view lacks. */
 static void add_process(FILE *capture, const struct drained *process,
 			const struct kernel_view *view)
 {
@@ -75,7 +75,7 @@ static void add_view(struct dumped *dumped, const struct kernel_view *view)
 		last = at;
 	fwrite(g_bytes_get_data(own, NULL), last, 1, capture);
 	may_be_used = kernel_objects_add(view, own, capture) || view->is_cut ||
-		      dumped->look.spares_memory || payload_number(&process, "changes") >= 0;
+		      dumped->look.skips_memory || payload_number(&process, "changes") >= 0;
 	if (may_be_used || !dumped->look.only_if_used)
 		add_process(capture, &process, view);
 	fclose(capture);

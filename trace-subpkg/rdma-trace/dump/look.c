@@ -31,7 +31,7 @@ static void pause_and_sample(struct queue_watch *watch, int64_t start, int64_t p
 
 static const char *why_no_objects(struct look *look, FILE *draft, struct live_objects *objects)
 {
-	if (look->spares_memory)
+	if (look->skips_memory)
 		return "its memory could not be read in time";
 	switch (target_find_root(&look->target)) {
 	case TARGET_NO_VERBS:
@@ -71,7 +71,7 @@ static bool add_objects(const struct target *target, struct queue_watch *watch,
 }
 
 /* The subprocess ends after this, so nothing is freed. */
-void look_twice(FILE *capture, int line, void *data)
+void look_twice(FILE *capture, void *data)
 {
 	struct look *look = data;
 	struct target *target = &look->target;

@@ -11,10 +11,10 @@ struct look {
 	/* Leaves out a process that has no RDMA object of its own. */
 	bool only_if_used;
 	/* For a process whose memory has blocked a reader. */
-	bool spares_memory;
+	bool skips_memory;
 };
 
 /* data is a struct look. The capture gets rdma_core_dump:process last. */
-void look_twice(FILE *capture, int line, void *data);
+void look_twice(FILE *capture, void *data);
 
 #endif

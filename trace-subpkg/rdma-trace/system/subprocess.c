@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "subprocess.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -40,54 +41,52 @@ static void post(int *word, int value)
 
 static void wait_while(int *word, int value, int64_t us)
 {
-	/* The system call's own, which has no 64-bit time_t on a 32-bit machine. */
+	/* Not a struct timespec: on a 32-bit machine this call takes no 64-bit time_t. */
 	const long timeout[] = { us / G_USEC_PER_SEC, us % G_USEC_PER_SEC * 1000 };
 
 	syscall(SYS_futex, word, FUTEX_WAIT, value, timeout);
 }
 
-/* Also the standard ones: whoever reads the tool's output must not wait for the child. */
-static void close_all_but(const int *kept, size_t count)
+/* The standard descriptors too, or a reader of the tool's output would wait for a stuck child. */
+static void close_all_but(const int keep[2], int memory)
 {
-	g_autoptr(GDir) dir = g_dir_open("/proc/self/fd", 0, NULL);
-	g_autoptr(GArray) others = g_array_new(false, false, sizeof(int));
 	int nowhere = open("/dev/null", O_RDWR);
+	DIR *dir;
 
-	for (const char *name; dir && (name = g_dir_read_name(dir));) {
-		int fd = (int)strtol(name, NULL, 10);
-		bool keep = fd <= STDERR_FILENO;
-
-		for (size_t i = 0; i < count; i++)
-			keep |= kept[i] == fd;
-		if (!keep)
-			g_array_append_val(others, fd);
-	}
-	g_clear_pointer(&dir, g_dir_close);
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		dup2(nowhere, fd);
-	for (guint i = 0; i < others->len; i++)
-		close(g_array_index(others, int, i));
+	dir = opendir("/proc/self/fd");
+	if (!dir)
+		return;
+	for (const struct dirent *entry; (entry = readdir(dir));) {
+		int fd = (int)strtol(entry->d_name, NULL, 10);
+
+		if (fd > STDERR_FILENO && fd != dirfd(dir) && fd != memory && fd != keep[0] &&
+		    fd != keep[1])
+			close(fd);
+	}
+	closedir(dir);
 }
 
-static void hand_over(FILE *results, int line, enum reply reply)
+static void hand_over(FILE *results, enum reply reply)
 {
 	fflush(results);
-	g_atomic_pointer_set(&own_mailbox->size, lseek(line, 0, SEEK_CUR) - sizeof(*own_mailbox));
+	g_atomic_pointer_set(&own_mailbox->size,
+			     lseek(fileno(results), 0, SEEK_CUR) - sizeof(*own_mailbox));
 	post(&own_mailbox->reply, reply);
 }
 
-G_NORETURN static void be_child(const struct subprocess_work *work, int line)
+G_NORETURN static void be_child(const struct subprocess_work *work, int memory)
 {
-	int kept[] = { line, work->keep[0], work->keep[1] };
-	FILE *results = fdopen(line, "w");
+	FILE *results = fdopen(memory, "w");
 
-	/* Out of the terminal's reach: after Ctrl-C the parent still needs it. */
+	/* Ctrl-C must not reach the child, as the parent still needs it afterwards. */
 	setpgid(0, 0);
-	close_all_but(kept, G_N_ELEMENTS(kept));
-	work->run(results, line, work->data);
+	close_all_but(work->keep, memory);
+	work->run(results, work->data);
 	if (fflush(results) || ferror(results))
 		_exit(1);
-	hand_over(results, line, REPLY_FINISHED);
+	hand_over(results, REPLY_FINISHED);
 	_exit(0);
 }
 
@@ -95,23 +94,23 @@ bool subprocess_start(struct subprocess *subprocess, const struct subprocess_wor
 		      struct fault *fault)
 {
 	struct subprocess_mailbox empty = { SUBPROCESS_QUIET, REPLY_NONE, getpid() };
-	int line = memfd_create("rdma-trace-subprocess", MFD_CLOEXEC);
+	int memory = memfd_create("rdma-trace-subprocess", MFD_CLOEXEC);
 
 	*subprocess =
 		(struct subprocess){ .pid = -1, .mailbox = MAP_FAILED, .mapped = sizeof(empty) };
-	if (line >= 0 && write(line, &empty, sizeof(empty)) == sizeof(empty))
-		subprocess->mailbox =
-			mmap(NULL, subprocess->mapped, PROT_READ | PROT_WRITE, MAP_SHARED, line, 0);
+	if (memory >= 0 && write(memory, &empty, sizeof(empty)) == sizeof(empty))
+		subprocess->mailbox = mmap(NULL, subprocess->mapped, PROT_READ | PROT_WRITE,
+					   MAP_SHARED, memory, 0);
 	if (subprocess->mailbox != MAP_FAILED)
 		subprocess->pid = fork();
 	if (!subprocess->pid) {
 		own_mailbox = subprocess->mailbox;
-		be_child(work, line);
+		be_child(work, memory);
 	}
 	if (subprocess->pid < 0)
 		fault_set(fault, "Name fewer processes, or raise the limits that ulimit -a shows.",
 			  "cannot start a process to read another: %s", g_strerror(errno));
-	close(line);
+	close(memory);
 	/* A later child that inherited it would keep the results in memory. */
 	if (subprocess->pid > 0)
 		madvise(subprocess->mailbox, subprocess->mapped, MADV_DONTFORK);
@@ -193,7 +192,7 @@ GBytes *subprocess_await(struct subprocess *subprocess, int64_t deadline)
 	return read_results(subprocess);
 }
 
-enum subprocess_call subprocess_listen(FILE *results, int line, int ms)
+enum subprocess_call subprocess_listen(FILE *results, int ms)
 {
 	int *call = &own_mailbox->call;
 
@@ -203,11 +202,11 @@ enum subprocess_call subprocess_listen(FILE *results, int line, int ms)
 	if (!g_atomic_int_compare_and_exchange(call, SUBPROCESS_ASKED, SUBPROCESS_QUIET))
 		return SUBPROCESS_QUIET;
 	fflush(results);
-	lseek(line, sizeof(*own_mailbox), SEEK_SET);
+	lseek(fileno(results), sizeof(*own_mailbox), SEEK_SET);
 	return SUBPROCESS_ASKED;
 }
 
-void subprocess_answer(FILE *results, int line)
+void subprocess_answer(FILE *results)
 {
-	hand_over(results, line, REPLY_ANSWERED);
+	hand_over(results, REPLY_ANSWERED);
 }

@@ -21,8 +21,7 @@ struct subprocess {
 };
 
 struct subprocess_work {
-	/* line is the descriptor of the shared memory, for the functions below. */
-	void (*run)(FILE *results, int line, void *data);
+	void (*run)(FILE *results, void *data);
 	void *data;
 	/* The only other descriptors that the child keeps. */
 	int keep[2];
@@ -31,13 +30,13 @@ struct subprocess_work {
 bool subprocess_start(struct subprocess *subprocess, const struct subprocess_work *work,
 		      struct fault *fault);
 /*
- * Hangs up, and gives the child until the deadline, in g_get_monotonic_time()'s
- * terms. Returns what it wrote. whole is false if it had to be killed, or died: then
+ * Tells the child to end, and waits until the deadline, a g_get_monotonic_time().
+ * Returns what it wrote. whole is false if it had to be killed, or died: then
  * the results end at its last subprocess_answer().
  */
 GBytes *subprocess_finish(struct subprocess *subprocess, int64_t deadline, bool *whole);
 
-/* For a subprocess that stays. False if it still owes an answer, and so is not asked again. */
+/* For a subprocess that keeps running. False if its last answer has not come yet. */
 bool subprocess_ask(struct subprocess *subprocess);
 bool subprocess_has_ended(struct subprocess *subprocess);
 /* NULL if the answer has not come by the deadline. */
@@ -50,8 +49,8 @@ enum subprocess_call {
 };
 
 /* In the child. If it is asked, the results are emptied for the answer. */
-enum subprocess_call subprocess_listen(FILE *results, int line, int ms);
-/* Hands over all that was written since. */
-void subprocess_answer(FILE *results, int line);
+enum subprocess_call subprocess_listen(FILE *results, int ms);
+/* Makes all results so far readable by the parent. */
+void subprocess_answer(FILE *results);
 
 #endif

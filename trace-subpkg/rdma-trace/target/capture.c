@@ -78,7 +78,7 @@ bool capture_add_past(FILE *capture, const char *name, uint32_t shape, int32_t t
 {
 	const struct event_type *type = event_type_named(name);
 
-	/* Only failures and async events are kept. Any other could speak for another process. */
+	/* Only failures and async events are kept. Other events could name another process. */
 	if (!type || type->level > RDMA_LEVEL_INFO || type->pid || type->is_live ||
 	    type->is_dumped || time <= 0 || shape != shape_of(type->id) || size > RING_MAX_RECORD ||
 	    !payload_is_valid(type->id, payload, size))

@@ -22,7 +22,7 @@ struct target_texts {
 
 /* id is an enum event_id, and record is laid out as in catalogue/catalogue.h. */
 void capture_add(FILE *capture, int id, const void *record);
-/* A record as the library lays it out. Its texts are the target's, or with NULL ours. */
+/* A record as the library lays it out. Its strings are in the target; in ours if texts is NULL. */
 void capture_add_wide(FILE *capture, const char *name, const void *record,
 		      const struct target_texts *texts);
 /* A payload of the ring. False if it is not one of that event. time is CLOCK_REALTIME. */

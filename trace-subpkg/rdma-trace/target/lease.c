@@ -39,7 +39,7 @@ static void request(const struct holder *holder, uint8_t what)
 	target_write(&holder->target, AT(awake) + low_byte, (const char *)&awake + low_byte, 1);
 }
 
-/* A tool that was killed leaves its heartbeat standing. */
+/* A killed tool leaves its last heartbeat behind, so only one that changes counts. */
 static bool is_held_by_another(const struct holder *holder, const struct lease *first)
 {
 	struct attachment later;
@@ -113,9 +113,9 @@ static bool take(struct holder *holder, struct lease_report *report, struct atta
 	return true;
 }
 
-/* False once the lease is not ours to renew. */
-static bool follow(const struct holder *holder, struct lease_report *report,
-		   struct attachment *block)
+/* Updates the report. False once the process is gone, or another tool has the lease. */
+static bool update_report(const struct holder *holder, struct lease_report *report,
+			  struct attachment *block)
 {
 	uint8_t lapses = block->leases[holder->kind].lapses;
 	const struct lease *lease = &block->leases[holder->kind];
@@ -132,7 +132,7 @@ static bool follow(const struct holder *holder, struct lease_report *report,
 	return !report->is_taken;
 }
 
-/* A program may confine itself at any time. Counters that are on make no more calls than verbs do. */
+/* A program may add a filter at any time. Counters that are on need no more system calls. */
 static bool is_still_safe(const struct holder *holder, struct lease_report *report,
 			  struct seccomp_check *filters)
 {
@@ -146,7 +146,7 @@ static bool is_still_safe(const struct holder *holder, struct lease_report *repo
 	return report_obstacle(report, &fault);
 }
 
-static void hold(FILE *results, int line, void *data)
+static void hold(FILE *results, void *data)
 {
 	struct holder *holder = data;
 	struct lease_report *report = (struct lease_report *)holder->report;
@@ -165,15 +165,15 @@ static void hold(FILE *results, int line, void *data)
 		}
 		for (int ms = 0; is_first && holds && !report->state && ms < TAKING_MS; ms++) {
 			g_usleep(G_TIME_SPAN_MILLISECOND);
-			holds = follow(holder, report, &block);
+			holds = update_report(holder, report, &block);
 		}
-		call = subprocess_listen(results, line, BEAT_MS);
-		holds = holds && follow(holder, report, &block) &&
+		call = subprocess_listen(results, BEAT_MS);
+		holds = holds && update_report(holder, report, &block) &&
 			is_still_safe(holder, report, &filters);
 		if (call == SUBPROCESS_ASKED && holder->target.root)
 			holder->answer(&holder->target, results);
 		if (call == SUBPROCESS_ASKED)
-			subprocess_answer(results, line);
+			subprocess_answer(results);
 	}
 	if (holds && !is_shared && block.leases[holder->kind].heartbeat == beat) {
 		request(holder, LEASE_END);

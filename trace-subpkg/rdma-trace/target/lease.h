@@ -14,7 +14,7 @@
 /* The subprocess writes this, and it is good once the subprocess has answered. */
 struct lease_report {
 	enum target_library library;
-	/* The process does the job in another way; or another tool holds the lease. */
+	/* The process offers no lease, as it already does this work; another tool holds it. */
 	bool is_refused, is_taken;
 	/* It has ended, or runs another program. */
 	bool is_gone;

@@ -23,7 +23,7 @@ struct query {
 	/* Names by index. */
 	GHashTable *devices;
 	FILE *results;
-	int line, error;
+	int error;
 };
 
 static int on_device(struct nl_msg *message, void *data)
@@ -42,7 +42,7 @@ static int on_device(struct nl_msg *message, void *data)
 static void pass_on(const struct query *query, const struct nlmsghdr *header)
 {
 	fwrite(header, NLMSG_ALIGN(header->nlmsg_len), 1, query->results);
-	subprocess_answer(query->results, query->line);
+	subprocess_answer(query->results);
 }
 
 static int on_objects(struct nl_msg *message, void *query)
@@ -116,9 +116,9 @@ static bool connect_near(struct query *query, pid_t pid)
 }
 
 /* The subprocess ends after this, so nothing is freed. */
-void netlink_list(FILE *results, int line, void *data)
+void netlink_list(FILE *results, void *data)
 {
-	struct query query = { nl_socket_alloc(), g_hash_table_new(NULL, NULL), results, line };
+	struct query query = { nl_socket_alloc(), g_hash_table_new(NULL, NULL), results };
 	GHashTableIter devices;
 	void *index, *name;
 

@@ -25,6 +25,6 @@ struct list_failure {
  * A subprocess's work, as a driver may query its firmware for each QP. data is the pid of a
  * process in the namespace. The results are the kernel's messages, one after the other.
  */
-void netlink_list(FILE *results, int line, void *data);
+void netlink_list(FILE *results, void *data);
 
 #endif

@@ -65,7 +65,7 @@ struct reader {
 	struct target_texts texts;
 	struct live_root root;
 	struct live_objects *objects;
-	/* The events of one object, until it is known to have stood still. */
+	/* The events of one object, held until it is known not to have changed meanwhile. */
 	FILE *draft;
 	char *drafted;
 	size_t drafted_size;
@@ -259,8 +259,8 @@ static int compare_entries(const void *left, const void *right)
 }
 
 /*
- * In a table that never rests an entry can be missed as it moves, so the copies are
- * added up. The header of an object that was freed since is garbage, or reads as it was.
+ * If the table keeps changing, one copy can miss an entry that moves, so all copies are
+ * merged. An object that was freed since has a header of garbage, or its old one.
  */
 static GArray *read_entries(struct reader *r)
 {
@@ -305,7 +305,7 @@ static GArray *read_entries(struct reader *r)
 	return is_read ? g_steal_pointer(&entries) : NULL;
 }
 
-/* While the parent runs, the QPs that came with the fork are its to answer for. */
+/* QPs inherited through a fork are reported for the parent, as long as that runs. */
 static bool parent_runs(const struct reader *r)
 {
 	return r->root.forked_by && process_own_pid(r->target->status.parent) == r->root.forked_by;
@@ -369,5 +369,38 @@ void live_past_read(const struct target *target, FILE *capture)
 		event.name[sizeof(event.name) - 1] = '\0';
 		capture_add_past(capture, event.name, event.shape, event.tid, event.time,
 				 event.fields, event.size);
+	}
+}
+
+bool live_slots_are_counting(const struct target *target)
+{
+	struct live_root root;
+	const struct lease *lease = &root.attachment.leases[LEASE_COUNTERS];
+
+	return TARGET_GET(target, target->root, &root) &&
+	       (lease->state == LEASE_HELD || !lease->offered);
+}
+
+void live_slots_copy(const struct target *target, FILE *to)
+{
+	struct live_root root;
+
+	if (!TARGET_GET(target, target->root, &root))
+		return;
+	for (size_t i = 0; i < COUNTERS_MAX_SEGMENTS && root.counters[i]; i++) {
+		g_autofree char *segment = NULL;
+		struct counters_header header;
+		size_t size;
+
+		if (!TARGET_GET(target, root.counters[i], &header) || !header.used ||
+		    header.used > COUNTERS_MAX_SLOTS)
+			continue;
+		size = (size_t)header.used * COUNTERS_SLOT_SIZE;
+		segment = g_malloc(size);
+		if (!target_read(target, (uintptr_t)root.counters[i], segment, size))
+			continue;
+		/* More may be in use by now. */
+		memcpy(segment, &header, sizeof(header));
+		fwrite(segment, size, 1, to);
 	}
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Reads the live objects (abi/live.h) of a target that has a root. */
+/* Reads what the trace library keeps in a target (abi/live.h). The target must have a root. */
 #ifndef RDMA_TRACE_TARGET_OBJECTS_H
 #define RDMA_TRACE_TARGET_OBJECTS_H
 
@@ -43,9 +43,9 @@ struct live_objects {
 	/* struct live_device by address, and struct live_queue in the order of their kinds. */
 	GHashTable *devices;
 	GArray *queues;
-	/* Those that the process made, and did not inherit. */
+	/* How many the process made itself, and did not inherit. */
 	unsigned int own;
-	/* They kept changing, or were damaged. */
+	/* How many could not be read, as they kept changing or were damaged. */
 	unsigned int unread;
 	uint32_t changes;
 	bool is_forked;
@@ -58,5 +58,9 @@ bool live_objects_hold(const struct target *target, const struct live_objects *o
 void live_objects_clear(struct live_objects *objects);
 /* The last failed calls and async events. */
 void live_past_read(const struct target *target, FILE *capture);
+/* False if the counters (abi/counters.h) are off, and hold only what an earlier tool left. */
+bool live_slots_are_counting(const struct target *target);
+/* Writes the part of each segment of counters that is in use, one after the other. */
+void live_slots_copy(const struct target *target, FILE *to);
 
 #endif

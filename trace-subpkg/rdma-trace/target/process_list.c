@@ -11,7 +11,7 @@
 #define PATIENCE_US (2 * G_TIME_SPAN_SECOND)
 
 enum verdict {
-	/* Written before the look, which may block. */
+	/* Written before its maps are read, as that may block. */
 	LOOKING,
 	USES_RDMA,
 	HIDDEN
@@ -22,14 +22,14 @@ struct entry {
 	enum verdict verdict;
 };
 
-static void put(FILE *results, int line, pid_t pid, enum verdict verdict)
+static void put(FILE *results, pid_t pid, enum verdict verdict)
 {
 	fwrite(&(struct entry){ pid, verdict }, sizeof(struct entry), 1, results);
-	subprocess_answer(results, line);
+	subprocess_answer(results);
 }
 
 /* /proc lists pids in rising order. */
-static void look_at_all(FILE *results, int line, void *after)
+static void look_at_all(FILE *results, void *after)
 {
 	g_autoptr(GDir) dir = g_dir_open("/proc", 0, NULL);
 
@@ -40,13 +40,13 @@ static void look_at_all(FILE *results, int line, void *after)
 
 		if (pid <= GPOINTER_TO_INT(after) || pid == getpid() || pid == getppid())
 			continue;
-		put(results, line, pid, LOOKING);
+		put(results, pid, LOOKING);
 		maps = process_file(pid, "maps", NULL);
 		if (!maps && process_find(pid, &status))
-			put(results, line, pid, HIDDEN);
+			put(results, pid, HIDDEN);
 		else if (maps &&
 			 (strstr(maps, "/libibverbs.so") || strstr(maps, "/infiniband/uverbs")))
-			put(results, line, pid, USES_RDMA);
+			put(results, pid, USES_RDMA);
 	}
 }
 

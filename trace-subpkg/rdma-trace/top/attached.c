@@ -9,25 +9,25 @@
 
 /* A search reads the mappings of every process. */
 #define SEARCH_US (5 * G_TIME_SPAN_SECOND)
-/* Since the last answer of any process, so that a busy host gets the time that it needs. */
+/* The time limit starts again with each answer, so a busy host gets the time that it needs. */
 #define ANSWER_US (3 * G_TIME_SPAN_SECOND)
 
 struct watched_process {
 	struct holder holder;
 	/* False for a process that cannot be read, which is not tried again. */
 	bool has_subprocess;
-	/* It was asked for this sample; the user was told that it did not answer in time. */
-	bool is_asked, is_late;
-	/* The user was told why it has no counters. */
-	bool is_explained;
+	/* It was asked for this sample. */
+	bool is_asked;
+	/* The user was told that it did not answer in time, or why it has no counters. */
+	bool is_late, is_explained;
 };
 
-/* What the user is told, once for each sample: a host can have hundreds with one cause. */
-struct news {
+/* Only the first of each kind in a sample is printed, as hundreds can have one cause. */
+struct warnings {
 	struct fault left_out, uncounted;
 };
 
-static void let_go(void *data)
+static void watched_process_free(void *data)
 {
 	struct watched_process *process = data;
 
@@ -62,7 +62,7 @@ static void keep_first(struct fault *first, struct fault *fault)
 		fault_set(first, fault->fix, "%s", fault->cause);
 }
 
-static void attach(struct attached *attached, pid_t pid, struct news *news)
+static void attach(struct attached *attached, pid_t pid, struct warnings *warnings)
 {
 	struct watched_process *process = g_new0(struct watched_process, 1);
 	g_auto(Fault) fault = {};
@@ -73,7 +73,7 @@ static void attach(struct attached *attached, pid_t pid, struct news *news)
 	if (process->has_subprocess)
 		target_close(&process->holder.target);
 	else
-		keep_first(&news->left_out, &fault);
+		keep_first(&warnings->left_out, &fault);
 	g_hash_table_insert(attached->processes, GINT_TO_POINTER(pid), process);
 }
 
@@ -87,7 +87,7 @@ static gboolean has_ended(void *pid, void *data, void *unused)
 }
 
 static void search(struct attached *attached, const GArray *segments, pid_t only,
-		   const struct selection *selection, struct news *news)
+		   const struct selection *selection, struct warnings *warnings)
 {
 	g_autoptr(GArray) pids = g_array_new(false, false, sizeof(pid_t));
 	g_auto(Fault) forbidden = {};
@@ -105,33 +105,34 @@ static void search(struct attached *attached, const GArray *segments, pid_t only
 
 		if (!g_hash_table_contains(attached->processes, GINT_TO_POINTER(pid)) &&
 		    !has_segment(segments, pid) && is_chosen(pid, selection))
-			attach(attached, pid, news);
+			attach(attached, pid, warnings);
 	}
 	attached->searched_us = g_get_monotonic_time();
 }
 
 static void note_lateness(struct attached *attached, struct watched_process *process,
-			  struct news *news)
+			  struct warnings *warnings)
 {
 	const struct process_status *status = &process->holder.target.status;
 
 	attached->late++;
-	if (!process->is_late && !news->left_out.cause)
-		fault_set(&news->left_out, "`rdma-trace dump` still shows what the kernel knows.",
+	if (!process->is_late && !warnings->left_out.cause)
+		fault_set(&warnings->left_out,
+			  "`rdma-trace dump` still shows what the kernel knows.",
 			  "the memory of process %d (%s) cannot be read in time", status->pid,
 			  status->name);
 	process->is_late = true;
 }
 
-/* False if there is nothing to read in it. unfit then may say why. */
+/* False if there is nothing to read in it. no_library then may say why. */
 static bool note_lease(struct attached *attached, struct watched_process *process,
-		       struct news *news, struct fault *unfit)
+		       struct warnings *warnings, struct fault *no_library)
 {
 	const volatile struct lease_report *report = process->holder.report;
 	g_auto(Fault) fault = {};
 
 	if (report->library != TARGET_HAS_LIBRARY)
-		return lease_check(&process->holder, unfit);
+		return lease_check(&process->holder, no_library);
 	if (report->is_gone)
 		return false;
 	if (lease_check(&process->holder, &fault)) {
@@ -140,20 +141,13 @@ static bool note_lease(struct attached *attached, struct watched_process *proces
 	}
 	attached->refused++;
 	if (!process->is_explained)
-		keep_first(&news->uncounted, &fault);
+		keep_first(&warnings->uncounted, &fault);
 	process->is_explained = true;
 	return true;
 }
 
-static void ask(void *pid, void *data, void *unused)
-{
-	struct watched_process *process = data;
-
-	process->is_asked = process->has_subprocess && subprocess_ask(&process->holder.subprocess);
-}
-
-static void collect(struct attached *attached, GHashTable *answers, struct news *news,
-		    struct fault *unfit)
+static void collect(struct attached *attached, GHashTable *answers, struct warnings *warnings,
+		    struct fault *no_library)
 {
 	struct watched_process *process;
 	GHashTableIter all;
@@ -161,7 +155,10 @@ static void collect(struct attached *attached, GHashTable *answers, struct news 
 	void *pid;
 
 	attached->silent = attached->refused = attached->late = 0;
-	g_hash_table_foreach(attached->processes, ask, NULL);
+	for (g_hash_table_iter_init(&all, attached->processes);
+	     g_hash_table_iter_next(&all, NULL, (void **)&process);)
+		process->is_asked =
+			process->has_subprocess && subprocess_ask(&process->holder.subprocess);
 	deadline = g_get_monotonic_time() + ANSWER_US;
 	for (g_hash_table_iter_init(&all, attached->processes);
 	     g_hash_table_iter_next(&all, &pid, (void **)&process);) {
@@ -177,12 +174,12 @@ static void collect(struct attached *attached, GHashTable *answers, struct news 
 		/* The next search tries again: it may yet open a device. */
 		if (!process_still_runs(&process->holder.target.status) ||
 		    subprocess_has_ended(subprocess) ||
-		    (answer && !note_lease(attached, process, news, unfit)))
+		    (answer && !note_lease(attached, process, warnings, no_library)))
 			g_hash_table_iter_remove(&all);
 		else if (answer)
 			g_hash_table_insert(answers, pid, g_steal_pointer(&answer));
 		else
-			note_lateness(attached, process, news);
+			note_lateness(attached, process, warnings);
 	}
 }
 
@@ -192,25 +189,25 @@ GHashTable *attached_read(struct attached *attached, const GArray *segments, pid
 	GHashTable *answers =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
 	bool is_first = !attached->processes;
-	g_auto(Fault) unfit = {};
-	struct news news = {};
+	g_auto(Fault) no_library = {};
+	struct warnings warnings = {};
 
 	if (is_first)
-		attached->processes = g_hash_table_new_full(NULL, NULL, NULL, let_go);
+		attached->processes = g_hash_table_new_full(NULL, NULL, NULL, watched_process_free);
 	if (is_first || g_get_monotonic_time() > attached->searched_us + SEARCH_US)
-		search(attached, segments, pid, selection, &news);
-	collect(attached, answers, &news, &unfit);
+		search(attached, segments, pid, selection, &warnings);
+	collect(attached, answers, &warnings, &no_library);
 
 	/* The first sample comes before the screen is drawn. */
 	quiet = quiet && !(is_first && pid);
-	if (is_first && pid && unfit.cause)
-		fault_print(&unfit, "no counters");
-	if (news.left_out.cause && !quiet)
-		fault_print(&news.left_out, pid ? "no counters" : "left out");
-	if (news.uncounted.cause && !quiet)
-		fault_print(&news.uncounted, "no counters");
-	fault_clear(&news.left_out);
-	fault_clear(&news.uncounted);
+	if (is_first && pid && no_library.cause)
+		fault_print(&no_library, "no counters");
+	if (warnings.left_out.cause && !quiet)
+		fault_print(&warnings.left_out, pid ? "no counters" : "left out");
+	if (warnings.uncounted.cause && !quiet)
+		fault_print(&warnings.uncounted, "no counters");
+	fault_clear(&warnings.left_out);
+	fault_clear(&warnings.uncounted);
 	return answers;
 }
 

@@ -53,7 +53,6 @@ static struct json_object *common(const struct queue *queue, const char *number)
 	struct json_object *object = json_object_new_object();
 	struct json_object *statuses = json_object_new_object();
 	g_autofree char *id = g_strdup_printf("0x%" PRIx64, (uint64_t)queue->id);
-	int i;
 
 	put(object, "pid", json_object_new_int(queue->pid));
 	put(object, "process", text_for_json(queue->process->status.name));
@@ -61,7 +60,7 @@ static struct json_object *common(const struct queue *queue, const char *number)
 	put(object, "dev", text_for_json(queue->dev));
 	put(object, "id", text_for_json(id));
 	put(object, number, count(queue->number));
-	for (i = 0; i < COUNTERS_STATUSES; i++)
+	for (int i = 0; i < COUNTERS_STATUSES; i++)
 		if (queue->errors.by_status[i])
 			put(statuses, counted_status_name(i), count(queue->errors.by_status[i]));
 	put_counted(object, queue, "completions", statuses);
@@ -86,7 +85,6 @@ static struct json_object *peer(const struct queue *qp)
 static struct json_object *latency(const struct queue *qp)
 {
 	struct json_object *object, *buckets;
-	int i;
 
 	if (!qp->latency_samples)
 		return NULL;
@@ -95,7 +93,7 @@ static struct json_object *latency(const struct queue *qp)
 	put(object, "samples", count(qp->latency_samples));
 	put(object, "p50_ns", optional(queue_latency(qp, 50)));
 	put(object, "p99_ns", optional(queue_latency(qp, 99)));
-	for (i = 0; i < COUNTERS_BUCKETS; i++) {
+	for (int i = 0; i < COUNTERS_BUCKETS; i++) {
 		struct json_object *bucket;
 
 		if (!qp->latency[i])
@@ -113,12 +111,11 @@ static struct json_object *qp_as_json(const struct queue *qp)
 {
 	struct json_object *object = common(qp, "qp_num");
 	struct json_object *operations = json_object_new_object();
-	int i;
 
 	put(object, "type", text_for_json(qp_type_name(qp->qp_type)));
 	put(object, "state", text_for_json(qp_state_name(qp->state)));
 	put(object, "peer", peer(qp));
-	for (i = 0; i < COUNTERS_OPCODES; i++)
+	for (int i = 0; i < COUNTERS_OPCODES; i++)
 		if (qp->by_opcode[i].requests)
 			put(operations, opcode_name(i), totals(&qp->by_opcode[i]));
 	put_counted(object, qp, "operations", operations);
@@ -151,9 +148,8 @@ static struct json_object *list(const struct sample *sample, enum view view, str
 {
 	g_autoptr(GPtrArray) rows = table_rows(sample, view, order);
 	struct json_object *array = json_object_new_array();
-	guint i;
 
-	for (i = 0; i < rows->len; i++)
+	for (guint i = 0; i < rows->len; i++)
 		json_object_array_add(array, view == VIEW_QPS ? qp_as_json(rows->pdata[i]) :
 								cq_as_json(rows->pdata[i]));
 	return array;

@@ -189,16 +189,15 @@ char *sample_for_prometheus(const struct sample *sample)
 {
 	g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
 	GString *out = g_string_new(NULL);
-	const struct metric *metric;
-	guint i;
 
-	for (i = 0; i < sample->queues->len; i++)
+	for (guint i = 0; i < sample->queues->len; i++)
 		g_ptr_array_add(labels, labels_of(sample->queues->pdata[i]));
 
 	processes(out, sample);
-	for (metric = metrics; metric < metrics + G_N_ELEMENTS(metrics); metric++) {
+	for (const struct metric *metric = metrics; metric < metrics + G_N_ELEMENTS(metrics);
+	     metric++) {
 		describe(out, metric->name, metric->type, metric->help);
-		for (i = 0; i < sample->queues->len; i++) {
+		for (guint i = 0; i < sample->queues->len; i++) {
 			const struct queue *queue = sample->queues->pdata[i];
 
 			if (queue->kind == metric->kind)

@@ -14,7 +14,7 @@ static int64_t at_least_zero(uint64_t difference)
 	return difference > INT64_MAX ? 0 : (int64_t)difference;
 }
 
-/* With no send to wait for, it takes no second sample to tell. */
+/* A QP with no awaited send is not stalled. For any other that takes a second sample. */
 static void set_awaited(struct queue *queue, int64_t awaited)
 {
 	queue->awaited_sends = awaited;
@@ -57,13 +57,11 @@ static void set_peer(struct queue *queue, int32_t qp_num, int32_t lid, const uin
 
 static void decode_qp(struct queue *queue, const struct qp_counters *qp)
 {
-	int i;
-
 	queue->qp_type = qp->qp_type;
 	queue->state = qp->state;
 	set_peer(queue, qp->peer_qp_num, qp->peer_lid, qp->peer_gid);
 
-	for (i = 0; i < COUNTERS_OPCODES; i++) {
+	for (int i = 0; i < COUNTERS_OPCODES; i++) {
 		queue->by_opcode[i].requests = BOTH(qp->send, by_opcode[i].requests);
 		queue->by_opcode[i].bytes = BOTH(qp->send, by_opcode[i].bytes);
 		queue->sent.requests += queue->by_opcode[i].requests;
@@ -76,7 +74,7 @@ static void decode_qp(struct queue *queue, const struct qp_counters *qp)
 	queue->completions = queue->completed_sends + queue->received.requests + queue->error_count;
 
 	/* A send is timed by its place in the queue, which is not known after a late start. */
-	for (i = 0; i < COUNTERS_BUCKETS && !qp->is_late; i++) {
+	for (int i = 0; i < COUNTERS_BUCKETS && !qp->is_late; i++) {
 		queue->latency[i] = qp->latency[i];
 		queue->latency_samples += qp->latency[i];
 	}
@@ -111,14 +109,12 @@ static void queue_init(struct queue *queue, enum slot_kind kind, int64_t id, uin
 
 bool queue_decode(struct queue *queue, const struct counters_slot *slot)
 {
-	int i;
-
 	if (slot->kind != SLOT_QP && slot->kind != SLOT_CQ)
 		return false;
 	queue_init(queue, slot->kind, slot->id, slot->number, slot->dev);
 	queue->is_counted = true;
 	queue->errors = slot->errors;
-	for (i = 1; i < COUNTERS_STATUSES; i++)
+	for (int i = 1; i < COUNTERS_STATUSES; i++)
 		queue->error_count += slot->errors.by_status[i];
 
 	if (slot->kind == SLOT_QP) {

@@ -32,10 +32,10 @@ struct queue {
 	const struct process *process;
 	int64_t id;
 	uint32_t number;
-	/* Any bytes, but ended. */
+	/* Untrusted bytes, with a terminating 0. */
 	char dev[64];
 	int64_t taken_us;
-	/* Otherwise its totals, errors, rates and latencies are not known. */
+	/* If false, its totals, errors, rates and latencies are not known. */
 	bool is_counted;
 	struct counted_errors errors;
 	uint64_t error_count;

@@ -50,7 +50,7 @@ static bool copy(void *to, const void *from, size_t size)
 	return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == (ssize_t)size;
 }
 
-/* Returns the sample's own, which may have been there before. */
+/* Returns the sample's copy of the queue, which may have been added before. */
 static struct queue *add_queue(struct sample *sample, struct queue *queue,
 			       const struct process *process)
 {
@@ -121,7 +121,7 @@ void sample_add_answer(struct sample *sample, GBytes *answer, const struct proce
 		if (queue->kind == SLOT_QP)
 			queue_add_depths(queue, &snapshot->queues[i].depths);
 	}
-	/* Another process may have held the sample up since. */
+	/* Use the snapshot's time, as a slow process may have delayed the sample. */
 	for (guint i = first; i < sample->queues->len; i++)
 		((struct queue *)sample->queues->pdata[i])->taken_us = snapshot->taken_us;
 }
@@ -140,10 +140,8 @@ GList *sample_processes(const struct sample *sample)
 
 void sample_compare(struct sample *sample, const struct sample *before)
 {
-	guint i;
-
 	sample->seconds = (double)MAX(sample->taken_us - before->taken_us, 1) / G_USEC_PER_SEC;
-	for (i = 0; i < sample->queues->len; i++) {
+	for (guint i = 0; i < sample->queues->len; i++) {
 		struct queue *queue = sample->queues->pdata[i];
 		const struct queue *earlier = g_hash_table_lookup(before->index, queue);
 

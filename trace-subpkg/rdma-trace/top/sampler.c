@@ -64,7 +64,7 @@ void sampler_clear(struct sampler *sampler)
 	g_clear_pointer(&sampler->processes, g_hash_table_unref);
 }
 
-/* A new name may mean an exec. But a second read beside a blocked one would only add a thread. */
+/* A new name may mean an exec, so read the identity again, unless the last read is still blocked. */
 static bool identity_holds(const struct process *known, const struct process_status *now)
 {
 	return known->status.start_time == now->start_time &&
@@ -114,7 +114,7 @@ static void find_processes(struct sampler *sampler, const GArray *segments, cons
 		identity_finish(added->pdata[i], deadline);
 }
 
-/* Takes the environments that have come late. Returns how many may be left out wrongly. */
+/* Collects environments that were slow to read. Returns how many processes still lack one. */
 static unsigned int check_identities(struct sampler *sampler)
 {
 	g_autoptr(GList) all = g_hash_table_get_values(sampler->processes);

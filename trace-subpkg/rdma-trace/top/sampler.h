@@ -42,7 +42,7 @@ bool sampler_start(struct sampler *sampler, GError **error);
 bool sampler_take(struct sampler *sampler, GError **error);
 /* Until the next sample is due. With NO_INPUT it never returns WAKE_INPUT. */
 enum wake sampler_wait(struct sampler *sampler, int input);
-/* For a form that has no other end than a signal. The signals stay held. */
+/* Keeps the signals blocked after sampler_stop(), for a form that only a signal ends. */
 void sampler_keep_signals(struct sampler *sampler);
 /* Takes no more samples. A signal that has come now has its usual effect. */
 void sampler_stop(struct sampler *sampler);

@@ -97,7 +97,7 @@ static void handle_key(struct screen *screen, int key)
 	}
 }
 
-/* Takes all that wait, because poll() cannot see those that ncurses holds. False to quit. */
+/* Takes all waiting keys, as poll() cannot see those that ncurses holds. False to quit. */
 static bool handle_keys(struct screen *screen)
 {
 	int key;

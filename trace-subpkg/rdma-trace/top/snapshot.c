@@ -3,8 +3,6 @@
 
 #include <infiniband/verbs.h>
 
-#include "target/slots.h"
-
 /* A subprocess serves one process, whose objects seldom change between two samples. */
 static const struct live_objects *objects_of(const struct target *target)
 {

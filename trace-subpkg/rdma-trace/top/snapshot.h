@@ -24,7 +24,7 @@ struct seen_queue {
 /* The segments of the counters follow the queues. */
 struct snapshot {
 	int64_t taken_us;
-	/* Otherwise the counters are what an earlier tool left. */
+	/* If false, the counters are what an earlier tool left. */
 	bool is_counting;
 	uint32_t count;
 	struct seen_queue queues[];

@@ -73,8 +73,6 @@ static void add_count(int64_t *sum, int64_t count)
 /* In a process's row, number is how many QPs it has. */
 static void add_to_process(struct queue *sum, const struct queue *qp)
 {
-	int i;
-
 	sum->number++;
 	sum->is_counted &= qp->is_counted;
 	sum->sent.requests += qp->sent.requests;
@@ -91,7 +89,7 @@ static void add_to_process(struct queue *sum, const struct queue *qp)
 	if (qp->stalled_seconds > MAX(sum->stalled_seconds, 0) || !sum->stalled_seconds)
 		sum->stalled_seconds = qp->stalled_seconds;
 	sum->latency_samples += qp->latency_samples;
-	for (i = 0; i < COUNTERS_BUCKETS; i++)
+	for (int i = 0; i < COUNTERS_BUCKETS; i++)
 		sum->latency[i] += qp->latency[i];
 	if (!sum->errors.status)
 		sum->errors = qp->errors;
@@ -101,9 +99,8 @@ static GPtrArray *processes_of(const GPtrArray *qps)
 {
 	g_autoptr(GHashTable) by_pid = g_hash_table_new(NULL, NULL);
 	GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
-	guint i;
 
-	for (i = 0; i < qps->len; i++) {
+	for (guint i = 0; i < qps->len; i++) {
 		const struct queue *qp = qps->pdata[i];
 		struct queue *sum = g_hash_table_lookup(by_pid, GINT_TO_POINTER(qp->pid));
 
@@ -124,9 +121,8 @@ GPtrArray *table_rows(const struct sample *sample, enum view view, struct order 
 {
 	enum slot_kind kind = view == VIEW_CQS ? SLOT_CQ : SLOT_QP;
 	GPtrArray *rows = g_ptr_array_new();
-	guint i;
 
-	for (i = 0; i < sample->queues->len; i++)
+	for (guint i = 0; i < sample->queues->len; i++)
 		if (((struct queue *)sample->queues->pdata[i])->kind == kind)
 			g_ptr_array_add(rows, sample->queues->pdata[i]);
 	if (view == VIEW_PROCESSES) {

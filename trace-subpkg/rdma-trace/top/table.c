@@ -177,7 +177,7 @@ static void append_count(GString *line, const char *what, unsigned int count)
 		g_string_append_printf(line, "   %s: %u", what, count);
 }
 
-/* No number, if it is known of none. */
+/* A count of QPs, with how many are not known; "?" if none is known. */
 static struct cell among(guint count, guint unknown, guint all)
 {
 	if (!unknown)

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,14 +17,10 @@ static bool cannot_write(const char *path, const char *cause, GError **error)
 /* Closes fd. Returns 0 or an errno. */
 static int write_text(int fd, const char *text)
 {
-	size_t left = strlen(text);
-	ssize_t done;
-	int failure;
+	FILE *file = fdopen(fd, "w");
+	int failure = !file || fputs(text, file) == EOF ? errno : 0;
 
-	for (; left && (done = write(fd, text, left)) >= 0; left -= done)
-		text += done;
-	failure = left ? errno : 0;
-	return close(fd) && !failure ? errno : failure;
+	return (file ? fclose(file) : close(fd)) && !failure ? errno : failure;
 }
 
 /* Not g_file_set_contents(): it would sync the disk at every interval. */
@@ -52,7 +47,7 @@ bool textfile_write(const char *path, const struct sample *sample, GError **erro
 	return cannot_write(path, g_strerror(failure), error);
 }
 
-/* A first sample cannot tell a stall. An empty one shows at once if the file can be written. */
+/* Shows at once whether the file can be written. The first real sample would lack the stalls. */
 static bool write_empty(const char *path, GError **error)
 {
 	struct sample *empty = sample_new();
@@ -75,7 +70,7 @@ bool textfile_keep_fresh(const char *path, struct sampler *sampler, GError **err
 		fresh = sampler_take(sampler, error) &&
 			textfile_write(path, sampler->sample, error);
 
-	/* Or the collector would serve the last values for ever. */
+	/* Remove the file, or the collector would serve the last values for ever. */
 	if (!lstat(path, &about) && S_ISREG(about.st_mode) && unlink(path) && fresh) {
 		g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno),
 			    "cannot remove %s: %s", path, g_strerror(errno));
