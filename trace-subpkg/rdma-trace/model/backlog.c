@@ -6,22 +6,22 @@ struct span {
 };
 
 struct doubt {
-	/* The first and the last post that it concerns, and the end of the loss that began it. */
+	/* The times of the first and last post in doubt, and when the loss of events ended. */
 	struct span posted;
 	int64_t loss;
 	/* The posts since that loss; and for each signalled wr_id, which of them last had it. */
 	size_t posts;
 	GHashTable *positions;
 	bool repeats;
-	/* These count if no wr_id comes twice. */
+	/* Held back, and used only if no wr_id repeats. */
 	GArray *latencies;
 };
 
-static void add_blind_span(struct backlog *backlog, struct span span)
+static void add_unmatched_span(struct backlog *backlog, struct span span)
 {
-	GArray *spans = backlog->blind_spans ?: g_array_new(false, false, sizeof(span));
+	GArray *spans = backlog->unmatched_spans ?: g_array_new(false, false, sizeof(span));
 
-	backlog->blind_spans = spans;
+	backlog->unmatched_spans = spans;
 	while (spans->len && g_array_index(spans, struct span, spans->len - 1).last >= span.first) {
 		const struct span *before = &g_array_index(spans, struct span, spans->len - 1);
 
@@ -39,7 +39,7 @@ static void free_doubt(struct doubt *doubt)
 	g_free(doubt);
 }
 
-/* A program whose wr_ids all differ is taken to have had none of them in flight before. */
+/* If all wr_ids differ, assume that no unseen request had one of them, and keep the latencies. */
 void backlog_settle(struct queue *queue)
 {
 	struct backlog *backlog = &queue->backlog;
@@ -54,7 +54,7 @@ void backlog_settle(struct queue *queue)
 		doubt->posted.last = MIN(doubt->posted.last, doubt->loss);
 	}
 	if (doubt->posted.first <= doubt->posted.last)
-		add_blind_span(backlog, doubt->posted);
+		add_unmatched_span(backlog, doubt->posted);
 	g_clear_pointer(&backlog->doubt, free_doubt);
 }
 
@@ -121,7 +121,7 @@ void backlog_note_post(struct queue *queue, struct request *request)
 	note_position(doubt, request);
 }
 
-/* Had the completion been an earlier request's, more would be pending than the queue holds. */
+/* True if the queue is too small to hold this request and an earlier one with its wr_id. */
 static bool is_only_match(const struct queue *queue, uint32_t index)
 {
 	uint16_t distance = queue_at(queue, index)->distance;
@@ -165,7 +165,7 @@ static int place_in_span(const void *time, const void *item)
 
 bool backlog_knows_end(const struct backlog *backlog, int64_t posted)
 {
-	const GArray *spans = backlog->blind_spans;
+	const GArray *spans = backlog->unmatched_spans;
 
 	return !spans ||
 	       !bsearch(&posted, spans->data, spans->len, sizeof(struct span), place_in_span);
@@ -174,5 +174,5 @@ bool backlog_knows_end(const struct backlog *backlog, int64_t posted)
 void backlog_clear(struct backlog *backlog)
 {
 	g_clear_pointer(&backlog->doubt, free_doubt);
-	g_clear_pointer(&backlog->blind_spans, g_array_unref);
+	g_clear_pointer(&backlog->unmatched_spans, g_array_unref);
 }

@@ -16,11 +16,11 @@ struct request;
 struct backlog {
 	/* From this time on, every pending request is in the trace; 0 if there is no such time. */
 	int64_t known_since;
-	/* That has been so at some time, so the peak depth means something. */
+	/* All pending requests were known at some time, so the peak depth is valid. */
 	bool was_known;
 	struct doubt *doubt;
 	/* The times of the posts whose ends are not known, in order; or NULL. */
-	GArray *blind_spans;
+	GArray *unmatched_spans;
 };
 
 /* The event shows that the queue was empty. */
@@ -29,7 +29,7 @@ void backlog_note_empty(struct queue *queue, const struct event *event);
 void backlog_note_post(struct queue *queue, struct request *request);
 /* Before a successful completion ends the request at this index. Adds its latency, if known. */
 void backlog_note_success(struct queue *queue, uint32_t index, const struct event *completion);
-/* When the queue's requests are let go. */
+/* Ends the doubt. Call it when the queue is emptied. */
 void backlog_settle(struct queue *queue);
 void backlog_clear(struct backlog *backlog);
 

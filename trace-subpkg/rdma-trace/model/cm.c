@@ -68,7 +68,7 @@ int32_t cm_port_space(const struct model *model, const struct process *process,
 	return GPOINTER_TO_INT(pair_lookup(model->port_spaces, process->index, failed->time));
 }
 
-/* The id may be gone by the end. Only the failures that the process keeps are of use. */
+/* Saves the port space now, as the id may be freed. Only for failures that the process keeps. */
 static void note_port_space(struct model *model, struct process *process,
 			    const struct event *failed)
 {

@@ -147,7 +147,7 @@ static void succeeded(struct model *model, struct cq *cq, struct qp *qp, const s
  * A failed completion has no opcode. Where both queues share the CQ and the
  * wr_id, only the status can tell, and on rxe a receive gets these.
  */
-static bool sounds_like_a_receive(int32_t status)
+static bool is_receive_status(int32_t status)
 {
 	return status == IBV_WC_LOC_LEN_ERR || status == IBV_WC_LOC_QP_OP_ERR ||
 	       status == IBV_WC_LOC_ACCESS_ERR;
@@ -166,7 +166,7 @@ static enum direction failed_direction(struct qp *qp, const struct cq *cq,
 	recv = queue_find(queue_of(qp, RECV), e->wr_id, false) >= 0;
 	if (send != recv)
 		return send ? SEND : RECV;
-	return sounds_like_a_receive(e->status) ? RECV : SEND;
+	return is_receive_status(e->status) ? RECV : SEND;
 }
 
 static void failed(struct model *model, struct cq *cq, struct qp *qp, const struct event *event)

@@ -140,7 +140,7 @@ static bool names(const struct model *model, const struct connection *from,
 	       path_leads_to(model, from->attributes, to);
 }
 
-/* By the times as they stand, which between two hosts is only a hint. */
+/* Compares raw times, so between two hosts it is only a hint. */
 static bool seems_open_at(const struct model *model, const struct connection *connection,
 			  const struct event *when)
 {
@@ -269,7 +269,7 @@ static void find_target(struct model *model, struct connection *connection)
 		return;
 	target = connection_at(model, connection, connection->attributes,
 			       attributes(connection)->dest_qp_num, naming_of(connection));
-	/* It cannot have had an answer from a QP that talks to another: the number was reused. */
+	/* It got answers, but that QP is connected to another: so the number was reused. */
 	if (!target ||
 	    (target->ready && connection->acknowledged && connection->qp->type == IBV_QPT_RC))
 		return;

@@ -93,8 +93,8 @@ static bool is_memory(const struct object *object)
 	return object->kind == OBJECT_MR || object->kind == OBJECT_MW;
 }
 
-/* Nothing points to these kinds but by id. */
-static void forget_in_time(struct model *model, struct object *object)
+/* Only these kinds can be freed early: other objects refer to them by id, never by pointer. */
+static void queue_for_freeing(struct model *model, struct object *object)
 {
 	if (!is_memory(object) && object->kind != OBJECT_AH && object->kind != OBJECT_FLOW)
 		return;
@@ -151,7 +151,7 @@ static void take_step(struct model *model, const struct event *event)
 	if (step == FREED && !object->freed) {
 		object->freed = event_keep(event);
 		release(model, object, object->freed);
-		forget_in_time(model, object);
+		queue_for_freeing(model, object);
 	}
 }
 

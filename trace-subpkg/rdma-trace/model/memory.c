@@ -162,7 +162,7 @@ void memory_release(struct model *model, struct memory *memory, const struct eve
 	/* Its key lives on, with the process that registered it. */
 	if (is_imported(&memory->object))
 		return;
-	/* Its registration was not seen, but this still tells of its keys. */
+	/* Its registration was not seen, but dereg_mr has its keys too. */
 	if (!memory->grants.length && event_is(event, EV(dereg_mr)))
 		begin_grant(model, memory, NULL,
 			    (struct grant){

@@ -142,25 +142,25 @@ struct connection {
 	/* SRD only: the first RNR error. It is routine there, and must not hide a later failure. */
 	struct failure srd_rnr;
 
-	/* Sends that take a receive at the peer: posted, and known to have succeeded. */
+	/* Messages are sends that take a receive at the peer: posted, and known to have succeeded. */
 	uint64_t messages, delivered;
 	uint64_t receives, received;
-	/* When some of those were posted, and when some of these were polled. */
+	/* Sampled times: when messages were posted, and when receives were polled. */
 	struct samples samples[2];
-	/* For the same posts: the process's last poll before each, or else the QP's creation. */
+	/* For each sampled post: the process's last poll before it, or else the QP's creation. */
 	struct samples not_before;
 	/* Receives that were still posted when it ended. */
 	uint64_t discarded;
 	/* Successful completions of sends, and how many sends asked for one. */
 	uint64_t acknowledged, signalled;
-	/* The first requests that were flushed or never completed, and a signalled send of them. */
+	/* The first requests that were flushed or never completed; the first signalled send among them. */
 	GArray *unfinished[2];
 	const struct event *awaited;
 	GHashTable *destinations;
 
 	/*
-	 * Set by the join. `target` is the QP that this one names, `peer` is the
-	 * same if that names this one too, and `unmatched_sender` names this one in vain.
+	 * Set by the join. `target` is the QP that this one names, and `peer` is the same if that
+	 * names this one too. `unmatched_sender` names this one, which does not name it back.
 	 */
 	struct connection *peer, *target, *unmatched_sender;
 };
@@ -209,7 +209,7 @@ static inline int64_t connection_time(const void *item)
 	return event ? event->time : 0;
 }
 
-/* A moment of its life. For items_near(). */
+/* A time at which the key was valid. For items_near(). */
 static inline int64_t grant_time(const void *item)
 {
 	const struct grant *grant = item;

@@ -16,6 +16,8 @@ enum role {
 static const struct shape {
 	enum role role;
 	const struct field_name *device, *qp_num, *length;
+	/* For the completion of a receive, if another field has the number then. */
+	const struct field_name *recv_qp_num;
 } roles[EVENT_COUNT] = {
 	[EVENT_rdma_core_rxe_post_send] = { POSTS_SEND, TEXT_FIELD(dev), NUMBER_FIELD(src_qp_num),
 					    NUMBER_FIELD(bytes) },
@@ -26,8 +28,8 @@ static const struct shape {
 	[EVENT_rdma_core_efa_post_recv] = { POSTS_RECV, TEXT_FIELD(dev_name),
 					    NUMBER_FIELD(qp_num) },
 	[EVENT_rdma_core_efa_process_completion] = { COMPLETES, TEXT_FIELD(dev_name),
-						     NUMBER_FIELD(src_qp_num),
-						     NUMBER_FIELD(length) },
+						     NUMBER_FIELD(src_qp_num), NUMBER_FIELD(length),
+						     NUMBER_FIELD(dst_qp_num) },
 	[EVENT_rdma_core_hns_post_send] = { POSTS_SEND, TEXT_FIELD(dev_name), NUMBER_FIELD(lqpn),
 					    NUMBER_FIELD(msg_len) },
 	[EVENT_rdma_core_hns_post_recv] = { POSTS_RECV, TEXT_FIELD(dev_name), NUMBER_FIELD(rqn) },
@@ -71,8 +73,7 @@ bool providers_feed(struct model *model, const struct event *event)
 
 	if (is->role == COMPLETES && NUMBER(event, opcode) & IBV_WC_RECV) {
 		direction = RECV;
-		if (event_is(event, EVENT_rdma_core_efa_process_completion))
-			number = NUMBER_FIELD(dst_qp_num);
+		number = is->recv_qp_num ?: number;
 	}
 	device = text_in(event, is->device);
 	length = MAX(number_in(event, is->length), 0);

@@ -118,7 +118,7 @@ static struct qp *add_qp(struct model *model, const struct event *event, int64_t
 	begin_connection(qp);
 	g_ptr_array_add(model->qps, qp);
 
-	/* Those of killed processes never end, so the list may be long. */
+	/* The QPs of killed processes never end, so the list may be long: check only the last. */
 	for (guint i = others->len, oldest = i - MIN(i, REUSES_CHECKED); i-- > oldest;)
 		if (object_end(model, others->pdata[i]))
 			g_ptr_array_remove_index(others, i);
@@ -224,7 +224,7 @@ static void merge_attributes(struct connection *connection, const struct event *
 	}
 }
 
-/* A state dump stands for each call that led to the state. */
+/* A state dump replaces the modify_qp calls that led to its state. */
 static void note_dumped_state(struct connection *connection, const struct event *event)
 {
 	const struct rdma_core_verbs_modify_qp *e = VERBS(event, modify_qp);

@@ -6,18 +6,12 @@
  */
 #include "model.h"
 
-/* Past these, a trace without completions, or without posts, would take all memory or time. */
+/* Without these limits, a trace that lacks completions or posts would take all memory or time. */
 #define MAX_PENDING_IN_ALL 400000
 #define MAX_EARLY 256
 #define MAX_SEARCH 4096
-/* After this many, the request's completion is missing rather than late. */
+/* After this many later completions, a request's own is missing and not just late. */
 #define MAX_OVERTAKEN 128
-
-static uint64_t wr_id_of(const struct event *completion)
-{
-	return event_is(completion, EV(completion)) ? VERBS(completion, completion)->wr_id :
-						      VERBS(completion, completion_failed)->wr_id;
-}
 
 static void grow(struct queue *queue)
 {
@@ -56,7 +50,7 @@ static const struct event *take_early(struct queue *queue, uint64_t wr_id)
 	for (GList *item = queue->early.head; item; item = item->next) {
 		const struct event *completion = item->data;
 
-		if (wr_id_of(completion) == wr_id) {
+		if ((uint64_t)NUMBER(completion, wr_id) == wr_id) {
 			g_queue_delete_link(&queue->early, item);
 			return completion;
 		}
@@ -115,7 +109,7 @@ const struct event *queue_post(struct model *model, struct queue *queue, struct 
 	bool overfull = queue->depth / 2 > queue_likely_capacity(queue);
 	bool lost = source->incomplete && queue->capacity > 0;
 
-	/* The device took this one, so the oldest is done, though its completion was not seen. */
+	/* The device had room for this request, so the oldest one has completed unseen. */
 	if (overfull && (lost || model->pending >= MAX_PENDING_IN_ALL)) {
 		model->forgotten += !lost && source->recorded[EV(completion)];
 		queue_remove(model, queue, 0, NULL);
@@ -209,7 +203,7 @@ void queue_succeed(struct model *model, struct queue *queue, uint32_t index,
 
 void queue_await_post(struct queue *queue, const struct event *completion)
 {
-	/* Otherwise its post is more likely missing, and a later one would be taken for it. */
+	/* If posts may be missing, a later post with this wr_id would be matched wrongly. */
 	if (!queue->from_start ||
 	    !source_has_all(completion->source,
 			    queue->direction == SEND ? EV(post_send) : EV(post_recv)))

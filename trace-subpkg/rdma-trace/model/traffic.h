@@ -4,7 +4,7 @@
 
 #include "model.h"
 
-/* Returns whether the event was for it alone. */
+/* True if no other part of the model needs the event. */
 bool traffic_feed(struct model *model, const struct event *event);
 
 #endif

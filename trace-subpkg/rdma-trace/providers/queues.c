@@ -306,7 +306,7 @@ static void find_unpolled_sends(const struct queue_watch *watch)
 	g_hash_table_iter_init(&all, cqs);
 	while (g_hash_table_iter_next(&all, (void **)&cq, (void **)&senders))
 		cq->is_unread = !cq->reader->unpolled_sends(watch->target, cq->queue->address,
-							     count_unpolled, senders);
+							    count_unpolled, senders);
 }
 
 static struct qp_depths depths_of(const struct queue_watch *watch, const struct watched *w)
