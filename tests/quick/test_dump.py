@@ -2,6 +2,7 @@
 """`rdma-trace dump` on the memory-backed devices. The kernel's view is tested in a guest."""
 import json
 import os
+import re
 import signal
 import uuid
 from pathlib import Path
@@ -42,6 +43,20 @@ def test_a_stopped_process_gives_what_a_recording_would(host):
     os.kill(puppet.pid, signal.SIGCONT)
     puppet.do(f"modify_qp state={RESET}")
     assert Dump(host, puppet.pid).one("live_qp_attr")["qp_state"] == "IBV_QPS_RESET"
+
+
+@as_root
+def test_a_library_is_found_though_its_file_is_replaced_and_out_of_sight(host, build):
+    folder = host.mkdtemp("libraries")
+    copy = (f"mount -t tmpfs none {folder} && cp -P {build.lib}/lib{{ibverbs,rdma-core-trace}}.so*"
+            f' {folder} && LD_PRELOAD={folder}/libibverbs.so.1 exec "$@"')
+    pid = started(host, before=["unshare", "--mount", "bash", "-c", copy, "-"]).pid
+    for file in Path(f"/proc/{pid}/root{folder}").glob("librdma-core-trace.so*"):
+        file.unlink()
+        file.write_text("something else")
+    assert re.search(rf"{folder}/librdma-core-trace.so\S* \(deleted\)",
+                     Path(f"/proc/{pid}/maps").read_text())
+    assert Dump(host, pid).one("live_qp")["dev"] == "mlx5_0"
 
 
 @pytest.mark.parametrize("device", ["mlx5_0", "efa_0"])
