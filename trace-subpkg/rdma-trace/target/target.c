@@ -47,14 +47,13 @@ static uintptr_t root_in_notes(Elf_Data *notes, uintptr_t start)
  */
 static uintptr_t root_of_library(const struct target *target, uintptr_t base)
 {
-	g_autofree char *image = g_malloc0(IMAGE_SIZE + PART_SIZE);
+	char *image = g_malloc0(IMAGE_SIZE + PART_SIZE);
 	uintptr_t root = 0;
 	GElf_Phdr segment;
-	Elf *elf;
+	Elf *elf = NULL;
 
-	if (elf_version(EV_CURRENT) == EV_NONE || !target_read(target, base, image, PART_SIZE))
-		return 0;
-	elf = elf_memory(image, IMAGE_SIZE + PART_SIZE);
+	if (elf_version(EV_CURRENT) != EV_NONE && target_read(target, base, image, PART_SIZE))
+		elf = elf_memory(image, IMAGE_SIZE + PART_SIZE);
 	for (int i = 0; !root && i < MOST_SEGMENTS && gelf_getphdr(elf, i, &segment); i++) {
 		uint64_t at = segment.p_vaddr, size = segment.p_memsz;
 
@@ -64,6 +63,7 @@ static uintptr_t root_of_library(const struct target *target, uintptr_t base)
 					     base + at);
 	}
 	elf_end(elf);
+	g_free(image);
 	return root;
 }
 
