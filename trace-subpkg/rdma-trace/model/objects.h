@@ -5,6 +5,7 @@
 
 #include <infiniband/verbs.h>
 
+#include "providers/provider.h"
 #include "queue.h"
 #include "samples.h"
 
@@ -138,26 +139,28 @@ struct connection {
 	/* The last send that takes a receive. */
 	const struct event *last_message;
 	struct failure failed[2];
+	/* SRD only: the first RNR error. It is routine there, and must not hide a later failure. */
+	struct failure srd_rnr;
 
-	/* Sends that take a receive at the peer: posted, and known to have succeeded. */
+	/* Messages are sends that take a receive at the peer: posted, and known to have succeeded. */
 	uint64_t messages, delivered;
 	uint64_t receives, received;
-	/* When some of those were posted, and when some of these were polled. */
+	/* Sampled times: when messages were posted, and when receives were polled. */
 	struct samples samples[2];
-	/* For the same posts: the process's last poll before each, or else the QP's creation. */
+	/* For each sampled post: the process's last poll before it, or else the QP's creation. */
 	struct samples not_before;
 	/* Receives that were still posted when it ended. */
 	uint64_t discarded;
 	/* Successful completions of sends, and how many sends asked for one. */
 	uint64_t acknowledged, signalled;
-	/* The first requests that were flushed or never completed, and a signalled send of them. */
+	/* The first requests that were flushed or never completed; the first signalled send among them. */
 	GArray *unfinished[2];
 	const struct event *awaited;
 	GHashTable *destinations;
 
 	/*
-	 * Set by the join. `target` is the QP that this one names, `peer` is the
-	 * same if that names this one too, and `unmatched_sender` names this one in vain.
+	 * Set by the join. `target` is the QP that this one names, and `peer` is the same if that
+	 * names this one too. `unmatched_sender` names this one, which does not name it back.
 	 */
 	struct connection *peer, *target, *unmatched_sender;
 };
@@ -171,6 +174,7 @@ struct qp {
 	/* Absent where not known. */
 	int32_t type, signals_all;
 	const char *device;
+	const struct provider *provider;
 	struct cq *cq[2];
 	GList cq_link[2];
 	struct shared_queue *srq;
@@ -205,7 +209,7 @@ static inline int64_t connection_time(const void *item)
 	return event ? event->time : 0;
 }
 
-/* A moment of its life. For items_near(). */
+/* A time at which the key was valid. For items_near(). */
 static inline int64_t grant_time(const void *item)
 {
 	const struct grant *grant = item;
@@ -228,6 +232,17 @@ static inline bool created_in_trace(const struct object *object)
 static inline bool is_imported(const struct object *object)
 {
 	return object && g_str_has_prefix(TEXT(object->made, verb), "ibv_import_");
+}
+
+/* opening is a device's open_device or live_device event, or NULL. */
+static inline const struct provider *provider_of(const struct event *opening)
+{
+	return provider_named(TEXT(opening, provider));
+}
+
+static inline bool qp_is_srd(const struct qp *qp)
+{
+	return qp->type == IBV_QPT_DRIVER && qp->provider->has_srd;
 }
 
 static inline int32_t status_of(const struct event *completion)

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "provider.h"
+
+OPTIONAL_READER(rxe_queues);
+
+const struct provider rxe_provider = {
+	.name = "rxe",
+	.inline_replaces_sges = true,
+	.rnr_counter = "rcvd_rnr_err",
+	.timeout_counter = "completer_retry_err",
+	.numbers_qps_in_order = true,
+	.refuses_misaligned_atomics = true,
+	.queues = &rxe_queues,
+};
