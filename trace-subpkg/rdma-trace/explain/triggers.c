@@ -80,6 +80,7 @@ static void judge_recording(struct inquiry *q, struct json_object *notes)
 struct inquiry *inquire(struct model *model, const GPtrArray *recordings)
 {
 	struct inquiry *q = inquiry_new(model, recordings);
+	struct wait_node *graph;
 
 	/* Each step may look at what the earlier ones found. */
 	for (guint i = 0; i < model->processes->len; i++)
@@ -92,8 +93,10 @@ struct inquiry *inquire(struct model *model, const GPtrArray *recordings)
 		judge_if_new(q, ON_REJECT, model->rejects->pdata[i], NULL);
 	for (guint i = 0; i < q->objects->len; i++)
 		judge_async_errors(q, q->objects->pdata[i]);
-	judge_waits(q);
-	judge_dumps(q);
+	graph = wait_graph_new(model);
+	judge_waits(q, graph);
+	judge_dumps(q, graph);
+	wait_graph_free(graph, model);
 	for (guint i = 0; i < model->processes->len; i++)
 		judge(&(struct trouble){ q, ON_PROCESS, .process = model->processes->pdata[i] });
 	for (guint i = 0; recordings && i < recordings->len; i++)

@@ -59,6 +59,14 @@ struct finding *unless_other_fault(const struct trouble *t, struct finding *find
 	return finding;
 }
 
+struct finding *blame(const struct trouble *t, struct finding *finding, GPtrArray *victims)
+{
+	wait_blame(t->graph, t->process, victims);
+	for (guint i = 0; i < victims->len; i++)
+		finding_add_affected(finding, victims->pdata[i]);
+	return finding;
+}
+
 const struct event *moment(union event_buffer *room, struct source *source, int64_t time)
 {
 	event_init(&room->event, EV(untraced));

@@ -6,6 +6,7 @@
 #include <json.h>
 
 #include "inquiry.h"
+#include "model/wait_graph.h"
 
 /* Each says which members of the trouble are set. */
 enum trigger {
@@ -50,11 +51,11 @@ enum trigger {
 	/* The `notes` of each run of `rdma-trace record`, and each `port` in them. */
 	ON_RECORDING = 1 << 28,
 	ON_PORT_COUNTERS = 1 << 29,
-	/* Each recorded `process` that is no victim of an earlier one, with `waits`. */
+	/* Each recorded `process` that is no victim of an earlier one, with `graph` and `standings`. */
 	ON_WAITS = 1 << 30,
 	/* In a dump, no send of `sender` finished between the looks. */
 	ON_STUCK = 1ULL << 31,
-	/* Each dumped `process`, with `hang`; and each `event` that it kept from the past. */
+	/* Each dumped `process`, with `graph`; and each `event` that it kept from the past. */
 	ON_HANG = 1ULL << 32,
 	ON_DUMP = 1ULL << 33,
 	ON_PAST = 1ULL << 34,
@@ -108,9 +109,19 @@ struct trouble {
 	const struct cm_id *cm_id;
 	struct process *process;
 	struct json_object *notes, *port;
-	struct waits *waits;
-	struct hang *hang;
+	struct wait_node *graph;
+	struct standing *standings;
+	/* The circle of waits that the process is in, or NULL. */
+	const GPtrArray *circle;
 };
+
+static inline struct wait_node *node_of(const struct trouble *t, const struct process *process)
+{
+	return &t->graph[process->index];
+}
+
+/* Blames the trouble's process, and lists the victims that have no root yet as affected. */
+struct finding *blame(const struct trouble *t, struct finding *finding, GPtrArray *victims);
 
 /* Whether the process did no more work after the event. Programs probe, and then carry on. */
 bool was_fatal(const struct inquiry *q, const struct event *event);
@@ -147,6 +158,12 @@ const struct event *moment(union event_buffer *room, struct source *source, int6
 #define CALL_FIX                                                                     \
 	"Compare the call's arguments, in the evidence, with its man page and with " \
 	"`ibv_devinfo -v`; `dmesg` may have the driver's reason."
+
+/* NULL if the object is no QP. */
+static inline struct connection *connection_of(const struct object *object)
+{
+	return object->kind == OBJECT_QP ? AS(qp, object)->connection : NULL;
+}
 
 /* The request of the first failed completion, or NULL. */
 static inline const struct request *failed_request(const struct connection *connection,

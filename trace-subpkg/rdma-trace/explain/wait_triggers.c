@@ -1,10 +1,155 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Processes that others wait for, and what those others saw because of them. */
+/* The waits at the end of a recording, how each process left, and who is to blame. */
+#include <signal.h>
+
+#include "counters.h"
 #include "judge.h"
+#include "model/offsets.h"
 #include "triggers.h"
 #include "waits.h"
 
-/* The first that is blamed takes the rest of its job as victims. */
+/* A launcher ends its ranks within less than this of each other. */
+#define HEAD_START (500 * MILLISECOND)
+
+static bool has_waited(const struct inquiry *q, const struct connection *sender,
+		       const struct event *post)
+{
+	return post && MIN(time_waited(q, sender, post),
+			   last_alive(owner_of(sender)) - post->time) >= LONG_WAIT;
+}
+
+static bool has_receive(const struct connection *c)
+{
+	return c->qp->srq ? c->qp->srq->unused.post != NULL : c->receives > c->received;
+}
+
+/* Whether the peer's device has had a message for long, and nobody polled it. */
+static bool lies_unpolled(const struct inquiry *q, const struct connection *sender)
+{
+	const struct connection *peer = sender->peer;
+	const struct cq *cq = peer->qp->cq[RECV];
+
+	/* A program that never polled this CQ through verbs may read it by itself. */
+	if (!messages_match(sender) || sender->messages <= peer->received || !cq || !cq->polled ||
+	    has_error(peer) || !has_waited(q, sender, sender->last_message))
+		return false;
+	if (sender->delivered > peer->received)
+		return true;
+	/* No completion says that it arrived, so nothing must have been in its way. */
+	return !has_error(sender) && !g_hash_table_contains(q->stuck, sender) &&
+	       has_receive(peer) &&
+	       (host_device_of(q->model, sender) == host_device_of(q->model, peer) ||
+		time_outs(noted_port(sender)) == 0);
+}
+
+static bool needs_peer(const struct connection *sender)
+{
+	if (sender->failed[SEND].completion)
+		return status_of(sender->failed[SEND].completion) == IBV_WC_RETRY_EXC_ERR;
+	return (sender->awaited && source_has_all(sender->awaited->source, EV(completion))) ||
+	       (messages_match(sender) && sender->messages > sender->peer->received);
+}
+
+static void add_wait(const struct trouble *t, const struct connection *sender)
+{
+	const struct finding *stuck = g_hash_table_lookup(t->q->stuck, sender);
+	const struct event *post = sender->awaited ?: sender->last_message;
+	enum wait_evidence evidence = WAIT_OUTSTANDING;
+
+	if (!sender->peer || standing_of(t, owner_of(sender))->ending == FINISHED ||
+	    owner_of(sender) == owner_of(sender->peer) || end_of(t->q, sender->peer) ||
+	    !needs_peer(sender))
+		return;
+	if (lies_unpolled(t->q, sender))
+		evidence = WAIT_UNPOLLED;
+	else if (stuck && stuck->cause == RECEIVER_NOT_READY &&
+		 has_waited(t->q, sender, sender->awaited))
+		evidence = WAIT_NOT_READY;
+	wait_add(t->graph, sender, evidence, post ? post->time : 0);
+}
+
+/* Whether the process closed what it worked with. Sets saw_error if a request of it failed. */
+static bool has_closed(const struct inquiry *q, const struct process *process, bool *saw_error)
+{
+	const GPtrArray *objects = objects_of(q, process);
+	bool has_qps = false, open_qp = false, open_device = false;
+
+	for (guint i = 0; i < objects->len; i++) {
+		const struct object *object = objects->pdata[i];
+
+		open_device |= object->kind == OBJECT_DEVICE && !object->freed;
+		if (object->kind != OBJECT_QP)
+			continue;
+		has_qps = true;
+		open_qp |= !end_of(q, AS(qp, object)->connection);
+		*saw_error |= has_error(AS(qp, object)->connection);
+	}
+	/* Libraries make and destroy a QP to probe the device. */
+	return has_qps && process->first_send ? !open_qp : !open_device;
+}
+
+static enum ending ending_of(const struct inquiry *q, const struct process *process,
+			     bool *saw_error)
+{
+	const struct fate *fate = &process->fate;
+
+	if ((has_closed(q, process, saw_error) || !fate->exit_status) && !*saw_error)
+		return FINISHED;
+	/* A launcher may send these to each process, and to the recorded command's last. */
+	if (fate->interrupted || fate->signal == SIGTERM || fate->signal == SIGINT ||
+	    fate->signal == SIGHUP)
+		return CUT_OFF;
+	if (fate->signal == SIGABRT || fate->signal == SIGPIPE || fate->exit_status > 0)
+		return GAVE_UP;
+	return fate->signal > 0 ? CRASHED : CUT_OFF;
+}
+
+/* Host by host, and by when each process was last alive. */
+static int by_end(const void *left, const void *right)
+{
+	const struct process *a = *(struct process *const *)left,
+			     *b = *(struct process *const *)right;
+
+	if (a->host != b->host)
+		return a->host->index < b->host->index ? -1 : 1;
+	return (last_alive(a) > last_alive(b)) - (last_alive(a) < last_alive(b));
+}
+
+/* Without an exit status, a rank gave up if it was needed and was the first by far to leave its host. */
+static void find_early_exits(const struct trouble *t, const struct job *job)
+{
+	g_autoptr(GPtrArray) ranks = g_ptr_array_new();
+	struct process **all;
+	size_t gave_up = 0;
+
+	for (guint i = 0; i < job->processes->len; i++)
+		if (standing_of(t, job->processes->pdata[i])->ending != FINISHED)
+			g_ptr_array_add(ranks, job->processes->pdata[i]);
+	g_ptr_array_sort(ranks, by_end);
+	all = (struct process **)ranks->pdata;
+	for (guint i = 0; i < ranks->len; i++) {
+		struct standing *standing = standing_of(t, all[i]);
+
+		if (standing->ending == CUT_OFF && all[i]->fate.ended &&
+		    !all[i]->fate.interrupted && (!i || all[i - 1]->host != all[i]->host) &&
+		    i + 1 < ranks->len && all[i + 1]->host == all[i]->host &&
+		    last_alive(all[i + 1]) - last_alive(all[i]) >= HEAD_START &&
+		    node_of(t, all[i])->evidence)
+			standing->ending = GAVE_UP;
+		gave_up += standing->ending == GAVE_UP && !standing->saw_error;
+	}
+	for (guint i = 0; i < ranks->len; i++)
+		standing_of(t, all[i])->ranks_that_gave_up = gave_up;
+}
+
+static void note_fault(const struct trouble *t, struct finding *finding)
+{
+	if (finding->process && finding->summary && finding->rank <= RANK_FAILED_CALL &&
+	    !standing_of(t, finding->process)->fault)
+		standing_of(t, finding->process)->fault = finding;
+}
+
+/* Processes are judged in this order. The first that is blamed takes its job as victims. */
 enum suspicion {
 	CRASH,
 	SUDDEN_EXIT,
@@ -15,9 +160,9 @@ enum suspicion {
 	LATE_EXIT,
 };
 
-static enum suspicion suspicion_of(const struct inquiry *q, const struct standing *standing)
+static enum suspicion suspicion_of(const struct trouble *t, const struct process *process)
 {
-	const struct process *process = standing->process;
+	const struct standing *standing = standing_of(t, process);
 
 	if (standing->ending == CRASHED && !standing->saw_error)
 		return CRASH;
@@ -26,7 +171,7 @@ static enum suspicion suspicion_of(const struct inquiry *q, const struct standin
 										    SUDDEN_EXIT;
 	if (time_stopped(process) >= LONG_WAIT)
 		return STOP;
-	return indexed(q, BLOCKED_SENDERS_OF, process->index, 0)->len ? WAITS : WAITS_FOR_NOBODY;
+	return node_of(t, process)->blocked ? WAITS : WAITS_FOR_NOBODY;
 }
 
 static bool cites_process(const struct inquiry *q, const struct finding *finding,
@@ -40,58 +185,59 @@ static bool cites_process(const struct inquiry *q, const struct finding *finding
 
 /* Whether it is what a dead or stuck process does to its peers. */
 static bool is_effect(const struct inquiry *q, const struct finding *finding,
-		      const struct standing *standing)
+		      const struct finding *root, const struct process *blamed)
 {
-	const struct process *blamed = standing->blamed;
-
-	if (finding == standing->root || finding->affected || finding->cause == PROCESS_DIED ||
+	if (finding == root || finding->affected || finding->cause == PROCESS_DIED ||
 	    finding->cause == NOT_POLLING || finding->rank > RANK_UNKNOWN)
 		return false;
 	if (finding->cause == RECEIVER_NOT_READY || finding->cause == CQ_OVERRUN)
-		return standing->root->circle || cites_process(q, finding, blamed);
+		return root->circle || cites_process(q, finding, blamed);
 	if (finding->cause == PEER_QP_MISSING && finding->rank == RANK_SEQUEL)
 		return true;
 	return finding->rank > RANK_FAULT && !(finding->process->host == blamed->host &&
 					       finding->culprit->time < blamed->last_traffic);
 }
 
-static void fold_effects(struct inquiry *q, const struct waits *waits)
+static void fold_effect(const struct trouble *t, struct finding *finding)
 {
-	for (guint i = 0; i < q->all->len; i++) {
-		struct finding *finding = q->all->pdata[i];
-		const struct standing *standing =
-			finding->process ? &waits->of[finding->process->index] : NULL;
+	const struct process *blamed = finding->process ? node_of(t, finding->process)->root : NULL;
+	struct finding *root = blamed ? standing_of(t, blamed)->verdict : NULL;
 
-		if (!standing || !standing->root || !is_effect(q, finding, standing))
-			continue;
-		standing->root->symptom = standing->root->symptom ?: finding->symptom;
-		cite(standing->root, finding->symptom);
-		finding->summary = NULL;
-		finding->rank = RANK_NOTE;
-		finding->follows = NULL;
-	}
+	if (!root || !is_effect(t->q, finding, root, blamed))
+		return;
+	root->symptom = root->symptom ?: finding->symptom;
+	cite(root, finding->symptom);
+	finding->summary = NULL;
+	finding->rank = RANK_NOTE;
+	finding->follows = NULL;
 }
 
-void judge_waits(struct inquiry *q)
+void judge_waits(struct inquiry *q, struct wait_node *graph)
 {
+	const struct model *model = q->model;
 	g_autoptr(GPtrArray) processes = g_ptr_array_new();
-	struct waits waits;
+	g_autofree struct standing *standings = g_new0(struct standing, model->processes->len);
+	struct trouble t = { q, ON_WAITS, .graph = graph, .standings = standings };
 
-	waits_find(q, &waits);
-	g_ptr_array_extend(processes, q->model->processes, NULL, NULL);
+	g_ptr_array_extend(processes, model->processes, NULL, NULL);
+	for (guint i = 0; i < processes->len; i++)
+		standings[i].ending = ending_of(q, processes->pdata[i], &standings[i].saw_error);
+	for (guint i = 0; i < model->qps->len; i++)
+		add_wait(&t, AS(qp, model->qps->pdata[i])->connection);
+	for (guint i = 0; i < model->jobs->len; i++)
+		find_early_exits(&t, model->jobs->pdata[i]);
+	for (guint i = 0; i < q->all->len; i++)
+		note_fault(&t, q->all->pdata[i]);
 	g_ptr_array_sort(processes, by_end);
 	for (enum suspicion round = CRASH; round <= LATE_EXIT; round++) {
 		for (guint i = 0; i < processes->len; i++) {
-			struct process *process = processes->pdata[i];
-			const struct standing *standing = &waits.of[process->index];
-
+			t.process = processes->pdata[i];
 			/* Only a recorder knows whether a silent process is alive. */
-			if (process->noted && process->last_work && !standing->root &&
-			    suspicion_of(q, standing) == round)
-				judge(&(struct trouble){ q, ON_WAITS, .process = process,
-							 .waits = &waits });
+			if (t.process->noted && t.process->last_work &&
+			    !node_of(&t, t.process)->root && suspicion_of(&t, t.process) == round)
+				judge(&t);
 		}
 	}
-	fold_effects(q, &waits);
-	waits_clear(&waits);
+	for (guint i = 0; i < q->all->len; i++)
+		fold_effect(&t, q->all->pdata[i]);
 }

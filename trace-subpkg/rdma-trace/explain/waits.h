@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Who waits for whom at the end of the traces, and how each process left. */
+/* How each recorded process left. */
 #ifndef RDMA_TRACE_EXPLAIN_WAITS_H
 #define RDMA_TRACE_EXPLAIN_WAITS_H
 
@@ -18,41 +18,20 @@ enum ending {
 };
 
 struct standing {
-	struct process *process;
 	enum ending ending;
 	/* One of its requests failed. */
 	bool saw_error;
 	/* The first fault that another check found in it. */
 	struct finding *fault;
-	/* The root cause of which it is the culprit or a victim, and that cause's process. */
-	struct finding *root;
-	const struct process *blamed;
+	/* The finding that blames it for the waits of others. */
+	struct finding *verdict;
+	/* How many ranks of its job gave up without an error. 0 if it finished. */
+	size_t ranks_that_gave_up;
 };
-
-struct waits {
-	/* By the process's index. */
-	struct standing *of;
-	/* A job to the number of its processes that gave up, and saw no error. */
-	GHashTable *quitters;
-};
-
-/* Fills in the inquiry's indexes of waits too. Comes after the checks for other faults. */
-void waits_find(struct inquiry *q, struct waits *waits);
-void waits_clear(struct waits *waits);
-/* For g_ptr_array_sort() of processes: host by host, and by when each was last alive. */
-int by_end(const void *left, const void *right);
 
 static inline struct standing *standing_of(const struct trouble *t, const struct process *process)
 {
-	return &t->waits->of[process->index];
+	return &t->standings[process->index];
 }
-
-static inline struct process *owner_of(const struct connection *connection)
-{
-	return connection->qp->object.process;
-}
-
-/* Whether the peer's device has had a message of this connection for long, and nobody polled it. */
-bool lies_unpolled(const struct inquiry *q, const struct connection *sender);
 
 #endif

@@ -31,6 +31,15 @@ const struct event *kernel_error(const struct qp *qp)
 	return NULL;
 }
 
+const struct rdma_core_dump_qp_queues *stuck_sends(const struct connection *sender)
+{
+	const struct event *event = sender->qp->object.queues;
+	const struct rdma_core_dump_qp_queues *queues = event ? DUMPED(event, qp_queues) : NULL;
+
+	return queues && queues->unfinished > 0 && !queues->sends_moved && !sender->ended ? queues :
+											    NULL;
+}
+
 static void note_queues(struct model *model, const struct event *event, int64_t id,
 			enum object_kind kind, bool moved)
 {

@@ -14,6 +14,9 @@ struct dump {
 	GPtrArray *past, *failed_qps;
 	/* Something left one of its queues, or it changed an object, between the looks. */
 	bool moved;
+	/* Completions lay in a CQ at both looks; and the first CQ in which messages did, or NULL. */
+	bool has_completions;
+	const struct cq *unpolled;
 };
 
 /* Takes the qp_state of a rdma_core_dump:kernel_qp, which is the constant's name. */
@@ -26,5 +29,7 @@ static inline bool is_error_state(const char *qp_state)
 bool dumps_feed(struct model *model, const struct event *event);
 /* The kernel's rdma_core_dump:kernel_qp for a QP if it is in the error state, or NULL. */
 const struct event *kernel_error(const struct qp *qp);
+/* Its queues, if sends were in them at both looks and none finished. Otherwise NULL. */
+const struct rdma_core_dump_qp_queues *stuck_sends(const struct connection *sender);
 
 #endif

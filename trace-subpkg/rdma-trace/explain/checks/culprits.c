@@ -11,58 +11,35 @@
 #define STACK_FIX \
 	"Take its stack while it hangs, with `gdb -p PID -batch -ex 'thread apply all bt'`."
 
-typedef bool victim_test(const struct trouble *t, const struct standing *other);
-
-static const GPtrArray *senders_that_need(const struct trouble *t)
+static bool is_unfinished(const void *t, const struct process *other, const struct wait *wait)
 {
-	return indexed(t->q, SENDERS_THAT_NEED, t->process->index, 0);
+	const struct standing *standing = standing_of(t, other);
+
+	return standing->ending != FINISHED && (standing->ending != CRASHED || standing->saw_error);
 }
 
-static bool is_unfinished(const struct trouble *t, const struct standing *other)
+static GPtrArray *victims_of(const struct trouble *t, victim_test *test)
 {
-	return other->ending != FINISHED && (other->ending != CRASHED || other->saw_error);
+	return wait_victims(t->graph, t->process, WAITS_RECORDED, test, t);
 }
 
-/* In a job each rank needs all others. Elsewhere only outstanding work shows a need. */
-static GPtrArray *victims_of(const struct trouble *t, victim_test *is_victim)
+/* The finding is new, or is a fault that an earlier check found in the process. */
+static struct finding *convict(struct trouble *t, struct finding *finding, GPtrArray *victims)
 {
-	const struct job *job = t->process->job;
-	const GPtrArray *candidates = job ? job->processes : senders_that_need(t);
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	GPtrArray *victims = g_ptr_array_new();
+	const struct wait *wait = first_wait(node_of(t, t->process), WAITS_RECORDED);
 
-	for (guint i = 0; i < candidates->len; i++) {
-		struct process *other = job ? candidates->pdata[i] : owner_of(candidates->pdata[i]);
+	standing_of(t, t->process)->verdict = finding;
+	/* A process with the same fault is a culprit too, and no victim. */
+	for (guint i = victims->len; finding->filed && i--;) {
+		const struct finding *fault = standing_of(t, victims->pdata[i])->fault;
 
-		if (other != t->process && is_victim(t, standing_of(t, other)) &&
-		    g_hash_table_add(seen, other))
-			g_ptr_array_add(victims, other);
+		if (fault && fault->cause == finding->cause)
+			g_ptr_array_remove_index(victims, i);
 	}
-	return victims;
-}
-
-/* A victim is listed once, under the first root cause, and is not judged itself. */
-static struct finding *blame(struct trouble *t, struct finding *finding, const GPtrArray *victims)
-{
-	const GPtrArray *senders = senders_that_need(t);
-	const struct connection *sender = senders->len ? senders->pdata[0] : NULL;
-
-	standing_of(t, t->process)->root = finding;
-	standing_of(t, t->process)->blamed = t->process;
-	for (guint i = 0; i < victims->len; i++) {
-		struct standing *victim = standing_of(t, victims->pdata[i]);
-
-		/* One with the same fault is a culprit too. */
-		if (victim->root ||
-		    (finding->filed && victim->fault && victim->fault->cause == finding->cause))
-			continue;
-		victim->root = finding;
-		victim->blamed = t->process;
-		finding_add_affected(finding, victim->process);
-	}
-	if (sender && !finding->filed)
-		cite(finding, sender->awaited ?: sender->last_message, sender->peer->ready);
-	return finding;
+	if (wait && !finding->filed)
+		cite(finding, wait->sender->awaited ?: wait->sender->last_message,
+		     wait->sender->peer->ready);
+	return blame(t, finding, victims);
 }
 
 static const char *signal_name(int number)
@@ -97,11 +74,6 @@ static struct finding *death(const struct process *process)
 		     STR(signal_name(fate->signal)), INT(fate->exit_status));
 }
 
-static size_t quitters_beside(const struct trouble *t)
-{
-	return GPOINTER_TO_SIZE(g_hash_table_lookup(t->waits->quitters, t->process->job));
-}
-
 struct finding *process_died(struct trouble *t)
 {
 	const struct standing *standing = standing_of(t, t->process);
@@ -110,21 +82,20 @@ struct finding *process_died(struct trouble *t)
 	if (standing->ending < GAVE_UP || !t->process->fate.ended)
 		return NULL;
 	/* Of several that gave up, only one that left work undone can be told from its victims. */
-	if (!standing->fault &&
-	    (standing->saw_error ||
-	     (standing->ending == GAVE_UP && quitters_beside(t) > 1 && !senders_that_need(t)->len)))
+	if (!standing->fault && (standing->saw_error ||
+				 (standing->ending == GAVE_UP && standing->ranks_that_gave_up > 1 &&
+				  !node_of(t, t->process)->evidence)))
 		return NULL;
 	victims = victims_of(t, is_unfinished);
-	return victims->len ? blame(t, standing->fault ?: death(t->process), victims) : NULL;
+	return victims->len ? convict(t, standing->fault ?: death(t->process), victims) : NULL;
 }
 
-/* Not if it was stopped too, as by Ctrl-Z. */
-static bool waited_out_stop(const struct trouble *t, const struct standing *other)
+/* A process that was stopped too, as by Ctrl-Z, did not wait. */
+static bool waited_out_stop(const void *t, const struct process *other, const struct wait *wait)
 {
-	const struct process *process = other->process;
-
-	return time_stopped(process) < LONG_WAIT && process->last_traffic &&
-	       (is_unfinished(t, other) || process->pauses[0] >= time_stopped(t->process) / 2);
+	return time_stopped(other) < LONG_WAIT && other->last_traffic &&
+	       (is_unfinished(t, other, wait) ||
+		other->pauses[0] >= time_stopped(AS(trouble, t)->process) / 2);
 }
 
 static bool any_fell_silent(const GPtrArray *processes, int64_t time)
@@ -158,98 +129,73 @@ struct finding *process_stopped(struct trouble *t)
 	/* Not by its end: on a busy host, one that was killed may linger. */
 	finding->overcome =
 		process->fate.resumed && process->last_seen - process->fate.resumed > LAST_MOMENTS;
-	return finding->overcome ? finding : blame(t, finding, victims);
+	return finding->overcome ? finding : convict(t, finding, victims);
 }
 
 /* A pause that it has made several times before is part of its work. */
-static bool fell_silent(const struct standing *standing)
+static bool fell_silent(const struct trouble *t, const struct process *process)
 {
-	const struct process *process = standing->process;
-
-	return standing->ending != FINISHED &&
+	return standing_of(t, process)->ending != FINISHED &&
 	       final_silence(process) >= MAX(LONG_WAIT, 2 * process->pauses[PAUSES_KEPT - 1]);
-}
-
-static const GPtrArray *blocked_senders(const struct trouble *t, const struct process *process)
-{
-	return indexed(t->q, BLOCKED_SENDERS_OF, process->index, 0);
 }
 
 struct finding *stopped_polling(struct trouble *t)
 {
 	const struct standing *standing = standing_of(t, t->process);
-	const GPtrArray *senders = senders_that_need(t);
-	const struct connection *first = NULL;
+	const struct wait_node *node = node_of(t, t->process);
+	const struct wait *first = first_wait(node, WAIT_UNPOLLED);
 	g_autoptr(GPtrArray) victims = NULL;
-	bool made_one_quit = false;
+	bool waiter_gave_up = false;
 	uint64_t messages = 0;
 
-	if (standing->ending != CUT_OFF || !fell_silent(standing) ||
-	    blocked_senders(t, t->process)->len)
+	if (!first || node->blocked || standing->ending != CUT_OFF || !fell_silent(t, t->process))
 		return NULL;
-	for (guint i = 0; i < senders->len; i++) {
-		const struct connection *sender = senders->pdata[i];
+	for (guint i = 0; i < node->waits->len; i++) {
+		const struct wait *wait = node->waits->pdata[i];
 
-		if (!lies_unpolled(t->q, sender))
+		if (wait->evidence != WAIT_UNPOLLED)
 			continue;
-		first = first ?: sender;
-		messages += sender->messages - sender->peer->received;
-		made_one_quit |= standing_of(t, owner_of(sender))->ending == GAVE_UP;
+		messages += wait->sender->messages - wait->sender->peer->received;
+		waiter_gave_up |= standing_of(t, wait->waiter)->ending == GAVE_UP;
 	}
 	/* If a rank gave up for another reason, this one may only have been busy. */
-	if (!first || (quitters_beside(t) && !made_one_quit))
+	if (standing->ranks_that_gave_up && !waiter_gave_up)
 		return NULL;
 	victims = victims_of(t, is_unfinished);
 	if (standing->fault && standing->fault->cause != CQ_OVERRUN)
-		return blame(t, standing->fault, victims);
-	return blame(
+		return convict(t, standing->fault, victims);
+	return convict(
 		t,
 		cite(found(t->process->last_work,
 			   "the process is alive[ and {0}], but has not polled since {1}, for {2}: {3} for it lay waiting, such as one from {4}",
 			   STACK_FIX, STR(t->process->fate.state), TIME(t->process->last_traffic),
 			   DURATION(final_silence(t->process)), COUNT(messages, "message"),
-			   PROCESS(owner_of(first))),
-		     first->last_message),
+			   PROCESS(first->waiter)),
+		     first->sender->last_message),
 		victims);
-}
-
-/* Follows the first wait of each. NULL unless that leads back to the start. */
-static GPtrArray *circle_from(const struct trouble *t)
-{
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	g_autoptr(GPtrArray) circle = g_ptr_array_new();
-	struct process *process = t->process;
-
-	while (g_hash_table_add(seen, process)) {
-		const GPtrArray *senders = blocked_senders(t, process);
-
-		if (!senders->len || !process->noted || !fell_silent(standing_of(t, process)))
-			return NULL;
-		g_ptr_array_add(circle, process);
-		process = owner_of(AS(connection, senders->pdata[0])->peer);
-	}
-	return process == t->process ? g_steal_pointer(&circle) : NULL;
 }
 
 struct finding *waits_in_circle(struct trouble *t)
 {
-	GPtrArray *circle = circle_from(t);
+	g_autoptr(GPtrArray) circle =
+		fell_silent(t, t->process) ? wait_circle(t->graph, t->process) : NULL;
 	g_autoptr(GPtrArray) victims = NULL;
 	struct finding *finding;
 
 	if (!circle)
 		return NULL;
+	for (guint i = 0; i < circle->len; i++)
+		if (!AS(process, circle->pdata[i])->noted || !fell_silent(t, circle->pdata[i]))
+			return NULL;
 	finding = found(
 		t->process->last_work,
 		"a circle of waits has stood since {0}, in which each has a message that the next does not take: {1}",
 		"Have each post its receives, and poll for them, while it waits for its own sends.",
 		TIME(t->process->last_traffic), CIRCLE(circle));
-	finding->circle = circle;
+	finding->circle = g_ptr_array_ref(circle);
+	for (guint i = 0; i < circle->len; i++)
+		cite(finding, node_of(t, circle->pdata[i])->blocked->sender->last_message);
 	victims = victims_of(t, is_unfinished);
-	for (guint i = 0; i < circle->len; i++) {
-		cite(finding,
-		     AS(connection, blocked_senders(t, circle->pdata[i])->pdata[0])->last_message);
-		g_ptr_array_add(victims, circle->pdata[i]);
-	}
-	return blame(t, finding, victims);
+	g_ptr_array_extend(victims, circle, NULL, NULL);
+	return convict(t, finding, victims);
 }

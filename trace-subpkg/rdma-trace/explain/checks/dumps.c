@@ -2,7 +2,7 @@
 /* What stood still between the two looks of a dump. */
 #include "explain/checks.h"
 #include "explain/counters.h"
-#include "explain/hang.h"
+#include "model/dumps.h"
 
 #define LOOK_LONGER "If it may only be in a long computation, dump again with a longer --pause."
 
@@ -28,75 +28,58 @@ static const char *state_of(const struct process *process)
 	}
 }
 
-static struct finding *with_circle(struct finding *finding, GPtrArray *circle)
-{
-	finding->circle = circle;
-	return finding;
-}
-
 struct finding *has_no_receives(struct trouble *t)
 {
-	const struct hung *hung = &t->hang->of[t->process->index];
-	const struct connection *sender = NULL, *receiver;
-	GPtrArray *circle;
+	const struct wait *wait = first_wait(node_of(t, t->process), WAIT_NO_RECEIVES);
+	const struct cq *unpolled = t->process->dump->unpolled;
+	const struct connection *sender = wait ? wait->sender : NULL;
+	const struct qp *qp;
 
-	for (guint i = 0; !sender && i < hung->blocking->len; i++)
-		if (peer_lacks_receive(hung->blocking->pdata[i]))
-			sender = hung->blocking->pdata[i];
-	if (!sender)
+	if (!wait)
 		return NULL;
-	receiver = sender->peer;
-	circle = hang_circle(t->hang, t->process);
-	return with_circle(
-		cite(found(receiver->qp->object.queues,
-			   "{0} has no receive posted[ to {1}], so a message from {2} has waited for "
-			   "{3} or more[{4}]; the process is {5}[, and has not polled {6}][. The waits "
-			   "form a circle: {7}]",
-			   circle ?
-				   "Have each post its receives before it waits for its own sends." :
-				   "Post receives before the peer sends, and post again after each "
-				   "one completes. To see what the process does instead, take its stack "
-				   "with `gdb -p PID -batch -ex 'thread apply all bt'`.",
-			   QP(receiver),
-			   OBJECT(receiver->qp->srq ? &receiver->qp->srq->object : NULL),
-			   QP(sender), DURATION(dumped(process_of(sender))->pause_ns),
-			   PHRASE(attributes(sender)->rnr_retry == 7 ?
-					  ", and is retried for ever (rnr_retry 7)" :
-					  NULL),
-			   STR(state_of(t->process)),
-			   COUNT(hung->unpolled ?
-					 DUMPED(hung->unpolled->object.queues, cq_queue)->messages :
-					 RDMA_ABSENT,
-				 "earlier message"),
-			   CIRCLE(circle)),
-		     sender->qp->object.queues, sender->sending),
-		circle);
+	qp = sender->peer->qp;
+	return cite(
+		found(qp->object.queues,
+		      "{0} has no receive posted[ to {1}], so a message from {2} has waited for "
+		      "{3} or more[{4}]; the process is {5}[, and has not polled {6}][. The waits "
+		      "form a circle: {7}]",
+		      t->circle ?
+			      "Have each post its receives before it waits for its own sends." :
+			      "Post receives before the peer sends, and post again after each "
+			      "one completes. To see what the process does instead, take its stack "
+			      "with `gdb -p PID -batch -ex 'thread apply all bt'`.",
+		      QP(sender->peer), OBJECT(qp->srq ? &qp->srq->object : NULL), QP(sender),
+		      DURATION(wait->waiter->dump->event->time - wait->since),
+		      PHRASE(attributes(sender)->rnr_retry == 7 ?
+				     ", and is retried for ever (rnr_retry 7)" :
+				     NULL),
+		      STR(state_of(t->process)),
+		      COUNT(NUMBER(unpolled ? unpolled->object.queues : NULL, messages),
+			    "earlier message"),
+		      CIRCLE(t->circle)),
+		sender->qp->object.queues, sender->sending);
 }
 
 struct finding *leaves_messages(struct trouble *t)
 {
-	const struct hung *hung = &t->hang->of[t->process->index];
-	g_autoptr(GPtrArray) peers = NULL;
-	const struct event *entries;
+	const struct dump *dump = t->process->dump;
+	unsigned int waits = node_of(t, t->process)->evidence & WAITS_DUMPED;
 	struct finding *finding;
-	GPtrArray *circle;
 
-	if (!hung->unpolled || (t->process->dump->moved && !hung->blocking->len))
+	if (!dump->unpolled || (dump->moved && !(waits & WAITS_STUCK)))
 		return NULL;
-	entries = hung->unpolled->object.queues;
-	peers = idle_peers(t->q, t->hang, t->process);
-	circle = hang_circle(t->hang, t->process);
 	finding = found(
-		entries,
+		dump->unpolled->object.queues,
 		"{0} is {1}, and has not polled {2} for {3} or more: {4} lay in it[. The waits "
 		"form a circle: {5}]",
 		"Take its stack, with `gdb -p PID -batch -ex 'thread apply all bt'`. " LOOK_LONGER,
-		PROCESS(t->process), STR(state_of(t->process)), OBJECT(&hung->unpolled->object),
+		PROCESS(t->process), STR(state_of(t->process)), OBJECT(&dump->unpolled->object),
 		DURATION(dumped(t->process)->pause_ns),
-		COUNT(DUMPED(entries, cq_queue)->messages, "message"), CIRCLE(circle));
+		COUNT(NUMBER(dump->unpolled->object.queues, messages), "message"),
+		CIRCLE(t->circle));
 	/* A program may leave messages for later, so someone must be seen to wait. */
-	finding->overcome = !hung->blocking->len && !peers->len;
-	return with_circle(cite(finding, t->process->dump->event), circle);
+	finding->overcome = !waits;
+	return cite(finding, dump->event);
 }
 
 /* It may have polled all that its peers sent, and owe them the next message. */
@@ -114,13 +97,13 @@ struct finding *stuck_on_unready_peer(struct trouble *t)
 	const struct connection *target = t->sender->peer ?: t->sender->target;
 	const struct event *error = target ? kernel_error(target->qp) : NULL;
 
-	if (!target || !process_of(target)->dump || (target->ready && !target->ended && !error))
+	if (!target || !owner_of(target)->dump || (target->ready && !target->ended && !error))
 		return NULL;
 	return cite(found(t->sender->qp->object.queues,
 			  "no send of {0} finished in {1}, as its peer, {2}, is in the state {3}",
 			  "Bring the peer to RTR before sending, and keep it there until the sends "
 			  "have completed.",
-			  QP(t->sender), DURATION(dumped(process_of(t->sender))->pause_ns),
+			  QP(t->sender), DURATION(dumped(owner_of(t->sender))->pause_ns),
 			  QP(target), STATE(error ? IBV_QPS_ERR : attributes(target)->qp_state)),
 		    error, target->qp->object.made);
 }
@@ -141,7 +124,7 @@ struct finding *stuck_on_unseen_peer(struct trouble *t)
 		      "posted",
 		      "Have the peer post receives before this end sends. To see its side, dump "
 		      "it too, and give both dumps to rdma-trace explain.",
-		      QP(sender), DURATION(dumped(process_of(sender))->pause_ns),
+		      QP(sender), DURATION(dumped(owner_of(sender))->pause_ns),
 		      INT(attributes(sender)->dest_qp_num), STR(attributes(sender)->dgid)),
 		sender->sending);
 }
@@ -151,7 +134,7 @@ struct finding *stuck_unexplained(struct trouble *t)
 	return found(t->sender->qp->object.queues, "{0} had {1}, and none finished in {2}[; {3}]",
 		     NULL, QP(t->sender),
 		     COUNT(stuck_sends(t->sender)->unfinished, "outstanding send"),
-		     DURATION(dumped(process_of(t->sender))->pause_ns),
+		     DURATION(dumped(owner_of(t->sender))->pause_ns),
 		     PHRASE(t->peer ? NULL : "its peer is not in the dump"));
 }
 
