@@ -79,9 +79,14 @@ def test_a_dump_names_the_guilty_rank(guest, program, transport, pattern, fault,
     job.wait(check=False, timeout=600)
     found = explain(folder)
     # A stopped rank may have polled all that came, and is then only a note.
-    [said] = [finding["summary"] for finding in found["findings"]] + found["notes"]
+    [said] = [finding["summary"] for finding in found["findings"] + found["advice"]] + \
+        found["notes"]
     assert re.match(rf"In rank {GUILTY[pattern]} \(process \d+\), the process is {state}", said)
-    assert blamed(folder) == [("not-polling", GUILTY[pattern])] or fault == "stop"
+    if fault == "stop":
+        assert blamed(folder) in ([], [("not-polling", GUILTY[pattern])]) and not found["advice"]
+    else:
+        assert [(advice["cause"], advice["rank"]) for advice in found["advice"]] == \
+            [("straggler", GUILTY[pattern])]
 
 
 def test_the_slow_rank_is_named(record_job, pattern):

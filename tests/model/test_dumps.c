@@ -60,22 +60,26 @@ static void end_job(struct inquiry *q)
 		json_object_put(script.sources[host].notes);
 }
 
-/* Expects one finding that has these words, or with NO_CAUSE none. */
+/* Expects one finding or advice that has these words, or with NO_CAUSE neither. */
 static void expect(const struct look *ranks, int64_t length, enum cause cause, int culprit,
 		   unsigned int affected, const char *words)
 {
 	struct inquiry *q = judge_job(ranks, length);
 
-	assert_int_equal(q->findings->len, cause != NO_CAUSE);
+	assert_int_equal(q->findings->len, cause != NO_CAUSE && cause != STRAGGLER);
+	assert_int_equal(q->advice->len, cause == STRAGGLER);
 	if (cause != NO_CAUSE) {
-		const struct finding *finding = q->findings->pdata[0];
+		const struct finding *finding =
+			(cause == STRAGGLER ? q->advice : q->findings)->pdata[0];
 		g_autofree char *summary = summary_of(q, finding);
+		g_autoptr(GPtrArray) notes = notes_in_words(q);
 
 		assert_int_equal(finding->cause, cause);
 		assert_int_equal(finding->process->rank, culprit);
 		assert_int_equal(finding->affected ? finding->affected->len : 0, affected);
 		if (!strstr(summary, words))
 			fail_msg("%s", summary);
+		assert_int_equal(notes->len, 0);
 	}
 	end_job(q);
 }
@@ -104,8 +108,8 @@ static void a_circle_is_one_finding(void **state)
 
 static void unpolled_messages_count_only_if_a_peer_waits(void **state)
 {
-	expect(JOB([2] = { .messages = 3, .receives = 9, .state = "R" }), 64, NOT_POLLING, 2, 1,
-	       "In rank 2 (process 102 on left), the process is running");
+	expect(JOB([2] = { .messages = 3, .receives = 9, .state = "R" }), 64, STRAGGLER, 2, 1,
+	       "In rank 2 (process 102 on left), the process is running while rank 3 ");
 	EXPECT_NONE(JOB({ .messages = 3 }, { .messages = 1 }), 64);
 	EXPECT_NONE(JOB({ .messages = 3 }, { .moved = true }), 64);
 	EXPECT_NONE(JOB({ .messages = 3, .moved = true }), 64);
@@ -113,8 +117,32 @@ static void unpolled_messages_count_only_if_a_peer_waits(void **state)
 
 static void receives_that_are_used_up_but_unpolled_hold_a_sender_up(void **state)
 {
-	expect(JOB({ .unfinished = 1 }, { .receives = 2, .messages = 2 }), 64, NOT_POLLING, 1, 1,
+	expect(JOB({ .unfinished = 1 }, { .receives = 2, .messages = 2 }), 64, STRAGGLER, 1, 1,
 	       "2 messages");
+}
+
+static void only_a_stopped_rank_or_a_circle_is_not_polling(void **state)
+{
+	const struct look full = { .unfinished = 1, .receives = 2, .messages = 2 };
+
+	expect(JOB({ .messages = 3, .state = "S" }), 64, STRAGGLER, 0, 1, "is asleep");
+	expect(JOB({ .messages = 3, .state = "D" }), 64, STRAGGLER, 0, 1, "in the kernel");
+	expect(JOB({ .messages = 3, .state = "T" }), 64, NOT_POLLING, 0, 1, "is stopped");
+	expect(JOB({ .messages = 3, .state = "t" }), 64, NOT_POLLING, 0, 1, "by a debugger");
+	expect(JOB(full, full), 64, NOT_POLLING, 0, 1, "rank 0 -> rank 1 -> rank 0");
+}
+
+/* Rank 1 is idle, but its send is stuck for a reason that the straggler does not explain. */
+static void a_straggler_hides_no_stuck_send(void **state)
+{
+	struct inquiry *q =
+		judge_job(JOB({ .messages = 1, .receives = 9 }, { .unfinished = 1 }), 64);
+	g_autoptr(GPtrArray) notes = notes_in_words(q);
+
+	assert_int_equal(q->advice->len, 1);
+	assert_int_equal(notes->len, 1);
+	assert_non_null(strstr(notes->pdata[0], "1 outstanding send"));
+	end_job(q);
 }
 
 static void a_stopped_rank_with_nothing_to_poll_is_a_note(void **state)
@@ -153,6 +181,8 @@ int main(void)
 		cmocka_unit_test(a_circle_is_one_finding),
 		cmocka_unit_test(unpolled_messages_count_only_if_a_peer_waits),
 		cmocka_unit_test(receives_that_are_used_up_but_unpolled_hold_a_sender_up),
+		cmocka_unit_test(only_a_stopped_rank_or_a_circle_is_not_polling),
+		cmocka_unit_test(a_straggler_hides_no_stuck_send),
 		cmocka_unit_test(a_stopped_rank_with_nothing_to_poll_is_a_note),
 		cmocka_unit_test(many_notes_of_one_kind_hide_no_other),
 	};

@@ -127,7 +127,9 @@ static void judge_senders(struct inquiry *q, const struct wait_node *graph)
 		    (c->peer && graph[owner_of(c->peer)->index].root &&
 		     graph[owner_of(c)->index].root))
 			continue;
-		judge(&(struct trouble){ q, ON_STUCK, .sender = c, .peer = c->peer });
+		/* A sender that only waits for its peer needs no note: the graph lists it. */
+		judge(&(struct trouble){ q, ON_STUCK, .is_repeat = why_stuck(c), .sender = c,
+					 .peer = c->peer });
 	}
 }
 
@@ -140,6 +142,8 @@ void judge_dumps(struct inquiry *q, struct wait_node *graph)
 	judge_roots(q, graph, ON_HANG, false);
 	judge_roots(q, graph, ON_HANG, true);
 	judge_senders(q, graph);
+	/* Last, so that advice hides no fault. */
+	judge_roots(q, graph, ON_NO_FAULT, false);
 	for (guint i = 0; i < q->model->processes->len; i++) {
 		struct process *process = q->model->processes->pdata[i];
 		const struct dump *dump = process->dump;

@@ -59,6 +59,8 @@ enum trigger {
 	ON_HANG = 1ULL << 32,
 	ON_DUMP = 1ULL << 33,
 	ON_PAST = 1ULL << 34,
+	/* As ON_HANG, once all faults have been found. */
+	ON_NO_FAULT = 1ULL << 35,
 
 	ON_MAKE = ON_OPEN | ON_CREATE | ON_CREATE_AH | ON_REGISTER,
 	ON_PATH = ON_MODIFY_QP | ON_CREATE_AH,

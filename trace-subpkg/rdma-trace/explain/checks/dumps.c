@@ -11,6 +11,11 @@ static const struct rdma_core_dump_process *dumped(const struct process *process
 	return DUMPED(process->dump->event, process);
 }
 
+static bool is_halted(const struct process *process)
+{
+	return g_ascii_toupper(*TEXT(process->dump->event, state)) == 'T';
+}
+
 static const char *state_of(const struct process *process)
 {
 	const struct rdma_core_dump_process *e = dumped(process);
@@ -60,13 +65,20 @@ struct finding *has_no_receives(struct trouble *t)
 		sender->qp->object.queues, sender->sending);
 }
 
+static bool has_unpolled(const struct trouble *t)
+{
+	return t->process->dump->unpolled &&
+	       (!t->process->dump->moved || node_of(t, t->process)->evidence & WAITS_STUCK);
+}
+
+/* A fault only if the process cannot poll: it is stopped, or in a circle. */
 struct finding *leaves_messages(struct trouble *t)
 {
 	const struct dump *dump = t->process->dump;
 	unsigned int waits = node_of(t, t->process)->evidence & WAITS_DUMPED;
 	struct finding *finding;
 
-	if (!dump->unpolled || (dump->moved && !(waits & WAITS_STUCK)))
+	if (!has_unpolled(t) || (waits && !t->circle && !is_halted(t->process)))
 		return NULL;
 	finding = found(
 		dump->unpolled->object.queues,
@@ -82,10 +94,30 @@ struct finding *leaves_messages(struct trouble *t)
 	return cite(finding, dump->event);
 }
 
+/* A dump cannot tell a long computation from an endless one, so it only says what it saw. */
+struct finding *is_waited_for(struct trouble *t)
+{
+	const struct wait *wait = first_wait(node_of(t, t->process), WAITS_DUMPED);
+	const struct dump *dump = t->process->dump;
+
+	if (!wait || !has_unpolled(t))
+		return NULL;
+	return cite(
+		found(dump->unpolled->object.queues,
+		      "{0} is {1}[ while {2} waits for it]: {3} lay unpolled in {4} for {5} or more",
+		      "It may only be computing or doing I/O, so dump again with a longer --pause. If it "
+		      "still does not poll, take its stack with `gdb -p PID -batch -ex 'thread apply all bt'`.",
+		      PROCESS(t->process), STR(state_of(t->process)),
+		      PROCESS(wait->waiter == t->process ? NULL : wait->waiter),
+		      COUNT(NUMBER(dump->unpolled->object.queues, messages), "message"),
+		      OBJECT(&dump->unpolled->object), DURATION(dumped(t->process)->pause_ns)),
+		dump->event);
+}
+
 /* It may have polled all that its peers sent, and owe them the next message. */
 struct finding *is_stopped(struct trouble *t)
 {
-	if (!g_str_has_prefix(state_of(t->process), "stopped"))
+	if (!is_halted(t->process))
 		return NULL;
 	return found(t->process->dump->event,
 		     "{0} is {1}; the dump cannot show whether another waits for it", NULL,
