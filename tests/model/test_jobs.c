@@ -311,6 +311,23 @@ static void a_time_out_between_living_ranks_is_packet_loss(void **state)
 	expect("packet-loss: In rank 0 .* alone\npacket-loss: In rank 2 .* again\n$");
 }
 
+static void refuse_step(int end, enum ibv_qp_state to)
+{
+	EMIT(&script, end, EV(modify_qp_failed), N(qp, ID(end, QP_ID)), N(qp_num, 17 + end),
+	     N(qp_type, IBV_QPT_RC), N(old_state, IBV_QPS_RESET), N(qp_state, to),
+	     N(attr_mask, IBV_QP_STATE));
+}
+
+/* The two checks word their findings with one pattern. */
+static void only_the_same_mistake_is_a_repeat(void **state)
+{
+	begin_job(6);
+	refuse_step(0, IBV_QPS_RTS);
+	refuse_step(2, IBV_QPS_INIT);
+	refuse_step(4, IBV_QPS_RTS);
+	expect(".* rank 0 .* RTS. alone\n.* rank 2 .* without .* alone\n.* rank 4 .* again\n$");
+}
+
 static void losses_that_share_a_device_name_it(void **state)
 {
 	begin_work(6);
@@ -444,6 +461,7 @@ int main(void)
 		cmocka_unit_test(the_bounds_hold_the_clocks_offset),
 		cmocka_unit_test(a_late_post_does_not_spoil_the_bounds),
 		cmocka_unit_test(a_time_out_between_living_ranks_is_packet_loss),
+		cmocka_unit_test(only_the_same_mistake_is_a_repeat),
 		cmocka_unit_test(losses_that_share_a_device_name_it),
 		cmocka_unit_test(a_launcher_that_succeeds_has_no_dead_rank),
 	};

@@ -16,7 +16,8 @@ struct finding *finding_new(const struct event *culprit, const char *summary, co
 {
 	struct finding *finding = g_new(struct finding, 1);
 
-	*finding = (struct finding){ culprit, g_ptr_array_new(), .summary = summary, .fix = fix };
+	*finding = (struct finding){ culprit, g_ptr_array_new(), .summary = summary, .fix = fix,
+				     .is_silent = !summary };
 	memcpy(finding->facts, facts, sizeof(finding->facts));
 	return cite(finding, culprit);
 }

@@ -93,6 +93,7 @@ struct fact {
 /* clang-format on */
 
 #define MAX_FACTS 10
+#define MAX_VARIANTS 8
 
 struct finding {
 	/* The event at fault. There is one finding for each. NULL only if nothing was recorded. */
@@ -111,6 +112,10 @@ struct finding {
 	struct finding *explains;
 	/* The program got over it, so it is only a note. */
 	bool overcome;
+	/* It accounts for its events, but is not shown. */
+	bool is_silent;
+	/* The same for findings of one mistake: the check, and which of its variants this is. */
+	unsigned int kind;
 	/* Of processes, or NULL: those that fail or wait because of it, and a circle of waits. */
 	GPtrArray *affected, *circle;
 
@@ -134,6 +139,13 @@ struct finding *finding_new(const struct event *culprit, const char *summary, co
 			    const struct fact facts[MAX_FACTS]);
 void finding_free(void *finding);
 void finding_add_affected(struct finding *finding, struct process *process);
+
+/* For a check that tells several mistakes apart. Without this a finding is variant 0. */
+static inline struct finding *variant(unsigned int number, struct finding *finding)
+{
+	finding->kind = number;
+	return finding;
+}
 
 /* Adds evidence, and returns the finding. An event that is NULL, or there already, is passed over. */
 #define cite(finding, ...)                                            \

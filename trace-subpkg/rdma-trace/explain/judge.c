@@ -23,6 +23,16 @@ static enum rank rank_of(struct trouble *t, const struct check *check, struct fi
 	return check->rank == RANK_IF_FATAL ? RANK_FAULT : check->rank;
 }
 
+/* From 1. A check that has several rows has one number. */
+static unsigned int number_of(const struct check *check)
+{
+	unsigned int row = 0;
+
+	while (checks[row].function != check->function || checks[row].cause != check->cause)
+		row++;
+	return row + 1;
+}
+
 static struct finding *file(struct trouble *t, const struct check *check, struct finding *finding)
 {
 	struct inquiry *q = t->q;
@@ -35,6 +45,7 @@ static struct finding *file(struct trouble *t, const struct check *check, struct
 		return twin;
 	}
 	finding->filed = true;
+	finding->kind += MAX_VARIANTS * number_of(check);
 	finding->cause = check->cause;
 	finding->rank = rank_of(t, check, finding);
 	if (finding->culprit) {
@@ -44,7 +55,7 @@ static struct finding *file(struct trouble *t, const struct check *check, struct
 	if (finding->explains)
 		finding->explains->rank = RANK_SEQUEL;
 	if (finding->rank == RANK_NOTE && t->is_repeat)
-		finding->summary = NULL;
+		finding->is_silent = true;
 	if (finding->rank < RANK_ADVICE)
 		g_hash_table_insert(q->by_culprit, (void *)finding->culprit, finding);
 	for (guint i = 0; i < finding->evidence->len; i++)

@@ -48,15 +48,15 @@ static GPtrArray *list_for(struct inquiry *q, const struct finding *finding)
 static void note_alike(GHashTable *firsts, struct finding *finding)
 {
 	uintptr_t job = finding->process ? (uintptr_t)finding->process->job : 0;
-	struct finding *first = pair_lookup(firsts, job, (uintptr_t)finding->summary);
+	struct finding *first = pair_lookup(firsts, job, finding->kind);
 
 	/* How and when each of these died or stopped is worth its own entry. */
-	if (!job || !finding->summary || finding->rank >= RANK_ADVICE ||
+	if (!job || finding->is_silent || finding->rank >= RANK_ADVICE ||
 	    finding->cause == PROCESS_DIED || finding->cause == NOT_POLLING)
 		return;
 	if (!first) {
-		pair_insert(firsts, job, (uintptr_t)finding->summary, finding);
-	} else if (first->process != finding->process && first->cause == finding->cause) {
+		pair_insert(firsts, job, finding->kind, finding);
+	} else if (first->process != finding->process) {
 		first->alike = first->alike ?: g_ptr_array_new();
 		g_ptr_array_add(first->alike, finding->process);
 		finding->is_repeat = true;
@@ -91,7 +91,8 @@ void put_in_order(struct inquiry *q)
 			continue;
 		}
 		note_alike(firsts, finding);
-		if (finding->summary && (cause == NO_CAUSE || ++count[cause] <= SHOWN_PER_CAUSE)) {
+		if (!finding->is_silent &&
+		    (cause == NO_CAUSE || ++count[cause] <= SHOWN_PER_CAUSE)) {
 			note_root(q, roots, finding);
 			g_ptr_array_add(list_for(q, finding), finding);
 		}
@@ -104,7 +105,8 @@ void put_in_order(struct inquiry *q)
 	if (q->search_cut)
 		add_note(
 			q,
-			found(NULL,
-			      "too many QPs have no peer to compare them all, so a wrong QP number or address may have been missed",
-			      NULL));
+			variant(1,
+				found(NULL,
+				      "too many QPs have no peer to compare them all, so a wrong QP number or address may have been missed",
+				      NULL)));
 }

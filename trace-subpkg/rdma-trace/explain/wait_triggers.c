@@ -144,7 +144,7 @@ static void find_early_exits(const struct trouble *t, const struct job *job)
 
 static void note_fault(const struct trouble *t, struct finding *finding)
 {
-	if (finding->process && finding->summary && finding->rank <= RANK_FAILED_CALL &&
+	if (finding->process && !finding->is_silent && finding->rank <= RANK_FAILED_CALL &&
 	    !standing_of(t, finding->process)->fault)
 		standing_of(t, finding->process)->fault = finding;
 }
@@ -207,7 +207,7 @@ static void fold_effect(const struct trouble *t, struct finding *finding)
 		return;
 	root->symptom = root->symptom ?: finding->symptom;
 	cite(root, finding->symptom);
-	finding->summary = NULL;
+	finding->is_silent = true;
 	finding->rank = RANK_NOTE;
 	finding->follows = NULL;
 }

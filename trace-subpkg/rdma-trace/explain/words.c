@@ -361,12 +361,13 @@ GPtrArray *notes_in_words(const struct inquiry *q)
 
 	for (guint i = 0; i < q->notes->len; i++) {
 		const struct finding *note = q->notes->pdata[i];
-		guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, note->summary));
+		void *kind = GUINT_TO_POINTER(note->kind);
+		guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, kind));
 		char *sentence = summary_of(q, note);
 
 		if (!g_hash_table_add(said, sentence) || count == NOTES_PER_KIND)
 			continue;
-		g_hash_table_insert(counts, (void *)note->summary, GUINT_TO_POINTER(count + 1));
+		g_hash_table_insert(counts, kind, GUINT_TO_POINTER(count + 1));
 		g_ptr_array_add(sentences, g_strdup(sentence));
 	}
 	if (g_hash_table_size(said) > sentences->len)

@@ -97,10 +97,11 @@ static struct finding *check_target(struct trouble *t, const struct destination 
 	if (qkey < 0 || attributes(target)->qkey < 0 || qkey == attributes(target)->qkey)
 		return NULL;
 	return cite(
-		found(to->first,
-		      "{0} sends datagrams with Q_Key {1} to {2}, which takes only those with {3}",
-		      "Set remote_qkey to the qkey of the destination QP.", QP(t->sender),
-		      HEX(qkey), QP(target), HEX(attributes(target)->qkey)),
+		variant(1,
+			found(to->first,
+			      "{0} sends datagrams with Q_Key {1} to {2}, which takes only those with {3}",
+			      "Set remote_qkey to the qkey of the destination QP.", QP(t->sender),
+			      HEX(qkey), QP(target), HEX(attributes(target)->qkey))),
 		target->initialised);
 }
 

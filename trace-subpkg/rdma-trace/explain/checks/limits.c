@@ -235,11 +235,13 @@ struct finding *over_request_limit(struct trouble *t)
 			    queue->owner->made);
 	case REFUSED_INLINE:
 		return cite(
-			found(t->event,
-			      "wr_id {0} has {1} inline, and {2} allows {3} (max_inline_data)",
-			      "Set IBV_SEND_INLINE only up to the max_inline_data that ibv_create_qp gave back, or ask it for more.",
-			      COUNT(NUMBER(t->event, wr_id), NULL), BYTES(NUMBER(t->event, length)),
-			      OBJECT(queue->owner), INT(queue_max_inline(queue))),
+			variant(1,
+				found(t->event,
+				      "wr_id {0} has {1} inline, and {2} allows {3} (max_inline_data)",
+				      "Set IBV_SEND_INLINE only up to the max_inline_data that ibv_create_qp gave back, or ask it for more.",
+				      COUNT(NUMBER(t->event, wr_id), NULL),
+				      BYTES(NUMBER(t->event, length)), OBJECT(queue->owner),
+				      INT(queue_max_inline(queue)))),
 			queue->owner->made);
 	default:
 		return NULL;

@@ -178,23 +178,33 @@ struct finding *key_unknown(struct trouble *t)
 static struct finding *outside(const struct access *a)
 {
 #define OF_THE_GRANT " of " THE_GRANT ", " WHICH_WAS_MADE " with {8}"
+	enum {
+		STARTS_AFTER,
+		REACHES_PAST,
+		STARTS_BEFORE
+	} place = STARTS_AFTER;
+	static const char *const summaries[] = {
+		[STARTS_AFTER] = "{0} starts at {6}, {7} past the end" OF_THE_GRANT,
+		[REACHES_PAST] = "{0} reaches {7} past the end" OF_THE_GRANT,
+		[STARTS_BEFORE] = "{0} starts at {6}, {7} before the start" OF_THE_GRANT,
+	};
 	uint64_t offset = a->addr - a->grant->start, size = a->grant->length;
-	const char *summary = "{0} starts at {6}, {7} past the end" OF_THE_GRANT;
 	uint64_t distance = offset - size;
 
 	if (offset <= size) {
-		summary = "{0} reaches {7} past the end" OF_THE_GRANT;
+		place = REACHES_PAST;
 		distance += a->length;
 	} else if (a->addr < a->grant->start) {
-		summary = "{0} starts at {6}, {7} before the start" OF_THE_GRANT;
+		place = STARTS_BEFORE;
 		distance = -offset;
 	}
 	return cite(
-		found(a->request->post, summary,
-		      "Keep the request within the {8} from {9}, or register all the memory that it "
-		      "needs. Check that the address and the key belong together.",
-		      ABOUT(a, a->grant), HEX(a->addr), BYTES(distance), BYTES(size),
-		      HEX(a->grant->start)),
+		variant(place,
+			found(a->request->post, summaries[place],
+			      "Keep the request within the {8} from {9}, or register all the memory that it "
+			      "needs. Check that the address and the key belong together.",
+			      ABOUT(a, a->grant), HEX(a->addr), BYTES(distance), BYTES(size),
+			      HEX(a->grant->start))),
 		a->grant->begun);
 }
 

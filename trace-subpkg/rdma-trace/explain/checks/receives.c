@@ -33,25 +33,40 @@ static const struct connection *before_reset(const struct connection *receiver)
 	return NULL;
 }
 
-static const char *shortage(const struct connection *receiver)
+enum shortage {
+	UNTRACED,
+	UNKNOWN,
+	DISCARDED,
+	RESET,
+	SRQ_EMPTY,
+	SRQ_NEVER,
+	TOO_FEW,
+	NEVER
+};
+
+static const char *const shortages[] = {
+	[UNTRACED] = "{0} found no receive posted at its peer, which was not traced",
+	[UNKNOWN] = "{0} went to {1}, which had no receive posted",
+	[DISCARDED] = "{0} went to {1}, whose reset threw away {3}; it posted none after that",
+	[RESET] = "{0} went to {1}, which posted no receive after its reset",
+	[SRQ_EMPTY] =
+		"{0} went to {1}, whose shared receive queue was empty: it was not refilled in time, and got {2} in all",
+	[SRQ_NEVER] = "{0} went to {1}, which never posted a receive to its shared receive queue",
+	[TOO_FEW] = "{0} went to {1}, which had no receive ready for it, and posted {2} in all",
+	[NEVER] = "{0} went to {1}, which never posted a receive",
+};
+
+static enum shortage shortage_at(const struct connection *receiver)
 {
 	const struct connection *before = before_reset(receiver);
 
-	if (!receiver)
-		return "{0} found no receive posted at its peer, which was not traced";
-	if (!receives_are_known(receiver))
-		return "{0} went to {1}, which had no receive posted";
+	if (!receiver || !receives_are_known(receiver))
+		return receiver ? UNKNOWN : UNTRACED;
 	if (before)
-		return before->discarded ?
-			       "{0} went to {1}, whose reset threw away {3}; it posted none after that" :
-			       "{0} went to {1}, which posted no receive after its reset";
+		return before->discarded ? DISCARDED : RESET;
 	if (receiver->qp->srq)
-		return receives_posted(receiver) ?
-			       "{0} went to {1}, whose shared receive queue was empty: it was not refilled in time, and got {2} in all" :
-			       "{0} went to {1}, which never posted a receive to its shared receive queue";
-	return receives_posted(receiver) ?
-		       "{0} went to {1}, which had no receive ready for it, and posted {2} in all" :
-		       "{0} went to {1}, which never posted a receive";
+		return receives_posted(receiver) ? SRQ_EMPTY : SRQ_NEVER;
+	return receives_posted(receiver) ? TOO_FEW : NEVER;
 }
 
 /* A subject that is a phrase may use {5}, the sender, and {6}, its messages. */
@@ -63,15 +78,16 @@ static struct finding *not_ready(struct trouble *t, const struct event *culprit,
 	bool could_wait = retries < FOR_EVER && !uses_iwarp(t->q, sender);
 
 	return cite(
-		found(culprit, shortage(peer),
-		      before ?
-			      "A move to RESET empties the receive queue: post the receives again after the move to INIT." :
-			      "Post receives before the peer may send, and post one again for each that "
-			      "completes.[ The sender's rnr_retry is {4}; with 7 it would wait for ever.]",
-		      subject, QP(peer), COUNT(peer ? receives_posted(peer) : 0, NULL),
-		      COUNT(before ? before->discarded : 0, "posted receive"),
-		      INT(could_wait ? retries : RDMA_ABSENT), QP(sender),
-		      COUNT(sender->messages, "message")),
+		variant(shortage_at(peer),
+			found(culprit, shortages[shortage_at(peer)],
+			      before ?
+				      "A move to RESET empties the receive queue: post the receives again after the move to INIT." :
+				      "Post receives before the peer may send, and post one again for each that "
+				      "completes.[ The sender's rnr_retry is {4}; with 7 it would wait for ever.]",
+			      subject, QP(peer), COUNT(peer ? receives_posted(peer) : 0, NULL),
+			      COUNT(before ? before->discarded : 0, "posted receive"),
+			      INT(could_wait ? retries : RDMA_ABSENT), QP(sender),
+			      COUNT(sender->messages, "message"))),
 		peer ? sender->sending : NULL, peer ? peer->ready : NULL,
 		before ? before->ended : NULL);
 }

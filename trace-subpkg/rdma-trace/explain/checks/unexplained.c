@@ -150,14 +150,16 @@ struct finding *unexplained_call(struct trouble *t)
 	struct finding *finding;
 
 	if (event_is(failed, EV_UMAD(unanswered)))
-		finding = found(
-			failed, "a request for {0} to LID {1} got no response" THEN_STOPPED,
-			"Check with `ibnetdiscover` that a port has that LID, and that its link is up.",
-			ENUM(failed, attribute), INT(NUMBER(failed, lid)));
+		finding = variant(
+			1,
+			found(failed, "a request for {0} to LID {1} got no response" THEN_STOPPED,
+			      "Check with `ibnetdiscover` that a port has that LID, and that its link is up.",
+			      ENUM(failed, attribute), INT(NUMBER(failed, lid))));
 	else if (event_is(failed, EV(completion_failed)))
-		finding =
+		finding = variant(
+			2,
 			found(failed, "{0}, on a QP that the trace does not describe" THEN_STOPPED,
-			      RECORD_ALL, FAILURE(failed));
+			      RECORD_ALL, FAILURE(failed)));
 	else if (send_queue_may_not_fit(t))
 		finding = found(
 			failed, "{0}" THEN_STOPPED,
