@@ -39,11 +39,9 @@ static const enum trigger triggers[EVENT_COUNT] = {
 };
 /* clang-format on */
 
-/* Failures that healthy programs meet while they stop, or ask what a device can do. */
+/* Failures that healthy programs meet while they stop, or that other checks judge. */
 static bool is_routine(const struct event *failed)
 {
-	int error = NUMBER(failed, error);
-
 	switch (failed->type->id) {
 	case EV(get_cq_event_failed):
 	case EV(get_async_event_failed):
@@ -54,7 +52,7 @@ static bool is_routine(const struct event *failed)
 	case EV(async_error):
 		return true;
 	default:
-		return error == EINTR;
+		return probe_of(failed) == PROBE_INTERRUPTED;
 	}
 }
 

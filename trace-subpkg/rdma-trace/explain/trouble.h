@@ -5,6 +5,7 @@
 
 #include <json.h>
 
+#include "catalogue/probes.h"
 #include "inquiry.h"
 #include "model/wait_graph.h"
 
@@ -164,6 +165,12 @@ const struct event *moment(union event_buffer *room, struct source *source, int6
 #define CALL_FIX                                                                     \
 	"Compare the call's arguments, in the evidence, with its man page and with " \
 	"`ibv_devinfo -v`; `dmesg` may have the driver's reason."
+
+static inline enum probe probe_of(const struct event *failed)
+{
+	return probe_kind(failed->type->id, NUMBER(failed, error), NUMBER(failed, fd),
+			  NUMBER(failed, max_inline_data));
+}
 
 /* NULL if the object is no QP. */
 static inline struct connection *connection_of(const struct object *object)

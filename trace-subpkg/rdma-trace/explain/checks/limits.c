@@ -44,11 +44,6 @@ static const struct limit {
 };
 /* clang-format on */
 
-static bool says_too_much(const struct event *failed)
-{
-	return NUMBER(failed, error) == EINVAL || NUMBER(failed, error) == ENOMEM;
-}
-
 /* `who` may use {4}, the device, and {5}. */
 static struct finding *over(const struct event *failed, const char *what, int64_t asked,
 			    const char *who, int64_t allowed, const char *name)
@@ -88,7 +83,7 @@ struct finding *over_device_limit(struct trouble *t)
 	const struct event *failed = t->event, *opening = limits_of(t->q, failed);
 	int64_t vectors = NUMBER(opening, num_comp_vectors);
 
-	if (!says_too_much(failed))
+	if (NUMBER(failed, error) != EINVAL && NUMBER(failed, error) != ENOMEM)
 		return NULL;
 	for (const struct limit *limit = limits; limit < limits + G_N_ELEMENTS(limits); limit++) {
 		int64_t asked = number_in(failed, limit->asked),
@@ -109,10 +104,9 @@ struct finding *over_device_limit(struct trouble *t)
 	return NULL;
 }
 
-/* No call tells how much inline data a device allows, so libfabric and UCX try sizes. */
 static bool may_be_size_probe(const struct event *failed)
 {
-	return NUMBER(failed, max_inline_data) > 0 && says_too_much(failed);
+	return probe_of(failed) == PROBE_INLINE || probe_of(failed) == PROBE_INLINE_OR_SHORTAGE;
 }
 
 static bool is_qp_with_less_inline(const struct object *object, const struct event *failed)

@@ -22,10 +22,9 @@ static bool asks_for(const struct event *failed, int flags)
 	return NUMBER(failed, access) != RDMA_ABSENT && NUMBER(failed, access) & flags;
 }
 
-/* NCCL, UCX and libfabric tell from the error whether the kernel has the call. */
 struct finding *is_dmabuf_probe(struct trouble *t)
 {
-	return is_dmabuf(t->event) && NUMBER(t->event, fd) < 0 ? found(t->event, NULL, NULL) : NULL;
+	return probe_of(t->event) == PROBE_DMABUF ? found(t->event, NULL, NULL) : NULL;
 }
 
 /* A registration cache makes room and tries again. Others try with fewer flags. */

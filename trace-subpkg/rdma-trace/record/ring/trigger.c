@@ -1,23 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <errno.h>
-
 #include <infiniband/verbs.h>
 
+#include "catalogue/probes.h"
 #include "trigger.h"
 
-/* A call that a library makes to learn whether a feature is there, or makes again. */
 static bool is_probe(const struct drained *failure)
 {
-	int64_t error = payload_number(failure, "errno");
+	enum probe probe = probe_kind(failure->id, payload_number(failure, "errno"),
+				      payload_number(failure, "fd"),
+				      payload_number(failure, "max_inline_data"));
 
-	if (error == EOPNOTSUPP || error == ENOSYS || error == EPROTONOSUPPORT || error == EINTR)
-		return true;
-	/* NCCL and UCX ask about dma-buf with descriptor -1, and hope for EBADF. */
-	if (failure->id == EV(reg_dmabuf_mr_failed))
-		return payload_number(failure, "fd") < 0;
-	/* No query gives the most inline data, so libfabric and UCX try until a QP is refused. */
-	return failure->id == EV(create_qp_failed) && error == EINVAL &&
-	       payload_number(failure, "max_inline_data") > 0;
+	/* The recorder cannot wait for later events, and must not miss a real failure. */
+	return probe != NO_PROBE && probe != PROBE_INLINE_OR_SHORTAGE;
 }
 
 bool is_flush(const struct drained *failure)
