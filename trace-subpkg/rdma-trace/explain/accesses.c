@@ -15,7 +15,7 @@ enum merit {
 };
 
 struct grant_search {
-	const struct trouble *t;
+	const struct send_trouble *t;
 	const struct access *a;
 	const struct connection *holder;
 	bool by_rkey;
@@ -95,7 +95,7 @@ static void search_grants(struct grant_search *s, const GPtrArray *grants)
 	}
 }
 
-const struct grant *find_grant(const struct trouble *t, const struct access *a,
+const struct grant *find_grant(const struct send_trouble *t, const struct access *a,
 			       const struct connection *holder, bool by_rkey)
 {
 	struct grant_search search = { t, a, holder, by_rkey };
@@ -126,13 +126,13 @@ uint32_t remote_needs(int32_t opcode)
 	}
 }
 
-static void add_access(struct trouble *t, struct access access)
+static void add_access(struct send_trouble *t, struct access access)
 {
 	access.grant = find_grant(t, &access, access.holder, access.remote);
 	g_array_append_val(t->accesses, access);
 }
 
-static void add_local(struct trouble *t, const struct connection *connection,
+static void add_local(struct send_trouble *t, const struct connection *connection,
 		      const struct request *request)
 {
 	const struct event *post = request->post;
@@ -161,7 +161,7 @@ static void add_local(struct trouble *t, const struct connection *connection,
 	}
 }
 
-static void add_remote(struct trouble *t, const struct request *request)
+static void add_remote(struct send_trouble *t, const struct request *request)
 {
 	const struct connection *peer = t->peer;
 	uint32_t needs = remote_needs(request->opcode);
@@ -188,7 +188,7 @@ static void add_remote(struct trouble *t, const struct request *request)
 }
 
 /* The event that describes a request to bind a window is written beside its post. */
-static const struct event *binding_of(const struct trouble *t, const struct event *post)
+static const struct event *binding_of(const struct send_trouble *t, const struct event *post)
 {
 	const struct object *qp = &t->sender->qp->object;
 	const GPtrArray *grants =
@@ -206,7 +206,7 @@ static const struct event *binding_of(const struct trouble *t, const struct even
 	return nearest;
 }
 
-static void add_binding(struct trouble *t, const struct request *request)
+static void add_binding(struct send_trouble *t, const struct request *request)
 {
 	const struct event *bind =
 		request->opcode == IBV_WR_BIND_MW ? binding_of(t, request->post) : NULL;
@@ -230,14 +230,14 @@ static void add_binding(struct trouble *t, const struct request *request)
 		      });
 }
 
-static void add_delivery(struct trouble *t, struct delivery delivery)
+static void add_delivery(struct send_trouble *t, struct delivery delivery)
 {
 	g_array_append_val(t->deliveries, delivery);
 	if (delivery.receive)
 		add_local(t, delivery.receiver, delivery.receive);
 }
 
-static void add_receive_of(struct trouble *t, const struct request *message)
+static void add_receive_of(struct send_trouble *t, const struct request *message)
 {
 	const struct connection *peer = t->sender->peer;
 	const struct request *receive;
@@ -255,7 +255,8 @@ static void add_receive_of(struct trouble *t, const struct request *message)
 	add_delivery(t, (struct delivery){ peer, receive, message->post });
 }
 
-static const struct event *message_for(const struct trouble *t, const struct connection *receiver)
+static const struct event *message_for(const struct send_trouble *t,
+				       const struct connection *receiver)
 {
 	const struct connection *sender = receiver->peer;
 	const struct request *message;
@@ -268,7 +269,7 @@ static const struct event *message_for(const struct trouble *t, const struct con
 	return message && takes_a_receive(message->opcode) ? message->post : NULL;
 }
 
-void gather_accesses(struct trouble *t)
+void gather_accesses(struct send_trouble *t)
 {
 	t->accesses = g_array_new(false, false, sizeof(struct access));
 	t->deliveries = g_array_new(false, false, sizeof(struct delivery));

@@ -26,15 +26,15 @@ struct delivery {
 };
 
 /* Sets t->accesses and t->deliveries. */
-void gather_accesses(struct trouble *t);
+void gather_accesses(struct send_trouble *t);
 /* The region or window of the holder's device that had the key at the post, or before; or NULL. */
-const struct grant *find_grant(const struct trouble *t, const struct access *a,
+const struct grant *find_grant(const struct send_trouble *t, const struct access *a,
 			       const struct connection *holder, bool by_rkey);
 /* The IBV_ACCESS_REMOTE_* flag that an operation needs, or 0. */
 uint32_t remote_needs(int32_t opcode);
 
 /* NULL past the last. */
-static inline const struct access *access_at(const struct trouble *t, guint index)
+static inline const struct access *access_at(const struct send_trouble *t, guint index)
 {
 	return index < t->accesses->len ? &g_array_index(t->accesses, struct access, index) : NULL;
 }

@@ -81,23 +81,26 @@ static struct finding *judge_call(struct inquiry *q, const GPtrArray *events, gu
 				  struct finding *const *verdicts)
 {
 	const struct event *failed = events->pdata[index];
-	struct trouble t = { q, triggers[failed->type->id], failed,
-			     .process = event_process(q->model, failed) };
+	enum trigger trigger = triggers[failed->type->id];
 	struct qp *qp = model_object(q->model, NUMBER(failed, qp), OBJECT_QP);
 	struct finding *finding;
+	bool is_repeat = false;
 
 	for (guint i = 0; i < index; i++) {
 		if (!are_alike(events->pdata[i], failed))
 			continue;
 		if (is_fault(verdicts[i]))
 			return verdicts[i];
-		t.is_repeat |= verdicts[i] != NULL;
+		is_repeat |= verdicts[i] != NULL;
 	}
-	finding = judge(&t);
+	finding = JUDGE(event, q, trigger, failed, event_process(q->model, failed), trigger);
+	/* One note is enough for failures that are alike. */
+	if (finding && !is_fault(finding) && is_repeat)
+		finding->is_silent = true;
 	if (!is_fault(finding))
 		return finding;
 	finding->symptom = finding->symptom ?: failed;
-	if (qp && t.trigger == ON_MODIFY_QP)
+	if (qp && trigger == ON_MODIFY_QP)
 		g_hash_table_insert(q->refused_qps, qp, finding);
 	return finding;
 }
@@ -123,5 +126,5 @@ void judge_failed_calls(struct inquiry *q, struct process *process)
 		}
 	}
 	if (last)
-		judge(&(struct trouble){ q, ON_LAST_FAILURE, last, .process = process });
+		JUDGE(event, q, ON_LAST_FAILURE, last, process, ON_LAST_FAILURE);
 }

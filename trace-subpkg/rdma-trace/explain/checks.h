@@ -7,7 +7,10 @@
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wredundant-decls"
-#define CHECK(triggers, function, cause, rank) struct finding *function(struct trouble *t);
+#define CHECK(kind, triggers, function, cause, rank)                \
+	_Static_assert(!((triggers) & ~kind##_triggers),            \
+		       #function " has a trigger of another kind"); \
+	struct finding *function(struct kind##_trouble *t);
 #include "table.h"
 #undef CHECK
 #pragma GCC diagnostic pop

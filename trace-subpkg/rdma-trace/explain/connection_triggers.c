@@ -4,12 +4,12 @@
 #include "judge.h"
 #include "triggers.h"
 
-static struct finding *judge_requests(struct trouble *t)
+struct finding *judge_requests(struct send_trouble *t)
 {
 	struct finding *finding;
 
 	gather_accesses(t);
-	finding = judge(t);
+	finding = judge(t->q, t->trigger & send_triggers, t);
 	g_array_unref(t->accesses);
 	g_array_unref(t->deliveries);
 	return finding;
@@ -31,7 +31,7 @@ static enum trigger trigger_of(const struct connection *sender, const struct eve
 	}
 }
 
-static void take_suspects(struct trouble *t, const GArray *requests)
+static void take_suspects(struct send_trouble *t, const GArray *requests)
 {
 	t->suspects = requests ? &g_array_index(requests, struct request, 0) : NULL;
 	t->count = requests ? requests->len : 0;
@@ -50,7 +50,7 @@ static bool peer_failed_first(const struct connection *connection)
 }
 
 /* SRD has no peer: each request names its destination. */
-static const struct connection *srd_target(const struct trouble *t)
+static const struct connection *srd_target(const struct send_trouble *t)
 {
 	const struct event *post = t->count ? t->suspects->post : NULL;
 	const struct object *ah = model_object(t->q->model, NUMBER(post, ah), OBJECT_AH);
@@ -64,8 +64,8 @@ static void judge_failed_send(struct inquiry *q, struct connection *sender,
 			      const struct failure *failure)
 {
 	const struct event *completion = failure->completion;
-	struct trouble t = { q, trigger_of(sender, completion), .sender = sender,
-			     .completion = completion };
+	struct send_trouble t = { q, trigger_of(sender, completion), .sender = sender,
+				  .completion = completion };
 	struct finding *finding;
 
 	if (t.trigger == ON_TIMEOUT && peer_failed_first(sender))
@@ -83,12 +83,12 @@ static void judge_failed_receive(struct inquiry *q, struct connection *receiver)
 {
 	struct connection *sender = receiver->peer;
 	const struct event *theirs = sender ? sender->failed[SEND].completion : NULL;
-	struct trouble t = { q,
-			     ON_RECEIVE_ERROR,
-			     .sender = sender,
-			     .peer = sender ? receiver : NULL,
-			     .receiver = receiver,
-			     .completion = receiver->failed[RECV].completion };
+	struct send_trouble t = { q,
+				  ON_RECEIVE_ERROR,
+				  .sender = sender,
+				  .peer = sender ? receiver : NULL,
+				  .receiver = receiver,
+				  .completion = receiver->failed[RECV].completion };
 	struct finding *finding;
 
 	/* The sender's failure has been judged, with this one as evidence. */
@@ -109,7 +109,7 @@ static struct request request_of(const struct event *post)
 /* No error was polled. On rxe a retry_cnt of 7 tries for ever, as rnr_retry 7 does everywhere. */
 static void judge_quiet(struct inquiry *q, struct connection *sender)
 {
-	struct trouble t = { q, ON_QUIET, .sender = sender, .peer = sender->peer };
+	struct send_trouble t = { q, ON_QUIET, .sender = sender, .peer = sender->peer };
 	struct request kept[2];
 	struct finding *finding;
 
@@ -164,12 +164,14 @@ static void judge_the_rest(struct inquiry *q, struct connection *c)
 {
 	if (c->failed[SEND].completion)
 		return;
-	if (!c->destinations || !judge(&(struct trouble){ q, ON_DATAGRAMS, .sender = c }))
+	if (!c->destinations ||
+	    !judge_requests(&(struct send_trouble){ q, ON_DATAGRAMS, .sender = c }))
 		judge_quiet(q, c);
 	if (c->first_flush && !g_hash_table_contains(q->stuck, c) && !has_error(c) &&
 	    !has_error(c->peer) && !was_closed(c, c->first_flush))
-		judge(&(struct trouble){ q, ON_FLUSH, .sender = c, .completion = c->first_flush,
-					 .ruled_out = OUT_MOVE_TO_ERR });
+		judge_requests(&(struct send_trouble){ q, ON_FLUSH, .sender = c,
+						       .completion = c->first_flush,
+						       .ruled_out = OUT_MOVE_TO_ERR });
 }
 
 void judge_connections(struct inquiry *q)

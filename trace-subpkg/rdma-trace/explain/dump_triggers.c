@@ -78,7 +78,7 @@ static void add_waits(const struct inquiry *q, struct wait_node *graph)
 
 static bool is_victim(const void *context, const struct process *other, const struct wait *wait)
 {
-	const struct trouble *t = context;
+	const struct hang_trouble *t = context;
 	const struct wait_node *node = node_of(t, other);
 
 	if (node->root || wait->evidence != WAIT_IDLE)
@@ -95,8 +95,7 @@ static void judge_roots(struct inquiry *q, struct wait_node *graph, enum trigger
 			bool in_circles)
 {
 	for (guint i = 0; i < q->model->processes->len; i++) {
-		struct trouble t = { q, trigger, .process = q->model->processes->pdata[i],
-				     .graph = graph };
+		struct hang_trouble t = { q, q->model->processes->pdata[i], graph };
 		g_autoptr(GPtrArray) circle = NULL;
 		g_autoptr(GPtrArray) victims = NULL;
 		struct finding *finding;
@@ -107,14 +106,14 @@ static void judge_roots(struct inquiry *q, struct wait_node *graph, enum trigger
 		t.circle = circle = in_circles ? wait_circle(graph, t.process) : NULL;
 		if (in_circles ? !circle : graph[i].blocked != NULL)
 			continue;
-		finding = judge(&t);
+		finding = judge(q, trigger & hang_triggers, &t);
 		if (!finding)
 			continue;
 		finding->circle = g_steal_pointer(&circle);
 		if (finding->rank == RANK_NOTE)
 			continue;
 		victims = wait_victims(graph, t.process, WAITS_DUMPED, is_victim, &t);
-		blame(&t, finding, victims);
+		blame(graph, t.process, finding, victims);
 	}
 }
 
@@ -122,14 +121,16 @@ static void judge_senders(struct inquiry *q, const struct wait_node *graph)
 {
 	for (guint i = 0; i < q->objects->len; i++) {
 		struct connection *c = connection_of(q->objects->pdata[i]);
+		struct finding *finding;
 
 		if (!c || !stuck_sends(c) || !owner_of(c)->dump->event ||
 		    (c->peer && graph[owner_of(c->peer)->index].root &&
 		     graph[owner_of(c)->index].root))
 			continue;
-		/* A sender that only waits for its peer needs no note: the graph lists it. */
-		judge(&(struct trouble){ q, ON_STUCK, .is_repeat = why_stuck(c), .sender = c,
-					 .peer = c->peer });
+		finding = judge_requests(&(struct send_trouble){ q, ON_STUCK, c, c->peer });
+		/* A sender that only waits for its peer needs no note: it is listed as affected. */
+		if (finding && finding->rank == RANK_NOTE && why_stuck(c))
+			finding->is_silent = true;
 	}
 }
 
@@ -146,14 +147,10 @@ void judge_dumps(struct inquiry *q, struct wait_node *graph)
 	judge_roots(q, graph, ON_NO_FAULT, false);
 	for (guint i = 0; i < q->model->processes->len; i++) {
 		struct process *process = q->model->processes->pdata[i];
-		const struct dump *dump = process->dump;
 
-		if (!dump || !dump->event)
+		if (!process->dump || !process->dump->event)
 			continue;
-		judge(&(struct trouble){ q, ON_DUMP, .process = process });
-		for (guint j = 0; j < dump->past->len; j++)
-			if (!g_hash_table_contains(q->cited, dump->past->pdata[j]))
-				judge(&(struct trouble){ q, ON_PAST, dump->past->pdata[j],
-							 .process = process });
+		JUDGE(process, q, ON_DUMP, process);
+		judge_if_new(q, ON_PAST, process->dump->past, process);
 	}
 }

@@ -17,6 +17,7 @@ extern const char *const cause_names[NO_CAUSE];
 /* Hosts share no clock, so the root cause is put first by its rank, and only then by time. */
 enum rank {
 	RANK_FAULT,
+	/* It is left out if its process has a fault, which would explain it. */
 	RANK_FAILED_CALL,
 	/* What another fault often leads to. */
 	RANK_SEQUEL,

@@ -2,60 +2,42 @@
 #include "checks.h"
 #include "judge.h"
 
-static const struct check {
-	uint64_t triggers;
-	struct finding *(*function)(struct trouble *t);
-	enum cause cause;
-	enum rank rank;
-} checks[] = {
-#define CHECK(triggers, function, cause, rank) { triggers, function, cause, RANK_##rank },
-#include "table.h"
-};
-
-static enum rank rank_of(struct trouble *t, const struct check *check, struct finding *finding)
+static enum rank rank_of(const struct inquiry *q, struct finding *finding, enum rank rank)
 {
-	if (check->rank == RANK_IF_FATAL)
-		finding->overcome = !was_fatal(t->q, t->event);
+	if (rank == RANK_IF_FATAL)
+		finding->overcome = !was_fatal(q, finding->culprit);
 	if (finding->overcome)
 		return RANK_NOTE;
 	if (finding->is_sequel)
 		return RANK_SEQUEL;
-	return check->rank == RANK_IF_FATAL ? RANK_FAULT : check->rank;
+	return rank == RANK_IF_FATAL ? RANK_FAULT : rank;
 }
 
-/* From 1. A check that has several rows has one number. */
-static unsigned int number_of(const struct check *check)
+static struct finding *file(struct inquiry *q, struct finding *finding, const char *check,
+			    enum cause cause, enum rank rank)
 {
-	unsigned int row = 0;
-
-	while (checks[row].function != check->function || checks[row].cause != check->cause)
-		row++;
-	return row + 1;
-}
-
-static struct finding *file(struct trouble *t, const struct check *check, struct finding *finding)
-{
-	struct inquiry *q = t->q;
 	struct finding *twin = g_hash_table_lookup(q->by_culprit, finding->culprit);
 
-	if (finding->culprit && twin && twin->cause == check->cause) {
+	if (finding->filed)
+		return finding;
+	if (finding->culprit && twin && twin->cause == cause) {
 		cite_events(twin, (const struct event **)finding->evidence->pdata,
 			    finding->evidence->len);
 		finding_free(finding);
 		return twin;
 	}
 	finding->filed = true;
-	finding->kind += MAX_VARIANTS * number_of(check);
-	finding->cause = check->cause;
-	finding->rank = rank_of(t, check, finding);
+	finding->kind += MAX_VARIANTS * g_quark_from_static_string(check);
+	finding->cause = cause;
+	finding->rank = rank_of(q, finding, rank);
 	if (finding->culprit) {
 		finding->process = event_process(q->model, finding->culprit);
 		finding->host = finding->process->host->name;
 	}
 	if (finding->explains)
 		finding->explains->rank = RANK_SEQUEL;
-	if (finding->rank == RANK_NOTE && t->is_repeat)
-		finding->is_silent = true;
+	if (rank == RANK_FAILED_CALL)
+		finding->follows = finding->process;
 	if (finding->rank < RANK_ADVICE)
 		g_hash_table_insert(q->by_culprit, (void *)finding->culprit, finding);
 	for (guint i = 0; i < finding->evidence->len; i++)
@@ -64,14 +46,13 @@ static struct finding *file(struct trouble *t, const struct check *check, struct
 	return finding;
 }
 
-struct finding *judge(struct trouble *t)
+struct finding *judge(struct inquiry *q, enum trigger trigger, void *trouble)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
-		struct finding *finding =
-			checks[i].triggers & t->trigger ? checks[i].function(t) : NULL;
+	struct finding *finding;
 
-		if (finding)
-			return finding->filed ? finding : file(t, &checks[i], finding);
-	}
+#define CHECK(kind, triggers, function, cause, rank)               \
+	if (trigger & (triggers) && (finding = function(trouble))) \
+		return file(q, finding, #function, cause, RANK_##rank);
+#include "table.h"
 	return NULL;
 }

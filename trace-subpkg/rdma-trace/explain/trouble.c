@@ -53,15 +53,10 @@ const struct peer_status *peer_status_of(const struct connection *sender,
 				    NUMBER(completion, vendor_err));
 }
 
-struct finding *unless_other_fault(const struct trouble *t, struct finding *finding)
+struct finding *blame(struct wait_node *graph, const struct process *root, struct finding *finding,
+		      GPtrArray *victims)
 {
-	finding->follows = event_process(t->q->model, finding->culprit);
-	return finding;
-}
-
-struct finding *blame(const struct trouble *t, struct finding *finding, GPtrArray *victims)
-{
-	wait_blame(t->graph, t->process, victims);
+	wait_blame(graph, root, victims);
 	for (guint i = 0; i < victims->len; i++)
 		finding_add_affected(finding, victims->pdata[i]);
 	return finding;
@@ -94,7 +89,7 @@ int64_t time_waited(const struct inquiry *q, const struct connection *connection
 	return (end ? event_begun(end) : post->source->end) - post->time;
 }
 
-bool peer_lived_on(const struct trouble *t)
+bool peer_lived_on(const struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 	const struct event *post = t->completion && t->count ? t->suspects->post : sender->awaited;

@@ -9,9 +9,9 @@
 #include "inquiry.h"
 #include "model/wait_graph.h"
 
-/* Each says which members of the trouble are set. */
+/* The triggers of each struct KIND_trouble are listed in KIND_triggers. */
 enum trigger {
-	/* A call failed: `event`. */
+	/* A call failed. */
 	ON_OPEN = 1 << 0,
 	ON_CREATE = 1 << 1,
 	ON_CREATE_AH = 1 << 2,
@@ -19,59 +19,71 @@ enum trigger {
 	ON_MODIFY_QP = 1 << 4,
 	ON_DESTROY = 1 << 5,
 	ON_CM_CALL = 1 << 6,
-	/* No check explained the failure after which a process did no more work: `event`. */
+	/* No check explained the failure after which a process did no more work. */
 	ON_LAST_FAILURE = 1 << 7,
-	/* A CM event with an error, and an rdma_reject whose client was not traced: `event`. */
+	/* A CM event has an error; a listener rejected a client that was not traced. */
 	ON_CM_ERROR = 1 << 8,
 	ON_REJECT = 1 << 9,
-	/* A post to `queue` was refused, for good (`event`) or only at first. */
-	ON_REFUSED_POST = 1 << 10,
-	ON_RETRIED_POST = 1 << 11,
-	/* A send of `sender` failed: `completion`. Devices differ, so the status picks only the side. */
-	ON_RNR = 1 << 12,
-	ON_TIMEOUT = 1 << 13,
-	ON_LOCAL_ERROR = 1 << 14,
-	ON_REMOTE_ERROR = 1 << 15,
-	/* A receive of `receiver` failed: `completion`. `sender` is NULL if it was not traced. */
-	ON_RECEIVE_ERROR = 1 << 16,
-	/* `sender` polled no error, and some of its sends never completed. */
-	ON_STALL = 1 << 17,
-	/* `sender` polled no error and is UC, whose sends succeed even if they are lost. */
-	ON_UNRELIABLE = 1 << 18,
-	/* `sender` polled no error, and has no send that is known to be unfinished. */
-	ON_QUIET = 1 << 19,
-	/* `sender` polled no error, and is UD or SRD. */
-	ON_DATAGRAMS = 1 << 20,
-	/* Its requests were flushed, with no error or orderly end before: `completion`. */
-	ON_FLUSH = 1 << 21,
-	/* `object` is a CQ; was slow to destroy; had an asynchronous error (`event`). */
-	ON_CQ = 1 << 22,
-	ON_SLOW_DESTROY = 1 << 23,
-	ON_ASYNC_ERROR = 1 << 24,
-	ON_PORT_ERROR = 1 << 25,
-	/* Each `cm_id` that is being destroyed, and each `process`. */
-	ON_CM_ID = 1 << 26,
-	ON_PROCESS = 1 << 27,
-	/* The `notes` of each run of `rdma-trace record`, and each `port` in them. */
-	ON_RECORDING = 1 << 28,
-	ON_PORT_COUNTERS = 1 << 29,
-	/* Each recorded `process` that is no victim of an earlier one, with `graph` and `standings`. */
-	ON_WAITS = 1 << 30,
-	/* In a dump, no send of `sender` finished between the looks. */
-	ON_STUCK = 1ULL << 31,
-	/* Each dumped `process`, with `graph`; and each `event` that it kept from the past. */
-	ON_HANG = 1ULL << 32,
-	ON_DUMP = 1ULL << 33,
-	ON_PAST = 1ULL << 34,
-	/* As ON_HANG, once all faults have been found. */
+	ON_PORT_ERROR = 1 << 10,
+	/* A dumped process had kept this event from its past. */
+	ON_PAST = 1 << 11,
+	/* A post was refused for good, or only at first. */
+	ON_REFUSED_POST = 1 << 12,
+	ON_RETRIED_POST = 1 << 13,
+	/* A send failed. Devices differ in their statuses, so the status picks only the side. */
+	ON_RNR = 1 << 14,
+	ON_TIMEOUT = 1 << 15,
+	ON_LOCAL_ERROR = 1 << 16,
+	ON_REMOTE_ERROR = 1 << 17,
+	ON_RECEIVE_ERROR = 1 << 18,
+	/* The sender polled no error, and some of its sends never completed. */
+	ON_STALL = 1 << 19,
+	/* The sender polled no error and is UC, whose sends succeed even if they are lost. */
+	ON_UNRELIABLE = 1 << 20,
+	/* The sender polled no error, and has no send that is known to be unfinished. */
+	ON_QUIET = 1 << 21,
+	/* The sender polled no error, and is UD or SRD. */
+	ON_DATAGRAMS = 1 << 22,
+	/* Its requests were flushed, with no error or orderly end before. */
+	ON_FLUSH = 1 << 23,
+	/* In a dump, none of its sends finished between the looks. */
+	ON_STUCK = 1 << 24,
+	ON_CQ = 1 << 25,
+	ON_SLOW_DESTROY = 1 << 26,
+	ON_ASYNC_ERROR = 1 << 27,
+	/* Each CM id that is being destroyed. */
+	ON_CM_ID = 1 << 28,
+	/* Each process, and each dumped one. */
+	ON_PROCESS = 1 << 29,
+	ON_DUMP = 1 << 30,
+	/* Each run of `rdma-trace record`, and each port in its notes. */
+	ON_RECORDING = 1ULL << 31,
+	ON_PORT_COUNTERS = 1ULL << 32,
+	/* Each recorded process that is no victim of an earlier one. */
+	ON_WAITS = 1ULL << 33,
+	/* Each such dumped process; and again, once all faults have been found. */
+	ON_HANG = 1ULL << 34,
 	ON_NO_FAULT = 1ULL << 35,
 
 	ON_MAKE = ON_OPEN | ON_CREATE | ON_CREATE_AH | ON_REGISTER,
 	ON_PATH = ON_MODIFY_QP | ON_CREATE_AH,
 	ON_SILENCE = ON_TIMEOUT | ON_STALL,
 	ON_ERROR = ON_LOCAL_ERROR | ON_REMOTE_ERROR | ON_RECEIVE_ERROR,
-	/* These have `accesses` and `deliveries`. */
+	/* For the others, `accesses` and `deliveries` are empty. */
 	ON_ACCESS = ON_ERROR | ON_STALL | ON_UNRELIABLE,
+
+	event_triggers = ON_MAKE | ON_MODIFY_QP | ON_DESTROY | ON_CM_CALL | ON_LAST_FAILURE |
+			 ON_CM_ERROR | ON_REJECT | ON_PORT_ERROR | ON_PAST,
+	post_triggers = ON_REFUSED_POST | ON_RETRIED_POST,
+	send_triggers =
+		ON_RNR | ON_TIMEOUT | ON_ACCESS | ON_QUIET | ON_DATAGRAMS | ON_FLUSH | ON_STUCK,
+	object_triggers = ON_CQ | ON_SLOW_DESTROY | ON_ASYNC_ERROR,
+	cm_id_triggers = ON_CM_ID,
+	process_triggers = ON_PROCESS | ON_DUMP,
+	notes_triggers = ON_RECORDING,
+	port_triggers = ON_PORT_COUNTERS,
+	wait_triggers = ON_WAITS,
+	hang_triggers = ON_HANG | ON_NO_FAULT,
 };
 
 /* What a check has looked for, and found in order. */
@@ -89,19 +101,30 @@ enum ruled_out {
 	OUT_MOVE_TO_ERR = 1 << 10,
 };
 
-struct trouble {
+struct event_trouble {
+	struct inquiry *q;
+	const struct event *event;
+	struct process *process;
+	enum trigger trigger;
+};
+
+struct post_trouble {
+	struct inquiry *q;
+	/* The post that was refused for good. It may be NULL for ON_RETRIED_POST. */
+	const struct event *event;
+	const struct queue *queue;
+};
+
+struct send_trouble {
 	struct inquiry *q;
 	enum trigger trigger;
-	const struct event *event;
-	/* Like one that was judged before, so it needs no note of its own. */
-	bool is_repeat;
-
+	/* NULL if a receive failed, and its sender was not traced. */
 	struct connection *sender;
 	/* The sender's peer; for SRD, the QP that the failed request went to. NULL if not traced. */
 	const struct connection *peer;
 	/* The end whose receive failed, if one did. */
 	const struct connection *receiver;
-	/* The failed completion; NULL if there is none, and then only a proof will do. */
+	/* The failed completion. If it is NULL, a check must prove that something went wrong. */
 	const struct event *completion;
 	/* The sends that may be the one at fault. */
 	const struct request *suspects;
@@ -109,25 +132,54 @@ struct trouble {
 	/* See accesses.h. */
 	GArray *accesses, *deliveries;
 	unsigned int ruled_out;
+};
 
-	const struct queue *queue;
+struct object_trouble {
+	struct inquiry *q;
 	const struct object *object;
+};
+
+struct cm_id_trouble {
+	struct inquiry *q;
 	const struct cm_id *cm_id;
+};
+
+struct process_trouble {
+	struct inquiry *q;
 	struct process *process;
+};
+
+struct notes_trouble {
+	struct inquiry *q;
+	struct json_object *notes;
+};
+
+struct port_trouble {
+	struct inquiry *q;
 	struct json_object *notes, *port;
+};
+
+struct wait_trouble {
+	struct inquiry *q;
+	struct process *process;
 	struct wait_node *graph;
+	/* By a process's index: see waits.h. */
 	struct standing *standings;
+};
+
+struct hang_trouble {
+	struct inquiry *q;
+	struct process *process;
+	struct wait_node *graph;
 	/* The circle of waits that the process is in, or NULL. */
 	const GPtrArray *circle;
 };
 
-static inline struct wait_node *node_of(const struct trouble *t, const struct process *process)
-{
-	return &t->graph[process->index];
-}
+#define node_of(t, process) (&(t)->graph[(process)->index])
 
-/* Blames the trouble's process, and lists the victims that have no root yet as affected. */
-struct finding *blame(const struct trouble *t, struct finding *finding, GPtrArray *victims);
+/* Lists the victims that have no root yet as affected, and returns the finding. */
+struct finding *blame(struct wait_node *graph, const struct process *root, struct finding *finding,
+		      GPtrArray *victims);
 
 /* Whether the process did no more work after the event. Programs probe, and then carry on. */
 bool was_fatal(const struct inquiry *q, const struct event *event);
@@ -148,7 +200,7 @@ const struct event *end_of(const struct inquiry *q, const struct connection *con
 int64_t time_waited(const struct inquiry *q, const struct connection *connection,
 		    const struct event *post);
 /* Whether the peer's process is known to have outlived half of the wait for the first suspect. */
-bool peer_lived_on(const struct trouble *t);
+bool peer_lived_on(const struct send_trouble *t);
 /* The failed or unfinished request that is a connection's Nth message or receive. */
 const struct request *nth_request(const struct connection *connection, enum direction direction,
 				  uint64_t ordinal);
@@ -156,8 +208,6 @@ bool lived_through(const struct event *begun, const struct event *ended, const s
 /* Whether two protection domains are known to be different ones. */
 bool pds_differ(const struct inquiry *q, int64_t a, int64_t b);
 
-/* Leaves the finding out if its process has another fault, which would explain it. */
-struct finding *unless_other_fault(const struct trouble *t, struct finding *finding);
 /* An event that stands for a time, for the functions that compare events. */
 const struct event *moment(union event_buffer *room, struct source *source, int64_t time);
 

@@ -50,7 +50,7 @@ static bool needs_peer(const struct connection *sender)
 	       (messages_match(sender) && sender->messages > sender->peer->received);
 }
 
-static void add_wait(const struct trouble *t, const struct connection *sender)
+static void add_wait(const struct wait_trouble *t, const struct connection *sender)
 {
 	const struct finding *stuck = g_hash_table_lookup(t->q->stuck, sender);
 	const struct event *post = sender->awaited ?: sender->last_message;
@@ -116,7 +116,7 @@ static int by_end(const void *left, const void *right)
 }
 
 /* Without an exit status, a rank gave up if it was needed and was the first by far to leave its host. */
-static void find_early_exits(const struct trouble *t, const struct job *job)
+static void find_early_exits(const struct wait_trouble *t, const struct job *job)
 {
 	g_autoptr(GPtrArray) ranks = g_ptr_array_new();
 	struct process **all;
@@ -142,7 +142,7 @@ static void find_early_exits(const struct trouble *t, const struct job *job)
 		standing_of(t, all[i])->ranks_that_gave_up = gave_up;
 }
 
-static void note_fault(const struct trouble *t, struct finding *finding)
+static void note_fault(const struct wait_trouble *t, struct finding *finding)
 {
 	if (finding->process && !finding->is_silent && finding->rank <= RANK_FAILED_CALL &&
 	    !standing_of(t, finding->process)->fault)
@@ -160,7 +160,7 @@ enum suspicion {
 	LATE_EXIT,
 };
 
-static enum suspicion suspicion_of(const struct trouble *t, const struct process *process)
+static enum suspicion suspicion_of(const struct wait_trouble *t, const struct process *process)
 {
 	const struct standing *standing = standing_of(t, process);
 
@@ -198,7 +198,7 @@ static bool is_effect(const struct inquiry *q, const struct finding *finding,
 					       finding->culprit->time < blamed->last_traffic);
 }
 
-static void fold_effect(const struct trouble *t, struct finding *finding)
+static void fold_effect(const struct wait_trouble *t, struct finding *finding)
 {
 	const struct process *blamed = finding->process ? node_of(t, finding->process)->root : NULL;
 	struct finding *root = blamed ? standing_of(t, blamed)->verdict : NULL;
@@ -217,7 +217,7 @@ void judge_waits(struct inquiry *q, struct wait_node *graph)
 	const struct model *model = q->model;
 	g_autoptr(GPtrArray) processes = g_ptr_array_new();
 	g_autofree struct standing *standings = g_new0(struct standing, model->processes->len);
-	struct trouble t = { q, ON_WAITS, .graph = graph, .standings = standings };
+	struct wait_trouble t = { q, .graph = graph, .standings = standings };
 
 	g_ptr_array_extend(processes, model->processes, NULL, NULL);
 	for (guint i = 0; i < processes->len; i++)
@@ -235,7 +235,7 @@ void judge_waits(struct inquiry *q, struct wait_node *graph)
 			/* Only a recorder knows whether a silent process is alive. */
 			if (t.process->noted && t.process->last_work &&
 			    !node_of(&t, t.process)->root && suspicion_of(&t, t.process) == round)
-				judge(&t);
+				judge(q, ON_WAITS, &t);
 		}
 	}
 	for (guint i = 0; i < q->all->len; i++)

@@ -29,7 +29,8 @@ struct standing {
 	size_t ranks_that_gave_up;
 };
 
-static inline struct standing *standing_of(const struct trouble *t, const struct process *process)
+static inline struct standing *standing_of(const struct wait_trouble *t,
+					   const struct process *process)
 {
 	return &t->standings[process->index];
 }

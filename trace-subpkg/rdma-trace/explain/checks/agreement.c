@@ -3,7 +3,7 @@
 #include "explain/checks.h"
 
 /* A sender that is behind gets its packets acknowledged as repeats, so no error need show. */
-struct finding *psns_differ(struct trouble *t)
+struct finding *psns_differ(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 	int64_t sent, expected;
@@ -28,7 +28,7 @@ struct finding *psns_differ(struct trouble *t)
 }
 
 /* Messages that fit in one packet of either size get through. Old rxe lets larger sends pass too. */
-static bool matters(const struct trouble *t, int smaller)
+static bool matters(const struct send_trouble *t, int smaller)
 {
 	if (!t->sender->largest_send)
 		return t->completion;
@@ -42,7 +42,7 @@ static int path_mtu(const struct connection *end)
 	return end ? mtu_bytes(attributes(end)->path_mtu) : 0;
 }
 
-struct finding *path_mtus_differ(struct trouble *t)
+struct finding *path_mtus_differ(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender ? sender->peer : NULL;
 	int ours = path_mtu(sender), theirs = path_mtu(peer);
@@ -65,7 +65,7 @@ struct finding *path_mtus_differ(struct trouble *t)
 		peer->ready);
 }
 
-struct finding *path_mtu_over_port(struct trouble *t)
+struct finding *path_mtu_over_port(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 	const struct connection *ends[] = { sender, sender ? sender->peer : NULL };

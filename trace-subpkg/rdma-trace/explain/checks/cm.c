@@ -82,7 +82,7 @@ static bool is_resolving(const struct event *error)
 }
 
 /* Clients try until their server is up. */
-struct finding *connected_later(struct trouble *t)
+struct finding *connected_later(struct event_trouble *t)
 {
 	const struct event *success = cm_success(
 		t->q->model, t->process,
@@ -112,7 +112,7 @@ static bool are_connected(const struct inquiry *q, const struct process *a, cons
 }
 
 /* Two ends that connect to each other at once keep one connection, and reject the other. */
-struct finding *crossed_requests(struct trouble *t)
+struct finding *crossed_requests(struct event_trouble *t)
 {
 	bool client = t->trigger == ON_CM_ERROR;
 	const struct event *reject = client ? find_reject(t->q, t->event) : NULL;
@@ -130,7 +130,7 @@ struct finding *crossed_requests(struct trouble *t)
 }
 
 /* Without an event channel, the call itself reports a rejection. */
-struct finding *connect_refused(struct trouble *t)
+struct finding *connect_refused(struct event_trouble *t)
 {
 	if (!event_is(t->event, EV_CM(connect_failed)) || NUMBER(t->event, error) != ECONNREFUSED ||
 	    !was_fatal(t->q, t->event) || process_failures(t->process, EV_CM(cm_error)))
@@ -140,7 +140,7 @@ struct finding *connect_refused(struct trouble *t)
 		     STR(TEXT(t->event, dst_addr)));
 }
 
-struct finding *request_rejected(struct trouble *t)
+struct finding *request_rejected(struct event_trouble *t)
 {
 	static const struct reason traced = {
 		.why = "by {4}, which called rdma_reject",
@@ -160,7 +160,7 @@ struct finding *request_rejected(struct trouble *t)
 		    reject);
 }
 
-struct finding *listener_rejected(struct trouble *t)
+struct finding *listener_rejected(struct event_trouble *t)
 {
 	return found(
 		t->event, "the listener at {0} called rdma_reject on the request from {1}",
@@ -178,7 +178,7 @@ static const char *status_text(const struct event *error)
 		       NULL;
 }
 
-struct finding *no_route_to_address(struct trouble *t)
+struct finding *no_route_to_address(struct event_trouble *t)
 {
 	bool unanswered = NUMBER(t->event, event) == RDMA_CM_EVENT_UNREACHABLE;
 	int error = NUMBER(t->event, error);
@@ -206,7 +206,7 @@ static bool is_wildcard(const char *address)
  * The kernel says EADDRNOTAVAIL for a clash with a wildcard address. It says so too for an address
  * that the host lacks, and for port 0 once no port is free.
  */
-struct finding *port_is_taken(struct trouble *t)
+struct finding *port_is_taken(struct event_trouble *t)
 {
 	const char *address = TEXT(t->event, src_addr);
 	int error = NUMBER(t->event, error);
@@ -214,17 +214,14 @@ struct finding *port_is_taken(struct trouble *t)
 	if (!*address || g_str_equal(port_in(address), ":0") ||
 	    (error != EADDRINUSE && (error != EADDRNOTAVAIL || !is_wildcard(address))))
 		return NULL;
-	return unless_other_fault(
-		t,
-		found(t->event, "the port of {0} is taken",
-		      "Use another port, or port 0 for a source address. `rdma resource show cm_id` "
-		      "shows who holds it; on iWARP a TCP socket may.",
-		      STR(address)));
+	return found(t->event, "the port of {0} is taken",
+		     "Use another port, or port 0 for a source address. `rdma resource show cm_id` "
+		     "shows who holds it; on iWARP a TCP socket may.",
+		     STR(address));
 }
 
-struct finding *unexplained_cm_error(struct trouble *t)
+struct finding *unexplained_cm_error(struct event_trouble *t)
 {
-	return unless_other_fault(
-		t, found(t->event, "the connection manager reported an error: {0}[ ({1})]",
-			 CALL_FIX, FAILURE(t->event), STR(status_text(t->event))));
+	return found(t->event, "the connection manager reported an error: {0}[ ({1})]", CALL_FIX,
+		     FAILURE(t->event), STR(status_text(t->event)));
 }

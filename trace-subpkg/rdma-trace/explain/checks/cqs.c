@@ -74,7 +74,7 @@ static struct finding *cite_overrun(struct finding *finding, const struct cq *cq
 	return cite(finding, cq->object.made, cq->overfull);
 }
 
-struct finding *cq_overran(struct trouble *t)
+struct finding *cq_overran(struct object_trouble *t)
 {
 	const struct cq *cq = AS(cq, t->object);
 	struct demand demand = demand_on(t->q, cq);
@@ -90,7 +90,7 @@ struct finding *cq_overran(struct trouble *t)
 }
 
 /* A QP whose CQ overflows falls silent, and the sender sees only that. */
-struct finding *peer_cq_overran(struct trouble *t)
+struct finding *peer_cq_overran(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 	const struct cq *cq = peer ? peer->qp->cq[RECV] : NULL;
@@ -198,7 +198,7 @@ static struct finding *asleep(const struct cq *cq, const struct event *sleep,
 	return cite(finding, post, cq->armed ?: cq->last_event);
 }
 
-struct finding *cq_not_drained(struct trouble *t)
+struct finding *cq_not_drained(struct object_trouble *t)
 {
 	const struct cq *cq = AS(cq, t->object);
 	const struct channel *channel =

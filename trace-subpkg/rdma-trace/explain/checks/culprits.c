@@ -18,13 +18,13 @@ static bool is_unfinished(const void *t, const struct process *other, const stru
 	return standing->ending != FINISHED && (standing->ending != CRASHED || standing->saw_error);
 }
 
-static GPtrArray *victims_of(const struct trouble *t, victim_test *test)
+static GPtrArray *victims_of(const struct wait_trouble *t, victim_test *test)
 {
 	return wait_victims(t->graph, t->process, WAITS_RECORDED, test, t);
 }
 
 /* The finding is new, or is a fault that an earlier check found in the process. */
-static struct finding *convict(struct trouble *t, struct finding *finding, GPtrArray *victims)
+static struct finding *convict(struct wait_trouble *t, struct finding *finding, GPtrArray *victims)
 {
 	const struct wait *wait = first_wait(node_of(t, t->process), WAITS_RECORDED);
 
@@ -39,7 +39,7 @@ static struct finding *convict(struct trouble *t, struct finding *finding, GPtrA
 	if (wait && !finding->filed)
 		cite(finding, wait->sender->awaited ?: wait->sender->last_message,
 		     wait->sender->peer->ready);
-	return blame(t, finding, victims);
+	return blame(t->graph, t->process, finding, victims);
 }
 
 static const char *signal_name(int number)
@@ -74,7 +74,7 @@ static struct finding *death(const struct process *process)
 		     STR(signal_name(fate->signal)), INT(fate->exit_status));
 }
 
-struct finding *process_died(struct trouble *t)
+struct finding *process_died(struct wait_trouble *t)
 {
 	const struct standing *standing = standing_of(t, t->process);
 	g_autoptr(GPtrArray) victims = NULL;
@@ -95,7 +95,7 @@ static bool waited_out_stop(const void *t, const struct process *other, const st
 {
 	return time_stopped(other) < LONG_WAIT && other->last_traffic &&
 	       (is_unfinished(t, other, wait) ||
-		other->pauses[0] >= time_stopped(AS(trouble, t)->process) / 2);
+		other->pauses[0] >= time_stopped(AS(wait_trouble, t)->process) / 2);
 }
 
 static bool any_fell_silent(const GPtrArray *processes, int64_t time)
@@ -109,7 +109,7 @@ static bool any_fell_silent(const GPtrArray *processes, int64_t time)
 	return false;
 }
 
-struct finding *process_stopped(struct trouble *t)
+struct finding *process_stopped(struct wait_trouble *t)
 {
 	const struct process *process = t->process;
 	int64_t time = time_stopped(process);
@@ -133,13 +133,13 @@ struct finding *process_stopped(struct trouble *t)
 }
 
 /* A pause that it has made several times before is part of its work. */
-static bool fell_silent(const struct trouble *t, const struct process *process)
+static bool fell_silent(const struct wait_trouble *t, const struct process *process)
 {
 	return standing_of(t, process)->ending != FINISHED &&
 	       final_silence(process) >= MAX(LONG_WAIT, 2 * process->pauses[PAUSES_KEPT - 1]);
 }
 
-struct finding *stopped_polling(struct trouble *t)
+struct finding *stopped_polling(struct wait_trouble *t)
 {
 	const struct standing *standing = standing_of(t, t->process);
 	const struct wait_node *node = node_of(t, t->process);
@@ -175,7 +175,7 @@ struct finding *stopped_polling(struct trouble *t)
 		victims);
 }
 
-struct finding *waits_in_circle(struct trouble *t)
+struct finding *waits_in_circle(struct wait_trouble *t)
 {
 	g_autoptr(GPtrArray) circle =
 		fell_silent(t, t->process) ? wait_circle(t->graph, t->process) : NULL;
@@ -194,7 +194,8 @@ struct finding *waits_in_circle(struct trouble *t)
 		TIME(t->process->last_traffic), CIRCLE(circle));
 	finding->circle = g_ptr_array_ref(circle);
 	for (guint i = 0; i < circle->len; i++)
-		cite(finding, node_of(t, circle->pdata[i])->blocked->sender->last_message);
+		cite(finding,
+		     node_of(t, AS(process, circle->pdata[i]))->blocked->sender->last_message);
 	victims = victims_of(t, is_unfinished);
 	g_ptr_array_extend(victims, circle, NULL, NULL);
 	return convict(t, finding, victims);

@@ -12,9 +12,9 @@
 /* Bounds the search for one that was there at the time. */
 #define NEAR_RECEIVERS 64
 
-typedef struct finding *destination_check(struct trouble *t, const struct destination *to);
+typedef struct finding *destination_check(struct send_trouble *t, const struct destination *to);
 
-static struct finding *try_destinations(struct trouble *t, destination_check *check)
+static struct finding *try_destinations(struct send_trouble *t, destination_check *check)
 {
 	GHashTableIter iterator;
 	void *to;
@@ -31,7 +31,7 @@ static struct finding *try_destinations(struct trouble *t, destination_check *ch
 	return NULL;
 }
 
-static struct finding *check_handle(struct trouble *t, const struct destination *to)
+static struct finding *check_handle(struct send_trouble *t, const struct destination *to)
 {
 	const struct event *made = t->sender->qp->object.made;
 
@@ -43,12 +43,12 @@ static struct finding *check_handle(struct trouble *t, const struct destination 
 		made);
 }
 
-struct finding *handle_in_other_pd(struct trouble *t)
+struct finding *handle_in_other_pd(struct send_trouble *t)
 {
 	return try_destinations(t, check_handle);
 }
 
-static struct finding *check_size(struct trouble *t, const struct destination *to)
+static struct finding *check_size(struct send_trouble *t, const struct destination *to)
 {
 	const struct event *port = port_of(t->q, t->sender);
 	bool by_msg_sz = t->sender->qp->provider->max_msg_sz_is_mtu;
@@ -63,12 +63,12 @@ static struct finding *check_size(struct trouble *t, const struct destination *t
 		    port);
 }
 
-struct finding *datagram_over_mtu(struct trouble *t)
+struct finding *datagram_over_mtu(struct send_trouble *t)
 {
 	return try_destinations(t, check_size);
 }
 
-static const struct connection *starved_target(const struct trouble *t,
+static const struct connection *starved_target(const struct send_trouble *t,
 					       const struct destination *to)
 {
 	const struct connection *target = datagram_target(t->q, t->sender, to);
@@ -76,14 +76,14 @@ static const struct connection *starved_target(const struct trouble *t,
 	return target && got_no_datagram(target) ? target : NULL;
 }
 
-static bool was_there(const struct trouble *t, const struct connection *target,
+static bool was_there(const struct send_trouble *t, const struct connection *target,
 		      const struct destination *to)
 {
 	return target->ready &&
 	       !known_before(object_end(t->q->model, &target->qp->object), to->first);
 }
 
-static struct finding *check_target(struct trouble *t, const struct destination *to)
+static struct finding *check_target(struct send_trouble *t, const struct destination *to)
 {
 	const struct connection *target = starved_target(t, to);
 	int64_t qkey = NUMBER(to->first, remote_qkey);
@@ -105,12 +105,12 @@ static struct finding *check_target(struct trouble *t, const struct destination 
 		target->initialised);
 }
 
-struct finding *datagram_qp_unfit(struct trouble *t)
+struct finding *datagram_qp_unfit(struct send_trouble *t)
 {
 	return try_destinations(t, check_target);
 }
 
-static struct finding *check_receives(struct trouble *t, const struct destination *to)
+static struct finding *check_receives(struct send_trouble *t, const struct destination *to)
 {
 	const struct connection *target = starved_target(t, to);
 
@@ -124,13 +124,13 @@ static struct finding *check_receives(struct trouble *t, const struct destinatio
 		    target->ready);
 }
 
-struct finding *datagram_no_receive(struct trouble *t)
+struct finding *datagram_no_receive(struct send_trouble *t)
 {
 	return try_destinations(t, check_receives);
 }
 
 /* Nobody has that address and number, while a QP that has one of them waits in vain. */
-static struct finding *missed(struct trouble *t, const struct destination *to,
+static struct finding *missed(struct send_trouble *t, const struct destination *to,
 			      const GPtrArray *idle, const char *fix)
 {
 	struct indexes near = items_near(idle, connection_time, to->first->time, NEAR_RECEIVERS);
@@ -154,7 +154,7 @@ static struct finding *missed(struct trouble *t, const struct destination *to,
 	return NULL;
 }
 
-static struct finding *check_number(struct trouble *t, const struct destination *to)
+static struct finding *check_number(struct send_trouble *t, const struct destination *to)
 {
 	const GPtrArray *devices = devices_at(t->q->model, path_destination(to->path));
 	struct finding *finding = NULL;
@@ -167,19 +167,19 @@ static struct finding *check_number(struct trouble *t, const struct destination 
 	return finding;
 }
 
-struct finding *datagram_wrong_number(struct trouble *t)
+struct finding *datagram_wrong_number(struct send_trouble *t)
 {
 	return try_destinations(t, check_number);
 }
 
-static struct finding *check_address(struct trouble *t, const struct destination *to)
+static struct finding *check_address(struct send_trouble *t, const struct destination *to)
 {
 	return missed(t, to,
 		      indexed(t->q, IDLE_RECEIVERS_WITH_NUMBER, NUMBER(to->first, remote_qpn), 0),
 		      "Make the address handle from the GID or LID of the destination's port.");
 }
 
-struct finding *datagram_wrong_address(struct trouble *t)
+struct finding *datagram_wrong_address(struct send_trouble *t)
 {
 	return try_destinations(t, check_address);
 }

@@ -33,7 +33,7 @@ static const char *state_of(const struct process *process)
 	}
 }
 
-struct finding *has_no_receives(struct trouble *t)
+struct finding *has_no_receives(struct hang_trouble *t)
 {
 	const struct wait *wait = first_wait(node_of(t, t->process), WAIT_NO_RECEIVES);
 	const struct cq *unpolled = t->process->dump->unpolled;
@@ -65,14 +65,14 @@ struct finding *has_no_receives(struct trouble *t)
 		sender->qp->object.queues, sender->sending);
 }
 
-static bool has_unpolled(const struct trouble *t)
+static bool has_unpolled(const struct hang_trouble *t)
 {
 	return t->process->dump->unpolled &&
 	       (!t->process->dump->moved || node_of(t, t->process)->evidence & WAITS_STUCK);
 }
 
 /* A fault only if the process cannot poll: it is stopped, or in a circle. */
-struct finding *leaves_messages(struct trouble *t)
+struct finding *leaves_messages(struct hang_trouble *t)
 {
 	const struct dump *dump = t->process->dump;
 	unsigned int waits = node_of(t, t->process)->evidence & WAITS_DUMPED;
@@ -95,7 +95,7 @@ struct finding *leaves_messages(struct trouble *t)
 }
 
 /* A dump cannot tell a long computation from an endless one, so it only says what it saw. */
-struct finding *is_waited_for(struct trouble *t)
+struct finding *is_waited_for(struct hang_trouble *t)
 {
 	const struct wait *wait = first_wait(node_of(t, t->process), WAITS_DUMPED);
 	const struct dump *dump = t->process->dump;
@@ -115,7 +115,7 @@ struct finding *is_waited_for(struct trouble *t)
 }
 
 /* It may have polled all that its peers sent, and owe them the next message. */
-struct finding *is_stopped(struct trouble *t)
+struct finding *is_stopped(struct hang_trouble *t)
 {
 	if (!is_halted(t->process))
 		return NULL;
@@ -124,7 +124,7 @@ struct finding *is_stopped(struct trouble *t)
 		     PROCESS(t->process), STR(state_of(t->process)));
 }
 
-struct finding *stuck_on_unready_peer(struct trouble *t)
+struct finding *stuck_on_unready_peer(struct send_trouble *t)
 {
 	const struct connection *target = t->sender->peer ?: t->sender->target;
 	const struct event *error = target ? kernel_error(target->qp) : NULL;
@@ -141,7 +141,7 @@ struct finding *stuck_on_unready_peer(struct trouble *t)
 }
 
 /* The counters are the whole port's, so they count only if they leave one reading. */
-struct finding *stuck_on_unseen_peer(struct trouble *t)
+struct finding *stuck_on_unseen_peer(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 	struct json_object *port = noted_port(sender);
@@ -161,7 +161,7 @@ struct finding *stuck_on_unseen_peer(struct trouble *t)
 		sender->sending);
 }
 
-struct finding *stuck_unexplained(struct trouble *t)
+struct finding *stuck_unexplained(struct send_trouble *t)
 {
 	return found(t->sender->qp->object.queues, "{0} had {1}, and none finished in {2}[; {3}]",
 		     NULL, QP(t->sender),
@@ -170,7 +170,7 @@ struct finding *stuck_unexplained(struct trouble *t)
 		     PHRASE(t->peer ? NULL : "its peer is not in the dump"));
 }
 
-struct finding *dump_lacks(struct trouble *t)
+struct finding *dump_lacks(struct process_trouble *t)
 {
 	const char *missing = dumped(t->process)->missing;
 
@@ -181,7 +181,7 @@ struct finding *dump_lacks(struct trouble *t)
 }
 
 /* Healthy programs probe with calls that fail, and a dump cannot show what followed. */
-struct finding *failed_in_the_past(struct trouble *t)
+struct finding *failed_in_the_past(struct event_trouble *t)
 {
 	const GPtrArray *past = t->process->dump->past;
 

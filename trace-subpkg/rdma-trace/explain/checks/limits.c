@@ -54,7 +54,7 @@ static struct finding *over(const struct event *failed, const char *what, int64_
 }
 
 /* Whether the device made a QP that asked for as much. Then the limit is not the real one. */
-static bool was_granted(const struct trouble *t, const struct limit *limit, int64_t asked)
+static bool was_granted(const struct event_trouble *t, const struct limit *limit, int64_t asked)
 {
 	const GPtrArray *objects = objects_of(t->q, t->process);
 
@@ -78,7 +78,7 @@ static bool is_ignored(const struct event *failed, const struct provider *provid
 	       (limit->event == EV_CM(connect_failed) || limit->event == EV_CM(accept_failed));
 }
 
-struct finding *over_device_limit(struct trouble *t)
+struct finding *over_device_limit(struct event_trouble *t)
 {
 	const struct event *failed = t->event, *opening = limits_of(t->q, failed);
 	int64_t vectors = NUMBER(opening, num_comp_vectors);
@@ -115,7 +115,7 @@ static bool is_qp_with_less_inline(const struct object *object, const struct eve
 	       NUMBER(object->made, max_inline_data) < NUMBER(failed, max_inline_data);
 }
 
-struct finding *is_size_probe(struct trouble *t)
+struct finding *is_size_probe(struct event_trouble *t)
 {
 	const GPtrArray *objects = objects_of(t->q, t->process);
 
@@ -135,7 +135,7 @@ struct finding *is_size_probe(struct trouble *t)
 }
 
 /* A dump has only what outlived the probe: not the CQ made for it, but QPs that asked for less. */
-struct finding *was_size_probe(struct trouble *t)
+struct finding *was_size_probe(struct event_trouble *t)
 {
 	const GPtrArray *objects = objects_of(t->q, t->process);
 
@@ -147,7 +147,7 @@ struct finding *was_size_probe(struct trouble *t)
 	return NULL;
 }
 
-struct finding *over_inline_limit(struct trouble *t)
+struct finding *over_inline_limit(struct event_trouble *t)
 {
 	const struct event *opening = limits_of(t->q, t->event);
 	const struct provider *provider = provider_of(opening);
@@ -162,7 +162,7 @@ struct finding *over_inline_limit(struct trouble *t)
 		     STR(TEXT(t->event, dev)), INT(allowed));
 }
 
-struct finding *over_attribute_limit(struct trouble *t)
+struct finding *over_attribute_limit(struct event_trouble *t)
 {
 	static const struct {
 		const char *name;
@@ -198,7 +198,7 @@ static int64_t room_for_private_data(const struct event *failed, int32_t port_sp
 	return event_is(failed, EV_CM(accept_failed)) ? 196 : 148;
 }
 
-struct finding *over_private_data(struct trouble *t)
+struct finding *over_private_data(struct event_trouble *t)
 {
 	int64_t asked = NUMBER(t->event, private_data_len);
 	int64_t allowed =
@@ -213,7 +213,7 @@ struct finding *over_private_data(struct trouble *t)
 		BYTES(asked), INT(allowed));
 }
 
-struct finding *over_request_limit(struct trouble *t)
+struct finding *over_request_limit(struct post_trouble *t)
 {
 	const struct queue *queue = t->queue;
 	const char *member = queue->direction == SEND ? "max_send_sge" : "max_recv_sge";
@@ -243,7 +243,7 @@ struct finding *over_request_limit(struct trouble *t)
 }
 
 /* Filling a receive queue until it refuses is also a way to find its size. */
-struct finding *receive_queue_full(struct trouble *t)
+struct finding *receive_queue_full(struct post_trouble *t)
 {
 	const struct queue *queue = t->queue;
 	bool counted = queue->from_start && queue->refusal.depth &&
@@ -261,7 +261,7 @@ struct finding *receive_queue_full(struct trouble *t)
 		queue->owner->made);
 }
 
-struct finding *over_message_limit(struct trouble *t)
+struct finding *over_message_limit(struct send_trouble *t)
 {
 	const struct event *port = port_of(t->q, t->sender);
 	int64_t allowed = NUMBER(port, max_msg_sz);
@@ -285,7 +285,7 @@ static bool fetches(const struct request *request)
 	return remote_needs(request->opcode) & ~IBV_ACCESS_REMOTE_WRITE;
 }
 
-struct finding *over_peer_read_limit(struct trouble *t)
+struct finding *over_peer_read_limit(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 	const GArray *behind = sender->unfinished[SEND];

@@ -23,7 +23,7 @@ static bool is_window(const struct grant *grant)
 	return grant->owner->kind == OBJECT_MW;
 }
 
-struct finding *peer_qp_forbids(struct trouble *t)
+struct finding *peer_qp_forbids(struct send_trouble *t)
 {
 	const struct connection *peer = t->sender ? t->sender->peer : NULL;
 	int64_t allowed = peer ? attributes(peer)->qp_access_flags : RDMA_ABSENT;
@@ -65,7 +65,7 @@ static struct finding *stale(const struct access *a, const char *when)
 		a->grant->begun, a->grant->ended);
 }
 
-struct finding *key_ended_before(struct trouble *t)
+struct finding *key_ended_before(struct send_trouble *t)
 {
 	const struct access *a;
 
@@ -77,7 +77,7 @@ struct finding *key_ended_before(struct trouble *t)
 	return NULL;
 }
 
-struct finding *region_in_other_pd(struct trouble *t)
+struct finding *region_in_other_pd(struct send_trouble *t)
 {
 	const struct access *a;
 
@@ -103,7 +103,7 @@ struct finding *region_in_other_pd(struct trouble *t)
 	return NULL;
 }
 
-struct finding *region_forbids(struct trouble *t)
+struct finding *region_forbids(struct send_trouble *t)
 {
 	const struct access *a;
 
@@ -144,7 +144,7 @@ static bool knows_all_keys(const struct inquiry *q, const struct access *a)
 	return !a->remote || !indexed(q, WINDOWS_WITH_UNSEEN_KEYS, qp->process->index, 0)->len;
 }
 
-struct finding *key_unknown(struct trouble *t)
+struct finding *key_unknown(struct send_trouble *t)
 {
 	const struct access *a;
 
@@ -208,7 +208,7 @@ static struct finding *outside(const struct access *a)
 		a->grant->begun);
 }
 
-static struct finding *outside_region(struct trouble *t, bool remote)
+static struct finding *outside_region(struct send_trouble *t, bool remote)
 {
 	const struct access *a;
 
@@ -226,19 +226,19 @@ static struct finding *outside_region(struct trouble *t, bool remote)
 	return NULL;
 }
 
-struct finding *outside_local_region(struct trouble *t)
+struct finding *outside_local_region(struct send_trouble *t)
 {
 	return outside_region(t, false);
 }
 
-struct finding *outside_remote_region(struct trouble *t)
+struct finding *outside_remote_region(struct send_trouble *t)
 {
 	return outside_region(t, true);
 }
 
 #define ALIGN_FIX "Align the target of an atomic operation to 8 bytes."
 
-struct finding *misaligned_atomic(struct trouble *t)
+struct finding *misaligned_atomic(struct send_trouble *t)
 {
 	const struct request *request = t->suspects;
 
@@ -252,7 +252,7 @@ struct finding *misaligned_atomic(struct trouble *t)
 }
 
 /* The event has no address, so this needs a provider that has no other reason to refuse. */
-struct finding *misaligned_atomic_refused(struct trouble *t)
+struct finding *misaligned_atomic_refused(struct post_trouble *t)
 {
 	/* A request that the provider itself turned down has an index, and is no batch. */
 	if (NUMBER(t->event, index) == RDMA_ABSENT || NUMBER(t->event, batch) != RDMA_ABSENT ||
@@ -267,7 +267,7 @@ struct finding *misaligned_atomic_refused(struct trouble *t)
 }
 
 /* All else is in order, so the key's end is the cause unless that came after the failure. */
-struct finding *key_ended_in_flight(struct trouble *t)
+struct finding *key_ended_in_flight(struct send_trouble *t)
 {
 	const struct access *a;
 

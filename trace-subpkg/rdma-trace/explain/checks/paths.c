@@ -51,12 +51,12 @@ static struct finding *check_own_gid(const struct event *path)
 		STR(source), STR(family(destination)), STR(destination));
 }
 
-static const struct event *port_of_path(const struct trouble *t)
+static const struct event *port_of_path(const struct event_trouble *t)
 {
 	return device_port(device_of(t->q, t->event), NUMBER(t->event, ah_port_num), RDMA_ABSENT);
 }
 
-struct finding *lacks_grh(struct trouble *t)
+struct finding *lacks_grh(struct event_trouble *t)
 {
 	const struct event *path = t->event, *port = port_of_path(t);
 
@@ -77,7 +77,7 @@ static bool has_grh(const struct event *path)
 	return NUMBER(path, is_global) == 1 && NUMBER(path, ah_port_num);
 }
 
-struct finding *empty_gid_slot(struct trouble *t)
+struct finding *empty_gid_slot(struct event_trouble *t)
 {
 	const struct event *path = t->event;
 
@@ -90,12 +90,12 @@ struct finding *empty_gid_slot(struct trouble *t)
 		OWNER(path), INT(NUMBER(path, sgid_index)), STR(TEXT(path, dev)));
 }
 
-struct finding *refused_gid(struct trouble *t)
+struct finding *refused_gid(struct event_trouble *t)
 {
 	return has_grh(t->event) ? check_own_gid(t->event) : NULL;
 }
 
-struct finding *no_route_to_gid(struct trouble *t)
+struct finding *no_route_to_gid(struct event_trouble *t)
 {
 	const struct event *path = t->event;
 	int error = NUMBER(path, error);
@@ -113,7 +113,7 @@ struct finding *no_route_to_gid(struct trouble *t)
 }
 
 /* Whether the sender has one path, over which nothing is known to have passed. */
-static bool path_in_doubt(struct trouble *t)
+static bool path_in_doubt(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 
@@ -125,17 +125,17 @@ static bool path_in_doubt(struct trouble *t)
 	return false;
 }
 
-static bool waited(const struct trouble *t)
+static bool waited(const struct send_trouble *t)
 {
 	return t->completion || t->sender->awaited;
 }
 
-struct finding *unusable_gid(struct trouble *t)
+struct finding *unusable_gid(struct send_trouble *t)
 {
 	return path_in_doubt(t) ? check_own_gid(t->sender->ready) : NULL;
 }
 
-static struct finding *misaddressed(const struct trouble *t, const struct connection *from,
+static struct finding *misaddressed(const struct send_trouble *t, const struct connection *from,
 				    const struct connection *to)
 {
 	const char *destination = path_destination(from->attributes), *gid = attributes(to)->sgid;
@@ -150,7 +150,7 @@ static struct finding *misaddressed(const struct trouble *t, const struct connec
 		to->ready);
 }
 
-struct finding *peers_gids_differ(struct trouble *t)
+struct finding *peers_gids_differ(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 	const struct connection *ends[] = { sender, peer, sender };
@@ -186,13 +186,13 @@ struct miss {
 	const char *phrase;
 };
 
-static bool is_available(const struct trouble *t, const struct connection *target)
+static bool is_available(const struct send_trouble *t, const struct connection *target)
 {
 	return target->ready && lives_overlap(t->q->model, t->sender, target);
 }
 
 /* False if no end is known to have missed the other. */
-static bool find_miss(struct trouble *t, struct miss *miss)
+static bool find_miss(struct send_trouble *t, struct miss *miss)
 {
 	const struct connection *sender = t->sender, *target = sender->target;
 
@@ -210,7 +210,7 @@ static bool find_miss(struct trouble *t, struct miss *miss)
 	return miss->to;
 }
 
-struct finding *wrong_address(struct trouble *t)
+struct finding *wrong_address(struct send_trouble *t)
 {
 	struct miss miss;
 
@@ -219,7 +219,7 @@ struct finding *wrong_address(struct trouble *t)
 	return misaddressed(t, miss.from, miss.to);
 }
 
-struct finding *wrong_qp_number(struct trouble *t)
+struct finding *wrong_qp_number(struct send_trouble *t)
 {
 	struct miss miss;
 
@@ -231,7 +231,7 @@ struct finding *wrong_qp_number(struct trouble *t)
 		    miss.to->ready ?: miss.to->qp->object.made);
 }
 
-struct finding *target_unavailable(struct trouble *t)
+struct finding *target_unavailable(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *target = sender->target;
 
@@ -265,7 +265,7 @@ static bool is_far_from_all(const struct inquiry *q, const struct connection *se
 }
 
 /* No traced QP has the number. An untraced one might, so the number must also be unlikely. */
-struct finding *no_such_qp_number(struct trouble *t)
+struct finding *no_such_qp_number(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 

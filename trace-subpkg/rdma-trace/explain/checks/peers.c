@@ -17,7 +17,7 @@ static const char *how_it_ended(const struct event *end)
 }
 
 /* `what` and `detail` are phrases. They may use {4}, the state that `proof` has. */
-static struct finding *missing(const struct trouble *t, const struct connection *peer,
+static struct finding *missing(const struct send_trouble *t, const struct connection *peer,
 			       const char *what, const char *detail, const char *fix,
 			       const struct event *proof)
 {
@@ -36,7 +36,7 @@ static struct finding *missing(const struct trouble *t, const struct connection 
 	return cite(finding, sender->ready, proof);
 }
 
-struct finding *target_not_ready(struct trouble *t, const struct connection *target)
+struct finding *target_not_ready(struct send_trouble *t, const struct connection *target)
 {
 	struct finding *refused = g_hash_table_lookup(t->q->refused_qps, target->qp);
 	const struct event *end = end_of(t->q, target);
@@ -56,13 +56,13 @@ struct finding *target_not_ready(struct trouble *t, const struct connection *tar
 		       target->initialised ?: target->qp->object.made);
 }
 
-static const struct event *first_suspect(const struct trouble *t)
+static const struct event *first_suspect(const struct send_trouble *t)
 {
 	return t->count ? t->suspects->post : NULL;
 }
 
 /* Whether something of the peer's came in time to be the cause. */
-static bool came_in_time(struct trouble *t, const struct event *event)
+static bool came_in_time(struct send_trouble *t, const struct event *event)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 	const struct event *post = t->completion ? first_suspect(t) : sender->awaited;
@@ -91,7 +91,7 @@ static bool hangs(const struct connection *sender)
 }
 
 /* The peer, if it is traced and gave no answer. */
-static const struct connection *silent_peer(const struct trouble *t)
+static const struct connection *silent_peer(const struct send_trouble *t)
 {
 	const struct connection *peer = t->sender->peer;
 
@@ -100,7 +100,7 @@ static const struct connection *silent_peer(const struct trouble *t)
 	return t->completion || hangs(t->sender) ? peer : NULL;
 }
 
-struct finding *peer_ready_late(struct trouble *t)
+struct finding *peer_ready_late(struct send_trouble *t)
 {
 	const struct connection *peer = silent_peer(t);
 
@@ -111,7 +111,7 @@ struct finding *peer_ready_late(struct trouble *t)
 		       peer->ready);
 }
 
-struct finding *peer_ended(struct trouble *t)
+struct finding *peer_ended(struct send_trouble *t)
 {
 	const struct connection *peer = silent_peer(t);
 	const struct event *end = peer ? end_of(t->q, peer) : NULL;
@@ -130,7 +130,7 @@ struct finding *peer_ended(struct trouble *t)
 	return missing(t, peer, how_it_ended(end), when, GONE_FIX, end);
 }
 
-struct finding *peer_vanished(struct trouble *t)
+struct finding *peer_vanished(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = silent_peer(t);
 	const struct object *qp;
@@ -154,7 +154,8 @@ struct finding *peer_vanished(struct trouble *t)
 		peer->sending ?: peer->ready);
 }
 
-static struct finding *as_the_status_says(const struct trouble *t, const struct peer_status *status)
+static struct finding *as_the_status_says(const struct send_trouble *t,
+					  const struct peer_status *status)
 {
 	const struct event *post = first_suspect(t);
 	const struct object *ah = model_object(t->q->model, NUMBER(post, ah), OBJECT_AH);
@@ -165,7 +166,7 @@ static struct finding *as_the_status_says(const struct trouble *t, const struct 
 }
 
 /* For SRD, where t->peer is the QP that the failed request went to. */
-struct finding *destination_missing(struct trouble *t)
+struct finding *destination_missing(struct send_trouble *t)
 {
 	const struct peer_status *status = peer_status_of(t->sender, t->completion);
 	const struct event *end = t->peer ? end_of(t->q, t->peer) : NULL;
@@ -182,7 +183,7 @@ struct finding *destination_missing(struct trouble *t)
 			 as_the_status_says(t, status);
 }
 
-struct finding *destination_unreachable(struct trouble *t)
+struct finding *destination_unreachable(struct send_trouble *t)
 {
 	const struct peer_status *status = peer_status_of(t->sender, t->completion);
 

@@ -5,6 +5,6 @@
 #include "explain/trouble.h"
 
 /* Why a QP that the sender names took no packet, or NULL. */
-struct finding *target_not_ready(struct trouble *t, const struct connection *target);
+struct finding *target_not_ready(struct send_trouble *t, const struct connection *target);
 
 #endif

@@ -35,7 +35,7 @@ static struct finding *noted_as_down(const struct connection *user, const struct
 }
 
 /* A send that has gone unanswered for long, and that the port has tried again and again. */
-static bool is_retried_in_vain(const struct trouble *t)
+static bool is_retried_in_vain(const struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 	int64_t waited = sender->awaited ? time_waited(t->q, sender, sender->awaited) : 0;
@@ -46,7 +46,7 @@ static bool is_retried_in_vain(const struct trouble *t)
 	       time_outs(noted_port(sender)) > MAX(waited / ack_timeout(sender) / 16, 3);
 }
 
-struct finding *port_is_down(struct trouble *t)
+struct finding *port_is_down(struct send_trouble *t)
 {
 	const struct connection *ends[] = { t->sender, t->peer };
 
@@ -70,7 +70,7 @@ struct finding *port_is_down(struct trouble *t)
 }
 
 /* The kernel takes away the addresses and routes of a port that is down. */
-struct finding *path_port_is_down(struct trouble *t)
+struct finding *path_port_is_down(struct event_trouble *t)
 {
 	const struct event *path = t->event;
 	int64_t number = NUMBER(path, ah_port_num);
@@ -87,7 +87,7 @@ struct finding *path_port_is_down(struct trouble *t)
 }
 
 /* rxe fails a send at once if it finds no route. */
-struct finding *sent_on_dead_port(struct trouble *t)
+struct finding *sent_on_dead_port(struct send_trouble *t)
 {
 	if (status_of(t->completion) != IBV_WC_LOC_QP_OP_ERR ||
 	    !ended_inactive(noted_port(t->sender)))
@@ -96,7 +96,7 @@ struct finding *sent_on_dead_port(struct trouble *t)
 }
 
 /* The earlier checks found that the two ends agree. */
-static bool is_lost_between(const struct trouble *t)
+static bool is_lost_between(const struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 
@@ -107,7 +107,7 @@ static bool is_lost_between(const struct trouble *t)
 	       (t->completion || is_retried_in_vain(t));
 }
 
-struct finding *link_flapped(struct trouble *t)
+struct finding *link_flapped(struct send_trouble *t)
 {
 	if (!is_lost_between(t))
 		return NULL;
@@ -115,7 +115,7 @@ struct finding *link_flapped(struct trouble *t)
 		       noted_as_down(t->peer, port_of(t->q, t->peer));
 }
 
-struct finding *packets_are_lost(struct trouble *t)
+struct finding *packets_are_lost(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 	int64_t retries = time_outs(noted_port(sender));
@@ -150,7 +150,7 @@ static bool is_common_end(const struct inquiry *q, const struct host_device *dev
 	return g_hash_table_size(others) > 1;
 }
 
-struct finding *losses_share_a_device(struct trouble *t)
+struct finding *losses_share_a_device(struct process_trouble *t)
 {
 	const struct connection *first = t->q->lossy->len ? t->q->lossy->pdata[0] : NULL;
 
@@ -168,9 +168,9 @@ struct finding *losses_share_a_device(struct trouble *t)
 	return NULL;
 }
 
-struct finding *used_port_failed(struct trouble *t)
+struct finding *used_port_failed(struct event_trouble *t)
 {
-	const GPtrArray *objects = objects_of(t->q, t->object->process);
+	const GPtrArray *objects = objects_of(t->q, t->process);
 
 	for (guint i = 0; i < objects->len; i++) {
 		const struct qp *qp = objects->pdata[i];

@@ -5,21 +5,21 @@
 /* After this many refusals that it got over, a program is taken to rely on them. */
 #define HABIT 8
 
-static const struct qp *full_send_queue(const struct trouble *t)
+static const struct qp *full_send_queue(const struct post_trouble *t)
 {
 	if (t->queue->direction != SEND || queue_refusal_reason(t->queue) != REFUSED_FULL)
 		return NULL;
 	return AS(qp, t->queue->owner);
 }
 
-struct finding *posted_later(struct trouble *t)
+struct finding *posted_later(struct post_trouble *t)
 {
 	return found(t->queue->owner->made, "{0} refused {1}, and took more once there was room",
 		     NULL, OBJECT(t->queue->owner), COUNT(t->queue->retried, "post"));
 }
 
 /* The trace ended, or the connection stalled, during one more wait. posted_later() has the note. */
-struct finding *waits_for_room(struct trouble *t)
+struct finding *waits_for_room(struct post_trouble *t)
 {
 	if (!full_send_queue(t) || t->queue->retried < HABIT || !t->queue->refusal.signalled)
 		return NULL;
@@ -27,7 +27,7 @@ struct finding *waits_for_room(struct trouble *t)
 }
 
 /* The process did more work later, on another queue. */
-struct finding *drained_later(struct trouble *t)
+struct finding *drained_later(struct post_trouble *t)
 {
 	const struct qp *qp = full_send_queue(t);
 
@@ -40,7 +40,7 @@ struct finding *drained_later(struct trouble *t)
 		     QP(qp->connection));
 }
 
-struct finding *send_queue_full(struct trouble *t)
+struct finding *send_queue_full(struct post_trouble *t)
 {
 	const struct qp *qp = full_send_queue(t);
 	const struct refusal *refusal = &t->queue->refusal;

@@ -70,7 +70,7 @@ static enum shortage shortage_at(const struct connection *receiver)
 }
 
 /* A subject that is a phrase may use {5}, the sender, and {6}, its messages. */
-static struct finding *not_ready(struct trouble *t, const struct event *culprit,
+static struct finding *not_ready(struct send_trouble *t, const struct event *culprit,
 				 struct fact subject)
 {
 	const struct connection *sender = t->sender, *peer = t->peer, *before = before_reset(peer);
@@ -93,7 +93,7 @@ static struct finding *not_ready(struct trouble *t, const struct event *culprit,
 }
 
 /* An SRD QP stays in RTS after this error, and libfabric uses it for flow control. */
-struct finding *srd_sent_later(struct trouble *t)
+struct finding *srd_sent_later(struct send_trouble *t)
 {
 	if (!qp_is_srd(t->sender->qp) ||
 	    t->sender->qp->object.process->last_send <= t->completion->time)
@@ -103,7 +103,7 @@ struct finding *srd_sent_later(struct trouble *t)
 }
 
 /* The status is the proof. */
-struct finding *no_receive_posted(struct trouble *t)
+struct finding *no_receive_posted(struct send_trouble *t)
 {
 	const struct request *late;
 
@@ -121,7 +121,7 @@ static uint64_t messages_to(const struct inquiry *q, const struct connection *re
 	return GPOINTER_TO_SIZE(g_hash_table_lookup(q->srq_messages, receiver->qp->srq));
 }
 
-struct finding *receives_ran_out(struct trouble *t)
+struct finding *receives_ran_out(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 
@@ -140,7 +140,7 @@ struct finding *receives_ran_out(struct trouble *t)
 	return NULL;
 }
 
-struct finding *receive_too_small(struct trouble *t)
+struct finding *receive_too_small(struct send_trouble *t)
 {
 	for (guint i = 0; i < t->deliveries->len; i++) {
 		const struct delivery *d = &g_array_index(t->deliveries, struct delivery, i);
@@ -166,7 +166,7 @@ struct finding *receive_too_small(struct trouble *t)
 }
 
 /* The message or the receive is not in the trace, so only the status tells. */
-struct finding *message_unseen(struct trouble *t)
+struct finding *message_unseen(struct send_trouble *t)
 {
 	const struct delivery *d;
 	const struct event *completion;

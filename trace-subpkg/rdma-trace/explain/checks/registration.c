@@ -22,13 +22,13 @@ static bool asks_for(const struct event *failed, int flags)
 	return NUMBER(failed, access) != RDMA_ABSENT && NUMBER(failed, access) & flags;
 }
 
-struct finding *is_dmabuf_probe(struct trouble *t)
+struct finding *is_dmabuf_probe(struct event_trouble *t)
 {
 	return probe_of(t->event) == PROBE_DMABUF ? found(t->event, NULL, NULL) : NULL;
 }
 
 /* A registration cache makes room and tries again. Others try with fewer flags. */
-struct finding *registered_later(struct trouble *t)
+struct finding *registered_later(struct event_trouble *t)
 {
 	const GPtrArray *objects = objects_of(t->q, t->process);
 
@@ -45,7 +45,7 @@ struct finding *registered_later(struct trouble *t)
 	return NULL;
 }
 
-struct finding *remote_write_alone(struct trouble *t)
+struct finding *remote_write_alone(struct event_trouble *t)
 {
 	if (NUMBER(t->event, error) != EINVAL || asks_for(t->event, IBV_ACCESS_LOCAL_WRITE) ||
 	    !asks_for(t->event, IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC))
@@ -57,7 +57,7 @@ struct finding *remote_write_alone(struct trouble *t)
 }
 
 /* `why` may use {3}, where the unfit memory begins. */
-static struct finding *unfit(const struct trouble *t, const char *why, const char *fix)
+static struct finding *unfit(const struct event_trouble *t, const char *why, const char *fix)
 {
 	return found(t->event, "the {0} at {1} cannot be registered: {2}", fix,
 		     BYTES(NUMBER(t->event, length)), HEX(NUMBER(t->event, addr)), PHRASE(why),
@@ -65,7 +65,7 @@ static struct finding *unfit(const struct trouble *t, const char *why, const cha
 		     STR(TEXT(t->event, dev)), HEX(NUMBER(t->event, iova)));
 }
 
-struct finding *unfit_mapping(struct trouble *t)
+struct finding *unfit_mapping(struct event_trouble *t)
 {
 	if (NUMBER(t->event, error) != EFAULT || is_dmabuf(t->event))
 		return NULL;
@@ -108,7 +108,7 @@ struct finding *unfit_mapping(struct trouble *t)
 	}
 }
 
-struct finding *unfit_range(struct trouble *t)
+struct finding *unfit_range(struct event_trouble *t)
 {
 	uint64_t addr = NUMBER(t->event, addr), length = NUMBER(t->event, length);
 
@@ -127,7 +127,7 @@ struct finding *unfit_range(struct trouble *t)
 	return NULL;
 }
 
-struct finding *unfit_dmabuf(struct trouble *t)
+struct finding *unfit_dmabuf(struct event_trouble *t)
 {
 	int error = NUMBER(t->event, error);
 
@@ -143,7 +143,7 @@ struct finding *unfit_dmabuf(struct trouble *t)
 	return NULL;
 }
 
-struct finding *no_paging_on_demand(struct trouble *t)
+struct finding *no_paging_on_demand(struct event_trouble *t)
 {
 	const struct event *opening = limits_of(t->q, t->event);
 	int error = NUMBER(t->event, error);

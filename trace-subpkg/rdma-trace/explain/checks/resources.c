@@ -45,7 +45,7 @@ static const struct making *making_of(const struct event *failed)
 }
 
 /* The least that the call had to pin; 0 for nothing. A queue's entry has 16 bytes or more. */
-static double bytes_to_pin(const struct trouble *t)
+static double bytes_to_pin(const struct event_trouble *t)
 {
 	const struct event *e = t->event;
 
@@ -59,7 +59,7 @@ static double bytes_to_pin(const struct trouble *t)
 	       16.0 * (double)MAX(NUMBER(e, max_wr), 0);
 }
 
-static bool hit_memlock(const struct trouble *t)
+static bool hit_memlock(const struct event_trouble *t)
 {
 	int64_t error = NUMBER(t->event, error), limit = NUMBER(t->event, memlock_limit);
 	int64_t pinned = NUMBER(t->event, pinned);
@@ -70,7 +70,7 @@ static bool hit_memlock(const struct trouble *t)
 	       (pinned < 0 || (double)pinned + bytes_to_pin(t) + ROUNDING > (double)limit);
 }
 
-struct finding *region_over_memlock(struct trouble *t)
+struct finding *region_over_memlock(struct event_trouble *t)
 {
 	if (!hit_memlock(t))
 		return NULL;
@@ -82,12 +82,12 @@ struct finding *region_over_memlock(struct trouble *t)
 		BYTES(NUMBER(t->event, memlock_limit)));
 }
 
-static bool made_later(const struct trouble *t)
+static bool made_later(const struct event_trouble *t)
 {
 	return process_last_call(t->process, making_of(t->event)->made) > t->event->time;
 }
 
-struct finding *queue_over_memlock(struct trouble *t)
+struct finding *queue_over_memlock(struct event_trouble *t)
 {
 	struct finding *finding;
 
@@ -104,7 +104,7 @@ struct finding *queue_over_memlock(struct trouble *t)
 }
 
 /* The live objects of the failed call's kind and device, oldest first. Unreference the array. */
-static GPtrArray *live_like(const struct trouble *t, const GPtrArray *objects)
+static GPtrArray *live_like(const struct event_trouble *t, const GPtrArray *objects)
 {
 	GPtrArray *live = g_ptr_array_new();
 
@@ -121,7 +121,7 @@ static GPtrArray *live_like(const struct trouble *t, const GPtrArray *objects)
 }
 
 /* How many objects of the kind the host's processes had, if that reached the device's limit; or 0. */
-static int64_t count_at_limit(const struct trouble *t)
+static int64_t count_at_limit(const struct event_trouble *t)
 {
 	const struct making *making = making_of(t->event);
 	int64_t limit = making ? number_in(limits_of(t->q, t->event), making->limit) : RDMA_ABSENT;
@@ -134,7 +134,7 @@ static int64_t count_at_limit(const struct trouble *t)
 	return live->len >= limit - limit / 100 ? live->len : 0;
 }
 
-struct finding *too_many_objects(struct trouble *t)
+struct finding *too_many_objects(struct event_trouble *t)
 {
 	const struct event *opening = limits_of(t->q, t->event);
 	int64_t count = count_at_limit(t);
@@ -151,7 +151,7 @@ struct finding *too_many_objects(struct trouble *t)
 		opening);
 }
 
-struct finding *too_many_files(struct trouble *t)
+struct finding *too_many_files(struct event_trouble *t)
 {
 	const GPtrArray *objects = objects_of(t->q, t->process);
 	const struct event *opening = NULL;
@@ -170,7 +170,7 @@ struct finding *too_many_files(struct trouble *t)
 }
 
 /* A phrase for the limit that the call met, or NULL. */
-static const char *limit_met(const struct trouble *t)
+static const char *limit_met(const struct event_trouble *t)
 {
 	if (!making_of(t->event) || made_later(t))
 		return NULL;
@@ -181,8 +181,8 @@ static const char *limit_met(const struct trouble *t)
 	return count_at_limit(t) ? "the device's limit" : NULL;
 }
 
-static struct finding *leak(const struct trouble *t, const char *how, uint64_t unused, uint64_t all,
-			    const struct object *example)
+static struct finding *leak(const struct event_trouble *t, const char *how, uint64_t unused,
+			    uint64_t all, const struct object *example)
 {
 	return cite(
 		found(t->event, "the process reached {0} with {1}, of which {2} {3}",
@@ -194,7 +194,7 @@ static struct finding *leak(const struct trouble *t, const char *how, uint64_t u
 }
 
 /* A region is spent if no request named it once the next was registered. */
-struct finding *leaked_regions(struct trouble *t)
+struct finding *leaked_regions(struct event_trouble *t)
 {
 	g_autoptr(GHashTable) seen = pair_table_new(NULL);
 	g_autoptr(GPtrArray) live = NULL;
@@ -243,7 +243,7 @@ struct finding *leaked_regions(struct trouble *t)
 }
 
 /* The ids of the objects that the process's live objects were made from. */
-static GHashTable *ids_in_use(const struct trouble *t)
+static GHashTable *ids_in_use(const struct event_trouble *t)
 {
 	const GPtrArray *objects = objects_of(t->q, t->process);
 	GHashTable *ids = pair_table_new(NULL);
@@ -261,7 +261,7 @@ static GHashTable *ids_in_use(const struct trouble *t)
 }
 
 /* `seen` has the ids in use, and gains the destinations of address handles. */
-static bool is_unused(const struct trouble *t, struct object *object, GHashTable *seen)
+static bool is_unused(const struct event_trouble *t, struct object *object, GHashTable *seen)
 {
 	const struct connection *c = object->kind == OBJECT_QP ? AS(qp, object)->connection : NULL;
 	uintptr_t destination = (uintptr_t)path_destination(object->made);
@@ -278,7 +278,7 @@ static bool is_unused(const struct trouble *t, struct object *object, GHashTable
 	return again;
 }
 
-struct finding *leaked_objects(struct trouble *t)
+struct finding *leaked_objects(struct event_trouble *t)
 {
 	g_autoptr(GPtrArray) live = NULL;
 	g_autoptr(GHashTable) seen = NULL;

@@ -170,7 +170,7 @@ static void find_paces(struct inquiry *q)
 		find_median(q, AS(job, q->model->jobs->pdata[i])->processes);
 }
 
-struct finding *holds_others_up(struct trouble *t)
+struct finding *holds_others_up(struct process_trouble *t)
 {
 	const struct job *job = t->process->job;
 	struct finding *finding;

@@ -46,7 +46,7 @@ static const struct field *first_id(const struct event *event)
 	return field->name ? field : NULL;
 }
 
-struct finding *still_in_use(struct trouble *t)
+struct finding *still_in_use(struct event_trouble *t)
 {
 	static const char *const lists[HOLDERS_NAMED + 2] = {
 		"objects that are not in the trace",
@@ -96,7 +96,7 @@ struct finding *still_in_use(struct trouble *t)
 	return cite_events(finding, (const struct event **)holds->pdata, holds->len);
 }
 
-struct finding *unacked_events(struct trouble *t)
+struct finding *unacked_events(struct object_trouble *t)
 {
 	const struct object *object = t->object;
 	int64_t completions = NUMBER(object->destroying, unacked_cq_events);
@@ -117,7 +117,7 @@ struct finding *unacked_events(struct trouble *t)
 		of_cq ? AS(cq, object)->last_event : object->error, object->made, object->freed);
 }
 
-struct finding *unexplained_hang(struct trouble *t)
+struct finding *unexplained_hang(struct object_trouble *t)
 {
 	const struct event *entry = t->object->destroying;
 
@@ -132,7 +132,7 @@ struct finding *unexplained_hang(struct trouble *t)
 		t->object->made);
 }
 
-struct finding *unacked_cm_event(struct trouble *t)
+struct finding *unacked_cm_event(struct cm_id_trouble *t)
 {
 	const struct event *first = t->cm_id->unacked.head ? t->cm_id->unacked.head->data : NULL;
 

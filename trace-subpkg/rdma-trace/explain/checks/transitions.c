@@ -69,7 +69,7 @@ static int32_t new_state(const struct rdma_core_verbs_modify_qp *e)
 }
 
 /* `why` and `fix` may use {4}, the detail. */
-static struct finding *refused(const struct trouble *t, const char *why, const char *fix,
+static struct finding *refused(const struct event_trouble *t, const char *why, const char *fix,
 			       struct fact detail)
 {
 	const struct rdma_core_verbs_modify_qp *e = VERBS(t->event, modify_qp);
@@ -78,7 +78,7 @@ static struct finding *refused(const struct trouble *t, const char *why, const c
 		     STATE(e->old_state), STATE(new_state(e)), PHRASE(why), detail, STR(e->dev));
 }
 
-static const struct qp *qp_of(const struct trouble *t)
+static const struct qp *qp_of(const struct event_trouble *t)
 {
 	return model_object(t->q->model, NUMBER(t->event, qp), OBJECT_QP);
 }
@@ -94,7 +94,7 @@ static const struct event *arrival(const struct connection *c, int32_t state)
 }
 
 /* NCCL tries again when the neighbour's address is not yet resolved. */
-struct finding *modified_later(struct trouble *t)
+struct finding *modified_later(struct event_trouble *t)
 {
 	const struct qp *qp = qp_of(t);
 	int32_t state = NUMBER(t->event, qp_state);
@@ -107,7 +107,7 @@ struct finding *modified_later(struct trouble *t)
 }
 
 /* A program that ignores one refusal meets another at the next step. */
-struct finding *refused_before(struct trouble *t)
+struct finding *refused_before(struct event_trouble *t)
 {
 	struct finding *first = g_hash_table_lookup(t->q->refused_qps, qp_of(t));
 
@@ -116,7 +116,7 @@ struct finding *refused_before(struct trouble *t)
 	return cite(first, t->event);
 }
 
-struct finding *skips_a_state(struct trouble *t)
+struct finding *skips_a_state(struct event_trouble *t)
 {
 	const struct rdma_core_verbs_modify_qp *e = VERBS(t->event, modify_qp);
 
@@ -129,7 +129,7 @@ struct finding *skips_a_state(struct trouble *t)
 }
 
 /* NULL where the specification's rules do not hold. */
-static const struct masks *masks_for(const struct trouble *t)
+static const struct masks *masks_for(const struct event_trouble *t)
 {
 	const struct rdma_core_verbs_modify_qp *e = VERBS(t->event, modify_qp);
 	const struct rule *rule = rule_for(e->old_state, new_state(e));
@@ -143,7 +143,7 @@ static const struct masks *masks_for(const struct trouble *t)
 	return e->qp_type == IBV_QPT_UD ? &rule->ud : NULL;
 }
 
-struct finding *lacks_attribute(struct trouble *t)
+struct finding *lacks_attribute(struct event_trouble *t)
 {
 	const struct masks *masks = masks_for(t);
 	uint32_t lacking = masks ? masks->required & ~NUMBER(t->event, attr_mask) : 0;
@@ -154,7 +154,7 @@ struct finding *lacks_attribute(struct trouble *t)
 		       BITS(lacking, bits));
 }
 
-struct finding *extra_attribute(struct trouble *t)
+struct finding *extra_attribute(struct event_trouble *t)
 {
 	/* The rules leave out later bits, such as that of the rate limit. */
 	const uint32_t judged = (2 * IBV_QP_DEST_QPN - 1) & ~IBV_QP_STATE;
@@ -173,7 +173,7 @@ struct finding *extra_attribute(struct trouble *t)
 		       BITS(extra, bits));
 }
 
-struct finding *invalid_attribute(struct trouble *t)
+struct finding *invalid_attribute(struct event_trouble *t)
 {
 	const struct rdma_core_verbs_modify_qp *e = VERBS(t->event, modify_qp);
 	const struct device *device = device_of(t->q, t->event);
@@ -200,7 +200,7 @@ struct finding *invalid_attribute(struct trouble *t)
 	return NULL;
 }
 
-struct finding *posted_too_early(struct trouble *t)
+struct finding *posted_too_early(struct post_trouble *t)
 {
 	const struct qp *qp = AS(qp, t->queue->owner);
 	bool send = t->queue->direction == SEND;

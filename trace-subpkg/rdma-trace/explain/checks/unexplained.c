@@ -33,7 +33,7 @@ struct gap {
 	const char *phrase, *fix;
 };
 
-static bool has_unseen_key(const struct trouble *t)
+static bool has_unseen_key(const struct send_trouble *t)
 {
 	const struct access *a;
 
@@ -45,7 +45,7 @@ static bool has_unseen_key(const struct trouble *t)
 	return false;
 }
 
-static struct gap gap_in(const struct trouble *t, const struct connection *c)
+static struct gap gap_in(const struct send_trouble *t, const struct connection *c)
 {
 	const struct peer_status *status = peer_status_of(c, t->completion);
 
@@ -73,7 +73,7 @@ static struct gap gap_in(const struct trouble *t, const struct connection *c)
 	return (struct gap){ "the trace does not show why", LOOK_BELOW };
 }
 
-struct finding *unexplained_completion(struct trouble *t)
+struct finding *unexplained_completion(struct send_trouble *t)
 {
 	const struct connection *c = t->trigger == ON_RECEIVE_ERROR ? t->receiver : t->sender;
 	struct gap gap = gap_in(t, c);
@@ -82,12 +82,12 @@ struct finding *unexplained_completion(struct trouble *t)
 		      FAILURE(t->completion), PHRASE(gap.phrase), BITS(t->ruled_out, suspicions),
 		      INT(attributes(c)->dest_qp_num), STR(path_destination(c->attributes)));
 
-	cite(finding, c->ready);
-	return t->trigger == ON_FLUSH ? unless_other_fault(t, cite(finding, c->qp->object.error)) :
-					finding;
+	if (t->trigger == ON_FLUSH)
+		finding->follows = event_process(t->q->model, t->completion);
+	return cite(finding, c->ready, t->trigger == ON_FLUSH ? c->qp->object.error : NULL);
 }
 
-struct finding *flush_may_be_orderly(struct trouble *t)
+struct finding *flush_may_be_orderly(struct send_trouble *t)
 {
 	/* On iWARP the kernel moves the QP to ERR when the peer closes the connection. */
 	if (uses_iwarp(t->q, t->sender) && !t->sender->qp->object.error)
@@ -100,40 +100,38 @@ struct finding *flush_may_be_orderly(struct trouble *t)
 		NULL);
 }
 
-struct finding *unexplained_modify(struct trouble *t)
+struct finding *unexplained_modify(struct event_trouble *t)
 {
 	const struct qp *qp = model_object(t->q->model, NUMBER(t->event, qp), OBJECT_QP);
 
 	if (qp && qp->connection->sending && !was_fatal(t->q, t->event))
 		return NULL;
-	return unless_other_fault(
-		t,
-		found(t->event, "{0}: the states, the attributes' mask and the path are in order",
-		      CALL_FIX, FAILURE(t->event)));
+	return found(t->event, "{0}: the states, the attributes' mask and the path are in order",
+		     CALL_FIX, FAILURE(t->event));
 }
 
-struct finding *unexplained_post(struct trouble *t)
+struct finding *unexplained_post(struct post_trouble *t)
 {
-	return unless_other_fault(
-		t, cite(found(t->event, "{0}, though the request is within the limits of {1}",
-			      CALL_FIX, FAILURE(t->event), OBJECT(t->queue->owner)),
-			t->queue->owner->made));
+	return cite(found(t->event, "{0}, though the request is within the limits of {1}", CALL_FIX,
+			  FAILURE(t->event), OBJECT(t->queue->owner)),
+		    t->queue->owner->made);
 }
 
-struct finding *unexplained_async(struct trouble *t)
+struct finding *unexplained_async(struct object_trouble *t)
 {
-	const struct connection *c =
-		t->object->kind == OBJECT_QP ? AS(qp, t->object)->connection : NULL;
+	const struct connection *c = connection_of(t->object);
 	bool alone = c && !c->peer && has_one_peer(c);
+	struct finding *finding =
+		found(t->object->error, "the device reported {0} for {1}[, {2}]",
+		      alone ? RECORD_BOTH : LOOK_BELOW, FAILURE(t->object->error),
+		      OBJECT(t->object), PHRASE(alone ? "whose peer was not traced" : NULL));
 
-	return unless_other_fault(t, found(t->event, "the device reported {0} for {1}[, {2}]",
-					   alone ? RECORD_BOTH : LOOK_BELOW, FAILURE(t->event),
-					   OBJECT(t->object),
-					   PHRASE(alone ? "whose peer was not traced" : NULL)));
+	finding->follows = event_process(t->q->model, t->object->error);
+	return finding;
 }
 
 /* max_send_wr is within max_qp_wr, but the requests may need more blocks than the queue has. */
-static bool send_queue_may_not_fit(const struct trouble *t)
+static bool send_queue_may_not_fit(const struct event_trouble *t)
 {
 	const struct event *opening = limits_of(t->q, t->event);
 	int64_t blocks = provider_of(opening)->blocks_per_send, most = NUMBER(opening, max_qp_wr);
@@ -144,32 +142,29 @@ static bool send_queue_may_not_fit(const struct trouble *t)
 
 #define THEN_STOPPED ", and the process did no more work after it"
 
-struct finding *unexplained_call(struct trouble *t)
+struct finding *unexplained_call(struct event_trouble *t)
 {
 	const struct event *failed = t->event;
-	struct finding *finding;
 
 	if (event_is(failed, EV_UMAD(unanswered)))
-		finding = variant(
+		return variant(
 			1,
 			found(failed, "a request for {0} to LID {1} got no response" THEN_STOPPED,
 			      "Check with `ibnetdiscover` that a port has that LID, and that its link is up.",
 			      ENUM(failed, attribute), INT(NUMBER(failed, lid))));
-	else if (event_is(failed, EV(completion_failed)))
-		finding = variant(
-			2,
-			found(failed, "{0}, on a QP that the trace does not describe" THEN_STOPPED,
-			      RECORD_ALL, FAILURE(failed)));
-	else if (send_queue_may_not_fit(t))
-		finding = found(
+	if (event_is(failed, EV(completion_failed)))
+		return variant(2,
+			       found(failed,
+				     "{0}, on a QP that the trace does not describe" THEN_STOPPED,
+				     RECORD_ALL, FAILURE(failed)));
+	if (send_queue_may_not_fit(t))
+		return found(
 			failed, "{0}" THEN_STOPPED,
 			"Halve max_send_wr, now {1}, until the QP is made: on {2} a request takes several "
 			"of the max_qp_wr entries, and more with inline data or many scatter entries.",
 			FAILURE(failed), INT(NUMBER(failed, max_send_wr)), STR(TEXT(failed, dev)));
-	else
-		finding = found(
-			failed, "{0}" THEN_STOPPED,
-			"[Try a max_inline_data below {1}: no call tells how much a device allows. ]" CALL_FIX,
-			FAILURE(failed), INT(NUMBER(failed, max_inline_data) ?: RDMA_ABSENT));
-	return unless_other_fault(t, finding);
+	return found(
+		failed, "{0}" THEN_STOPPED,
+		"[Try a max_inline_data below {1}: no call tells how much a device allows. ]" CALL_FIX,
+		FAILURE(failed), INT(NUMBER(failed, max_inline_data) ?: RDMA_ABSENT));
 }
