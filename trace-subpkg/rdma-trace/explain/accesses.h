@@ -33,12 +33,6 @@ const struct grant *find_grant(const struct send_trouble *t, const struct access
 /* The IBV_ACCESS_REMOTE_* flag that an operation needs, or 0. */
 uint32_t remote_needs(int32_t opcode);
 
-/* NULL past the last. */
-static inline const struct access *access_at(const struct send_trouble *t, guint index)
-{
-	return index < t->accesses->len ? &g_array_index(t->accesses, struct access, index) : NULL;
-}
-
 static inline bool grant_holds(const struct grant *grant, uint64_t addr)
 {
 	return grant->length >= 0 && addr - grant->start < (uint64_t)grant->length;

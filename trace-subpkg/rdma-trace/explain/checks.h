@@ -3,7 +3,7 @@
 #ifndef RDMA_TRACE_CHECKS_H
 #define RDMA_TRACE_CHECKS_H
 
-#include "trouble.h"
+#include "accesses.h"
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wredundant-decls"
@@ -11,8 +11,13 @@
 	_Static_assert(!((triggers) & ~kind##_triggers),            \
 		       #function " has a trigger of another kind"); \
 	struct finding *function(struct kind##_trouble *t);
+#define EACH(item, triggers, function, cause, rank)                 \
+	_Static_assert(!((triggers) & ~send_triggers),              \
+		       #function " has a trigger of another kind"); \
+	struct finding *function(struct send_trouble *t, const struct item *);
 #include "table.h"
 #undef CHECK
+#undef EACH
 #pragma GCC diagnostic pop
 
 #endif

@@ -11,13 +11,13 @@ const char *const cause_names[NO_CAUSE] = {
 #undef CAUSE
 };
 
-struct finding *finding_new(const struct event *culprit, const char *summary, const char *fix,
-			    const struct fact facts[MAX_FACTS])
+struct finding *finding_new(unsigned int variant, const struct event *culprit, const char *summary,
+			    const char *fix, const struct fact facts[MAX_FACTS])
 {
 	struct finding *finding = g_new(struct finding, 1);
 
-	*finding = (struct finding){ culprit, g_ptr_array_new(), .summary = summary, .fix = fix,
-				     .is_silent = !summary };
+	*finding = (struct finding){ culprit,	 g_ptr_array_new(),	.summary = summary,
+				     .fix = fix, .is_silent = !summary, .kind = variant };
 	memcpy(finding->facts, facts, sizeof(finding->facts));
 	return cite(finding, culprit);
 }

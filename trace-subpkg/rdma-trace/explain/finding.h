@@ -134,19 +134,14 @@ struct finding {
 };
 
 /* found(culprit, "summary", "Fix.", facts...). A note has no fix; a silent one has no summary. */
-#define found(culprit, summary, fix, ...) \
-	finding_new(culprit, summary, fix, (struct fact[MAX_FACTS]){ __VA_ARGS__ })
-struct finding *finding_new(const struct event *culprit, const char *summary, const char *fix,
-			    const struct fact facts[MAX_FACTS]);
+#define found(...) found_variant(0, __VA_ARGS__)
+/* A check that tells several mistakes apart gives each a number below MAX_VARIANTS. */
+#define found_variant(variant, culprit, summary, fix, ...) \
+	finding_new(variant, culprit, summary, fix, (struct fact[MAX_FACTS]){ __VA_ARGS__ })
+struct finding *finding_new(unsigned int variant, const struct event *culprit, const char *summary,
+			    const char *fix, const struct fact facts[MAX_FACTS]);
 void finding_free(void *finding);
 void finding_add_affected(struct finding *finding, struct process *process);
-
-/* For a check that tells several mistakes apart. Without this a finding is variant 0. */
-static inline struct finding *variant(unsigned int number, struct finding *finding)
-{
-	finding->kind = number;
-	return finding;
-}
 
 /* Adds evidence, and returns the finding. An event that is NULL, or there already, is passed over. */
 #define cite(finding, ...)                                            \

@@ -46,12 +46,45 @@ static struct finding *file(struct inquiry *q, struct finding *finding, const ch
 	return finding;
 }
 
+static struct finding *each_access(struct send_trouble *t,
+				   struct finding *check(struct send_trouble *,
+							 const struct access *))
+{
+	struct finding *finding = NULL;
+
+	for (guint i = 0; !finding && i < t->accesses->len; i++)
+		finding = check(t, &g_array_index(t->accesses, struct access, i));
+	return finding;
+}
+
+static struct finding *each_destination(struct send_trouble *t,
+					struct finding *check(struct send_trouble *,
+							      const struct destination *))
+{
+	GHashTableIter iterator;
+	void *to;
+
+	if (!t->sender->destinations)
+		return NULL;
+	g_hash_table_iter_init(&iterator, t->sender->destinations);
+	while (g_hash_table_iter_next(&iterator, NULL, &to)) {
+		struct finding *finding = check(t, to);
+
+		if (finding)
+			return cite(finding, AS(destination, to)->path);
+	}
+	return NULL;
+}
+
 struct finding *judge(struct inquiry *q, enum trigger trigger, void *trouble)
 {
 	struct finding *finding;
 
 #define CHECK(kind, triggers, function, cause, rank)               \
 	if (trigger & (triggers) && (finding = function(trouble))) \
+		return file(q, finding, #function, cause, RANK_##rank);
+#define EACH(item, triggers, function, cause, rank)                             \
+	if (trigger & (triggers) && (finding = each_##item(trouble, function))) \
 		return file(q, finding, #function, cause, RANK_##rank);
 #include "table.h"
 	return NULL;

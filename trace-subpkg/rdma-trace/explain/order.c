@@ -105,8 +105,8 @@ void put_in_order(struct inquiry *q)
 	if (q->search_cut)
 		add_note(
 			q,
-			variant(1,
-				found(NULL,
-				      "too many QPs have no peer to compare them all, so a wrong QP number or address may have been missed",
-				      NULL)));
+			found_variant(
+				1, NULL,
+				"too many QPs have no peer to compare them all, so a wrong QP number or address may have been missed",
+				NULL));
 }

@@ -3,6 +3,7 @@
  * Every check: CHECK(kind of trouble, triggers, function, cause, rank). For each trouble,
  * the rows with its trigger are tried from the top, and the first that finds something
  * decides. So a harmless reading comes before a fault, and a sure one before a guess.
+ * EACH() is for a send_trouble, and tries its check on each access or destination of it.
  * trouble.h explains the kinds and triggers, and finding.h the ranks. It has no guard.
  */
 /* clang-format off */
@@ -94,24 +95,24 @@ CHECK(send,	ON_TIMEOUT,			destination_unreachable, GID_UNREACHABLE,	FAULT)
 CHECK(send,	ON_LOCAL_ERROR,			over_message_limit,	LIMIT_EXCEEDED,		FAULT)
 CHECK(send,	ON_ACCESS & ~ON_LOCAL_ERROR,	peer_qp_forbids,	ACCESS_FLAGS,		FAULT)
 CHECK(send,	ON_ACCESS,			receive_too_small,	RECEIVE_TOO_SMALL,	FAULT)
-CHECK(send,	ON_ACCESS,			key_ended_before,	STALE_KEY,		FAULT)
-CHECK(send,	ON_ACCESS,			region_in_other_pd,	WRONG_PD,		FAULT)
-CHECK(send,	ON_ACCESS,			region_forbids,		ACCESS_FLAGS,		FAULT)
-CHECK(send,	ON_ACCESS,			key_unknown,		STALE_KEY,		FAULT)
-CHECK(send,	ON_ACCESS,			outside_local_region,	LOCAL_RANGE,		FAULT)
-CHECK(send,	ON_ACCESS,			outside_remote_region,	REMOTE_RANGE,		FAULT)
+EACH(access,	ON_ACCESS,			key_ended_before,	STALE_KEY,		FAULT)
+EACH(access,	ON_ACCESS,			region_in_other_pd,	WRONG_PD,		FAULT)
+EACH(access,	ON_ACCESS,			region_forbids,		ACCESS_FLAGS,		FAULT)
+EACH(access,	ON_ACCESS,			key_unknown,		STALE_KEY,		FAULT)
+EACH(access,	ON_ACCESS,			outside_local_region,	LOCAL_RANGE,		FAULT)
+EACH(access,	ON_ACCESS,			outside_remote_region,	REMOTE_RANGE,		FAULT)
 CHECK(send,	ON_REMOTE_ERROR,		misaligned_atomic,	REMOTE_RANGE,		FAULT)
-CHECK(send,	ON_ACCESS,			key_ended_in_flight,	STALE_KEY,		FAULT)
+EACH(access,	ON_ACCESS,			key_ended_in_flight,	STALE_KEY,		FAULT)
 CHECK(send,	ON_REMOTE_ERROR | ON_RECEIVE_ERROR, message_unseen,	RECEIVE_TOO_SMALL,	FAULT)
 CHECK(send,	ON_STALL | ON_UNRELIABLE,	receives_ran_out,	RECEIVER_NOT_READY,	FAULT)
 
 /* Datagrams. */
-CHECK(send,	ON_DATAGRAMS | ON_LOCAL_ERROR,	handle_in_other_pd,	WRONG_PD,		FAULT)
-CHECK(send,	ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_over_mtu,	MTU_MISMATCH,		FAULT)
-CHECK(send,	ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_qp_unfit,	PEER_QP_MISSING,	FAULT)
-CHECK(send,	ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_no_receive,	RECEIVER_NOT_READY,	FAULT)
-CHECK(send,	ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_wrong_number,	PEER_QP_MISSING,	FAULT)
-CHECK(send,	ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_wrong_address,	GID_UNREACHABLE,	FAULT)
+EACH(destination, ON_DATAGRAMS | ON_LOCAL_ERROR,	handle_in_other_pd,	WRONG_PD,		FAULT)
+EACH(destination, ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_over_mtu,	MTU_MISMATCH,		FAULT)
+EACH(destination, ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_qp_unfit,	PEER_QP_MISSING,	FAULT)
+EACH(destination, ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_no_receive,	RECEIVER_NOT_READY,	FAULT)
+EACH(destination, ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_wrong_number,	PEER_QP_MISSING,	FAULT)
+EACH(destination, ON_DATAGRAMS | ON_LOCAL_ERROR,	datagram_wrong_address,	GID_UNREACHABLE,	FAULT)
 
 /* The two ends disagree. Devices give almost any status for these. */
 CHECK(send,	ON_SILENCE | ON_ERROR | ON_QUIET, path_mtus_differ,	MTU_MISMATCH,		FAULT)

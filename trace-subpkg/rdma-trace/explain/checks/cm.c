@@ -187,14 +187,13 @@ struct finding *no_route_to_address(struct event_trouble *t)
 	    !(event_is(t->event, EV_CM(resolve_addr_failed)) && was_fatal(t->q, t->event) &&
 	      (error == ENODEV || error == ENETUNREACH || error == EHOSTUNREACH)))
 		return NULL;
-	return variant(
-		unanswered,
-		found(t->event,
-		      unanswered ? "the connection request to {0} got no answer[ ({1})]" :
-				   "no RDMA device has a route to {0}[ ({1})]",
-		      "Check the address, and that `ping` reaches it through an interface that has an "
-		      "RDMA device (`rdma link`).",
-		      STR(TEXT(t->event, dst_addr)), STR(status_text(t->event))));
+	return found_variant(
+		unanswered, t->event,
+		unanswered ? "the connection request to {0} got no answer[ ({1})]" :
+			     "no RDMA device has a route to {0}[ ({1})]",
+		"Check the address, and that `ping` reaches it through an interface that has an "
+		"RDMA device (`rdma link`).",
+		STR(TEXT(t->event, dst_addr)), STR(status_text(t->event)));
 }
 
 static bool is_wildcard(const char *address)

@@ -12,26 +12,7 @@
 /* Bounds the search for one that was there at the time. */
 #define NEAR_RECEIVERS 64
 
-typedef struct finding *destination_check(struct send_trouble *t, const struct destination *to);
-
-static struct finding *try_destinations(struct send_trouble *t, destination_check *check)
-{
-	GHashTableIter iterator;
-	void *to;
-
-	if (!t->sender->destinations)
-		return NULL;
-	g_hash_table_iter_init(&iterator, t->sender->destinations);
-	while (g_hash_table_iter_next(&iterator, NULL, &to)) {
-		struct finding *finding = check(t, to);
-
-		if (finding)
-			return cite(finding, AS(destination, to)->path);
-	}
-	return NULL;
-}
-
-static struct finding *check_handle(struct send_trouble *t, const struct destination *to)
+struct finding *handle_in_other_pd(struct send_trouble *t, const struct destination *to)
 {
 	const struct event *made = t->sender->qp->object.made;
 
@@ -43,12 +24,7 @@ static struct finding *check_handle(struct send_trouble *t, const struct destina
 		made);
 }
 
-struct finding *handle_in_other_pd(struct send_trouble *t)
-{
-	return try_destinations(t, check_handle);
-}
-
-static struct finding *check_size(struct send_trouble *t, const struct destination *to)
+struct finding *datagram_over_mtu(struct send_trouble *t, const struct destination *to)
 {
 	const struct event *port = port_of(t->q, t->sender);
 	bool by_msg_sz = t->sender->qp->provider->max_msg_sz_is_mtu;
@@ -61,11 +37,6 @@ static struct finding *check_size(struct send_trouble *t, const struct destinati
 			  "Keep each datagram within the port's {3}.", QP(t->sender), BYTES(length),
 			  INT(mtu), STR(by_msg_sz ? "max_msg_sz" : "active_mtu")),
 		    port);
-}
-
-struct finding *datagram_over_mtu(struct send_trouble *t)
-{
-	return try_destinations(t, check_size);
 }
 
 static const struct connection *starved_target(const struct send_trouble *t,
@@ -83,7 +54,7 @@ static bool was_there(const struct send_trouble *t, const struct connection *tar
 	       !known_before(object_end(t->q->model, &target->qp->object), to->first);
 }
 
-static struct finding *check_target(struct send_trouble *t, const struct destination *to)
+struct finding *datagram_qp_unfit(struct send_trouble *t, const struct destination *to)
 {
 	const struct connection *target = starved_target(t, to);
 	int64_t qkey = NUMBER(to->first, remote_qkey);
@@ -97,20 +68,15 @@ static struct finding *check_target(struct send_trouble *t, const struct destina
 	if (qkey < 0 || attributes(target)->qkey < 0 || qkey == attributes(target)->qkey)
 		return NULL;
 	return cite(
-		variant(1,
-			found(to->first,
-			      "{0} sends datagrams with Q_Key {1} to {2}, which takes only those with {3}",
-			      "Set remote_qkey to the qkey of the destination QP.", QP(t->sender),
-			      HEX(qkey), QP(target), HEX(attributes(target)->qkey))),
+		found_variant(
+			1, to->first,
+			"{0} sends datagrams with Q_Key {1} to {2}, which takes only those with {3}",
+			"Set remote_qkey to the qkey of the destination QP.", QP(t->sender),
+			HEX(qkey), QP(target), HEX(attributes(target)->qkey)),
 		target->initialised);
 }
 
-struct finding *datagram_qp_unfit(struct send_trouble *t)
-{
-	return try_destinations(t, check_target);
-}
-
-static struct finding *check_receives(struct send_trouble *t, const struct destination *to)
+struct finding *datagram_no_receive(struct send_trouble *t, const struct destination *to)
 {
 	const struct connection *target = starved_target(t, to);
 
@@ -122,11 +88,6 @@ static struct finding *check_receives(struct send_trouble *t, const struct desti
 			  "Post receives before the peer may send: a datagram is not sent again.",
 			  QP(t->sender), COUNT(to->count, "datagram"), QP(target)),
 		    target->ready);
-}
-
-struct finding *datagram_no_receive(struct send_trouble *t)
-{
-	return try_destinations(t, check_receives);
 }
 
 /* Nobody has that address and number, while a QP that has one of them waits in vain. */
@@ -154,7 +115,7 @@ static struct finding *missed(struct send_trouble *t, const struct destination *
 	return NULL;
 }
 
-static struct finding *check_number(struct send_trouble *t, const struct destination *to)
+struct finding *datagram_wrong_number(struct send_trouble *t, const struct destination *to)
 {
 	const GPtrArray *devices = devices_at(t->q->model, path_destination(to->path));
 	struct finding *finding = NULL;
@@ -167,19 +128,9 @@ static struct finding *check_number(struct send_trouble *t, const struct destina
 	return finding;
 }
 
-struct finding *datagram_wrong_number(struct send_trouble *t)
-{
-	return try_destinations(t, check_number);
-}
-
-static struct finding *check_address(struct send_trouble *t, const struct destination *to)
+struct finding *datagram_wrong_address(struct send_trouble *t, const struct destination *to)
 {
 	return missed(t, to,
 		      indexed(t->q, IDLE_RECEIVERS_WITH_NUMBER, NUMBER(to->first, remote_qpn), 0),
 		      "Make the address handle from the GID or LID of the destination's port.");
-}
-
-struct finding *datagram_wrong_address(struct send_trouble *t)
-{
-	return try_destinations(t, check_address);
 }

@@ -2,7 +2,6 @@
 /* limit-exceeded: a size or a count is over what the queue, the device or the protocol allows. */
 #include <rdma/rdma_cma.h>
 
-#include "explain/accesses.h"
 #include "explain/checks.h"
 #include "model/cm.h"
 
@@ -229,13 +228,13 @@ struct finding *over_request_limit(struct post_trouble *t)
 			    queue->owner->made);
 	case REFUSED_INLINE:
 		return cite(
-			variant(1,
-				found(t->event,
-				      "wr_id {0} has {1} inline, and {2} allows {3} (max_inline_data)",
-				      "Set IBV_SEND_INLINE only up to the max_inline_data that ibv_create_qp gave back, or ask it for more.",
-				      COUNT(NUMBER(t->event, wr_id), NULL),
-				      BYTES(NUMBER(t->event, length)), OBJECT(queue->owner),
-				      INT(queue_max_inline(queue)))),
+			found_variant(
+				1, t->event,
+				"wr_id {0} has {1} inline, and {2} allows {3} (max_inline_data)",
+				"Set IBV_SEND_INLINE only up to the max_inline_data that ibv_create_qp gave back, or ask it for more.",
+				COUNT(NUMBER(t->event, wr_id), NULL),
+				BYTES(NUMBER(t->event, length)), OBJECT(queue->owner),
+				INT(queue_max_inline(queue))),
 			queue->owner->made);
 	default:
 		return NULL;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Why a memory access was refused: local-range, remote-range, stale-key, access-flags, wrong-pd. */
-#include "explain/accesses.h"
 #include "explain/checks.h"
 
 /* clang-format off */
@@ -65,66 +64,53 @@ static struct finding *stale(const struct access *a, const char *when)
 		a->grant->begun, a->grant->ended);
 }
 
-struct finding *key_ended_before(struct send_trouble *t)
+struct finding *key_ended_before(struct send_trouble *t, const struct access *a)
 {
-	const struct access *a;
+	/* A window's invalidation is seen when it is posted or polled, which proves no order. */
+	if (!a->grant || !known_before(a->grant->ended, a->request->post) ||
+	    (!t->completion && is_window(a->grant)))
+		return NULL;
+	return stale(a, "before the request was posted");
+}
 
-	/* An invalidation is seen when it is posted or polled, which proves no order. */
-	for (guint i = 0; (a = access_at(t, i)); i++)
-		if (a->grant && known_before(a->grant->ended, a->request->post) &&
-		    (t->completion || !is_window(a->grant)))
-			return stale(a, "before the request was posted");
+struct finding *region_in_other_pd(struct send_trouble *t, const struct access *a)
+{
+	int64_t pd = NUMBER(a->user->made, pd);
+
+	if (!a->grant || pd <= 0 || a->grant->pd <= 0)
+		return NULL;
+	if (pds_differ(t->q, pd, a->grant->pd))
+		return cite(
+			found(a->request->post,
+			      "{0} uses " THE_GRANT ", " WHICH_WAS_MADE
+			      " in another protection domain than that of {6}",
+			      "Register the memory in the protection domain of the QP that reaches it, or "
+			      "use the key of the region that is in it.",
+			      ABOUT(a, a->grant),
+			      a->user->kind == OBJECT_QP ? QP(a->holder) :
+							   PHRASE("the shared receive queue")),
+			a->grant->begun, a->user->made);
+	t->ruled_out |= OUT_PD;
 	return NULL;
 }
 
-struct finding *region_in_other_pd(struct send_trouble *t)
+struct finding *region_forbids(struct send_trouble *t, const struct access *a)
 {
-	const struct access *a;
+	const struct grant *grant = a->grant;
 
-	for (guint i = 0; (a = access_at(t, i)); i++) {
-		int64_t pd = NUMBER(a->user->made, pd);
-
-		if (!a->grant || pd <= 0 || a->grant->pd <= 0)
-			continue;
-		if (pds_differ(t->q, pd, a->grant->pd))
-			return cite(
-				found(a->request->post,
-				      "{0} uses " THE_GRANT ", " WHICH_WAS_MADE
-				      " in another protection domain than that of {6}",
-				      "Register the memory in the protection domain of the QP that reaches it, or "
-				      "use the key of the region that is in it.",
-				      ABOUT(a, a->grant),
-				      a->user->kind == OBJECT_QP ?
-					      QP(a->holder) :
-					      PHRASE("the shared receive queue")),
-				a->grant->begun, a->user->made);
-		t->ruled_out |= OUT_PD;
-	}
-	return NULL;
-}
-
-struct finding *region_forbids(struct send_trouble *t)
-{
-	const struct access *a;
-
-	for (guint i = 0; (a = access_at(t, i)); i++) {
-		const struct grant *grant = a->grant;
-
-		/* A region without remote access may have no rkey, so that its lkey was sent. */
-		if (!grant && a->remote && t->completion)
-			grant = find_grant(t, a, a->holder, false);
-		if (!grant || grant->access == RDMA_ABSENT)
-			continue;
-		if (a->needs && !(grant->access & a->needs))
-			return cite(found(a->request->post,
-					  "{0} needs {6} on " THE_GRANT ", " WHICH_WAS_MADE
-					  " without it",
-					  "Add {6} to the access flags of that {7}.",
-					  ABOUT(a, grant), BITS(a->needs, flags),
-					  STR(is_window(grant) ? "binding" : "registration")),
-				    grant->begun);
-		t->ruled_out |= OUT_FLAGS;
-	}
+	/* A region without remote access may have no rkey, so that its lkey was sent. */
+	if (!grant && a->remote && t->completion)
+		grant = find_grant(t, a, a->holder, false);
+	if (!grant || grant->access == RDMA_ABSENT)
+		return NULL;
+	if (a->needs && !(grant->access & a->needs))
+		return cite(found(a->request->post,
+				  "{0} needs {6} on " THE_GRANT ", " WHICH_WAS_MADE " without it",
+				  "Add {6} to the access flags of that {7}.", ABOUT(a, grant),
+				  BITS(a->needs, flags),
+				  STR(is_window(grant) ? "binding" : "registration")),
+			    grant->begun);
+	t->ruled_out |= OUT_FLAGS;
 	return NULL;
 }
 
@@ -144,38 +130,33 @@ static bool knows_all_keys(const struct inquiry *q, const struct access *a)
 	return !a->remote || !indexed(q, WINDOWS_WITH_UNSEEN_KEYS, qp->process->index, 0)->len;
 }
 
-struct finding *key_unknown(struct send_trouble *t)
+struct finding *key_unknown(struct send_trouble *t, const struct access *a)
 {
-	const struct access *a;
+	const struct grant *other;
+	const char *hint = NULL;
 
-	for (guint i = 0; (a = access_at(t, i)); i++) {
-		const struct grant *other;
-		const char *hint = NULL;
-
-		if (a->grant || !t->completion || !knows_all_keys(t->q, a))
-			continue;
-		other = find_grant(t, a, a->holder, !a->remote);
-		if (other)
-			hint = a->remote ? "a region's lkey" : "a region's rkey";
-		else if (a->remote && (other = find_grant(t, a, a->poster, true)))
-			hint = "the key of the sender's own region";
-		if (!hint && a->holder->qp->provider->has_untraced_keys)
-			continue;
-		return cite(
-			found(a->request->post,
-			      "{0} uses {1} {2}, which no live region or window of {3} has[; that is {4}]",
-			      a->remote ?
-				      "Use the rkey that the peer's registration returned, and check how it "
-				      "is exchanged: its byte order, and whether it is the latest." :
-				      "Register the buffer, and put that region's lkey in the scatter entry.",
-			      REQUEST(a->poster, a->request), STR(a->remote ? "rkey" : "lkey"),
-			      HEX(a->key), PROCESS(a->holder->qp->object.process), PHRASE(hint)),
-			other ? other->begun : NULL);
-	}
-	return NULL;
+	if (a->grant || !t->completion || !knows_all_keys(t->q, a))
+		return NULL;
+	other = find_grant(t, a, a->holder, !a->remote);
+	if (other)
+		hint = a->remote ? "a region's lkey" : "a region's rkey";
+	else if (a->remote && (other = find_grant(t, a, a->poster, true)))
+		hint = "the key of the sender's own region";
+	if (!hint && a->holder->qp->provider->has_untraced_keys)
+		return NULL;
+	return cite(
+		found(a->request->post,
+		      "{0} uses {1} {2}, which no live region or window of {3} has[; that is {4}]",
+		      a->remote ?
+			      "Use the rkey that the peer's registration returned, and check how it "
+			      "is exchanged: its byte order, and whether it is the latest." :
+			      "Register the buffer, and put that region's lkey in the scatter entry.",
+		      REQUEST(a->poster, a->request), STR(a->remote ? "rkey" : "lkey"), HEX(a->key),
+		      PROCESS(a->holder->qp->object.process), PHRASE(hint)),
+		other ? other->begun : NULL);
 }
 
-static struct finding *outside(const struct access *a)
+static struct finding *outside(struct send_trouble *t, const struct access *a)
 {
 #define OF_THE_GRANT " of " THE_GRANT ", " WHICH_WAS_MADE " with {8}"
 	enum {
@@ -188,9 +169,17 @@ static struct finding *outside(const struct access *a)
 		[REACHES_PAST] = "{0} reaches {7} past the end" OF_THE_GRANT,
 		[STARTS_BEFORE] = "{0} starts at {6}, {7} before the start" OF_THE_GRANT,
 	};
-	uint64_t offset = a->addr - a->grant->start, size = a->grant->length;
-	uint64_t distance = offset - size;
+	uint64_t offset, size, distance;
 
+	if (!a->grant || a->grant->length < 0)
+		return NULL;
+	offset = a->addr - a->grant->start;
+	size = a->grant->length;
+	if (offset <= size && a->length <= size - offset) {
+		t->ruled_out |= OUT_RANGE;
+		return NULL;
+	}
+	distance = offset - size;
 	if (offset <= size) {
 		place = REACHES_PAST;
 		distance += a->length;
@@ -199,41 +188,23 @@ static struct finding *outside(const struct access *a)
 		distance = -offset;
 	}
 	return cite(
-		variant(place,
-			found(a->request->post, summaries[place],
-			      "Keep the request within the {8} from {9}, or register all the memory that it "
-			      "needs. Check that the address and the key belong together.",
-			      ABOUT(a, a->grant), HEX(a->addr), BYTES(distance), BYTES(size),
-			      HEX(a->grant->start))),
+		found_variant(
+			place, a->request->post, summaries[place],
+			"Keep the request within the {8} from {9}, or register all the memory that it "
+			"needs. Check that the address and the key belong together.",
+			ABOUT(a, a->grant), HEX(a->addr), BYTES(distance), BYTES(size),
+			HEX(a->grant->start)),
 		a->grant->begun);
 }
 
-static struct finding *outside_region(struct send_trouble *t, bool remote)
+struct finding *outside_local_region(struct send_trouble *t, const struct access *a)
 {
-	const struct access *a;
-
-	for (guint i = 0; (a = access_at(t, i)); i++) {
-		uint64_t offset, size;
-
-		if (a->remote != remote || !a->grant || a->grant->length < 0)
-			continue;
-		offset = a->addr - a->grant->start;
-		size = a->grant->length;
-		if (offset > size || a->length > size - offset)
-			return outside(a);
-		t->ruled_out |= OUT_RANGE;
-	}
-	return NULL;
+	return a->remote ? NULL : outside(t, a);
 }
 
-struct finding *outside_local_region(struct send_trouble *t)
+struct finding *outside_remote_region(struct send_trouble *t, const struct access *a)
 {
-	return outside_region(t, false);
-}
-
-struct finding *outside_remote_region(struct send_trouble *t)
-{
-	return outside_region(t, true);
+	return a->remote ? outside(t, a) : NULL;
 }
 
 #define ALIGN_FIX "Align the target of an atomic operation to 8 bytes."
@@ -267,24 +238,17 @@ struct finding *misaligned_atomic_refused(struct post_trouble *t)
 }
 
 /* All else is in order, so the key's end is the cause unless that came after the failure. */
-struct finding *key_ended_in_flight(struct send_trouble *t)
+struct finding *key_ended_in_flight(struct send_trouble *t, const struct access *a)
 {
-	const struct access *a;
+	const struct event *failure = t->completion, *end = a->grant ? a->grant->ended : NULL;
+	const struct connection *seen_by = t->trigger == ON_RECEIVE_ERROR ? t->receiver : t->sender;
 
-	for (guint i = 0; (a = access_at(t, i)); i++) {
-		const struct event *failure = t->completion,
-				   *end = a->grant ? a->grant->ended : NULL;
-		const struct connection *seen_by =
-			t->trigger == ON_RECEIVE_ERROR ? t->receiver : t->sender;
-
-		if (end && failure &&
-		    earliest_time(t->q, seen_by, a->holder, end) <= failure->time &&
-		    !known_before(a->holder->qp->object.freed, end))
-			return stale(a, same_clock(end, a->request->post) ?
-						"while the request was in flight" :
-						"while the QP was still connected");
-		if (a->grant)
-			t->ruled_out |= OUT_STALE_KEY;
-	}
+	if (end && failure && earliest_time(t->q, seen_by, a->holder, end) <= failure->time &&
+	    !known_before(a->holder->qp->object.freed, end))
+		return stale(a, same_clock(end, a->request->post) ?
+					"while the request was in flight" :
+					"while the QP was still connected");
+	if (a->grant)
+		t->ruled_out |= OUT_STALE_KEY;
 	return NULL;
 }

@@ -37,11 +37,10 @@ static struct finding *check_own_gid(const struct event *path)
 	const char *source = TEXT(path, sgid), *destination = TEXT(path, dgid);
 
 	if (g_str_equal(destination, "::"))
-		return variant(
-			1,
-			found(path, "{0} has a destination GID of all zeros",
-			      "Send the peer's GID along with its QP number, and put it in grh.dgid.",
-			      OWNER(path)));
+		return found_variant(
+			1, path, "{0} has a destination GID of all zeros",
+			"Send the peer's GID along with its QP number, and put it in grh.dgid.",
+			OWNER(path));
 	if (!*source || !*destination || is_ipv4(source) == is_ipv4(destination))
 		return NULL;
 	return found(
@@ -172,12 +171,11 @@ struct finding *peers_gids_differ(struct send_trouble *t)
 		t->ruled_out |= OUT_ADDRESS;
 		return NULL;
 	}
-	return cite(
-		variant(1, found(sender->ready,
-				 "{0} uses a GID of type {1}, but its peer, {2}, one of type {3}",
-				 GID_FIX, QP(sender), ENUM(sender->attributes, sgid_type), QP(peer),
-				 ENUM(peer->attributes, sgid_type))),
-		peer->ready);
+	return cite(found_variant(1, sender->ready,
+				  "{0} uses a GID of type {1}, but its peer, {2}, one of type {3}",
+				  GID_FIX, QP(sender), ENUM(sender->attributes, sgid_type),
+				  QP(peer), ENUM(peer->attributes, sgid_type)),
+		    peer->ready);
 }
 
 /* `from` was meant to name `to`, which the phrase describes. */
@@ -241,9 +239,9 @@ struct finding *target_unavailable(struct send_trouble *t)
 		return target_not_ready(t, target);
 	if (!target->peer)
 		return NULL;
-	return cite(variant(1, found(sender->ready,
-				     "{0} sends to {1}, which is connected to {2} instead",
-				     NUMBER_FIX, QP(sender), QP(target), QP(target->peer))),
+	return cite(found_variant(1, sender->ready,
+				  "{0} sends to {1}, which is connected to {2} instead", NUMBER_FIX,
+				  QP(sender), QP(target), QP(target->peer)),
 		    target->ready);
 }
 

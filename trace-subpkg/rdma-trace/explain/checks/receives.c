@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The receive that a message needs: receiver-not-ready, receive-too-small. */
-#include "explain/accesses.h"
 #include "explain/checks.h"
 
 #define GRH_BYTES 40
@@ -78,16 +77,16 @@ static struct finding *not_ready(struct send_trouble *t, const struct event *cul
 	bool could_wait = retries < FOR_EVER && !uses_iwarp(t->q, sender);
 
 	return cite(
-		variant(shortage_at(peer),
-			found(culprit, shortages[shortage_at(peer)],
-			      before ?
-				      "A move to RESET empties the receive queue: post the receives again after the move to INIT." :
-				      "Post receives before the peer may send, and post one again for each that "
-				      "completes.[ The sender's rnr_retry is {4}; with 7 it would wait for ever.]",
-			      subject, QP(peer), COUNT(peer ? receives_posted(peer) : 0, NULL),
-			      COUNT(before ? before->discarded : 0, "posted receive"),
-			      INT(could_wait ? retries : RDMA_ABSENT), QP(sender),
-			      COUNT(sender->messages, "message"))),
+		found_variant(
+			shortage_at(peer), culprit, shortages[shortage_at(peer)],
+			before ?
+				"A move to RESET empties the receive queue: post the receives again after the move to INIT." :
+				"Post receives before the peer may send, and post one again for each that "
+				"completes.[ The sender's rnr_retry is {4}; with 7 it would wait for ever.]",
+			subject, QP(peer), COUNT(peer ? receives_posted(peer) : 0, NULL),
+			COUNT(before ? before->discarded : 0, "posted receive"),
+			INT(could_wait ? retries : RDMA_ABSENT), QP(sender),
+			COUNT(sender->messages, "message")),
 		peer ? sender->sending : NULL, peer ? peer->ready : NULL,
 		before ? before->ended : NULL);
 }

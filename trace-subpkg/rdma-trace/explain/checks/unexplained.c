@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Failures whose cause is not in the trace: what was ruled out, and what to record next. */
-#include "explain/accesses.h"
 #include "explain/checks.h"
 
 #define RECORD_BOTH                                                                          \
@@ -35,13 +34,12 @@ struct gap {
 
 static bool has_unseen_key(const struct send_trouble *t)
 {
-	const struct access *a;
+	for (guint i = 0; t->trigger & ON_ERROR && i < t->accesses->len; i++) {
+		const struct access *a = &g_array_index(t->accesses, struct access, i);
 
-	if (!(t->trigger & ON_ERROR))
-		return false;
-	for (guint i = 0; (a = access_at(t, i)); i++)
 		if (!a->grant && a->holder->qp->provider->has_untraced_keys)
 			return true;
+	}
 	return false;
 }
 
@@ -147,16 +145,14 @@ struct finding *unexplained_call(struct event_trouble *t)
 	const struct event *failed = t->event;
 
 	if (event_is(failed, EV_UMAD(unanswered)))
-		return variant(
-			1,
-			found(failed, "a request for {0} to LID {1} got no response" THEN_STOPPED,
-			      "Check with `ibnetdiscover` that a port has that LID, and that its link is up.",
-			      ENUM(failed, attribute), INT(NUMBER(failed, lid))));
+		return found_variant(
+			1, failed, "a request for {0} to LID {1} got no response" THEN_STOPPED,
+			"Check with `ibnetdiscover` that a port has that LID, and that its link is up.",
+			ENUM(failed, attribute), INT(NUMBER(failed, lid)));
 	if (event_is(failed, EV(completion_failed)))
-		return variant(2,
-			       found(failed,
+		return found_variant(2, failed,
 				     "{0}, on a QP that the trace does not describe" THEN_STOPPED,
-				     RECORD_ALL, FAILURE(failed)));
+				     RECORD_ALL, FAILURE(failed));
 	if (send_queue_may_not_fit(t))
 		return found(
 			failed, "{0}" THEN_STOPPED,
