@@ -101,8 +101,7 @@ const struct grant *find_grant(const struct send_trouble *t, const struct access
 	struct grant_search search = { t, a, holder, by_rkey };
 
 	/* Another process may have the key now, but the holder's own region says more. */
-	search_grants(&search,
-		      indexed(t->q, GRANTS_OF_PROCESS, a->key, holder->qp->object.process->index));
+	search_grants(&search, indexed(t->q, GRANTS_OF_PROCESS, a->key, owner_of(holder)->index));
 	if (!search.best)
 		search_grants(&search, indexed(t->q, GRANTS_ON_DEVICE, a->key,
 					       (uintptr_t)host_device_of(t->q->model, holder)));

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Failed calls. Only a call's first fault for each reason counts. */
-#include "judge.h"
 #include "model/processes.h"
 #include "triggers.h"
 

@@ -5,6 +5,9 @@
 
 #include "accesses.h"
 
+/* Why a QP that the sender names took no packet, or NULL. */
+struct finding *target_not_ready(struct send_trouble *t, const struct connection *target);
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wredundant-decls"
 #define CHECK(kind, triggers, function, cause, rank)                \

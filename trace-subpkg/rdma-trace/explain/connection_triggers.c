@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Requests that failed, never completed or were flushed. */
 #include "accesses.h"
-#include "judge.h"
 #include "triggers.h"
 
 struct finding *judge_requests(struct send_trouble *t)
@@ -147,7 +146,7 @@ static bool was_closed(const struct connection *connection, const struct event *
 		if (ends[i] && (ends[i]->type->is_live || event_begun(ends[i]) <= flush->time))
 			return true;
 	/* On iWARP the kernel moves the QP by itself. */
-	return connection->qp->object.process->disconnected;
+	return owner_of(connection)->disconnected;
 }
 
 static void judge_errors(struct inquiry *q, struct connection *connection)

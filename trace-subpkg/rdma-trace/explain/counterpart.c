@@ -38,14 +38,14 @@ static bool seem_meant_for_each_other(const struct inquiry *q, const struct conn
 {
 	const struct rdma_core_verbs_modify_qp *a = attributes(sender), *b = attributes(other);
 	bool crossed = same_psn(a->sq_psn, b->rq_psn) && same_psn(a->rq_psn, b->sq_psn);
-	bool spare = !other->ready && other->qp->object.process == sender->qp->object.process;
+	bool spare = !other->ready && owner_of(other) == owner_of(sender);
 	bool likely;
 
 	if (other != sender &&
 	    (other->peer || other->acknowledged || other->received ||
 	     other->qp->type != sender->qp->type || !lives_overlap(q->model, sender, other)))
 		return false;
-	likely = spare || uses_memory_of(q, sender, other->qp->object.process);
+	likely = spare || uses_memory_of(q, sender, owner_of(other));
 	if (other == sender)
 		return a->dest_qp_num == sender->qp->number && likely;
 	if (a->dest_qp_num == other->qp->number && b->dest_qp_num == sender->qp->number)
@@ -55,7 +55,7 @@ static bool seem_meant_for_each_other(const struct inquiry *q, const struct conn
 	if (likely)
 		return true;
 	return other->ready && crossed && path_leads_to(q->model, other->attributes, sender) &&
-	       (other->qp->object.process != sender->qp->object.process || a->sq_psn != a->rq_psn ||
+	       (owner_of(other) != owner_of(sender) || a->sq_psn != a->rq_psn ||
 		missed_by(sender, other) == missed_by(other, sender));
 }
 
@@ -95,9 +95,7 @@ static const struct connection *search_device(struct inquiry *q, const struct co
 	if (!other)
 		other = search(q, sender, UNMATCHED_WITH_PSNS, device,
 			       psn_pair(a->rq_psn, a->sq_psn));
-	return other ?:
-		       search(q, sender, UNREADY_OF_PROCESS, device,
-			      sender->qp->object.process->index);
+	return other ?: search(q, sender, UNREADY_OF_PROCESS, device, owner_of(sender)->index);
 }
 
 const struct connection *find_counterpart(struct inquiry *q, const struct connection *sender)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The waits that a dump shows, and the troubles of dumped processes. */
 #include "counters.h"
-#include "judge.h"
 #include "model/dumps.h"
 #include "triggers.h"
 

@@ -42,6 +42,7 @@ enum fact_kind {
 	FACT_ENUM,
 	FACT_STATE,
 	FACT_BITS,
+	/* From here on, each points to something in the model. */
 	FACT_PROCESS,
 	FACT_CIRCLE,
 	FACT_QP,

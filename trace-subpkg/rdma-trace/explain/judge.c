@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "checks.h"
-#include "judge.h"
+#include "triggers.h"
 
 static enum rank rank_of(const struct inquiry *q, struct finding *finding, enum rank rank)
 {

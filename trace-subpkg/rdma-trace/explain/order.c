@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "model/tables.h"
-#include "order.h"
+#include "triggers.h"
 
 /* When a fabric fails, every QP does. */
 #define SHOWN_PER_CAUSE 20

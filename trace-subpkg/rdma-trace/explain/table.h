@@ -11,7 +11,7 @@
 /* Failures that healthy programs have. */
 CHECK(event,	ON_REGISTER,			is_dmabuf_probe,	NO_CAUSE,		NOTE)
 CHECK(event,	ON_REGISTER,			registered_later,	NO_CAUSE,		NOTE)
-CHECK(event,	ON_CREATE,			is_size_probe,		NO_CAUSE,		NOTE)
+CHECK(event,	ON_CREATE | ON_PAST,		is_size_probe,		NO_CAUSE,		NOTE)
 CHECK(event,	ON_MODIFY_QP,			modified_later,		NO_CAUSE,		NOTE)
 CHECK(event,	ON_CM_ERROR,			connected_later,	NO_CAUSE,		NOTE)
 CHECK(event,	ON_CM_ERROR | ON_REJECT,	crossed_requests,	NO_CAUSE,		NOTE)
@@ -160,7 +160,6 @@ CHECK(send,	ON_STUCK,			stuck_on_unseen_peer,	RECEIVER_NOT_READY,	FAULT)
 CHECK(send,	ON_STUCK,			stuck_unexplained,	NO_CAUSE,		NOTE)
 CHECK(hang,	ON_NO_FAULT,			is_waited_for,		STRAGGLER,		ADVICE)
 CHECK(process,	ON_DUMP,			dump_lacks,		NO_CAUSE,		NOTE)
-CHECK(event,	ON_PAST,			was_size_probe,		NO_CAUSE,		NOTE)
 CHECK(event,	ON_PAST,			failed_in_the_past,	NO_CAUSE,		NOTE)
 
 /* Time lost with no error. */

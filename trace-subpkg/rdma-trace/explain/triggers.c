@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "judge.h"
-#include "order.h"
 #include "ctf/read/notes.h"
 #include "triggers.h"
 

@@ -97,13 +97,13 @@ bool peer_lived_on(const struct send_trouble *t)
 	union event_buffer room;
 	int64_t waited, alive;
 
-	if (!peer || !post || !peer->qp->object.process->noted)
+	if (!peer || !post || !owner_of(peer)->noted)
 		return false;
 	waited = t->completion ? t->completion->time - post->time : time_waited(t->q, sender, post);
-	alive = last_alive(peer->qp->object.process);
+	alive = last_alive(owner_of(peer));
 	/* A recorder sees a process's end late. */
-	if (peer->qp->object.process->fate.ended)
-		alive = MAX(alive - FATE_DELAY, peer->qp->object.process->last_seen);
+	if (owner_of(peer)->fate.ended)
+		alive = MAX(alive - FATE_DELAY, owner_of(peer)->last_seen);
 	return earliest_time(t->q, sender, peer,
 			     end ?: moment(&room, peer->qp->object.source, alive)) >
 	       post->time + waited / 2;

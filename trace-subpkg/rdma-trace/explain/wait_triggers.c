@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "counters.h"
-#include "judge.h"
 #include "model/offsets.h"
 #include "triggers.h"
 #include "waits.h"
@@ -76,13 +75,12 @@ static bool has_closed(const struct inquiry *q, const struct process *process, b
 
 	for (guint i = 0; i < objects->len; i++) {
 		const struct object *object = objects->pdata[i];
+		const struct connection *c = connection_of(object);
 
 		open_device |= object->kind == OBJECT_DEVICE && !object->freed;
-		if (object->kind != OBJECT_QP)
-			continue;
-		has_qps = true;
-		open_qp |= !end_of(q, AS(qp, object)->connection);
-		*saw_error |= has_error(AS(qp, object)->connection);
+		has_qps |= c != NULL;
+		open_qp |= c && !end_of(q, c);
+		*saw_error |= has_error(c);
 	}
 	/* Libraries make and destroy a QP to probe the device. */
 	return has_qps && process->first_send ? !open_qp : !open_device;

@@ -75,26 +75,19 @@ static void write_object(GString *out, const struct object *object)
 
 static const char *operation(int32_t opcode)
 {
-	switch (opcode) {
-	case RDMA_ABSENT:
-		return "receive";
-	case IBV_WR_RDMA_WRITE:
-		return "write";
-	case IBV_WR_RDMA_WRITE_WITH_IMM:
-		return "write with immediate data";
-	case IBV_WR_RDMA_READ:
-		return "read";
-	case IBV_WR_ATOMIC_CMP_AND_SWP:
-		return "compare-and-swap";
-	case IBV_WR_ATOMIC_FETCH_AND_ADD:
-		return "fetch-and-add";
-	case IBV_WR_BIND_MW:
-		return "window bind";
-	case IBV_WR_LOCAL_INV:
-		return "invalidation";
-	default:
-		return takes_a_receive(opcode) ? "send" : "request";
-	}
+	static const char *const names[] = {
+		[IBV_WR_RDMA_WRITE] = "write",
+		[IBV_WR_RDMA_WRITE_WITH_IMM] = "write with immediate data",
+		[IBV_WR_RDMA_READ] = "read",
+		[IBV_WR_ATOMIC_CMP_AND_SWP] = "compare-and-swap",
+		[IBV_WR_ATOMIC_FETCH_AND_ADD] = "fetch-and-add",
+		[IBV_WR_BIND_MW] = "window bind",
+		[IBV_WR_LOCAL_INV] = "invalidation",
+	};
+
+	if ((size_t)opcode < G_N_ELEMENTS(names) && names[opcode])
+		return names[opcode];
+	return opcode == RDMA_ABSENT ? "receive" : takes_a_receive(opcode) ? "send" : "request";
 }
 
 static void write_request(GString *out, int64_t qp_num, const struct event *post)
@@ -216,22 +209,11 @@ static void write_time(GString *out, int64_t ns)
 
 static bool is_absent(const struct fact *fact)
 {
-	switch (fact->kind) {
-	case FACT_STR:
-	case FACT_PHRASE:
+	if (fact->kind == FACT_STR || fact->kind == FACT_PHRASE)
 		return !fact->text || !*fact->text;
-	case FACT_BITS:
-		return !fact->number;
-	case FACT_PROCESS:
-	case FACT_CIRCLE:
-	case FACT_QP:
-	case FACT_OBJECT:
-	case FACT_REQUEST:
-	case FACT_FAILURE:
+	if (fact->kind >= FACT_PROCESS)
 		return !fact->object;
-	default:
-		return fact->number == RDMA_ABSENT;
-	}
+	return fact->number == (fact->kind == FACT_BITS ? 0 : RDMA_ABSENT);
 }
 
 static void write_pattern(const struct writer *w, const char *pattern);

@@ -3,6 +3,7 @@
 
 #include "notify.h"
 #include "processes.h"
+#include "tables.h"
 
 static struct dump *dump_of(struct model *model, const struct event *event)
 {
@@ -10,9 +11,8 @@ static struct dump *dump_of(struct model *model, const struct event *event)
 
 	if (!process->dump) {
 		process->dump = g_new0(struct dump, 1);
-		process->dump->past = g_ptr_array_new_with_free_func((GDestroyNotify)event_drop);
-		process->dump->failed_qps =
-			g_ptr_array_new_with_free_func((GDestroyNotify)event_drop);
+		process->dump->past = event_array_new();
+		process->dump->failed_qps = event_array_new();
 	}
 	return process->dump;
 }

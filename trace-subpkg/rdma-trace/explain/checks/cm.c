@@ -102,10 +102,9 @@ static bool are_connected(const struct inquiry *q, const struct process *a, cons
 	const GPtrArray *objects = objects_of(q, a);
 
 	for (guint i = 0; i < objects->len; i++) {
-		const struct qp *qp = objects->pdata[i];
+		const struct connection *c = connection_of(objects->pdata[i]);
 
-		if (qp->object.kind == OBJECT_QP && qp->connection->peer &&
-		    qp->connection->peer->qp->object.process == b)
+		if (c && c->peer && owner_of(c->peer) == b)
 			return true;
 	}
 	return false;

@@ -169,7 +169,7 @@ static const struct event *left_in(const struct inquiry *q, const struct cq *cq,
 	if (c->qp->cq[RECV] != cq || !peer || peer->delivered <= c->received ||
 	    !created_in_trace(&c->qp->object))
 		return NULL;
-	moment(&last_send, peer->qp->object.source, peer->qp->object.process->last_send);
+	moment(&last_send, peer->qp->object.source, owner_of(peer)->last_send);
 	return likely_time(c, peer, &last_send.event) < until - SHORT_WAIT ? peer->first_send :
 									     NULL;
 }

@@ -4,7 +4,6 @@
  * fault is named only where the destination never received anything.
  */
 #include "explain/checks.h"
-#include "peers.h"
 
 #define MULTICAST_QPN 0xffffff
 /* With this bit, the sender's own Q_Key is used instead. */

@@ -103,46 +103,33 @@ struct finding *over_device_limit(struct event_trouble *t)
 	return NULL;
 }
 
-static bool may_be_size_probe(const struct event *failed)
+/* Whether the QP, which asked for less inline data, was made by the same probe as the failed call. */
+static bool is_of_same_probe(const struct event_trouble *t, const struct qp *qp)
 {
-	return probe_of(failed) == PROBE_INLINE || probe_of(failed) == PROBE_INLINE_OR_SHORTAGE;
-}
+	const struct event *made = qp->object.made;
 
-static bool is_qp_with_less_inline(const struct object *object, const struct event *failed)
-{
-	return object->kind == OBJECT_QP &&
-	       NUMBER(object->made, max_inline_data) < NUMBER(failed, max_inline_data);
+	/* A dump has only the objects that outlived the probe, and its CQ is not among them. */
+	if (t->trigger == ON_PAST)
+		return !object_with_id(t->q->model, NUMBER(t->event, send_cq));
+	return NUMBER(made, send_cq) == NUMBER(t->event, send_cq) &&
+	       (known_before(t->event, made) ||
+		(known_before(qp->object.freed, t->event) && !qp->connection->initialised));
 }
 
 struct finding *is_size_probe(struct event_trouble *t)
 {
 	const GPtrArray *objects = objects_of(t->q, t->process);
 
-	if (!may_be_size_probe(t->event))
+	if (probe_of(t->event) != PROBE_INLINE && probe_of(t->event) != PROBE_INLINE_OR_SHORTAGE)
 		return NULL;
 	for (guint i = 0; i < objects->len; i++) {
-		const struct qp *qp = objects->pdata[i];
-		const struct event *made = qp->object.made;
+		const struct object *object = objects->pdata[i];
 
-		if (is_qp_with_less_inline(&qp->object, t->event) &&
-		    NUMBER(made, send_cq) == NUMBER(t->event, send_cq) &&
-		    (known_before(t->event, made) ||
-		     (known_before(qp->object.freed, t->event) && !qp->connection->initialised)))
+		if (object->kind == OBJECT_QP &&
+		    NUMBER(object->made, max_inline_data) < NUMBER(t->event, max_inline_data) &&
+		    is_of_same_probe(t, AS(qp, object)))
 			return found(t->event, NULL, NULL);
 	}
-	return NULL;
-}
-
-/* A dump has only what outlived the probe: not the CQ made for it, but QPs that asked for less. */
-struct finding *was_size_probe(struct event_trouble *t)
-{
-	const GPtrArray *objects = objects_of(t->q, t->process);
-
-	if (!may_be_size_probe(t->event) || object_with_id(t->q->model, NUMBER(t->event, send_cq)))
-		return NULL;
-	for (guint i = 0; i < objects->len; i++)
-		if (is_qp_with_less_inline(objects->pdata[i], t->event))
-			return found(t->event, NULL, NULL);
 	return NULL;
 }
 

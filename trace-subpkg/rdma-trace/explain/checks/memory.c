@@ -152,23 +152,15 @@ struct finding *key_unknown(struct send_trouble *t, const struct access *a)
 			      "is exchanged: its byte order, and whether it is the latest." :
 			      "Register the buffer, and put that region's lkey in the scatter entry.",
 		      REQUEST(a->poster, a->request), STR(a->remote ? "rkey" : "lkey"), HEX(a->key),
-		      PROCESS(a->holder->qp->object.process), PHRASE(hint)),
+		      PROCESS(owner_of(a->holder)), PHRASE(hint)),
 		other ? other->begun : NULL);
 }
 
 static struct finding *outside(struct send_trouble *t, const struct access *a)
 {
 #define OF_THE_GRANT " of " THE_GRANT ", " WHICH_WAS_MADE " with {8}"
-	enum {
-		STARTS_AFTER,
-		REACHES_PAST,
-		STARTS_BEFORE
-	} place = STARTS_AFTER;
-	static const char *const summaries[] = {
-		[STARTS_AFTER] = "{0} starts at {6}, {7} past the end" OF_THE_GRANT,
-		[REACHES_PAST] = "{0} reaches {7} past the end" OF_THE_GRANT,
-		[STARTS_BEFORE] = "{0} starts at {6}, {7} before the start" OF_THE_GRANT,
-	};
+	const char *summary = "{0} starts at {6}, {7} past the end" OF_THE_GRANT;
+	unsigned int variant = 0;
 	uint64_t offset, size, distance;
 
 	if (!a->grant || a->grant->length < 0)
@@ -181,15 +173,17 @@ static struct finding *outside(struct send_trouble *t, const struct access *a)
 	}
 	distance = offset - size;
 	if (offset <= size) {
-		place = REACHES_PAST;
+		summary = "{0} reaches {7} past the end" OF_THE_GRANT;
+		variant = 1;
 		distance += a->length;
 	} else if (a->addr < a->grant->start) {
-		place = STARTS_BEFORE;
+		summary = "{0} starts at {6}, {7} before the start" OF_THE_GRANT;
+		variant = 2;
 		distance = -offset;
 	}
 	return cite(
 		found_variant(
-			place, a->request->post, summaries[place],
+			variant, a->request->post, summary,
 			"Keep the request within the {8} from {9}, or register all the memory that it "
 			"needs. Check that the address and the key belong together.",
 			ABOUT(a, a->grant), HEX(a->addr), BYTES(distance), BYTES(size),

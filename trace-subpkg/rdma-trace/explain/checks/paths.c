@@ -2,7 +2,6 @@
 /* Packets that go to the wrong place: gid-unreachable, and peer-qp-missing for a wrong number. */
 #include "explain/checks.h"
 #include "explain/counterpart.h"
-#include "peers.h"
 
 /* Where QPs are numbered in sequence, a peer on the same device is rarely further off. */
 #define NEARBY_NUMBERS 8

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* peer-qp-missing where the right QP was named: it was not ready, or it was gone. */
 #include "explain/checks.h"
-#include "peers.h"
 
 #define READY_FIX "Have the peer move its QP to RTR, and say so, before anything is sent to it."
 #define GONE_FIX                                                                        \
@@ -29,9 +28,9 @@ static struct finding *missing(const struct send_trouble *t, const struct connec
 		      "{0} sends to {1}, which {2}{3}", fix, QP(sender), QP(peer), PHRASE(what),
 		      PHRASE(detail), STATE(NUMBER(proof, qp_state)));
 
-	if (peer->qp->object.process != sender->qp->object.process) {
+	if (owner_of(peer) != owner_of(sender)) {
 		finding->is_sequel = true;
-		finding->follows = peer->qp->object.process;
+		finding->follows = owner_of(peer);
 	}
 	return cite(finding, sender->ready, proof);
 }
@@ -83,7 +82,7 @@ static bool came_in_time(struct send_trouble *t, const struct event *event)
 /* A last request that arrived, or met an orderly disconnection, is no hang. */
 static bool hangs(const struct connection *sender)
 {
-	if (!sender->awaited || sender->qp->object.process->disconnected ||
+	if (!sender->awaited || owner_of(sender)->disconnected ||
 	    sender->awaited->source->incomplete)
 		return false;
 	return !takes_a_receive(NUMBER(sender->awaited, opcode)) ||
@@ -141,7 +140,7 @@ struct finding *peer_vanished(struct send_trouble *t)
 		return NULL;
 	qp = &peer->qp->object;
 	nearby = host_device_of(t->q->model, sender) == host_device_of(t->q->model, peer);
-	if (qp->process == sender->qp->object.process || qp->source->incomplete ||
+	if (qp->process == owner_of(sender) || qp->source->incomplete ||
 	    !qp->source->recorded[EV(destroy_qp)] || (!nearby && !sender->acknowledged))
 		return NULL;
 	if (!came_in_time(t, moment(&last, qp->source, qp->process->last_seen)) ||

@@ -6,13 +6,11 @@
 #define LINK_FIX \
 	"Check the link, and on InfiniBand the subnet manager; `rdma link` shows each port's state."
 
-static struct finding *down(const struct connection *user, const struct event *proof)
+static struct finding *down(const struct connection *user, const struct event *proof,
+			    const char *how)
 {
 	return found(proof, "port {0} of {1}, which {2} uses, {3}", LINK_FIX,
-		     INT(NUMBER(proof, port_num)), STR(user->qp->device), QP(user),
-		     PHRASE(event_is(proof, EV(async_error)) ?
-				    "went down" :
-				    "was not active when the device was opened"));
+		     INT(NUMBER(proof, port_num)), STR(user->qp->device), QP(user), PHRASE(how));
 }
 
 static const struct event *port_error(const struct inquiry *q, const struct connection *user)
@@ -28,10 +26,9 @@ static struct finding *noted_as_down(const struct connection *user, const struct
 
 	if (!port || (!ended_inactive(noted) && link_failures(noted) <= 0))
 		return NULL;
-	return found(port, "port {0} of {1}, which {2} uses, {3}", LINK_FIX,
-		     INT(NUMBER(port, port_num)), STR(user->qp->device), QP(user),
-		     PHRASE(ended_inactive(noted) ? "was down when the recording ended" :
-						    "lost its link during the recording"));
+	return down(user, port,
+		    ended_inactive(noted) ? "was down when the recording ended" :
+					    "lost its link during the recording");
 }
 
 /* A send that has gone unanswered for long, and that the port has tried again and again. */
@@ -59,10 +56,10 @@ struct finding *port_is_down(struct send_trouble *t)
 				   *port = port_of(t->q, ends[i]);
 
 		if (error)
-			return down(ends[i], error);
+			return down(ends[i], error, "went down");
 		if (port && NUMBER(port, state) != IBV_PORT_ACTIVE && !ends[i]->acknowledged &&
 		    !ends[i]->received)
-			return down(ends[i], port);
+			return down(ends[i], port, "was not active when the device was opened");
 		if (ended_inactive(noted_port(ends[i])))
 			return noted_as_down(ends[i], port);
 	}
@@ -154,7 +151,7 @@ struct finding *losses_share_a_device(struct process_trouble *t)
 {
 	const struct connection *first = t->q->lossy->len ? t->q->lossy->pdata[0] : NULL;
 
-	for (int i = 0; first && t->process == first->qp->object.process && i < 2; i++) {
+	for (int i = 0; first && t->process == owner_of(first) && i < 2; i++) {
 		const struct host_device *device =
 			host_device_of(t->q->model, i ? first->peer : first);
 
@@ -179,7 +176,7 @@ struct finding *used_port_failed(struct event_trouble *t)
 		if (qp->object.kind != OBJECT_QP || port_error(t->q, qp->connection) != t->event ||
 		    !lived_through(qp->object.made, qp->object.freed, t->event))
 			continue;
-		finding = down(qp->connection, t->event);
+		finding = down(qp->connection, t->event, "went down");
 		finding->symptom = t->event;
 		finding->overcome = !was_fatal(t->q, t->event) && !qp->connection->awaited;
 		return finding;

@@ -94,8 +94,7 @@ static struct finding *not_ready(struct send_trouble *t, const struct event *cul
 /* An SRD QP stays in RTS after this error, and libfabric uses it for flow control. */
 struct finding *srd_sent_later(struct send_trouble *t)
 {
-	if (!qp_is_srd(t->sender->qp) ||
-	    t->sender->qp->object.process->last_send <= t->completion->time)
+	if (!qp_is_srd(t->sender->qp) || owner_of(t->sender)->last_send <= t->completion->time)
 		return NULL;
 	return found(t->completion, "{0} found a receiver not ready, and went on sending", NULL,
 		     QP(t->sender));

@@ -263,7 +263,7 @@ static GHashTable *ids_in_use(const struct event_trouble *t)
 /* `seen` has the ids in use, and gains the destinations of address handles. */
 static bool is_unused(const struct event_trouble *t, struct object *object, GHashTable *seen)
 {
-	const struct connection *c = object->kind == OBJECT_QP ? AS(qp, object)->connection : NULL;
+	const struct connection *c = connection_of(object);
 	uintptr_t destination = (uintptr_t)path_destination(object->made);
 	bool again = pair_lookup(seen, object->parent, destination);
 

@@ -113,8 +113,7 @@ struct pace {
 
 static void add_connection(struct inquiry *q, const struct connection *sender)
 {
-	const struct process *from = sender->qp->object.process,
-			     *to = sender->peer->qp->object.process;
+	const struct process *from = owner_of(sender), *to = owner_of(sender->peer);
 	struct pace *ours = &q->paces[from->index], *theirs = &q->paces[to->index];
 	struct lateness late;
 	int64_t cadence;
@@ -193,7 +192,7 @@ struct finding *holds_others_up(struct process_trouble *t)
 		pace->worst->peer->ready,
 		"the process holds the others up by about {0} a step: the messages of {1} lie unpolled there for {2}% of the time, against {3}% at the median rank",
 		"Find what it does that the others do not: more work, a slower or shared CPU, I/O or swapping.",
-		DURATION(step), PROCESS(pace->worst->qp->object.process),
+		DURATION(step), PROCESS(owner_of(pace->worst)),
 		INT((int64_t)(100 * pace->late.share)), INT((int64_t)(100 * pace->median)));
 	for (guint i = 0; i < job->processes->len; i++)
 		if (pace_of(t->q, job->processes->pdata[i])->late.share < 0.5)
