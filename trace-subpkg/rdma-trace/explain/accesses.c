@@ -23,7 +23,7 @@ struct grant_search {
 	int best_merit;
 };
 
-/* Whether an event on the holder's host is known to have come after one of the poster. */
+/* Whether the event, on the key's host, is known to be later than the poster's event. */
 static bool came_after(const struct grant_search *s, const struct event *event,
 		       const struct event *posters)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Failed calls. Only a call's first fault for each reason counts. */
+/* Failed calls. A call that fails again for the same reason gives no second finding. */
 #include "model/processes.h"
 #include "triggers.h"
 
@@ -75,7 +75,7 @@ static bool is_fault(const struct finding *finding)
 	return finding && finding->rank != RANK_NOTE;
 }
 
-/* verdicts has those of the earlier events. */
+/* verdicts has the finding, or NULL, for each earlier event in the array. */
 static struct finding *judge_call(struct inquiry *q, const GPtrArray *events, guint index,
 				  struct finding *const *verdicts)
 {

@@ -17,7 +17,7 @@ static int64_t placed(const struct connection *ours, const struct event *anchor,
 	return MAX(anchor->time + (event_begun(event) - peer->ready->time), 0);
 }
 
-/* The peer cannot have named our QP before that existed, nor have got a message before it was sent. */
+/* The peer reached RTR after our QP was made, and got each message after we sent it. */
 int64_t earliest_time(const struct inquiry *q, const struct connection *ours,
 		      const struct connection *peer, const struct event *event)
 {

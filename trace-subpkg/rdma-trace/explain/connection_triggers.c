@@ -36,7 +36,7 @@ static void take_suspects(struct send_trouble *t, const GArray *requests)
 	t->count = requests ? requests->len : 0;
 }
 
-/* A QP that has failed answers no more, so its peer's time-out is only a sequel. */
+/* A QP that has failed answers no more, so its peer's time-out is only an effect. */
 static bool peer_failed_first(const struct connection *connection)
 {
 	const struct connection *peer = connection->peer;
@@ -114,7 +114,7 @@ static void judge_quiet(struct inquiry *q, struct connection *sender)
 
 	if (!sender->first_send || sender->failed[RECV].completion || peer_failed_first(sender))
 		return;
-	/* It flushed requests that it had hardly waited for: an orderly shutdown. */
+	/* To flush requests soon after posting them is an orderly shutdown. */
 	if (sender->ended && sender->first_flush && sender->awaited &&
 	    time_waited(q, sender, sender->awaited) < LONG_WAIT)
 		return;

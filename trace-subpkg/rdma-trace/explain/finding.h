@@ -19,11 +19,11 @@ enum rank {
 	RANK_FAULT,
 	/* It is left out if its process has a fault, which would explain it. */
 	RANK_FAILED_CALL,
-	/* What another fault often leads to. */
-	RANK_SEQUEL,
+	/* Often only the effect of another fault. */
+	RANK_EFFECT,
 	RANK_UNKNOWN,
 	RANK_TEARDOWN,
-	/* These two are no failures. */
+	/* Advice and notes leave the exit status at 0. */
 	RANK_ADVICE,
 	RANK_NOTE,
 	/* Programs probe with this call: a fault if the process gave up, and otherwise a note. */
@@ -107,10 +107,10 @@ struct finding {
 	 * is NULL, empty or RDMA_ABSENT. The summary starts in lower case and has no full stop.
 	 */
 	const char *summary, *fix;
-	/* It is left out if that process has a fault of its own, which would explain it. */
+	/* The finding is left out if this process has an earlier fault, which would explain it. */
 	const struct process *follows;
-	/* It may be only the sequel of another fault; or that other finding is its sequel. */
-	bool is_sequel;
+	/* It may be only an effect of another fault. `explains` is a finding that is its effect. */
+	bool is_effect;
 	struct finding *explains;
 	/* The program got over it, so it is only a note. */
 	bool overcome;
@@ -118,7 +118,7 @@ struct finding {
 	bool is_silent;
 	/* The same for findings of one mistake: the check, and which of its variants this is. */
 	unsigned int kind;
-	/* Of processes, or NULL: those that fail or wait because of it, and a circle of waits. */
+	/* Arrays of processes, or NULL: those that fail or wait because of it; a circle of waits. */
 	GPtrArray *affected, *circle;
 
 	/* judge() fills in the rest. */
@@ -129,7 +129,7 @@ struct finding {
 	struct process *process;
 	/* What the program saw: a failure, or the post of a request that never completed. */
 	const struct event *symptom;
-	/* The first of a job's like findings has the other processes, and those are repeats. */
+	/* If ranks make the same mistake, the first finding lists the others, which are repeats. */
 	GPtrArray *alike;
 	bool is_repeat;
 };

@@ -8,23 +8,23 @@ static enum rank rank_of(const struct inquiry *q, struct finding *finding, enum 
 		finding->overcome = !was_fatal(q, finding->culprit);
 	if (finding->overcome)
 		return RANK_NOTE;
-	if (finding->is_sequel)
-		return RANK_SEQUEL;
+	if (finding->is_effect)
+		return RANK_EFFECT;
 	return rank == RANK_IF_FATAL ? RANK_FAULT : rank;
 }
 
 static struct finding *file(struct inquiry *q, struct finding *finding, const char *check,
 			    enum cause cause, enum rank rank)
 {
-	struct finding *twin = g_hash_table_lookup(q->by_culprit, finding->culprit);
+	struct finding *earlier = g_hash_table_lookup(q->by_culprit, finding->culprit);
 
 	if (finding->filed)
 		return finding;
-	if (finding->culprit && twin && twin->cause == cause) {
-		cite_events(twin, (const struct event **)finding->evidence->pdata,
+	if (finding->culprit && earlier && earlier->cause == cause) {
+		cite_events(earlier, (const struct event **)finding->evidence->pdata,
 			    finding->evidence->len);
 		finding_free(finding);
-		return twin;
+		return earlier;
 	}
 	finding->filed = true;
 	finding->kind += MAX_VARIANTS * g_quark_from_static_string(check);
@@ -35,7 +35,7 @@ static struct finding *file(struct inquiry *q, struct finding *finding, const ch
 		finding->host = finding->process->host->name;
 	}
 	if (finding->explains)
-		finding->explains->rank = RANK_SEQUEL;
+		finding->explains->rank = RANK_EFFECT;
 	if (rank == RANK_FAILED_CALL)
 		finding->follows = finding->process;
 	if (finding->rank < RANK_ADVICE)

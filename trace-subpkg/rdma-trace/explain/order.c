@@ -2,7 +2,7 @@
 #include "model/tables.h"
 #include "triggers.h"
 
-/* When a fabric fails, every QP does. */
+/* When a fabric fails every QP has a finding, so only this many are shown. */
 #define SHOWN_PER_CAUSE 20
 
 static int64_t time_of(const struct finding *finding)
@@ -20,7 +20,7 @@ static int root_first(const void *left, const void *right)
 	return (time_of(a) > time_of(b)) - (time_of(a) < time_of(b));
 }
 
-/* The first fault of each process that it touches. */
+/* Makes the finding the root of each process in its evidence that has none yet. */
 static void note_root(struct inquiry *q, GHashTable *roots, struct finding *finding)
 {
 	for (guint i = 0; finding->rank < RANK_TEARDOWN && i < finding->evidence->len; i++) {
@@ -44,7 +44,7 @@ static GPtrArray *list_for(struct inquiry *q, const struct finding *finding)
 	return finding->rank == RANK_ADVICE ? q->advice : q->findings;
 }
 
-/* One mistake in a program shows in many of its ranks. */
+/* A mistake in a program shows in many of its ranks, so findings of one kind are grouped. */
 static void note_alike(GHashTable *firsts, struct finding *finding)
 {
 	uintptr_t job = finding->process ? (uintptr_t)finding->process->job : 0;
@@ -63,12 +63,12 @@ static void note_alike(GHashTable *firsts, struct finding *finding)
 	}
 }
 
-static void fold_into(struct finding *root, const struct finding *sequel)
+static void fold_into(struct finding *root, const struct finding *effect)
 {
-	cite(root, sequel->culprit);
-	finding_add_affected(root, sequel->process);
-	for (guint i = 0; sequel->affected && i < sequel->affected->len; i++)
-		finding_add_affected(root, sequel->affected->pdata[i]);
+	cite(root, effect->culprit);
+	finding_add_affected(root, effect->process);
+	for (guint i = 0; effect->affected && i < effect->affected->len; i++)
+		finding_add_affected(root, effect->affected->pdata[i]);
 }
 
 void put_in_order(struct inquiry *q)

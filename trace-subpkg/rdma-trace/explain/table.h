@@ -60,11 +60,11 @@ CHECK(event,	ON_MODIFY_QP,			unexplained_modify,	UNEXPLAINED,		FAILED_CALL)
 /* Connection management. */
 CHECK(event,	ON_CM_CALL,			over_private_data,	LIMIT_EXCEEDED,		FAULT)
 CHECK(event,	ON_CM_CALL,			over_device_limit,	LIMIT_EXCEEDED,		FAULT)
-CHECK(event,	ON_CM_CALL,			connect_refused,	CM_REJECTED,		SEQUEL)
-CHECK(event,	ON_CM_ERROR,			request_rejected,	CM_REJECTED,		SEQUEL)
+CHECK(event,	ON_CM_CALL,			connect_refused,	CM_REJECTED,		EFFECT)
+CHECK(event,	ON_CM_ERROR,			request_rejected,	CM_REJECTED,		EFFECT)
 CHECK(event,	ON_CM_CALL | ON_CM_ERROR,	no_route_to_address,	GID_UNREACHABLE,	FAULT)
 CHECK(event,	ON_CM_ERROR,			unexplained_cm_error,	UNEXPLAINED,		FAILED_CALL)
-CHECK(event,	ON_REJECT,			listener_rejected,	CM_REJECTED,		SEQUEL)
+CHECK(event,	ON_REJECT,			listener_rejected,	CM_REJECTED,		EFFECT)
 
 /* Refused posts. */
 CHECK(post,	ON_REFUSED_POST,		over_request_limit,	LIMIT_EXCEEDED,		FAULT)

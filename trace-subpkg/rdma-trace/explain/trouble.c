@@ -62,7 +62,7 @@ struct finding *blame(struct wait_node *graph, const struct process *root, struc
 	return finding;
 }
 
-const struct event *moment(union event_buffer *room, struct source *source, int64_t time)
+const struct event *event_at(union event_buffer *room, struct source *source, int64_t time)
 {
 	event_init(&room->event, EV(untraced));
 	room->event.source = source;
@@ -105,7 +105,7 @@ bool peer_lived_on(const struct send_trouble *t)
 	if (owner_of(peer)->fate.ended)
 		alive = MAX(alive - FATE_DELAY, owner_of(peer)->last_seen);
 	return earliest_time(t->q, sender, peer,
-			     end ?: moment(&room, peer->qp->object.source, alive)) >
+			     end ?: event_at(&room, peer->qp->object.source, alive)) >
 	       post->time + waited / 2;
 }
 

@@ -86,7 +86,7 @@ enum trigger {
 	hang_triggers = ON_HANG | ON_NO_FAULT,
 };
 
-/* What a check has looked for, and found in order. */
+/* The causes that checks have looked for and ruled out. */
 enum ruled_out {
 	OUT_ADDRESS_WORKED = 1 << 0,
 	OUT_ADDRESS = 1 << 1,
@@ -164,7 +164,7 @@ struct wait_trouble {
 	struct process *process;
 	struct wait_node *graph;
 	/* By a process's index: see waits.h. */
-	struct standing *standings;
+	struct outcome *outcomes;
 };
 
 struct hang_trouble {
@@ -209,7 +209,7 @@ bool lived_through(const struct event *begun, const struct event *ended, const s
 bool pds_differ(const struct inquiry *q, int64_t a, int64_t b);
 
 /* An event that stands for a time, for the functions that compare events. */
-const struct event *moment(union event_buffer *room, struct source *source, int64_t time);
+const struct event *event_at(union event_buffer *room, struct source *source, int64_t time);
 
 /* For a failed call of which no more is known. */
 #define CALL_FIX                                                                     \
@@ -245,7 +245,7 @@ static inline bool has_one_peer(const struct connection *connection)
 	return type != IBV_QPT_UD && type != IBV_QPT_DRIVER && type != IBV_QPT_RAW_PACKET;
 }
 
-/* How long it waits for an answer before it sends again; 0 for ever, or if that is not known. */
+/* How long a QP waits for an answer before it sends again; 0 if for ever, or not known. */
 static inline int64_t ack_timeout(const struct connection *connection)
 {
 	int32_t power = attributes(connection)->timeout;

@@ -7,7 +7,7 @@
 #include "triggers.h"
 #include "waits.h"
 
-/* A launcher ends its ranks within less than this of each other. */
+/* A launcher ends all its ranks within this time. */
 #define HEAD_START (500 * MILLISECOND)
 
 static bool has_waited(const struct inquiry *q, const struct connection *sender,
@@ -34,7 +34,7 @@ static bool lies_unpolled(const struct inquiry *q, const struct connection *send
 		return false;
 	if (sender->delivered > peer->received)
 		return true;
-	/* No completion says that it arrived, so nothing must have been in its way. */
+	/* No completion proves that it arrived, so every reason why it might not is ruled out. */
 	return !has_error(sender) && !g_hash_table_contains(q->stuck, sender) &&
 	       has_receive(peer) &&
 	       (host_device_of(q->model, sender) == host_device_of(q->model, peer) ||
@@ -55,7 +55,7 @@ static void add_wait(const struct wait_trouble *t, const struct connection *send
 	const struct event *post = sender->awaited ?: sender->last_message;
 	enum wait_evidence evidence = WAIT_OUTSTANDING;
 
-	if (!sender->peer || standing_of(t, owner_of(sender))->ending == FINISHED ||
+	if (!sender->peer || outcome_of(t, owner_of(sender))->ending == FINISHED ||
 	    owner_of(sender) == owner_of(sender->peer) || end_of(t->q, sender->peer) ||
 	    !needs_peer(sender))
 		return;
@@ -93,7 +93,7 @@ static enum ending ending_of(const struct inquiry *q, const struct process *proc
 
 	if ((has_closed(q, process, saw_error) || !fate->exit_status) && !*saw_error)
 		return FINISHED;
-	/* A launcher may send these to each process, and to the recorded command's last. */
+	/* A launcher ends its ranks with these signals, so they show no fault of this one. */
 	if (fate->interrupted || fate->signal == SIGTERM || fate->signal == SIGINT ||
 	    fate->signal == SIGHUP)
 		return CUT_OFF;
@@ -121,30 +121,30 @@ static void find_early_exits(const struct wait_trouble *t, const struct job *job
 	size_t gave_up = 0;
 
 	for (guint i = 0; i < job->processes->len; i++)
-		if (standing_of(t, job->processes->pdata[i])->ending != FINISHED)
+		if (outcome_of(t, job->processes->pdata[i])->ending != FINISHED)
 			g_ptr_array_add(ranks, job->processes->pdata[i]);
 	g_ptr_array_sort(ranks, by_end);
 	all = (struct process **)ranks->pdata;
 	for (guint i = 0; i < ranks->len; i++) {
-		struct standing *standing = standing_of(t, all[i]);
+		struct outcome *outcome = outcome_of(t, all[i]);
 
-		if (standing->ending == CUT_OFF && all[i]->fate.ended &&
-		    !all[i]->fate.interrupted && (!i || all[i - 1]->host != all[i]->host) &&
-		    i + 1 < ranks->len && all[i + 1]->host == all[i]->host &&
+		if (outcome->ending == CUT_OFF && all[i]->fate.ended && !all[i]->fate.interrupted &&
+		    (!i || all[i - 1]->host != all[i]->host) && i + 1 < ranks->len &&
+		    all[i + 1]->host == all[i]->host &&
 		    last_alive(all[i + 1]) - last_alive(all[i]) >= HEAD_START &&
 		    node_of(t, all[i])->evidence)
-			standing->ending = GAVE_UP;
-		gave_up += standing->ending == GAVE_UP && !standing->saw_error;
+			outcome->ending = GAVE_UP;
+		gave_up += outcome->ending == GAVE_UP && !outcome->saw_error;
 	}
 	for (guint i = 0; i < ranks->len; i++)
-		standing_of(t, all[i])->ranks_that_gave_up = gave_up;
+		outcome_of(t, all[i])->ranks_that_gave_up = gave_up;
 }
 
 static void note_fault(const struct wait_trouble *t, struct finding *finding)
 {
 	if (finding->process && !finding->is_silent && finding->rank <= RANK_FAILED_CALL &&
-	    !standing_of(t, finding->process)->fault)
-		standing_of(t, finding->process)->fault = finding;
+	    !outcome_of(t, finding->process)->fault)
+		outcome_of(t, finding->process)->fault = finding;
 }
 
 /* Processes are judged in this order. The first that is blamed takes its job as victims. */
@@ -160,13 +160,13 @@ enum suspicion {
 
 static enum suspicion suspicion_of(const struct wait_trouble *t, const struct process *process)
 {
-	const struct standing *standing = standing_of(t, process);
+	const struct outcome *outcome = outcome_of(t, process);
 
-	if (standing->ending == CRASHED && !standing->saw_error)
+	if (outcome->ending == CRASHED && !outcome->saw_error)
 		return CRASH;
-	if (standing->ending >= GAVE_UP)
-		return standing->saw_error || final_silence(process) >= LONG_WAIT ? LATE_EXIT :
-										    SUDDEN_EXIT;
+	if (outcome->ending >= GAVE_UP)
+		return outcome->saw_error || final_silence(process) >= LONG_WAIT ? LATE_EXIT :
+										   SUDDEN_EXIT;
 	if (time_stopped(process) >= LONG_WAIT)
 		return STOP;
 	return node_of(t, process)->blocked ? WAITS : WAITS_FOR_NOBODY;
@@ -181,7 +181,7 @@ static bool cites_process(const struct inquiry *q, const struct finding *finding
 	return false;
 }
 
-/* Whether it is what a dead or stuck process does to its peers. */
+/* Whether the finding is only what the blamed process, dead or stuck, did to its peers. */
 static bool is_effect(const struct inquiry *q, const struct finding *finding,
 		      const struct finding *root, const struct process *blamed)
 {
@@ -190,7 +190,7 @@ static bool is_effect(const struct inquiry *q, const struct finding *finding,
 		return false;
 	if (finding->cause == RECEIVER_NOT_READY || finding->cause == CQ_OVERRUN)
 		return root->circle || cites_process(q, finding, blamed);
-	if (finding->cause == PEER_QP_MISSING && finding->rank == RANK_SEQUEL)
+	if (finding->cause == PEER_QP_MISSING && finding->rank == RANK_EFFECT)
 		return true;
 	return finding->rank > RANK_FAULT && !(finding->process->host == blamed->host &&
 					       finding->culprit->time < blamed->last_traffic);
@@ -199,7 +199,7 @@ static bool is_effect(const struct inquiry *q, const struct finding *finding,
 static void fold_effect(const struct wait_trouble *t, struct finding *finding)
 {
 	const struct process *blamed = finding->process ? node_of(t, finding->process)->root : NULL;
-	struct finding *root = blamed ? standing_of(t, blamed)->verdict : NULL;
+	struct finding *root = blamed ? outcome_of(t, blamed)->verdict : NULL;
 
 	if (!root || !is_effect(t->q, finding, root, blamed))
 		return;
@@ -214,12 +214,12 @@ void judge_waits(struct inquiry *q, struct wait_node *graph)
 {
 	const struct model *model = q->model;
 	g_autoptr(GPtrArray) processes = g_ptr_array_new();
-	g_autofree struct standing *standings = g_new0(struct standing, model->processes->len);
-	struct wait_trouble t = { q, .graph = graph, .standings = standings };
+	g_autofree struct outcome *outcomes = g_new0(struct outcome, model->processes->len);
+	struct wait_trouble t = { q, .graph = graph, .outcomes = outcomes };
 
 	g_ptr_array_extend(processes, model->processes, NULL, NULL);
 	for (guint i = 0; i < processes->len; i++)
-		standings[i].ending = ending_of(q, processes->pdata[i], &standings[i].saw_error);
+		outcomes[i].ending = ending_of(q, processes->pdata[i], &outcomes[i].saw_error);
 	for (guint i = 0; i < model->qps->len; i++)
 		add_wait(&t, AS(qp, model->qps->pdata[i])->connection);
 	for (guint i = 0; i < model->jobs->len; i++)

@@ -17,7 +17,7 @@ enum ending {
 	CRASHED,
 };
 
-struct standing {
+struct outcome {
 	enum ending ending;
 	/* One of its requests failed. */
 	bool saw_error;
@@ -29,10 +29,10 @@ struct standing {
 	size_t ranks_that_gave_up;
 };
 
-static inline struct standing *standing_of(const struct wait_trouble *t,
-					   const struct process *process)
+static inline struct outcome *outcome_of(const struct wait_trouble *t,
+					 const struct process *process)
 {
-	return &t->standings[process->index];
+	return &t->outcomes[process->index];
 }
 
 #endif

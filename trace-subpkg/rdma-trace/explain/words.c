@@ -334,7 +334,7 @@ char *summary_of(const struct inquiry *q, const struct finding *finding)
 	return g_string_free(w.out, false);
 }
 
-/* What every rank has must not crowd out what only one has, so each kind has a limit of its own. */
+/* Each kind has its own limit, so that a note that all ranks have does not hide a rare one. */
 GPtrArray *notes_in_words(const struct inquiry *q)
 {
 	g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -46,7 +46,7 @@ struct finding *path_mtus_differ(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender ? sender->peer : NULL;
 	int ours = path_mtu(sender), theirs = path_mtu(peer);
-	const struct finding *twin;
+	const struct finding *earlier;
 
 	if (!peer || !ours || !theirs || !sender->ready)
 		return NULL;
@@ -55,9 +55,9 @@ struct finding *path_mtus_differ(struct send_trouble *t)
 		return NULL;
 	}
 	/* Both ends may fail by it. With one culprit they make one finding. */
-	twin = g_hash_table_lookup(t->q->by_culprit, peer->ready);
+	earlier = g_hash_table_lookup(t->q->by_culprit, peer->ready);
 	return cite(
-		found(twin && twin->cause == MTU_MISMATCH ? peer->ready : sender->ready,
+		found(earlier && earlier->cause == MTU_MISMATCH ? peer->ready : sender->ready,
 		      "{0} has a path MTU of {1} bytes, but its peer, {2}, has {3}, so messages "
 		      "over {4} bytes arrive in packets of the wrong size",
 		      "Give both ends the same path_mtu, no larger than either port's active_mtu.",

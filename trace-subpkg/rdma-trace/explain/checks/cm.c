@@ -13,7 +13,7 @@
 #define STALE_CONNECTION 10
 #define BAD_MTU 26
 #define BY_THE_PROGRAM 28
-/* A datagram id is refused with RDMA_CM_EVENT_UNREACHABLE, and one of these. */
+/* A rejected datagram id gets RDMA_CM_EVENT_UNREACHABLE, with one of these statuses. */
 #define SIDR_NO_LISTENER 1
 #define SIDR_REJECTED 2
 

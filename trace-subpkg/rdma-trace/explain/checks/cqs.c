@@ -2,9 +2,9 @@
 /* A CQ was too small, or nobody took its completions: cq-overrun, cq-not-drained. */
 #include "explain/checks.h"
 
-/* What the QPs of a CQ show. */
+/* How many completions the QPs of a CQ have asked for. */
 struct demand {
-	/* Completions that must have been made; those passed over by later ones. */
+	/* Completions that must have been made, and those that a later completion skipped. */
 	uint64_t due, skipped;
 	/* Some of the completions that were not polled are of receives. */
 	bool receives_missing;
@@ -120,7 +120,7 @@ static bool wants_solicited(const struct cq *cq)
 	return NUMBER(cq->armed, solicited_only) > 0;
 }
 
-/* Programs reap a send CQ lazily while they wait for another, or let some messages wake nobody. */
+/* A program may sleep on one CQ and poll its send CQ later, or wake only for solicited messages. */
 static bool left_on_purpose(const struct inquiry *q, const struct cq *cq)
 {
 	const GPtrArray *objects = objects_of(q, cq->object.process);
@@ -169,7 +169,7 @@ static const struct event *left_in(const struct inquiry *q, const struct cq *cq,
 	if (c->qp->cq[RECV] != cq || !peer || peer->delivered <= c->received ||
 	    !created_in_trace(&c->qp->object))
 		return NULL;
-	moment(&last_send, peer->qp->object.source, owner_of(peer)->last_send);
+	event_at(&last_send, peer->qp->object.source, owner_of(peer)->last_send);
 	return likely_time(c, peer, &last_send.event) < until - SHORT_WAIT ? peer->first_send :
 									     NULL;
 }

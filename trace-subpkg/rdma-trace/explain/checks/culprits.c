@@ -13,9 +13,9 @@
 
 static bool is_unfinished(const void *t, const struct process *other, const struct wait *wait)
 {
-	const struct standing *standing = standing_of(t, other);
+	const struct outcome *outcome = outcome_of(t, other);
 
-	return standing->ending != FINISHED && (standing->ending != CRASHED || standing->saw_error);
+	return outcome->ending != FINISHED && (outcome->ending != CRASHED || outcome->saw_error);
 }
 
 static GPtrArray *victims_of(const struct wait_trouble *t, victim_test *test)
@@ -24,14 +24,15 @@ static GPtrArray *victims_of(const struct wait_trouble *t, victim_test *test)
 }
 
 /* The finding is new, or is a fault that an earlier check found in the process. */
-static struct finding *convict(struct wait_trouble *t, struct finding *finding, GPtrArray *victims)
+static struct finding *blame_process(struct wait_trouble *t, struct finding *finding,
+				     GPtrArray *victims)
 {
 	const struct wait *wait = first_wait(node_of(t, t->process), WAITS_RECORDED);
 
-	standing_of(t, t->process)->verdict = finding;
+	outcome_of(t, t->process)->verdict = finding;
 	/* A process with the same fault is a culprit too, and no victim. */
 	for (guint i = victims->len; finding->filed && i--;) {
-		const struct finding *fault = standing_of(t, victims->pdata[i])->fault;
+		const struct finding *fault = outcome_of(t, victims->pdata[i])->fault;
 
 		if (fault && fault->cause == finding->cause)
 			g_ptr_array_remove_index(victims, i);
@@ -76,18 +77,18 @@ static struct finding *death(const struct process *process)
 
 struct finding *process_died(struct wait_trouble *t)
 {
-	const struct standing *standing = standing_of(t, t->process);
+	const struct outcome *outcome = outcome_of(t, t->process);
 	g_autoptr(GPtrArray) victims = NULL;
 
-	if (standing->ending < GAVE_UP || !t->process->fate.ended)
+	if (outcome->ending < GAVE_UP || !t->process->fate.ended)
 		return NULL;
-	/* Of several that gave up, only one that left work undone can be told from its victims. */
-	if (!standing->fault && (standing->saw_error ||
-				 (standing->ending == GAVE_UP && standing->ranks_that_gave_up > 1 &&
-				  !node_of(t, t->process)->evidence)))
+	/* If several ranks gave up, only one that others waited for is known to be no victim. */
+	if (!outcome->fault &&
+	    (outcome->saw_error || (outcome->ending == GAVE_UP && outcome->ranks_that_gave_up > 1 &&
+				    !node_of(t, t->process)->evidence)))
 		return NULL;
 	victims = victims_of(t, is_unfinished);
-	return victims->len ? convict(t, standing->fault ?: death(t->process), victims) : NULL;
+	return victims->len ? blame_process(t, outcome->fault ?: death(t->process), victims) : NULL;
 }
 
 /* A process that was stopped too, as by Ctrl-Z, did not wait. */
@@ -126,29 +127,29 @@ struct finding *process_stopped(struct wait_trouble *t)
 		"the process was stopped, and so has not polled, from {0} for {1}, while its peers waited for it",
 		"Find out what stopped it: SIGSTOP, a debugger, or a read from the terminal. `kill -CONT {2}` continues it.",
 		TIME(process->fate.stopped), DURATION(time), INT(process->pid));
-	/* Not by its end: on a busy host, one that was killed may linger. */
+	/* Its last event counts, not its end: on a busy host a killed process may linger. */
 	finding->overcome =
 		process->fate.resumed && process->last_seen - process->fate.resumed > LAST_MOMENTS;
-	return finding->overcome ? finding : convict(t, finding, victims);
+	return finding->overcome ? finding : blame_process(t, finding, victims);
 }
 
 /* A pause that it has made several times before is part of its work. */
 static bool fell_silent(const struct wait_trouble *t, const struct process *process)
 {
-	return standing_of(t, process)->ending != FINISHED &&
+	return outcome_of(t, process)->ending != FINISHED &&
 	       final_silence(process) >= MAX(LONG_WAIT, 2 * process->pauses[PAUSES_KEPT - 1]);
 }
 
 struct finding *stopped_polling(struct wait_trouble *t)
 {
-	const struct standing *standing = standing_of(t, t->process);
+	const struct outcome *outcome = outcome_of(t, t->process);
 	const struct wait_node *node = node_of(t, t->process);
 	const struct wait *first = first_wait(node, WAIT_UNPOLLED);
 	g_autoptr(GPtrArray) victims = NULL;
 	bool waiter_gave_up = false;
 	uint64_t messages = 0;
 
-	if (!first || node->blocked || standing->ending != CUT_OFF || !fell_silent(t, t->process))
+	if (!first || node->blocked || outcome->ending != CUT_OFF || !fell_silent(t, t->process))
 		return NULL;
 	for (guint i = 0; i < node->waits->len; i++) {
 		const struct wait *wait = node->waits->pdata[i];
@@ -156,15 +157,15 @@ struct finding *stopped_polling(struct wait_trouble *t)
 		if (wait->evidence != WAIT_UNPOLLED)
 			continue;
 		messages += wait->sender->messages - wait->sender->peer->received;
-		waiter_gave_up |= standing_of(t, wait->waiter)->ending == GAVE_UP;
+		waiter_gave_up |= outcome_of(t, wait->waiter)->ending == GAVE_UP;
 	}
 	/* If a rank gave up for another reason, this one may only have been busy. */
-	if (standing->ranks_that_gave_up && !waiter_gave_up)
+	if (outcome->ranks_that_gave_up && !waiter_gave_up)
 		return NULL;
 	victims = victims_of(t, is_unfinished);
-	if (standing->fault && standing->fault->cause != CQ_OVERRUN)
-		return convict(t, standing->fault, victims);
-	return convict(
+	if (outcome->fault && outcome->fault->cause != CQ_OVERRUN)
+		return blame_process(t, outcome->fault, victims);
+	return blame_process(
 		t,
 		cite(found(t->process->last_work,
 			   "the process is alive[ and {0}], but has not polled since {1}, for {2}: {3} for it lay waiting, such as one from {4}",
@@ -198,5 +199,5 @@ struct finding *waits_in_circle(struct wait_trouble *t)
 		     node_of(t, AS(process, circle->pdata[i]))->blocked->sender->last_message);
 	victims = victims_of(t, is_unfinished);
 	g_ptr_array_extend(victims, circle, NULL, NULL);
-	return convict(t, finding, victims);
+	return blame_process(t, finding, victims);
 }

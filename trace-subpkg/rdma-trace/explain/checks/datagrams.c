@@ -8,7 +8,7 @@
 #define MULTICAST_QPN 0xffffff
 /* With this bit, the sender's own Q_Key is used instead. */
 #define OWN_QKEY 0x80000000
-/* Bounds the search for one that was there at the time. */
+/* How many idle receivers are tried, around the time of the send. */
 #define NEAR_RECEIVERS 64
 
 struct finding *handle_in_other_pd(struct send_trouble *t, const struct destination *to)
@@ -89,7 +89,7 @@ struct finding *datagram_no_receive(struct send_trouble *t, const struct destina
 		    target->ready);
 }
 
-/* Nobody has that address and number, while a QP that has one of them waits in vain. */
+/* No QP has both the address and the number, and a QP that has one of them gets nothing. */
 static struct finding *missed(struct send_trouble *t, const struct destination *to,
 			      const GPtrArray *idle, const char *fix)
 {

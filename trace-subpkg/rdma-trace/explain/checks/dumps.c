@@ -11,7 +11,7 @@ static const struct rdma_core_dump_process *dumped(const struct process *process
 	return DUMPED(process->dump->event, process);
 }
 
-static bool is_halted(const struct process *process)
+static bool is_process_stopped(const struct process *process)
 {
 	return g_ascii_toupper(*TEXT(process->dump->event, state)) == 'T';
 }
@@ -78,7 +78,7 @@ struct finding *leaves_messages(struct hang_trouble *t)
 	unsigned int waits = node_of(t, t->process)->evidence & WAITS_DUMPED;
 	struct finding *finding;
 
-	if (!has_unpolled(t) || (waits && !t->circle && !is_halted(t->process)))
+	if (!has_unpolled(t) || (waits && !t->circle && !is_process_stopped(t->process)))
 		return NULL;
 	finding = found(
 		dump->unpolled->object.queues,
@@ -114,10 +114,10 @@ struct finding *is_waited_for(struct hang_trouble *t)
 		dump->event);
 }
 
-/* It may have polled all that its peers sent, and owe them the next message. */
+/* A stopped process with nothing to poll may owe its peers a message. A dump cannot tell. */
 struct finding *is_stopped(struct hang_trouble *t)
 {
-	if (!is_halted(t->process))
+	if (!is_process_stopped(t->process))
 		return NULL;
 	return found(t->process->dump->event,
 		     "{0} is {1}; the dump cannot show whether another waits for it", NULL,
@@ -140,7 +140,7 @@ struct finding *stuck_on_unready_peer(struct send_trouble *t)
 		    error, target->qp->object.made);
 }
 
-/* The counters are the whole port's, so they count only if they leave one reading. */
+/* The counters are the whole port's, so they must show RNR retries and no time-out. */
 struct finding *stuck_on_unseen_peer(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;

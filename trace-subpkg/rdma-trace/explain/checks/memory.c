@@ -98,7 +98,7 @@ struct finding *region_forbids(struct send_trouble *t, const struct access *a)
 {
 	const struct grant *grant = a->grant;
 
-	/* A region without remote access may have no rkey, so that its lkey was sent. */
+	/* A region without remote access may have no rkey, so the program may send its lkey. */
 	if (!grant && a->remote && t->completion)
 		grant = find_grant(t, a, a->holder, false);
 	if (!grant || grant->access == RDMA_ABSENT)
@@ -231,7 +231,7 @@ struct finding *misaligned_atomic_refused(struct post_trouble *t)
 		ALIGN_FIX, OBJECT(t->queue->owner), COUNT(NUMBER(t->event, wr_id), NULL));
 }
 
-/* All else is in order, so the key's end is the cause unless that came after the failure. */
+/* Earlier checks found nothing. So a key that ended before the failure is the cause. */
 struct finding *key_ended_in_flight(struct send_trouble *t, const struct access *a)
 {
 	const struct event *failure = t->completion, *end = a->grant ? a->grant->ended : NULL;

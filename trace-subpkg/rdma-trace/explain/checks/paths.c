@@ -177,7 +177,7 @@ struct finding *peers_gids_differ(struct send_trouble *t)
 		    peer->ready);
 }
 
-/* `from` was meant to name `to`, which the phrase describes. */
+/* `from` should have been connected to `to`. The phrase says how `to` was found. */
 struct miss {
 	const struct connection *from, *to;
 	const char *phrase;
@@ -188,7 +188,7 @@ static bool is_available(const struct send_trouble *t, const struct connection *
 	return target->ready && lives_overlap(t->q->model, t->sender, target);
 }
 
-/* False if no end is known to have missed the other. */
+/* False if neither end is known to name a wrong QP or address. */
 static bool find_miss(struct send_trouble *t, struct miss *miss)
 {
 	const struct connection *sender = t->sender, *target = sender->target;

@@ -29,7 +29,7 @@ static struct finding *missing(const struct send_trouble *t, const struct connec
 		      PHRASE(detail), STATE(NUMBER(proof, qp_state)));
 
 	if (owner_of(peer) != owner_of(sender)) {
-		finding->is_sequel = true;
+		finding->is_effect = true;
 		finding->follows = owner_of(peer);
 	}
 	return cite(finding, sender->ready, proof);
@@ -60,7 +60,7 @@ static const struct event *first_suspect(const struct send_trouble *t)
 	return t->count ? t->suspects->post : NULL;
 }
 
-/* Whether something of the peer's came in time to be the cause. */
+/* Whether the peer's event came early enough to have caused the silence. */
 static bool came_in_time(struct send_trouble *t, const struct event *event)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
@@ -79,7 +79,7 @@ static bool came_in_time(struct send_trouble *t, const struct event *event)
 	       likely <= post->time + (t->completion->time - post->time) / 2;
 }
 
-/* A last request that arrived, or met an orderly disconnection, is no hang. */
+/* A last request does not hang if it arrived, or if the connection was closed in order. */
 static bool hangs(const struct connection *sender)
 {
 	if (!sender->awaited || owner_of(sender)->disconnected ||
@@ -143,7 +143,7 @@ struct finding *peer_vanished(struct send_trouble *t)
 	if (qp->process == owner_of(sender) || qp->source->incomplete ||
 	    !qp->source->recorded[EV(destroy_qp)] || (!nearby && !sender->acknowledged))
 		return NULL;
-	if (!came_in_time(t, moment(&last, qp->source, qp->process->last_seen)) ||
+	if (!came_in_time(t, event_at(&last, qp->source, qp->process->last_seen)) ||
 	    (!t->completion && time_waited(t->q, sender, sender->awaited) < LONG_WAIT))
 		return NULL;
 	return missing(

@@ -92,7 +92,7 @@ struct finding *sent_on_dead_port(struct send_trouble *t)
 	return noted_as_down(t->sender, port_of(t->q, t->sender));
 }
 
-/* The earlier checks found that the two ends agree. */
+/* Whether the network must have lost the packets. Earlier checks found that the two ends agree. */
 static bool is_lost_between(const struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;

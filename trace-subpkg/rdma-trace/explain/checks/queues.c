@@ -2,7 +2,7 @@
 /* Posts that a full queue refused: send-queue-full. */
 #include "explain/checks.h"
 
-/* After this many refusals that it got over, a program is taken to rely on them. */
+/* A program that has retried this many refused posts uses the refusal for flow control. */
 #define HABIT 8
 
 static const struct qp *full_send_queue(const struct post_trouble *t)
@@ -18,7 +18,7 @@ struct finding *posted_later(struct post_trouble *t)
 		     NULL, OBJECT(t->queue->owner), COUNT(t->queue->retried, "post"));
 }
 
-/* The trace ended, or the connection stalled, during one more wait. posted_later() has the note. */
+/* The trace ended while such a program waited to retry. posted_later() gives the note. */
 struct finding *waits_for_room(struct post_trouble *t)
 {
 	if (!full_send_queue(t) || t->queue->retried < HABIT || !t->queue->refusal.signalled)
@@ -65,11 +65,11 @@ struct finding *send_queue_full(struct post_trouble *t)
 		t->event, "{0}'s send queue[ of {1}] was full when wr_id {2} was posted[: {3}]",
 		fix, QP(qp->connection), COUNT(size ?: RDMA_ABSENT, "request"),
 		COUNT(NUMBER(t->event, wr_id), NULL), PHRASE(why), INT(batch), INT(refusal->depth));
-	/* Stuck requests fill any queue, so this is a sequel, unless the program gave up at once. */
+	/* Stuck requests fill any queue, so this is an effect, unless the program gave up at once. */
 	hang = g_hash_table_lookup(t->q->stuck, qp->connection);
-	finding->is_sequel = qp->connection->failed[SEND].completion ||
+	finding->is_effect = qp->connection->failed[SEND].completion ||
 			     (hang && time_waited(t->q, qp->connection, t->event) >= LONG_WAIT);
-	if (!finding->is_sequel)
+	if (!finding->is_effect)
 		finding->explains = hang;
 	return cite(finding, qp->object.made, refusal->oldest);
 }

@@ -21,7 +21,7 @@ static uint64_t receives_posted(const struct connection *receiver)
 	return receiver->qp->srq ? receiver->qp->srq->queue.posted : receiver->receives;
 }
 
-/* Its life before the last reset, if that explains why it has no receive. */
+/* The QP's connection before a reset, if it has posted receives only before that reset. */
 static const struct connection *before_reset(const struct connection *receiver)
 {
 	if (!receiver || receiver->qp->srq || receiver->receives || !receives_are_known(receiver))
@@ -100,7 +100,7 @@ struct finding *srd_sent_later(struct send_trouble *t)
 		     QP(t->sender));
 }
 
-/* The status is the proof. */
+/* IBV_WC_RNR_RETRY_EXC_ERR needs no further proof. */
 struct finding *no_receive_posted(struct send_trouble *t)
 {
 	const struct request *late;

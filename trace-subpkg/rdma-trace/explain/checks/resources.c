@@ -5,7 +5,7 @@
 #include "model/processes.h"
 #include "model/tables.h"
 
-/* Whole pages are pinned, at both ends, and no page is larger than this. */
+/* Both ends of a range are rounded to whole pages, of at most 64 KiB. */
 #define ROUNDING (2 * 65536)
 /* Fewer unused objects than this may be a pool. */
 #define LEAST_LEAK 16
@@ -16,12 +16,12 @@
 	"--ulimit memlock=-1 for a container. Or free what is no longer used."
 
 /* clang-format off */
-static const struct making {
+static const struct creation {
 	enum event_id failed, made;
 	enum object_kind kind;
 	/* How many of them a device has. */
 	const struct field_name *limit;
-} makings[] = {
+} creations[] = {
 	{ EV(open_device_failed), EV(open_device), OBJECT_DEVICE },
 	{ EV(alloc_pd_failed), EV(alloc_pd), OBJECT_PD, NUMBER_FIELD(max_pd) },
 	{ EV(reg_mr_failed), EV(reg_mr), OBJECT_MR, NUMBER_FIELD(max_mr) },
@@ -36,11 +36,11 @@ static const struct making {
 };
 /* clang-format on */
 
-static const struct making *making_of(const struct event *failed)
+static const struct creation *creation_of(const struct event *failed)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(makings); i++)
-		if (event_is(failed, makings[i].failed))
-			return &makings[i];
+	for (size_t i = 0; i < G_N_ELEMENTS(creations); i++)
+		if (event_is(failed, creations[i].failed))
+			return &creations[i];
 	return NULL;
 }
 
@@ -84,19 +84,19 @@ struct finding *region_over_memlock(struct event_trouble *t)
 
 static bool made_later(const struct event_trouble *t)
 {
-	return process_last_call(t->process, making_of(t->event)->made) > t->event->time;
+	return process_last_call(t->process, creation_of(t->event)->made) > t->event->time;
 }
 
 struct finding *queue_over_memlock(struct event_trouble *t)
 {
 	struct finding *finding;
 
-	if (!making_of(t->event) || !hit_memlock(t))
+	if (!creation_of(t->event) || !hit_memlock(t))
 		return NULL;
 	finding = found(
 		t->event,
 		"the memory of a new {0} is pinned too, and[ with {1} pinned already] it exceeds the locked-memory limit of {2}",
-		MEMLOCK_FIX, STR(object_classes[making_of(t->event)->kind].noun),
+		MEMLOCK_FIX, STR(object_classes[creation_of(t->event)->kind].noun),
 		BYTES(NUMBER(t->event, pinned) ?: RDMA_ABSENT),
 		BYTES(NUMBER(t->event, memlock_limit)));
 	finding->overcome = made_later(t);
@@ -111,7 +111,7 @@ static GPtrArray *live_like(const struct event_trouble *t, const GPtrArray *obje
 	for (guint i = 0; i < objects->len; i++) {
 		struct object *object = objects->pdata[i];
 
-		if (object->kind == making_of(t->event)->kind &&
+		if (object->kind == creation_of(t->event)->kind &&
 		    !attempts_apart(object->process, t->process) &&
 		    lived_through(object->made, object_end(t->q->model, object), t->event) &&
 		    g_str_equal(TEXT(object->made, dev), TEXT(t->event, dev)))
@@ -123,13 +123,15 @@ static GPtrArray *live_like(const struct event_trouble *t, const GPtrArray *obje
 /* How many objects of the kind the host's processes had, if that reached the device's limit; or 0. */
 static int64_t count_at_limit(const struct event_trouble *t)
 {
-	const struct making *making = making_of(t->event);
-	int64_t limit = making ? number_in(limits_of(t->q, t->event), making->limit) : RDMA_ABSENT;
+	const struct creation *creation = creation_of(t->event);
+	int64_t limit =
+		creation ? number_in(limits_of(t->q, t->event), creation->limit) : RDMA_ABSENT;
 	g_autoptr(GPtrArray) live = NULL;
 
 	if (limit <= 0)
 		return 0;
-	live = live_like(t, indexed(t->q, OBJECTS_OF_KIND, t->process->host->index, making->kind));
+	live = live_like(t,
+			 indexed(t->q, OBJECTS_OF_KIND, t->process->host->index, creation->kind));
 	/* The kernel keeps a few for itself. */
 	return live->len >= limit - limit / 100 ? live->len : 0;
 }
@@ -145,9 +147,9 @@ struct finding *too_many_objects(struct event_trouble *t)
 		found(t->event,
 		      "the traced processes have {0} on {1}, which allows {2} with the kernel's own",
 		      "Share them, or free those that are no longer used.",
-		      COUNT(count, object_classes[making_of(t->event)->kind].noun),
+		      COUNT(count, object_classes[creation_of(t->event)->kind].noun),
 		      STR(TEXT(t->event, dev)),
-		      INT(number_in(opening, making_of(t->event)->limit))),
+		      INT(number_in(opening, creation_of(t->event)->limit))),
 		opening);
 }
 
@@ -172,7 +174,7 @@ struct finding *too_many_files(struct event_trouble *t)
 /* A phrase for the limit that the call met, or NULL. */
 static const char *limit_met(const struct event_trouble *t)
 {
-	if (!making_of(t->event) || made_later(t))
+	if (!creation_of(t->event) || made_later(t))
 		return NULL;
 	if (hit_memlock(t))
 		return "the locked-memory limit";
@@ -193,7 +195,7 @@ static struct finding *leak(const struct event_trouble *t, const char *how, uint
 		example->made);
 }
 
-/* A region is spent if no request named it once the next was registered. */
+/* A region counts as leaked if no request named it after the next one was registered. */
 struct finding *leaked_regions(struct event_trouble *t)
 {
 	g_autoptr(GHashTable) seen = pair_table_new(NULL);
@@ -230,7 +232,7 @@ struct finding *leaked_regions(struct event_trouble *t)
 		kind->bytes += (double)e->length;
 		kind->example = &mr->object;
 	}
-	/* Without them, the call must have had room. */
+	/* The leaked regions must be half of all, and enough to make room for the call. */
 	bytes = MAX(bytes / 2, (double)NUMBER(t->event, length));
 	if (copies.count >= LEAST_LEAK && copies.bytes >= bytes)
 		return leak(t,

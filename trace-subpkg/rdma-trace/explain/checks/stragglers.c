@@ -6,10 +6,10 @@
 #include "explain/checks.h"
 #include "model/offsets.h"
 
-/* The longest few may be a slow start or a checkpoint. */
+/* The longest waits are ignored: they may be a slow start or a checkpoint. */
 #define WAITS_IGNORED 2
 #define LEAST_WAITS 5
-/* One wait may span several steps. */
+/* The fewest steps that count. One wait may span several steps. */
 #define LEAST_STEPS 8
 /* How many times longer its messages must lie than those of the others. */
 #define CONTRAST 4
@@ -54,7 +54,7 @@ static struct lateness sum_up(int64_t *waits, unsigned int count, double span)
 	return lateness;
 }
 
-/* All by the sender's clock, and with each poll as early as it can have been. */
+/* Times are by the sender's clock. Each poll is taken to be as early as possible. */
 static struct lateness lateness_of(const struct model *model, const struct connection *sender)
 {
 	const struct samples *sent = &sender->samples[SEND];
@@ -102,12 +102,12 @@ struct pace {
 	/* The connection whose messages lay longest at the process. */
 	const struct connection *worst;
 	struct lateness late;
-	/* Of the connection whose peer was quickest to poll the process's messages. */
+	/* The share of the connection whose peer was quickest to poll this process's messages. */
 	double least_share_of_peers;
 	bool sends;
-	/* The shortest of its connections', or 0. A rank that is behind need not poll in each step. */
+	/* The shortest cadence_of() its connections, or 0. A late rank may not poll in each step. */
 	int64_t cadence;
-	/* Of late.share, among the ranks of its job. */
+	/* The median of late.share among the ranks of its job. */
 	double median;
 };
 

@@ -106,7 +106,7 @@ struct finding *modified_later(struct event_trouble *t)
 	return NULL;
 }
 
-/* A program that ignores one refusal meets another at the next step. */
+/* If a program ignores a failed modify_qp, its next step fails too. That is no new fault. */
 struct finding *refused_before(struct event_trouble *t)
 {
 	struct finding *first = g_hash_table_lookup(t->q->refused_qps, qp_of(t));
