@@ -89,3 +89,12 @@ struct finding *judge(struct inquiry *q, enum trigger trigger, void *trouble)
 #include "table.h"
 	return NULL;
 }
+
+void judge_if_new(struct inquiry *q, enum trigger trigger, const GPtrArray *events,
+		  struct process *process)
+{
+	for (guint i = 0; events && i < events->len; i++)
+		if (!g_hash_table_contains(q->cited, events->pdata[i]))
+			JUDGE(event, q, trigger, events->pdata[i],
+			      process ?: event_process(q->model, events->pdata[i]), trigger);
+}

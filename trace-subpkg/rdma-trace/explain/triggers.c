@@ -43,15 +43,6 @@ static void judge_cm_id(void *key, void *id, void *q)
 		JUDGE(cm_id, q, ON_CM_ID, id);
 }
 
-void judge_if_new(struct inquiry *q, enum trigger trigger, const GPtrArray *events,
-		  struct process *process)
-{
-	for (guint i = 0; events && i < events->len; i++)
-		if (!g_hash_table_contains(q->cited, events->pdata[i]))
-			JUDGE(event, q, trigger, events->pdata[i],
-			      process ?: event_process(q->model, events->pdata[i]), trigger);
-}
-
 static void judge_async_errors(struct inquiry *q, const struct object *object)
 {
 	const struct connection *c = connection_of(object);
