@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Failed calls. Only a call's first fault for each reason counts. */
-#include "judge.h"
+/* Failed calls. A call that fails again for the same reason gives no second finding. */
 #include "model/processes.h"
 #include "triggers.h"
 
@@ -39,11 +38,9 @@ static const enum trigger triggers[EVENT_COUNT] = {
 };
 /* clang-format on */
 
-/* Failures that healthy programs meet while they stop, or ask what a device can do. */
+/* Failures that healthy programs meet while they stop, or that other checks judge. */
 static bool is_routine(const struct event *failed)
 {
-	int error = NUMBER(failed, error);
-
 	switch (failed->type->id) {
 	case EV(get_cq_event_failed):
 	case EV(get_async_event_failed):
@@ -54,7 +51,7 @@ static bool is_routine(const struct event *failed)
 	case EV(async_error):
 		return true;
 	default:
-		return error == EINTR;
+		return probe_of(failed) == PROBE_INTERRUPTED;
 	}
 }
 
@@ -78,28 +75,31 @@ static bool is_fault(const struct finding *finding)
 	return finding && finding->rank != RANK_NOTE;
 }
 
-/* verdicts has those of the earlier events. */
+/* verdicts has the finding, or NULL, for each earlier event in the array. */
 static struct finding *judge_call(struct inquiry *q, const GPtrArray *events, guint index,
 				  struct finding *const *verdicts)
 {
 	const struct event *failed = events->pdata[index];
-	struct trouble t = { q, triggers[failed->type->id], failed,
-			     .process = event_process(q->model, failed) };
+	enum trigger trigger = triggers[failed->type->id];
 	struct qp *qp = model_object(q->model, NUMBER(failed, qp), OBJECT_QP);
 	struct finding *finding;
+	bool is_repeat = false;
 
 	for (guint i = 0; i < index; i++) {
 		if (!are_alike(events->pdata[i], failed))
 			continue;
 		if (is_fault(verdicts[i]))
 			return verdicts[i];
-		t.is_repeat |= verdicts[i] != NULL;
+		is_repeat |= verdicts[i] != NULL;
 	}
-	finding = judge(&t);
+	finding = JUDGE(event, q, trigger, failed, event_process(q->model, failed), trigger);
+	/* One note is enough for failures that are alike. */
+	if (finding && !is_fault(finding) && is_repeat)
+		finding->is_silent = true;
 	if (!is_fault(finding))
 		return finding;
 	finding->symptom = finding->symptom ?: failed;
-	if (qp && t.trigger == ON_MODIFY_QP)
+	if (qp && trigger == ON_MODIFY_QP)
 		g_hash_table_insert(q->refused_qps, qp, finding);
 	return finding;
 }
@@ -125,5 +125,5 @@ void judge_failed_calls(struct inquiry *q, struct process *process)
 		}
 	}
 	if (last)
-		judge(&(struct trouble){ q, ON_LAST_FAILURE, last, .process = process });
+		JUDGE(event, q, ON_LAST_FAILURE, last, process, ON_LAST_FAILURE);
 }

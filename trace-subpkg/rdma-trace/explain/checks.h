@@ -3,13 +3,24 @@
 #ifndef RDMA_TRACE_CHECKS_H
 #define RDMA_TRACE_CHECKS_H
 
-#include "trouble.h"
+#include "accesses.h"
+
+/* Why a QP that the sender names took no packet, or NULL. */
+struct finding *target_not_ready(struct send_trouble *t, const struct connection *target);
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wredundant-decls"
-#define CHECK(triggers, function, cause, rank) struct finding *function(struct trouble *t);
+#define CHECK(kind, triggers, function, cause, rank)                \
+	_Static_assert(!((triggers) & ~kind##_triggers),            \
+		       #function " has a trigger of another kind"); \
+	struct finding *function(struct kind##_trouble *t);
+#define EACH(item, triggers, function, cause, rank)                 \
+	_Static_assert(!((triggers) & ~send_triggers),              \
+		       #function " has a trigger of another kind"); \
+	struct finding *function(struct send_trouble *t, const struct item *);
 #include "table.h"
 #undef CHECK
+#undef EACH
 #pragma GCC diagnostic pop
 
 #endif

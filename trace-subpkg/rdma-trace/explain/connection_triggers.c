@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Requests that failed, never completed or were flushed. */
 #include "accesses.h"
-#include "judge.h"
 #include "triggers.h"
 
-static struct finding *judge_requests(struct trouble *t)
+struct finding *judge_requests(struct send_trouble *t)
 {
 	struct finding *finding;
 
 	gather_accesses(t);
-	finding = judge(t);
+	finding = judge(t->q, t->trigger & send_triggers, t);
 	g_array_unref(t->accesses);
 	g_array_unref(t->deliveries);
 	return finding;
@@ -31,13 +30,13 @@ static enum trigger trigger_of(const struct connection *sender, const struct eve
 	}
 }
 
-static void take_suspects(struct trouble *t, const GArray *requests)
+static void take_suspects(struct send_trouble *t, const GArray *requests)
 {
 	t->suspects = requests ? &g_array_index(requests, struct request, 0) : NULL;
 	t->count = requests ? requests->len : 0;
 }
 
-/* A QP that has failed answers no more, so its peer's time-out is only a sequel. */
+/* A QP that has failed answers no more, so its peer's time-out is only an effect. */
 static bool peer_failed_first(const struct connection *connection)
 {
 	const struct connection *peer = connection->peer;
@@ -50,7 +49,7 @@ static bool peer_failed_first(const struct connection *connection)
 }
 
 /* SRD has no peer: each request names its destination. */
-static const struct connection *srd_target(const struct trouble *t)
+static const struct connection *srd_target(const struct send_trouble *t)
 {
 	const struct event *post = t->count ? t->suspects->post : NULL;
 	const struct object *ah = model_object(t->q->model, NUMBER(post, ah), OBJECT_AH);
@@ -64,8 +63,8 @@ static void judge_failed_send(struct inquiry *q, struct connection *sender,
 			      const struct failure *failure)
 {
 	const struct event *completion = failure->completion;
-	struct trouble t = { q, trigger_of(sender, completion), .sender = sender,
-			     .completion = completion };
+	struct send_trouble t = { q, trigger_of(sender, completion), .sender = sender,
+				  .completion = completion };
 	struct finding *finding;
 
 	if (t.trigger == ON_TIMEOUT && peer_failed_first(sender))
@@ -83,12 +82,12 @@ static void judge_failed_receive(struct inquiry *q, struct connection *receiver)
 {
 	struct connection *sender = receiver->peer;
 	const struct event *theirs = sender ? sender->failed[SEND].completion : NULL;
-	struct trouble t = { q,
-			     ON_RECEIVE_ERROR,
-			     .sender = sender,
-			     .peer = sender ? receiver : NULL,
-			     .receiver = receiver,
-			     .completion = receiver->failed[RECV].completion };
+	struct send_trouble t = { q,
+				  ON_RECEIVE_ERROR,
+				  .sender = sender,
+				  .peer = sender ? receiver : NULL,
+				  .receiver = receiver,
+				  .completion = receiver->failed[RECV].completion };
 	struct finding *finding;
 
 	/* The sender's failure has been judged, with this one as evidence. */
@@ -109,13 +108,13 @@ static struct request request_of(const struct event *post)
 /* No error was polled. On rxe a retry_cnt of 7 tries for ever, as rnr_retry 7 does everywhere. */
 static void judge_quiet(struct inquiry *q, struct connection *sender)
 {
-	struct trouble t = { q, ON_QUIET, .sender = sender, .peer = sender->peer };
+	struct send_trouble t = { q, ON_QUIET, .sender = sender, .peer = sender->peer };
 	struct request kept[2];
 	struct finding *finding;
 
 	if (!sender->first_send || sender->failed[RECV].completion || peer_failed_first(sender))
 		return;
-	/* It flushed requests that it had hardly waited for: an orderly shutdown. */
+	/* To flush requests soon after posting them is an orderly shutdown. */
 	if (sender->ended && sender->first_flush && sender->awaited &&
 	    time_waited(q, sender, sender->awaited) < LONG_WAIT)
 		return;
@@ -147,7 +146,7 @@ static bool was_closed(const struct connection *connection, const struct event *
 		if (ends[i] && (ends[i]->type->is_live || event_begun(ends[i]) <= flush->time))
 			return true;
 	/* On iWARP the kernel moves the QP by itself. */
-	return connection->qp->object.process->disconnected;
+	return owner_of(connection)->disconnected;
 }
 
 static void judge_errors(struct inquiry *q, struct connection *connection)
@@ -164,12 +163,14 @@ static void judge_the_rest(struct inquiry *q, struct connection *c)
 {
 	if (c->failed[SEND].completion)
 		return;
-	if (!c->destinations || !judge(&(struct trouble){ q, ON_DATAGRAMS, .sender = c }))
+	if (!c->destinations ||
+	    !judge_requests(&(struct send_trouble){ q, ON_DATAGRAMS, .sender = c }))
 		judge_quiet(q, c);
 	if (c->first_flush && !g_hash_table_contains(q->stuck, c) && !has_error(c) &&
 	    !has_error(c->peer) && !was_closed(c, c->first_flush))
-		judge(&(struct trouble){ q, ON_FLUSH, .sender = c, .completion = c->first_flush,
-					 .ruled_out = OUT_MOVE_TO_ERR });
+		judge_requests(&(struct send_trouble){ q, ON_FLUSH, .sender = c,
+						       .completion = c->first_flush,
+						       .ruled_out = OUT_MOVE_TO_ERR });
 }
 
 void judge_connections(struct inquiry *q)

@@ -17,12 +17,13 @@ extern const char *const cause_names[NO_CAUSE];
 /* Hosts share no clock, so the root cause is put first by its rank, and only then by time. */
 enum rank {
 	RANK_FAULT,
+	/* It is left out if its process has a fault, which would explain it. */
 	RANK_FAILED_CALL,
-	/* What another fault often leads to. */
-	RANK_SEQUEL,
+	/* Often only the effect of another fault. */
+	RANK_EFFECT,
 	RANK_UNKNOWN,
 	RANK_TEARDOWN,
-	/* These two are no failures. */
+	/* Advice and notes leave the exit status at 0. */
 	RANK_ADVICE,
 	RANK_NOTE,
 	/* Programs probe with this call: a fault if the process gave up, and otherwise a note. */
@@ -41,6 +42,7 @@ enum fact_kind {
 	FACT_ENUM,
 	FACT_STATE,
 	FACT_BITS,
+	/* From here on, each points to something in the model. */
 	FACT_PROCESS,
 	FACT_CIRCLE,
 	FACT_QP,
@@ -93,6 +95,7 @@ struct fact {
 /* clang-format on */
 
 #define MAX_FACTS 10
+#define MAX_VARIANTS 8
 
 struct finding {
 	/* The event at fault. There is one finding for each. NULL only if nothing was recorded. */
@@ -104,14 +107,18 @@ struct finding {
 	 * is NULL, empty or RDMA_ABSENT. The summary starts in lower case and has no full stop.
 	 */
 	const char *summary, *fix;
-	/* It is left out if that process has a fault of its own, which would explain it. */
+	/* The finding is left out if this process has an earlier fault, which would explain it. */
 	const struct process *follows;
-	/* It may be only the sequel of another fault; or that other finding is its sequel. */
-	bool is_sequel;
+	/* It may be only an effect of another fault. `explains` is a finding that is its effect. */
+	bool is_effect;
 	struct finding *explains;
 	/* The program got over it, so it is only a note. */
 	bool overcome;
-	/* Of processes, or NULL: those that fail or wait because of it, and a circle of waits. */
+	/* It accounts for its events, but is not shown. */
+	bool is_silent;
+	/* The same for findings of one mistake: the check, and which of its variants this is. */
+	unsigned int kind;
+	/* Arrays of processes, or NULL: those that fail or wait because of it; a circle of waits. */
 	GPtrArray *affected, *circle;
 
 	/* judge() fills in the rest. */
@@ -122,16 +129,18 @@ struct finding {
 	struct process *process;
 	/* What the program saw: a failure, or the post of a request that never completed. */
 	const struct event *symptom;
-	/* The first of a job's like findings has the other processes, and those are repeats. */
+	/* If ranks make the same mistake, the first finding lists the others, which are repeats. */
 	GPtrArray *alike;
 	bool is_repeat;
 };
 
 /* found(culprit, "summary", "Fix.", facts...). A note has no fix; a silent one has no summary. */
-#define found(culprit, summary, fix, ...) \
-	finding_new(culprit, summary, fix, (struct fact[MAX_FACTS]){ __VA_ARGS__ })
-struct finding *finding_new(const struct event *culprit, const char *summary, const char *fix,
-			    const struct fact facts[MAX_FACTS]);
+#define found(...) found_variant(0, __VA_ARGS__)
+/* A check that tells several mistakes apart gives each a number below MAX_VARIANTS. */
+#define found_variant(variant, culprit, summary, fix, ...) \
+	finding_new(variant, culprit, summary, fix, (struct fact[MAX_FACTS]){ __VA_ARGS__ })
+struct finding *finding_new(unsigned int variant, const struct event *culprit, const char *summary,
+			    const char *fix, const struct fact facts[MAX_FACTS]);
 void finding_free(void *finding);
 void finding_add_affected(struct finding *finding, struct process *process);
 

@@ -1,50 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "checks.h"
-#include "judge.h"
+#include "triggers.h"
 
-static const struct check {
-	uint64_t triggers;
-	struct finding *(*function)(struct trouble *t);
-	enum cause cause;
-	enum rank rank;
-} checks[] = {
-#define CHECK(triggers, function, cause, rank) { triggers, function, cause, RANK_##rank },
-#include "table.h"
-};
-
-static enum rank rank_of(struct trouble *t, const struct check *check, struct finding *finding)
+static enum rank rank_of(const struct inquiry *q, struct finding *finding, enum rank rank)
 {
-	if (check->rank == RANK_IF_FATAL)
-		finding->overcome = !was_fatal(t->q, t->event);
+	if (rank == RANK_IF_FATAL)
+		finding->overcome = !was_fatal(q, finding->culprit);
 	if (finding->overcome)
 		return RANK_NOTE;
-	if (finding->is_sequel)
-		return RANK_SEQUEL;
-	return check->rank == RANK_IF_FATAL ? RANK_FAULT : check->rank;
+	if (finding->is_effect)
+		return RANK_EFFECT;
+	return rank == RANK_IF_FATAL ? RANK_FAULT : rank;
 }
 
-static struct finding *file(struct trouble *t, const struct check *check, struct finding *finding)
+static struct finding *file(struct inquiry *q, struct finding *finding, const char *check,
+			    enum cause cause, enum rank rank)
 {
-	struct inquiry *q = t->q;
-	struct finding *twin = g_hash_table_lookup(q->by_culprit, finding->culprit);
+	struct finding *earlier = g_hash_table_lookup(q->by_culprit, finding->culprit);
 
-	if (finding->culprit && twin && twin->cause == check->cause) {
-		cite_events(twin, (const struct event **)finding->evidence->pdata,
+	if (finding->filed)
+		return finding;
+	if (finding->culprit && earlier && earlier->cause == cause) {
+		cite_events(earlier, (const struct event **)finding->evidence->pdata,
 			    finding->evidence->len);
 		finding_free(finding);
-		return twin;
+		return earlier;
 	}
 	finding->filed = true;
-	finding->cause = check->cause;
-	finding->rank = rank_of(t, check, finding);
+	finding->kind += MAX_VARIANTS * g_quark_from_static_string(check);
+	finding->cause = cause;
+	finding->rank = rank_of(q, finding, rank);
 	if (finding->culprit) {
 		finding->process = event_process(q->model, finding->culprit);
 		finding->host = finding->process->host->name;
 	}
 	if (finding->explains)
-		finding->explains->rank = RANK_SEQUEL;
-	if (finding->rank == RANK_NOTE && t->is_repeat)
-		finding->summary = NULL;
+		finding->explains->rank = RANK_EFFECT;
+	if (rank == RANK_FAILED_CALL)
+		finding->follows = finding->process;
 	if (finding->rank < RANK_ADVICE)
 		g_hash_table_insert(q->by_culprit, (void *)finding->culprit, finding);
 	for (guint i = 0; i < finding->evidence->len; i++)
@@ -53,14 +46,55 @@ static struct finding *file(struct trouble *t, const struct check *check, struct
 	return finding;
 }
 
-struct finding *judge(struct trouble *t)
+static struct finding *each_access(struct send_trouble *t,
+				   struct finding *check(struct send_trouble *,
+							 const struct access *))
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
-		struct finding *finding =
-			checks[i].triggers & t->trigger ? checks[i].function(t) : NULL;
+	struct finding *finding = NULL;
+
+	for (guint i = 0; !finding && i < t->accesses->len; i++)
+		finding = check(t, &g_array_index(t->accesses, struct access, i));
+	return finding;
+}
+
+static struct finding *each_destination(struct send_trouble *t,
+					struct finding *check(struct send_trouble *,
+							      const struct destination *))
+{
+	GHashTableIter iterator;
+	void *to;
+
+	if (!t->sender->destinations)
+		return NULL;
+	g_hash_table_iter_init(&iterator, t->sender->destinations);
+	while (g_hash_table_iter_next(&iterator, NULL, &to)) {
+		struct finding *finding = check(t, to);
 
 		if (finding)
-			return finding->filed ? finding : file(t, &checks[i], finding);
+			return cite(finding, AS(destination, to)->path);
 	}
 	return NULL;
+}
+
+struct finding *judge(struct inquiry *q, enum trigger trigger, void *trouble)
+{
+	struct finding *finding;
+
+#define CHECK(kind, triggers, function, cause, rank)               \
+	if (trigger & (triggers) && (finding = function(trouble))) \
+		return file(q, finding, #function, cause, RANK_##rank);
+#define EACH(item, triggers, function, cause, rank)                             \
+	if (trigger & (triggers) && (finding = each_##item(trouble, function))) \
+		return file(q, finding, #function, cause, RANK_##rank);
+#include "table.h"
+	return NULL;
+}
+
+void judge_if_new(struct inquiry *q, enum trigger trigger, const GPtrArray *events,
+		  struct process *process)
+{
+	for (guint i = 0; events && i < events->len; i++)
+		if (!g_hash_table_contains(q->cited, events->pdata[i]))
+			JUDGE(event, q, trigger, events->pdata[i],
+			      process ?: event_process(q->model, events->pdata[i]), trigger);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "model/tables.h"
-#include "order.h"
+#include "triggers.h"
 
-/* When a fabric fails, every QP does. */
+/* When a fabric fails every QP has a finding, so only this many are shown. */
 #define SHOWN_PER_CAUSE 20
 
 static int64_t time_of(const struct finding *finding)
@@ -20,7 +20,7 @@ static int root_first(const void *left, const void *right)
 	return (time_of(a) > time_of(b)) - (time_of(a) < time_of(b));
 }
 
-/* The first fault of each process that it touches. */
+/* Makes the finding the root of each process in its evidence that has none yet. */
 static void note_root(struct inquiry *q, GHashTable *roots, struct finding *finding)
 {
 	for (guint i = 0; finding->rank < RANK_TEARDOWN && i < finding->evidence->len; i++) {
@@ -44,31 +44,31 @@ static GPtrArray *list_for(struct inquiry *q, const struct finding *finding)
 	return finding->rank == RANK_ADVICE ? q->advice : q->findings;
 }
 
-/* One mistake in a program shows in many of its ranks. */
+/* A mistake in a program shows in many of its ranks, so findings of one kind are grouped. */
 static void note_alike(GHashTable *firsts, struct finding *finding)
 {
 	uintptr_t job = finding->process ? (uintptr_t)finding->process->job : 0;
-	struct finding *first = pair_lookup(firsts, job, (uintptr_t)finding->summary);
+	struct finding *first = pair_lookup(firsts, job, finding->kind);
 
 	/* How and when each of these died or stopped is worth its own entry. */
-	if (!job || !finding->summary || finding->rank >= RANK_ADVICE ||
+	if (!job || finding->is_silent || finding->rank >= RANK_ADVICE ||
 	    finding->cause == PROCESS_DIED || finding->cause == NOT_POLLING)
 		return;
 	if (!first) {
-		pair_insert(firsts, job, (uintptr_t)finding->summary, finding);
-	} else if (first->process != finding->process && first->cause == finding->cause) {
+		pair_insert(firsts, job, finding->kind, finding);
+	} else if (first->process != finding->process) {
 		first->alike = first->alike ?: g_ptr_array_new();
 		g_ptr_array_add(first->alike, finding->process);
 		finding->is_repeat = true;
 	}
 }
 
-static void fold_into(struct finding *root, const struct finding *sequel)
+static void fold_into(struct finding *root, const struct finding *effect)
 {
-	cite(root, sequel->culprit);
-	finding_add_affected(root, sequel->process);
-	for (guint i = 0; sequel->affected && i < sequel->affected->len; i++)
-		finding_add_affected(root, sequel->affected->pdata[i]);
+	cite(root, effect->culprit);
+	finding_add_affected(root, effect->process);
+	for (guint i = 0; effect->affected && i < effect->affected->len; i++)
+		finding_add_affected(root, effect->affected->pdata[i]);
 }
 
 void put_in_order(struct inquiry *q)
@@ -91,7 +91,8 @@ void put_in_order(struct inquiry *q)
 			continue;
 		}
 		note_alike(firsts, finding);
-		if (finding->summary && (cause == NO_CAUSE || ++count[cause] <= SHOWN_PER_CAUSE)) {
+		if (!finding->is_silent &&
+		    (cause == NO_CAUSE || ++count[cause] <= SHOWN_PER_CAUSE)) {
 			note_root(q, roots, finding);
 			g_ptr_array_add(list_for(q, finding), finding);
 		}
@@ -104,7 +105,8 @@ void put_in_order(struct inquiry *q)
 	if (q->search_cut)
 		add_note(
 			q,
-			found(NULL,
-			      "too many QPs have no peer to compare them all, so a wrong QP number or address may have been missed",
-			      NULL));
+			found_variant(
+				1, NULL,
+				"too many QPs have no peer to compare them all, so a wrong QP number or address may have been missed",
+				NULL));
 }

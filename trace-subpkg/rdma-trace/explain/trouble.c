@@ -53,13 +53,16 @@ const struct peer_status *peer_status_of(const struct connection *sender,
 				    NUMBER(completion, vendor_err));
 }
 
-struct finding *unless_other_fault(const struct trouble *t, struct finding *finding)
+struct finding *blame(struct wait_node *graph, const struct process *root, struct finding *finding,
+		      GPtrArray *victims)
 {
-	finding->follows = event_process(t->q->model, finding->culprit);
+	wait_blame(graph, root, victims);
+	for (guint i = 0; i < victims->len; i++)
+		finding_add_affected(finding, victims->pdata[i]);
 	return finding;
 }
 
-const struct event *moment(union event_buffer *room, struct source *source, int64_t time)
+const struct event *event_at(union event_buffer *room, struct source *source, int64_t time)
 {
 	event_init(&room->event, EV(untraced));
 	room->event.source = source;
@@ -86,7 +89,7 @@ int64_t time_waited(const struct inquiry *q, const struct connection *connection
 	return (end ? event_begun(end) : post->source->end) - post->time;
 }
 
-bool peer_lived_on(const struct trouble *t)
+bool peer_lived_on(const struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 	const struct event *post = t->completion && t->count ? t->suspects->post : sender->awaited;
@@ -94,15 +97,15 @@ bool peer_lived_on(const struct trouble *t)
 	union event_buffer room;
 	int64_t waited, alive;
 
-	if (!peer || !post || !peer->qp->object.process->noted)
+	if (!peer || !post || !owner_of(peer)->noted)
 		return false;
 	waited = t->completion ? t->completion->time - post->time : time_waited(t->q, sender, post);
-	alive = last_alive(peer->qp->object.process);
+	alive = last_alive(owner_of(peer));
 	/* A recorder sees a process's end late. */
-	if (peer->qp->object.process->fate.ended)
-		alive = MAX(alive - FATE_DELAY, peer->qp->object.process->last_seen);
+	if (owner_of(peer)->fate.ended)
+		alive = MAX(alive - FATE_DELAY, owner_of(peer)->last_seen);
 	return earliest_time(t->q, sender, peer,
-			     end ?: moment(&room, peer->qp->object.source, alive)) >
+			     end ?: event_at(&room, peer->qp->object.source, alive)) >
 	       post->time + waited / 2;
 }
 

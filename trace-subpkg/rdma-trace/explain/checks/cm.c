@@ -13,7 +13,7 @@
 #define STALE_CONNECTION 10
 #define BAD_MTU 26
 #define BY_THE_PROGRAM 28
-/* A datagram id is refused with RDMA_CM_EVENT_UNREACHABLE, and one of these. */
+/* A rejected datagram id gets RDMA_CM_EVENT_UNREACHABLE, with one of these statuses. */
 #define SIDR_NO_LISTENER 1
 #define SIDR_REJECTED 2
 
@@ -82,7 +82,7 @@ static bool is_resolving(const struct event *error)
 }
 
 /* Clients try until their server is up. */
-struct finding *connected_later(struct trouble *t)
+struct finding *connected_later(struct event_trouble *t)
 {
 	const struct event *success = cm_success(
 		t->q->model, t->process,
@@ -102,17 +102,16 @@ static bool are_connected(const struct inquiry *q, const struct process *a, cons
 	const GPtrArray *objects = objects_of(q, a);
 
 	for (guint i = 0; i < objects->len; i++) {
-		const struct qp *qp = objects->pdata[i];
+		const struct connection *c = connection_of(objects->pdata[i]);
 
-		if (qp->object.kind == OBJECT_QP && qp->connection->peer &&
-		    qp->connection->peer->qp->object.process == b)
+		if (c && c->peer && owner_of(c->peer) == b)
 			return true;
 	}
 	return false;
 }
 
 /* Two ends that connect to each other at once keep one connection, and reject the other. */
-struct finding *crossed_requests(struct trouble *t)
+struct finding *crossed_requests(struct event_trouble *t)
 {
 	bool client = t->trigger == ON_CM_ERROR;
 	const struct event *reject = client ? find_reject(t->q, t->event) : NULL;
@@ -130,7 +129,7 @@ struct finding *crossed_requests(struct trouble *t)
 }
 
 /* Without an event channel, the call itself reports a rejection. */
-struct finding *connect_refused(struct trouble *t)
+struct finding *connect_refused(struct event_trouble *t)
 {
 	if (!event_is(t->event, EV_CM(connect_failed)) || NUMBER(t->event, error) != ECONNREFUSED ||
 	    !was_fatal(t->q, t->event) || process_failures(t->process, EV_CM(cm_error)))
@@ -140,7 +139,7 @@ struct finding *connect_refused(struct trouble *t)
 		     STR(TEXT(t->event, dst_addr)));
 }
 
-struct finding *request_rejected(struct trouble *t)
+struct finding *request_rejected(struct event_trouble *t)
 {
 	static const struct reason traced = {
 		.why = "by {4}, which called rdma_reject",
@@ -160,7 +159,7 @@ struct finding *request_rejected(struct trouble *t)
 		    reject);
 }
 
-struct finding *listener_rejected(struct trouble *t)
+struct finding *listener_rejected(struct event_trouble *t)
 {
 	return found(
 		t->event, "the listener at {0} called rdma_reject on the request from {1}",
@@ -178,7 +177,7 @@ static const char *status_text(const struct event *error)
 		       NULL;
 }
 
-struct finding *no_route_to_address(struct trouble *t)
+struct finding *no_route_to_address(struct event_trouble *t)
 {
 	bool unanswered = NUMBER(t->event, event) == RDMA_CM_EVENT_UNREACHABLE;
 	int error = NUMBER(t->event, error);
@@ -187,8 +186,8 @@ struct finding *no_route_to_address(struct trouble *t)
 	    !(event_is(t->event, EV_CM(resolve_addr_failed)) && was_fatal(t->q, t->event) &&
 	      (error == ENODEV || error == ENETUNREACH || error == EHOSTUNREACH)))
 		return NULL;
-	return found(
-		t->event,
+	return found_variant(
+		unanswered, t->event,
 		unanswered ? "the connection request to {0} got no answer[ ({1})]" :
 			     "no RDMA device has a route to {0}[ ({1})]",
 		"Check the address, and that `ping` reaches it through an interface that has an "
@@ -205,7 +204,7 @@ static bool is_wildcard(const char *address)
  * The kernel says EADDRNOTAVAIL for a clash with a wildcard address. It says so too for an address
  * that the host lacks, and for port 0 once no port is free.
  */
-struct finding *port_is_taken(struct trouble *t)
+struct finding *port_is_taken(struct event_trouble *t)
 {
 	const char *address = TEXT(t->event, src_addr);
 	int error = NUMBER(t->event, error);
@@ -213,17 +212,14 @@ struct finding *port_is_taken(struct trouble *t)
 	if (!*address || g_str_equal(port_in(address), ":0") ||
 	    (error != EADDRINUSE && (error != EADDRNOTAVAIL || !is_wildcard(address))))
 		return NULL;
-	return unless_other_fault(
-		t,
-		found(t->event, "the port of {0} is taken",
-		      "Use another port, or port 0 for a source address. `rdma resource show cm_id` "
-		      "shows who holds it; on iWARP a TCP socket may.",
-		      STR(address)));
+	return found(t->event, "the port of {0} is taken",
+		     "Use another port, or port 0 for a source address. `rdma resource show cm_id` "
+		     "shows who holds it; on iWARP a TCP socket may.",
+		     STR(address));
 }
 
-struct finding *unexplained_cm_error(struct trouble *t)
+struct finding *unexplained_cm_error(struct event_trouble *t)
 {
-	return unless_other_fault(
-		t, found(t->event, "the connection manager reported an error: {0}[ ({1})]",
-			 CALL_FIX, FAILURE(t->event), STR(status_text(t->event))));
+	return found(t->event, "the connection manager reported an error: {0}[ ({1})]", CALL_FIX,
+		     FAILURE(t->event), STR(status_text(t->event)));
 }

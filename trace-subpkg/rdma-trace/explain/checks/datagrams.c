@@ -4,34 +4,14 @@
  * fault is named only where the destination never received anything.
  */
 #include "explain/checks.h"
-#include "peers.h"
 
 #define MULTICAST_QPN 0xffffff
 /* With this bit, the sender's own Q_Key is used instead. */
 #define OWN_QKEY 0x80000000
-/* Bounds the search for one that was there at the time. */
+/* How many idle receivers are tried, around the time of the send. */
 #define NEAR_RECEIVERS 64
 
-typedef struct finding *destination_check(struct trouble *t, const struct destination *to);
-
-static struct finding *try_destinations(struct trouble *t, destination_check *check)
-{
-	GHashTableIter iterator;
-	void *to;
-
-	if (!t->sender->destinations)
-		return NULL;
-	g_hash_table_iter_init(&iterator, t->sender->destinations);
-	while (g_hash_table_iter_next(&iterator, NULL, &to)) {
-		struct finding *finding = check(t, to);
-
-		if (finding)
-			return cite(finding, AS(destination, to)->path);
-	}
-	return NULL;
-}
-
-static struct finding *check_handle(struct trouble *t, const struct destination *to)
+struct finding *handle_in_other_pd(struct send_trouble *t, const struct destination *to)
 {
 	const struct event *made = t->sender->qp->object.made;
 
@@ -43,12 +23,7 @@ static struct finding *check_handle(struct trouble *t, const struct destination 
 		made);
 }
 
-struct finding *handle_in_other_pd(struct trouble *t)
-{
-	return try_destinations(t, check_handle);
-}
-
-static struct finding *check_size(struct trouble *t, const struct destination *to)
+struct finding *datagram_over_mtu(struct send_trouble *t, const struct destination *to)
 {
 	const struct event *port = port_of(t->q, t->sender);
 	bool by_msg_sz = t->sender->qp->provider->max_msg_sz_is_mtu;
@@ -63,12 +38,7 @@ static struct finding *check_size(struct trouble *t, const struct destination *t
 		    port);
 }
 
-struct finding *datagram_over_mtu(struct trouble *t)
-{
-	return try_destinations(t, check_size);
-}
-
-static const struct connection *starved_target(const struct trouble *t,
+static const struct connection *starved_target(const struct send_trouble *t,
 					       const struct destination *to)
 {
 	const struct connection *target = datagram_target(t->q, t->sender, to);
@@ -76,14 +46,14 @@ static const struct connection *starved_target(const struct trouble *t,
 	return target && got_no_datagram(target) ? target : NULL;
 }
 
-static bool was_there(const struct trouble *t, const struct connection *target,
+static bool was_there(const struct send_trouble *t, const struct connection *target,
 		      const struct destination *to)
 {
 	return target->ready &&
 	       !known_before(object_end(t->q->model, &target->qp->object), to->first);
 }
 
-static struct finding *check_target(struct trouble *t, const struct destination *to)
+struct finding *datagram_qp_unfit(struct send_trouble *t, const struct destination *to)
 {
 	const struct connection *target = starved_target(t, to);
 	int64_t qkey = NUMBER(to->first, remote_qkey);
@@ -97,19 +67,15 @@ static struct finding *check_target(struct trouble *t, const struct destination 
 	if (qkey < 0 || attributes(target)->qkey < 0 || qkey == attributes(target)->qkey)
 		return NULL;
 	return cite(
-		found(to->first,
-		      "{0} sends datagrams with Q_Key {1} to {2}, which takes only those with {3}",
-		      "Set remote_qkey to the qkey of the destination QP.", QP(t->sender),
-		      HEX(qkey), QP(target), HEX(attributes(target)->qkey)),
+		found_variant(
+			1, to->first,
+			"{0} sends datagrams with Q_Key {1} to {2}, which takes only those with {3}",
+			"Set remote_qkey to the qkey of the destination QP.", QP(t->sender),
+			HEX(qkey), QP(target), HEX(attributes(target)->qkey)),
 		target->initialised);
 }
 
-struct finding *datagram_qp_unfit(struct trouble *t)
-{
-	return try_destinations(t, check_target);
-}
-
-static struct finding *check_receives(struct trouble *t, const struct destination *to)
+struct finding *datagram_no_receive(struct send_trouble *t, const struct destination *to)
 {
 	const struct connection *target = starved_target(t, to);
 
@@ -123,13 +89,8 @@ static struct finding *check_receives(struct trouble *t, const struct destinatio
 		    target->ready);
 }
 
-struct finding *datagram_no_receive(struct trouble *t)
-{
-	return try_destinations(t, check_receives);
-}
-
-/* Nobody has that address and number, while a QP that has one of them waits in vain. */
-static struct finding *missed(struct trouble *t, const struct destination *to,
+/* No QP has both the address and the number, and a QP that has one of them gets nothing. */
+static struct finding *missed(struct send_trouble *t, const struct destination *to,
 			      const GPtrArray *idle, const char *fix)
 {
 	struct indexes near = items_near(idle, connection_time, to->first->time, NEAR_RECEIVERS);
@@ -153,7 +114,7 @@ static struct finding *missed(struct trouble *t, const struct destination *to,
 	return NULL;
 }
 
-static struct finding *check_number(struct trouble *t, const struct destination *to)
+struct finding *datagram_wrong_number(struct send_trouble *t, const struct destination *to)
 {
 	const GPtrArray *devices = devices_at(t->q->model, path_destination(to->path));
 	struct finding *finding = NULL;
@@ -166,19 +127,9 @@ static struct finding *check_number(struct trouble *t, const struct destination 
 	return finding;
 }
 
-struct finding *datagram_wrong_number(struct trouble *t)
-{
-	return try_destinations(t, check_number);
-}
-
-static struct finding *check_address(struct trouble *t, const struct destination *to)
+struct finding *datagram_wrong_address(struct send_trouble *t, const struct destination *to)
 {
 	return missed(t, to,
 		      indexed(t->q, IDLE_RECEIVERS_WITH_NUMBER, NUMBER(to->first, remote_qpn), 0),
 		      "Make the address handle from the GID or LID of the destination's port.");
-}
-
-struct finding *datagram_wrong_address(struct trouble *t)
-{
-	return try_destinations(t, check_address);
 }

@@ -2,13 +2,18 @@
 /* What stood still between the two looks of a dump. */
 #include "explain/checks.h"
 #include "explain/counters.h"
-#include "explain/hang.h"
+#include "model/dumps.h"
 
 #define LOOK_LONGER "If it may only be in a long computation, dump again with a longer --pause."
 
 static const struct rdma_core_dump_process *dumped(const struct process *process)
 {
 	return DUMPED(process->dump->event, process);
+}
+
+static bool is_process_stopped(const struct process *process)
+{
+	return g_ascii_toupper(*TEXT(process->dump->event, state)) == 'T';
 }
 
 static const char *state_of(const struct process *process)
@@ -28,105 +33,115 @@ static const char *state_of(const struct process *process)
 	}
 }
 
-static struct finding *with_circle(struct finding *finding, GPtrArray *circle)
+struct finding *has_no_receives(struct hang_trouble *t)
 {
-	finding->circle = circle;
-	return finding;
-}
+	const struct wait *wait = first_wait(node_of(t, t->process), WAIT_NO_RECEIVES);
+	const struct cq *unpolled = t->process->dump->unpolled;
+	const struct connection *sender = wait ? wait->sender : NULL;
+	const struct qp *qp;
 
-struct finding *has_no_receives(struct trouble *t)
-{
-	const struct hung *hung = &t->hang->of[t->process->index];
-	const struct connection *sender = NULL, *receiver;
-	GPtrArray *circle;
-
-	for (guint i = 0; !sender && i < hung->blocking->len; i++)
-		if (peer_lacks_receive(hung->blocking->pdata[i]))
-			sender = hung->blocking->pdata[i];
-	if (!sender)
+	if (!wait)
 		return NULL;
-	receiver = sender->peer;
-	circle = hang_circle(t->hang, t->process);
-	return with_circle(
-		cite(found(receiver->qp->object.queues,
-			   "{0} has no receive posted[ to {1}], so a message from {2} has waited for "
-			   "{3} or more[{4}]; the process is {5}[, and has not polled {6}][. The waits "
-			   "form a circle: {7}]",
-			   circle ?
-				   "Have each post its receives before it waits for its own sends." :
-				   "Post receives before the peer sends, and post again after each "
-				   "one completes. To see what the process does instead, take its stack "
-				   "with `gdb -p PID -batch -ex 'thread apply all bt'`.",
-			   QP(receiver),
-			   OBJECT(receiver->qp->srq ? &receiver->qp->srq->object : NULL),
-			   QP(sender), DURATION(dumped(process_of(sender))->pause_ns),
-			   PHRASE(attributes(sender)->rnr_retry == 7 ?
-					  ", and is retried for ever (rnr_retry 7)" :
-					  NULL),
-			   STR(state_of(t->process)),
-			   COUNT(hung->unpolled ?
-					 DUMPED(hung->unpolled->object.queues, cq_queue)->messages :
-					 RDMA_ABSENT,
-				 "earlier message"),
-			   CIRCLE(circle)),
-		     sender->qp->object.queues, sender->sending),
-		circle);
+	qp = sender->peer->qp;
+	return cite(
+		found(qp->object.queues,
+		      "{0} has no receive posted[ to {1}], so a message from {2} has waited for "
+		      "{3} or more[{4}]; the process is {5}[, and has not polled {6}][. The waits "
+		      "form a circle: {7}]",
+		      t->circle ?
+			      "Have each post its receives before it waits for its own sends." :
+			      "Post receives before the peer sends, and post again after each "
+			      "one completes. To see what the process does instead, take its stack "
+			      "with `gdb -p PID -batch -ex 'thread apply all bt'`.",
+		      QP(sender->peer), OBJECT(qp->srq ? &qp->srq->object : NULL), QP(sender),
+		      DURATION(wait->waiter->dump->event->time - wait->since),
+		      PHRASE(attributes(sender)->rnr_retry == 7 ?
+				     ", and is retried for ever (rnr_retry 7)" :
+				     NULL),
+		      STR(state_of(t->process)),
+		      COUNT(NUMBER(unpolled ? unpolled->object.queues : NULL, messages),
+			    "earlier message"),
+		      CIRCLE(t->circle)),
+		sender->qp->object.queues, sender->sending);
 }
 
-struct finding *leaves_messages(struct trouble *t)
+static bool has_unpolled(const struct hang_trouble *t)
 {
-	const struct hung *hung = &t->hang->of[t->process->index];
-	g_autoptr(GPtrArray) peers = NULL;
-	const struct event *entries;
+	return t->process->dump->unpolled &&
+	       (!t->process->dump->moved || node_of(t, t->process)->evidence & WAITS_STUCK);
+}
+
+/* A fault only if the process cannot poll: it is stopped, or in a circle. */
+struct finding *leaves_messages(struct hang_trouble *t)
+{
+	const struct dump *dump = t->process->dump;
+	unsigned int waits = node_of(t, t->process)->evidence & WAITS_DUMPED;
 	struct finding *finding;
-	GPtrArray *circle;
 
-	if (!hung->unpolled || (t->process->dump->moved && !hung->blocking->len))
+	if (!has_unpolled(t) || (waits && !t->circle && !is_process_stopped(t->process)))
 		return NULL;
-	entries = hung->unpolled->object.queues;
-	peers = idle_peers(t->q, t->hang, t->process);
-	circle = hang_circle(t->hang, t->process);
 	finding = found(
-		entries,
+		dump->unpolled->object.queues,
 		"{0} is {1}, and has not polled {2} for {3} or more: {4} lay in it[. The waits "
 		"form a circle: {5}]",
 		"Take its stack, with `gdb -p PID -batch -ex 'thread apply all bt'`. " LOOK_LONGER,
-		PROCESS(t->process), STR(state_of(t->process)), OBJECT(&hung->unpolled->object),
+		PROCESS(t->process), STR(state_of(t->process)), OBJECT(&dump->unpolled->object),
 		DURATION(dumped(t->process)->pause_ns),
-		COUNT(DUMPED(entries, cq_queue)->messages, "message"), CIRCLE(circle));
+		COUNT(NUMBER(dump->unpolled->object.queues, messages), "message"),
+		CIRCLE(t->circle));
 	/* A program may leave messages for later, so someone must be seen to wait. */
-	finding->overcome = !hung->blocking->len && !peers->len;
-	return with_circle(cite(finding, t->process->dump->event), circle);
+	finding->overcome = !waits;
+	return cite(finding, dump->event);
 }
 
-/* It may have polled all that its peers sent, and owe them the next message. */
-struct finding *is_stopped(struct trouble *t)
+/* A dump cannot tell a long computation from an endless one, so it only says what it saw. */
+struct finding *is_waited_for(struct hang_trouble *t)
 {
-	if (!g_str_has_prefix(state_of(t->process), "stopped"))
+	const struct wait *wait = first_wait(node_of(t, t->process), WAITS_DUMPED);
+	const struct dump *dump = t->process->dump;
+
+	if (!wait || !has_unpolled(t))
+		return NULL;
+	return cite(
+		found(dump->unpolled->object.queues,
+		      "{0} is {1}[ while {2} waits for it]: {3} lay unpolled in {4} for {5} or more",
+		      "It may only be computing or doing I/O, so dump again with a longer --pause. If it "
+		      "still does not poll, take its stack with `gdb -p PID -batch -ex 'thread apply all bt'`.",
+		      PROCESS(t->process), STR(state_of(t->process)),
+		      PROCESS(wait->waiter == t->process ? NULL : wait->waiter),
+		      COUNT(NUMBER(dump->unpolled->object.queues, messages), "message"),
+		      OBJECT(&dump->unpolled->object), DURATION(dumped(t->process)->pause_ns)),
+		dump->event);
+}
+
+/* A stopped process with nothing to poll may owe its peers a message. A dump cannot tell. */
+struct finding *is_stopped(struct hang_trouble *t)
+{
+	if (!is_process_stopped(t->process))
 		return NULL;
 	return found(t->process->dump->event,
 		     "{0} is {1}; the dump cannot show whether another waits for it", NULL,
 		     PROCESS(t->process), STR(state_of(t->process)));
 }
 
-struct finding *stuck_on_unready_peer(struct trouble *t)
+struct finding *stuck_on_unready_peer(struct send_trouble *t)
 {
 	const struct connection *target = t->sender->peer ?: t->sender->target;
 	const struct event *error = target ? kernel_error(target->qp) : NULL;
 
-	if (!target || !process_of(target)->dump || (target->ready && !target->ended && !error))
+	if (!target || !owner_of(target)->dump || (target->ready && !target->ended && !error))
 		return NULL;
 	return cite(found(t->sender->qp->object.queues,
 			  "no send of {0} finished in {1}, as its peer, {2}, is in the state {3}",
 			  "Bring the peer to RTR before sending, and keep it there until the sends "
 			  "have completed.",
-			  QP(t->sender), DURATION(dumped(process_of(t->sender))->pause_ns),
+			  QP(t->sender), DURATION(dumped(owner_of(t->sender))->pause_ns),
 			  QP(target), STATE(error ? IBV_QPS_ERR : attributes(target)->qp_state)),
 		    error, target->qp->object.made);
 }
 
-/* The counters are the whole port's, so they count only if they leave one reading. */
-struct finding *stuck_on_unseen_peer(struct trouble *t)
+/* The counters are the whole port's, so they must show RNR retries and no time-out. */
+struct finding *stuck_on_unseen_peer(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 	struct json_object *port = noted_port(sender);
@@ -141,21 +156,21 @@ struct finding *stuck_on_unseen_peer(struct trouble *t)
 		      "posted",
 		      "Have the peer post receives before this end sends. To see its side, dump "
 		      "it too, and give both dumps to rdma-trace explain.",
-		      QP(sender), DURATION(dumped(process_of(sender))->pause_ns),
+		      QP(sender), DURATION(dumped(owner_of(sender))->pause_ns),
 		      INT(attributes(sender)->dest_qp_num), STR(attributes(sender)->dgid)),
 		sender->sending);
 }
 
-struct finding *stuck_unexplained(struct trouble *t)
+struct finding *stuck_unexplained(struct send_trouble *t)
 {
 	return found(t->sender->qp->object.queues, "{0} had {1}, and none finished in {2}[; {3}]",
 		     NULL, QP(t->sender),
 		     COUNT(stuck_sends(t->sender)->unfinished, "outstanding send"),
-		     DURATION(dumped(process_of(t->sender))->pause_ns),
+		     DURATION(dumped(owner_of(t->sender))->pause_ns),
 		     PHRASE(t->peer ? NULL : "its peer is not in the dump"));
 }
 
-struct finding *dump_lacks(struct trouble *t)
+struct finding *dump_lacks(struct process_trouble *t)
 {
 	const char *missing = dumped(t->process)->missing;
 
@@ -166,7 +181,7 @@ struct finding *dump_lacks(struct trouble *t)
 }
 
 /* Healthy programs probe with calls that fail, and a dump cannot show what followed. */
-struct finding *failed_in_the_past(struct trouble *t)
+struct finding *failed_in_the_past(struct event_trouble *t)
 {
 	const GPtrArray *past = t->process->dump->past;
 

@@ -2,7 +2,6 @@
 /* limit-exceeded: a size or a count is over what the queue, the device or the protocol allows. */
 #include <rdma/rdma_cma.h>
 
-#include "explain/accesses.h"
 #include "explain/checks.h"
 #include "model/cm.h"
 
@@ -44,11 +43,6 @@ static const struct limit {
 };
 /* clang-format on */
 
-static bool says_too_much(const struct event *failed)
-{
-	return NUMBER(failed, error) == EINVAL || NUMBER(failed, error) == ENOMEM;
-}
-
 /* `who` may use {4}, the device, and {5}. */
 static struct finding *over(const struct event *failed, const char *what, int64_t asked,
 			    const char *who, int64_t allowed, const char *name)
@@ -59,7 +53,7 @@ static struct finding *over(const struct event *failed, const char *what, int64_
 }
 
 /* Whether the device made a QP that asked for as much. Then the limit is not the real one. */
-static bool was_granted(const struct trouble *t, const struct limit *limit, int64_t asked)
+static bool was_granted(const struct event_trouble *t, const struct limit *limit, int64_t asked)
 {
 	const GPtrArray *objects = objects_of(t->q, t->process);
 
@@ -83,12 +77,12 @@ static bool is_ignored(const struct event *failed, const struct provider *provid
 	       (limit->event == EV_CM(connect_failed) || limit->event == EV_CM(accept_failed));
 }
 
-struct finding *over_device_limit(struct trouble *t)
+struct finding *over_device_limit(struct event_trouble *t)
 {
 	const struct event *failed = t->event, *opening = limits_of(t->q, failed);
 	int64_t vectors = NUMBER(opening, num_comp_vectors);
 
-	if (!says_too_much(failed))
+	if (NUMBER(failed, error) != EINVAL && NUMBER(failed, error) != ENOMEM)
 		return NULL;
 	for (const struct limit *limit = limits; limit < limits + G_N_ELEMENTS(limits); limit++) {
 		int64_t asked = number_in(failed, limit->asked),
@@ -109,51 +103,37 @@ struct finding *over_device_limit(struct trouble *t)
 	return NULL;
 }
 
-/* No call tells how much inline data a device allows, so libfabric and UCX try sizes. */
-static bool may_be_size_probe(const struct event *failed)
+/* Whether the QP, which asked for less inline data, was made by the same probe as the failed call. */
+static bool is_of_same_probe(const struct event_trouble *t, const struct qp *qp)
 {
-	return NUMBER(failed, max_inline_data) > 0 && says_too_much(failed);
+	const struct event *made = qp->object.made;
+
+	/* A dump has only the objects that outlived the probe, and its CQ is not among them. */
+	if (t->trigger == ON_PAST)
+		return !object_with_id(t->q->model, NUMBER(t->event, send_cq));
+	return NUMBER(made, send_cq) == NUMBER(t->event, send_cq) &&
+	       (known_before(t->event, made) ||
+		(known_before(qp->object.freed, t->event) && !qp->connection->initialised));
 }
 
-static bool is_qp_with_less_inline(const struct object *object, const struct event *failed)
-{
-	return object->kind == OBJECT_QP &&
-	       NUMBER(object->made, max_inline_data) < NUMBER(failed, max_inline_data);
-}
-
-struct finding *is_size_probe(struct trouble *t)
+struct finding *is_size_probe(struct event_trouble *t)
 {
 	const GPtrArray *objects = objects_of(t->q, t->process);
 
-	if (!may_be_size_probe(t->event))
+	if (probe_of(t->event) != PROBE_INLINE && probe_of(t->event) != PROBE_INLINE_OR_SHORTAGE)
 		return NULL;
 	for (guint i = 0; i < objects->len; i++) {
-		const struct qp *qp = objects->pdata[i];
-		const struct event *made = qp->object.made;
+		const struct object *object = objects->pdata[i];
 
-		if (is_qp_with_less_inline(&qp->object, t->event) &&
-		    NUMBER(made, send_cq) == NUMBER(t->event, send_cq) &&
-		    (known_before(t->event, made) ||
-		     (known_before(qp->object.freed, t->event) && !qp->connection->initialised)))
+		if (object->kind == OBJECT_QP &&
+		    NUMBER(object->made, max_inline_data) < NUMBER(t->event, max_inline_data) &&
+		    is_of_same_probe(t, AS(qp, object)))
 			return found(t->event, NULL, NULL);
 	}
 	return NULL;
 }
 
-/* A dump has only what outlived the probe: not the CQ made for it, but QPs that asked for less. */
-struct finding *was_size_probe(struct trouble *t)
-{
-	const GPtrArray *objects = objects_of(t->q, t->process);
-
-	if (!may_be_size_probe(t->event) || object_with_id(t->q->model, NUMBER(t->event, send_cq)))
-		return NULL;
-	for (guint i = 0; i < objects->len; i++)
-		if (is_qp_with_less_inline(objects->pdata[i], t->event))
-			return found(t->event, NULL, NULL);
-	return NULL;
-}
-
-struct finding *over_inline_limit(struct trouble *t)
+struct finding *over_inline_limit(struct event_trouble *t)
 {
 	const struct event *opening = limits_of(t->q, t->event);
 	const struct provider *provider = provider_of(opening);
@@ -168,7 +148,7 @@ struct finding *over_inline_limit(struct trouble *t)
 		     STR(TEXT(t->event, dev)), INT(allowed));
 }
 
-struct finding *over_attribute_limit(struct trouble *t)
+struct finding *over_attribute_limit(struct event_trouble *t)
 {
 	static const struct {
 		const char *name;
@@ -204,7 +184,7 @@ static int64_t room_for_private_data(const struct event *failed, int32_t port_sp
 	return event_is(failed, EV_CM(accept_failed)) ? 196 : 148;
 }
 
-struct finding *over_private_data(struct trouble *t)
+struct finding *over_private_data(struct event_trouble *t)
 {
 	int64_t asked = NUMBER(t->event, private_data_len);
 	int64_t allowed =
@@ -219,7 +199,7 @@ struct finding *over_private_data(struct trouble *t)
 		BYTES(asked), INT(allowed));
 }
 
-struct finding *over_request_limit(struct trouble *t)
+struct finding *over_request_limit(struct post_trouble *t)
 {
 	const struct queue *queue = t->queue;
 	const char *member = queue->direction == SEND ? "max_send_sge" : "max_recv_sge";
@@ -235,11 +215,13 @@ struct finding *over_request_limit(struct trouble *t)
 			    queue->owner->made);
 	case REFUSED_INLINE:
 		return cite(
-			found(t->event,
-			      "wr_id {0} has {1} inline, and {2} allows {3} (max_inline_data)",
-			      "Set IBV_SEND_INLINE only up to the max_inline_data that ibv_create_qp gave back, or ask it for more.",
-			      COUNT(NUMBER(t->event, wr_id), NULL), BYTES(NUMBER(t->event, length)),
-			      OBJECT(queue->owner), INT(queue_max_inline(queue))),
+			found_variant(
+				1, t->event,
+				"wr_id {0} has {1} inline, and {2} allows {3} (max_inline_data)",
+				"Set IBV_SEND_INLINE only up to the max_inline_data that ibv_create_qp gave back, or ask it for more.",
+				COUNT(NUMBER(t->event, wr_id), NULL),
+				BYTES(NUMBER(t->event, length)), OBJECT(queue->owner),
+				INT(queue_max_inline(queue))),
 			queue->owner->made);
 	default:
 		return NULL;
@@ -247,7 +229,7 @@ struct finding *over_request_limit(struct trouble *t)
 }
 
 /* Filling a receive queue until it refuses is also a way to find its size. */
-struct finding *receive_queue_full(struct trouble *t)
+struct finding *receive_queue_full(struct post_trouble *t)
 {
 	const struct queue *queue = t->queue;
 	bool counted = queue->from_start && queue->refusal.depth &&
@@ -265,7 +247,7 @@ struct finding *receive_queue_full(struct trouble *t)
 		queue->owner->made);
 }
 
-struct finding *over_message_limit(struct trouble *t)
+struct finding *over_message_limit(struct send_trouble *t)
 {
 	const struct event *port = port_of(t->q, t->sender);
 	int64_t allowed = NUMBER(port, max_msg_sz);
@@ -289,7 +271,7 @@ static bool fetches(const struct request *request)
 	return remote_needs(request->opcode) & ~IBV_ACCESS_REMOTE_WRITE;
 }
 
-struct finding *over_peer_read_limit(struct trouble *t)
+struct finding *over_peer_read_limit(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 	const GArray *behind = sender->unfinished[SEND];

@@ -2,7 +2,6 @@
 /* Packets that go to the wrong place: gid-unreachable, and peer-qp-missing for a wrong number. */
 #include "explain/checks.h"
 #include "explain/counterpart.h"
-#include "peers.h"
 
 /* Where QPs are numbered in sequence, a peer on the same device is rarely further off. */
 #define NEARBY_NUMBERS 8
@@ -37,8 +36,8 @@ static struct finding *check_own_gid(const struct event *path)
 	const char *source = TEXT(path, sgid), *destination = TEXT(path, dgid);
 
 	if (g_str_equal(destination, "::"))
-		return found(
-			path, "{0} has a destination GID of all zeros",
+		return found_variant(
+			1, path, "{0} has a destination GID of all zeros",
 			"Send the peer's GID along with its QP number, and put it in grh.dgid.",
 			OWNER(path));
 	if (!*source || !*destination || is_ipv4(source) == is_ipv4(destination))
@@ -50,12 +49,12 @@ static struct finding *check_own_gid(const struct event *path)
 		STR(source), STR(family(destination)), STR(destination));
 }
 
-static const struct event *port_of_path(const struct trouble *t)
+static const struct event *port_of_path(const struct event_trouble *t)
 {
 	return device_port(device_of(t->q, t->event), NUMBER(t->event, ah_port_num), RDMA_ABSENT);
 }
 
-struct finding *lacks_grh(struct trouble *t)
+struct finding *lacks_grh(struct event_trouble *t)
 {
 	const struct event *path = t->event, *port = port_of_path(t);
 
@@ -76,7 +75,7 @@ static bool has_grh(const struct event *path)
 	return NUMBER(path, is_global) == 1 && NUMBER(path, ah_port_num);
 }
 
-struct finding *empty_gid_slot(struct trouble *t)
+struct finding *empty_gid_slot(struct event_trouble *t)
 {
 	const struct event *path = t->event;
 
@@ -89,12 +88,12 @@ struct finding *empty_gid_slot(struct trouble *t)
 		OWNER(path), INT(NUMBER(path, sgid_index)), STR(TEXT(path, dev)));
 }
 
-struct finding *refused_gid(struct trouble *t)
+struct finding *refused_gid(struct event_trouble *t)
 {
 	return has_grh(t->event) ? check_own_gid(t->event) : NULL;
 }
 
-struct finding *no_route_to_gid(struct trouble *t)
+struct finding *no_route_to_gid(struct event_trouble *t)
 {
 	const struct event *path = t->event;
 	int error = NUMBER(path, error);
@@ -112,7 +111,7 @@ struct finding *no_route_to_gid(struct trouble *t)
 }
 
 /* Whether the sender has one path, over which nothing is known to have passed. */
-static bool path_in_doubt(struct trouble *t)
+static bool path_in_doubt(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 
@@ -124,17 +123,17 @@ static bool path_in_doubt(struct trouble *t)
 	return false;
 }
 
-static bool waited(const struct trouble *t)
+static bool waited(const struct send_trouble *t)
 {
 	return t->completion || t->sender->awaited;
 }
 
-struct finding *unusable_gid(struct trouble *t)
+struct finding *unusable_gid(struct send_trouble *t)
 {
 	return path_in_doubt(t) ? check_own_gid(t->sender->ready) : NULL;
 }
 
-static struct finding *misaddressed(const struct trouble *t, const struct connection *from,
+static struct finding *misaddressed(const struct send_trouble *t, const struct connection *from,
 				    const struct connection *to)
 {
 	const char *destination = path_destination(from->attributes), *gid = attributes(to)->sgid;
@@ -149,7 +148,7 @@ static struct finding *misaddressed(const struct trouble *t, const struct connec
 		to->ready);
 }
 
-struct finding *peers_gids_differ(struct trouble *t)
+struct finding *peers_gids_differ(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 	const struct connection *ends[] = { sender, peer, sender };
@@ -171,26 +170,26 @@ struct finding *peers_gids_differ(struct trouble *t)
 		t->ruled_out |= OUT_ADDRESS;
 		return NULL;
 	}
-	return cite(found(sender->ready,
-			  "{0} uses a GID of type {1}, but its peer, {2}, one of type {3}", GID_FIX,
-			  QP(sender), ENUM(sender->attributes, sgid_type), QP(peer),
-			  ENUM(peer->attributes, sgid_type)),
+	return cite(found_variant(1, sender->ready,
+				  "{0} uses a GID of type {1}, but its peer, {2}, one of type {3}",
+				  GID_FIX, QP(sender), ENUM(sender->attributes, sgid_type),
+				  QP(peer), ENUM(peer->attributes, sgid_type)),
 		    peer->ready);
 }
 
-/* `from` was meant to name `to`, which the phrase describes. */
+/* `from` should have been connected to `to`. The phrase says how `to` was found. */
 struct miss {
 	const struct connection *from, *to;
 	const char *phrase;
 };
 
-static bool is_available(const struct trouble *t, const struct connection *target)
+static bool is_available(const struct send_trouble *t, const struct connection *target)
 {
 	return target->ready && lives_overlap(t->q->model, t->sender, target);
 }
 
-/* False if no end is known to have missed the other. */
-static bool find_miss(struct trouble *t, struct miss *miss)
+/* False if neither end is known to name a wrong QP or address. */
+static bool find_miss(struct send_trouble *t, struct miss *miss)
 {
 	const struct connection *sender = t->sender, *target = sender->target;
 
@@ -208,7 +207,7 @@ static bool find_miss(struct trouble *t, struct miss *miss)
 	return miss->to;
 }
 
-struct finding *wrong_address(struct trouble *t)
+struct finding *wrong_address(struct send_trouble *t)
 {
 	struct miss miss;
 
@@ -217,7 +216,7 @@ struct finding *wrong_address(struct trouble *t)
 	return misaddressed(t, miss.from, miss.to);
 }
 
-struct finding *wrong_qp_number(struct trouble *t)
+struct finding *wrong_qp_number(struct send_trouble *t)
 {
 	struct miss miss;
 
@@ -229,7 +228,7 @@ struct finding *wrong_qp_number(struct trouble *t)
 		    miss.to->ready ?: miss.to->qp->object.made);
 }
 
-struct finding *target_unavailable(struct trouble *t)
+struct finding *target_unavailable(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *target = sender->target;
 
@@ -239,8 +238,9 @@ struct finding *target_unavailable(struct trouble *t)
 		return target_not_ready(t, target);
 	if (!target->peer)
 		return NULL;
-	return cite(found(sender->ready, "{0} sends to {1}, which is connected to {2} instead",
-			  NUMBER_FIX, QP(sender), QP(target), QP(target->peer)),
+	return cite(found_variant(1, sender->ready,
+				  "{0} sends to {1}, which is connected to {2} instead", NUMBER_FIX,
+				  QP(sender), QP(target), QP(target->peer)),
 		    target->ready);
 }
 
@@ -262,7 +262,7 @@ static bool is_far_from_all(const struct inquiry *q, const struct connection *se
 }
 
 /* No traced QP has the number. An untraced one might, so the number must also be unlikely. */
-struct finding *no_such_qp_number(struct trouble *t)
+struct finding *no_such_qp_number(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 

@@ -6,13 +6,11 @@
 #define LINK_FIX \
 	"Check the link, and on InfiniBand the subnet manager; `rdma link` shows each port's state."
 
-static struct finding *down(const struct connection *user, const struct event *proof)
+static struct finding *down(const struct connection *user, const struct event *proof,
+			    const char *how)
 {
 	return found(proof, "port {0} of {1}, which {2} uses, {3}", LINK_FIX,
-		     INT(NUMBER(proof, port_num)), STR(user->qp->device), QP(user),
-		     PHRASE(event_is(proof, EV(async_error)) ?
-				    "went down" :
-				    "was not active when the device was opened"));
+		     INT(NUMBER(proof, port_num)), STR(user->qp->device), QP(user), PHRASE(how));
 }
 
 static const struct event *port_error(const struct inquiry *q, const struct connection *user)
@@ -28,14 +26,13 @@ static struct finding *noted_as_down(const struct connection *user, const struct
 
 	if (!port || (!ended_inactive(noted) && link_failures(noted) <= 0))
 		return NULL;
-	return found(port, "port {0} of {1}, which {2} uses, {3}", LINK_FIX,
-		     INT(NUMBER(port, port_num)), STR(user->qp->device), QP(user),
-		     PHRASE(ended_inactive(noted) ? "was down when the recording ended" :
-						    "lost its link during the recording"));
+	return down(user, port,
+		    ended_inactive(noted) ? "was down when the recording ended" :
+					    "lost its link during the recording");
 }
 
 /* A send that has gone unanswered for long, and that the port has tried again and again. */
-static bool is_retried_in_vain(const struct trouble *t)
+static bool is_retried_in_vain(const struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 	int64_t waited = sender->awaited ? time_waited(t->q, sender, sender->awaited) : 0;
@@ -46,7 +43,7 @@ static bool is_retried_in_vain(const struct trouble *t)
 	       time_outs(noted_port(sender)) > MAX(waited / ack_timeout(sender) / 16, 3);
 }
 
-struct finding *port_is_down(struct trouble *t)
+struct finding *port_is_down(struct send_trouble *t)
 {
 	const struct connection *ends[] = { t->sender, t->peer };
 
@@ -59,10 +56,10 @@ struct finding *port_is_down(struct trouble *t)
 				   *port = port_of(t->q, ends[i]);
 
 		if (error)
-			return down(ends[i], error);
+			return down(ends[i], error, "went down");
 		if (port && NUMBER(port, state) != IBV_PORT_ACTIVE && !ends[i]->acknowledged &&
 		    !ends[i]->received)
-			return down(ends[i], port);
+			return down(ends[i], port, "was not active when the device was opened");
 		if (ended_inactive(noted_port(ends[i])))
 			return noted_as_down(ends[i], port);
 	}
@@ -70,7 +67,7 @@ struct finding *port_is_down(struct trouble *t)
 }
 
 /* The kernel takes away the addresses and routes of a port that is down. */
-struct finding *path_port_is_down(struct trouble *t)
+struct finding *path_port_is_down(struct event_trouble *t)
 {
 	const struct event *path = t->event;
 	int64_t number = NUMBER(path, ah_port_num);
@@ -87,7 +84,7 @@ struct finding *path_port_is_down(struct trouble *t)
 }
 
 /* rxe fails a send at once if it finds no route. */
-struct finding *sent_on_dead_port(struct trouble *t)
+struct finding *sent_on_dead_port(struct send_trouble *t)
 {
 	if (status_of(t->completion) != IBV_WC_LOC_QP_OP_ERR ||
 	    !ended_inactive(noted_port(t->sender)))
@@ -95,8 +92,8 @@ struct finding *sent_on_dead_port(struct trouble *t)
 	return noted_as_down(t->sender, port_of(t->q, t->sender));
 }
 
-/* The earlier checks found that the two ends agree. */
-static bool is_lost_between(const struct trouble *t)
+/* Whether the network must have lost the packets. Earlier checks found that the two ends agree. */
+static bool is_lost_between(const struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 
@@ -107,7 +104,7 @@ static bool is_lost_between(const struct trouble *t)
 	       (t->completion || is_retried_in_vain(t));
 }
 
-struct finding *link_flapped(struct trouble *t)
+struct finding *link_flapped(struct send_trouble *t)
 {
 	if (!is_lost_between(t))
 		return NULL;
@@ -115,7 +112,7 @@ struct finding *link_flapped(struct trouble *t)
 		       noted_as_down(t->peer, port_of(t->q, t->peer));
 }
 
-struct finding *packets_are_lost(struct trouble *t)
+struct finding *packets_are_lost(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 	int64_t retries = time_outs(noted_port(sender));
@@ -150,11 +147,11 @@ static bool is_common_end(const struct inquiry *q, const struct host_device *dev
 	return g_hash_table_size(others) > 1;
 }
 
-struct finding *losses_share_a_device(struct trouble *t)
+struct finding *losses_share_a_device(struct process_trouble *t)
 {
 	const struct connection *first = t->q->lossy->len ? t->q->lossy->pdata[0] : NULL;
 
-	for (int i = 0; first && t->process == first->qp->object.process && i < 2; i++) {
+	for (int i = 0; first && t->process == owner_of(first) && i < 2; i++) {
 		const struct host_device *device =
 			host_device_of(t->q->model, i ? first->peer : first);
 
@@ -168,9 +165,9 @@ struct finding *losses_share_a_device(struct trouble *t)
 	return NULL;
 }
 
-struct finding *used_port_failed(struct trouble *t)
+struct finding *used_port_failed(struct event_trouble *t)
 {
-	const GPtrArray *objects = objects_of(t->q, t->object->process);
+	const GPtrArray *objects = objects_of(t->q, t->process);
 
 	for (guint i = 0; i < objects->len; i++) {
 		const struct qp *qp = objects->pdata[i];
@@ -179,7 +176,7 @@ struct finding *used_port_failed(struct trouble *t)
 		if (qp->object.kind != OBJECT_QP || port_error(t->q, qp->connection) != t->event ||
 		    !lived_through(qp->object.made, qp->object.freed, t->event))
 			continue;
-		finding = down(qp->connection, t->event);
+		finding = down(qp->connection, t->event, "went down");
 		finding->symptom = t->event;
 		finding->overcome = !was_fatal(t->q, t->event) && !qp->connection->awaited;
 		return finding;

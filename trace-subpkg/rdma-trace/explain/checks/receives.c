@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The receive that a message needs: receiver-not-ready, receive-too-small. */
-#include "explain/accesses.h"
 #include "explain/checks.h"
 
 #define GRH_BYTES 40
@@ -22,7 +21,7 @@ static uint64_t receives_posted(const struct connection *receiver)
 	return receiver->qp->srq ? receiver->qp->srq->queue.posted : receiver->receives;
 }
 
-/* Its life before the last reset, if that explains why it has no receive. */
+/* The QP's connection before a reset, if it has posted receives only before that reset. */
 static const struct connection *before_reset(const struct connection *receiver)
 {
 	if (!receiver || receiver->qp->srq || receiver->receives || !receives_are_known(receiver))
@@ -33,29 +32,44 @@ static const struct connection *before_reset(const struct connection *receiver)
 	return NULL;
 }
 
-static const char *shortage(const struct connection *receiver)
+enum shortage {
+	UNTRACED,
+	UNKNOWN,
+	DISCARDED,
+	RESET,
+	SRQ_EMPTY,
+	SRQ_NEVER,
+	TOO_FEW,
+	NEVER
+};
+
+static const char *const shortages[] = {
+	[UNTRACED] = "{0} found no receive posted at its peer, which was not traced",
+	[UNKNOWN] = "{0} went to {1}, which had no receive posted",
+	[DISCARDED] = "{0} went to {1}, whose reset threw away {3}; it posted none after that",
+	[RESET] = "{0} went to {1}, which posted no receive after its reset",
+	[SRQ_EMPTY] =
+		"{0} went to {1}, whose shared receive queue was empty: it was not refilled in time, and got {2} in all",
+	[SRQ_NEVER] = "{0} went to {1}, which never posted a receive to its shared receive queue",
+	[TOO_FEW] = "{0} went to {1}, which had no receive ready for it, and posted {2} in all",
+	[NEVER] = "{0} went to {1}, which never posted a receive",
+};
+
+static enum shortage shortage_at(const struct connection *receiver)
 {
 	const struct connection *before = before_reset(receiver);
 
-	if (!receiver)
-		return "{0} found no receive posted at its peer, which was not traced";
-	if (!receives_are_known(receiver))
-		return "{0} went to {1}, which had no receive posted";
+	if (!receiver || !receives_are_known(receiver))
+		return receiver ? UNKNOWN : UNTRACED;
 	if (before)
-		return before->discarded ?
-			       "{0} went to {1}, whose reset threw away {3}; it posted none after that" :
-			       "{0} went to {1}, which posted no receive after its reset";
+		return before->discarded ? DISCARDED : RESET;
 	if (receiver->qp->srq)
-		return receives_posted(receiver) ?
-			       "{0} went to {1}, whose shared receive queue was empty: it was not refilled in time, and got {2} in all" :
-			       "{0} went to {1}, which never posted a receive to its shared receive queue";
-	return receives_posted(receiver) ?
-		       "{0} went to {1}, which had no receive ready for it, and posted {2} in all" :
-		       "{0} went to {1}, which never posted a receive";
+		return receives_posted(receiver) ? SRQ_EMPTY : SRQ_NEVER;
+	return receives_posted(receiver) ? TOO_FEW : NEVER;
 }
 
 /* A subject that is a phrase may use {5}, the sender, and {6}, its messages. */
-static struct finding *not_ready(struct trouble *t, const struct event *culprit,
+static struct finding *not_ready(struct send_trouble *t, const struct event *culprit,
 				 struct fact subject)
 {
 	const struct connection *sender = t->sender, *peer = t->peer, *before = before_reset(peer);
@@ -63,31 +77,31 @@ static struct finding *not_ready(struct trouble *t, const struct event *culprit,
 	bool could_wait = retries < FOR_EVER && !uses_iwarp(t->q, sender);
 
 	return cite(
-		found(culprit, shortage(peer),
-		      before ?
-			      "A move to RESET empties the receive queue: post the receives again after the move to INIT." :
-			      "Post receives before the peer may send, and post one again for each that "
-			      "completes.[ The sender's rnr_retry is {4}; with 7 it would wait for ever.]",
-		      subject, QP(peer), COUNT(peer ? receives_posted(peer) : 0, NULL),
-		      COUNT(before ? before->discarded : 0, "posted receive"),
-		      INT(could_wait ? retries : RDMA_ABSENT), QP(sender),
-		      COUNT(sender->messages, "message")),
+		found_variant(
+			shortage_at(peer), culprit, shortages[shortage_at(peer)],
+			before ?
+				"A move to RESET empties the receive queue: post the receives again after the move to INIT." :
+				"Post receives before the peer may send, and post one again for each that "
+				"completes.[ The sender's rnr_retry is {4}; with 7 it would wait for ever.]",
+			subject, QP(peer), COUNT(peer ? receives_posted(peer) : 0, NULL),
+			COUNT(before ? before->discarded : 0, "posted receive"),
+			INT(could_wait ? retries : RDMA_ABSENT), QP(sender),
+			COUNT(sender->messages, "message")),
 		peer ? sender->sending : NULL, peer ? peer->ready : NULL,
 		before ? before->ended : NULL);
 }
 
 /* An SRD QP stays in RTS after this error, and libfabric uses it for flow control. */
-struct finding *srd_sent_later(struct trouble *t)
+struct finding *srd_sent_later(struct send_trouble *t)
 {
-	if (!qp_is_srd(t->sender->qp) ||
-	    t->sender->qp->object.process->last_send <= t->completion->time)
+	if (!qp_is_srd(t->sender->qp) || owner_of(t->sender)->last_send <= t->completion->time)
 		return NULL;
 	return found(t->completion, "{0} found a receiver not ready, and went on sending", NULL,
 		     QP(t->sender));
 }
 
-/* The status is the proof. */
-struct finding *no_receive_posted(struct trouble *t)
+/* IBV_WC_RNR_RETRY_EXC_ERR needs no further proof. */
+struct finding *no_receive_posted(struct send_trouble *t)
 {
 	const struct request *late;
 
@@ -105,7 +119,7 @@ static uint64_t messages_to(const struct inquiry *q, const struct connection *re
 	return GPOINTER_TO_SIZE(g_hash_table_lookup(q->srq_messages, receiver->qp->srq));
 }
 
-struct finding *receives_ran_out(struct trouble *t)
+struct finding *receives_ran_out(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 
@@ -124,7 +138,7 @@ struct finding *receives_ran_out(struct trouble *t)
 	return NULL;
 }
 
-struct finding *receive_too_small(struct trouble *t)
+struct finding *receive_too_small(struct send_trouble *t)
 {
 	for (guint i = 0; i < t->deliveries->len; i++) {
 		const struct delivery *d = &g_array_index(t->deliveries, struct delivery, i);
@@ -150,7 +164,7 @@ struct finding *receive_too_small(struct trouble *t)
 }
 
 /* The message or the receive is not in the trace, so only the status tells. */
-struct finding *message_unseen(struct trouble *t)
+struct finding *message_unseen(struct send_trouble *t)
 {
 	const struct delivery *d;
 	const struct event *completion;

@@ -6,10 +6,10 @@
 #include "explain/checks.h"
 #include "model/offsets.h"
 
-/* The longest few may be a slow start or a checkpoint. */
+/* The longest waits are ignored: they may be a slow start or a checkpoint. */
 #define WAITS_IGNORED 2
 #define LEAST_WAITS 5
-/* One wait may span several steps. */
+/* The fewest steps that count. One wait may span several steps. */
 #define LEAST_STEPS 8
 /* How many times longer its messages must lie than those of the others. */
 #define CONTRAST 4
@@ -54,7 +54,7 @@ static struct lateness sum_up(int64_t *waits, unsigned int count, double span)
 	return lateness;
 }
 
-/* All by the sender's clock, and with each poll as early as it can have been. */
+/* Times are by the sender's clock. Each poll is taken to be as early as possible. */
 static struct lateness lateness_of(const struct model *model, const struct connection *sender)
 {
 	const struct samples *sent = &sender->samples[SEND];
@@ -102,19 +102,18 @@ struct pace {
 	/* The connection whose messages lay longest at the process. */
 	const struct connection *worst;
 	struct lateness late;
-	/* Of the connection whose peer was quickest to poll the process's messages. */
+	/* The share of the connection whose peer was quickest to poll this process's messages. */
 	double least_share_of_peers;
 	bool sends;
-	/* The shortest of its connections', or 0. A rank that is behind need not poll in each step. */
+	/* The shortest cadence_of() its connections, or 0. A late rank may not poll in each step. */
 	int64_t cadence;
-	/* Of late.share, among the ranks of its job. */
+	/* The median of late.share among the ranks of its job. */
 	double median;
 };
 
 static void add_connection(struct inquiry *q, const struct connection *sender)
 {
-	const struct process *from = sender->qp->object.process,
-			     *to = sender->peer->qp->object.process;
+	const struct process *from = owner_of(sender), *to = owner_of(sender->peer);
 	struct pace *ours = &q->paces[from->index], *theirs = &q->paces[to->index];
 	struct lateness late;
 	int64_t cadence;
@@ -170,7 +169,7 @@ static void find_paces(struct inquiry *q)
 		find_median(q, AS(job, q->model->jobs->pdata[i])->processes);
 }
 
-struct finding *holds_others_up(struct trouble *t)
+struct finding *holds_others_up(struct process_trouble *t)
 {
 	const struct job *job = t->process->job;
 	struct finding *finding;
@@ -193,7 +192,7 @@ struct finding *holds_others_up(struct trouble *t)
 		pace->worst->peer->ready,
 		"the process holds the others up by about {0} a step: the messages of {1} lie unpolled there for {2}% of the time, against {3}% at the median rank",
 		"Find what it does that the others do not: more work, a slower or shared CPU, I/O or swapping.",
-		DURATION(step), PROCESS(pace->worst->qp->object.process),
+		DURATION(step), PROCESS(owner_of(pace->worst)),
 		INT((int64_t)(100 * pace->late.share)), INT((int64_t)(100 * pace->median)));
 	for (guint i = 0; i < job->processes->len; i++)
 		if (pace_of(t->q, job->processes->pdata[i])->late.share < 0.5)
