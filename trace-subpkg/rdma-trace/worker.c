@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "ctf/write/folder.h"
+#include "system/disk.h"
 #include "worker.h"
 
 /* A reader has one output, and one temporary folder. */

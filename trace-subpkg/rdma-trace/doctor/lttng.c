@@ -6,8 +6,8 @@
 #include <trace-subpkg/lttng/module.h>
 
 #include "checks.h"
-#include "system/buffers.h"
-#include "system/lttng_ctl.h"
+#include "record/lttng/ctl/buffers.h"
+#include "record/lttng/ctl/ctl.h"
 #include "verdicts.h"
 
 static void examine_release(void)
@@ -73,7 +73,7 @@ static void examine_daemon(void)
 	else
 		verdict_warning("LTTng", &fault);
 
-	if (lttng_ctl_load(&fault) && lttng_session_daemon_alive() == 1)
+	if (lttng_ctl_load(&fault) && CTL(lttng_session_daemon_alive)() == 1)
 		verdict_ok("daemon", "one is running, and the LTTng back end will use it");
 	else
 		verdict_ok("daemon",
@@ -86,7 +86,7 @@ static void examine_room(void)
 	g_auto(Fault) fault = {};
 	struct buffers buffers;
 
-	if (!buffers_choose(&buffers, 0, false, &fault)) {
+	if (!buffers_choose(&buffers, 0, false, 1, &fault)) {
 		verdict_warning("/dev/shm", &fault);
 		return;
 	}

@@ -8,7 +8,7 @@
 
 #include "checks.h"
 #include "ctf/read/read.h"
-#include "ctf/write/folder.h"
+#include "system/disk.h"
 #include "verdicts.h"
 
 #define EXIT_NO_DEVICE 3

@@ -6,7 +6,7 @@
 #include <glib.h>
 
 #include "catalogue/catalogue.h"
-#include "system/buffers.h"
+#include "lttng/ctl/buffers.h"
 #include "system/launcher.h"
 
 struct settings {

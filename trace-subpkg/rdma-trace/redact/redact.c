@@ -6,7 +6,7 @@
 #include "copy.h"
 #include "message.h"
 #include "ctf/read/read.h"
-#include "ctf/write/folder.h"
+#include "system/disk.h"
 #include "text.h"
 #include "worker.h"
 

@@ -5,7 +5,7 @@
 #include "figures.h"
 #include "model/jobs.h"
 #include "model/offsets.h"
-#include "system/buffers.h"
+#include "system/disk.h"
 
 #define ENDS_SHOWN 3
 #define ROW "  %-16s %10s %10s %10s %10s  %s"

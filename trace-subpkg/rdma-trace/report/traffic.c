@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A picture of who sends to whom. In a large job a cell stands for a group of ranks. */
 #include "figures.h"
-#include "system/buffers.h"
+#include "system/disk.h"
 
 #define CELLS 16
 #define SHADES ".:+*#"

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <fcntl.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include <gio/gio.h>
 
 #include "folder.h"
 #include "ctf/read/notes.h"
@@ -172,25 +168,4 @@ void folder_release_room(void)
 	if (reserve >= 0)
 		close(reserve);
 	reserve = -1;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	remove(path);
-	return 0;
-}
-
-void folder_remove(const char *folder)
-{
-	nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
-uint64_t folder_size(const char *folder)
-{
-	g_autoptr(GFile) file = g_file_new_for_path(folder);
-	guint64 size = 0;
-
-	g_file_measure_disk_usage(file, G_FILE_MEASURE_APPARENT_SIZE, NULL, NULL, NULL, &size, NULL,
-				  NULL, NULL);
-	return size;
 }

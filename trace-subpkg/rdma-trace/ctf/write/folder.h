@@ -3,8 +3,7 @@
 #ifndef RDMA_TRACE_CTF_WRITE_FOLDER_H
 #define RDMA_TRACE_CTF_WRITE_FOLDER_H
 
-#include <stdint.h>
-
+#include "system/disk.h"
 #include "system/fault.h"
 
 /* Makes the folder, or takes an empty one, and closes it to other users. */
@@ -21,9 +20,5 @@ void folder_abandon(const char *folder);
 /* Keeps a little of the disk, if there is any, so that a full one can be reported on it. */
 void folder_reserve_room(const char *folder);
 void folder_release_room(void);
-/* Removes a folder of our own, with all that it holds. */
-void folder_remove(const char *folder);
-/* Of all the files in it; 0 if there is no such folder. */
-uint64_t folder_size(const char *folder);
 
 #endif

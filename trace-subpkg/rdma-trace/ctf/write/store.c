@@ -4,9 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "record/ring/memory.h"
 #include "store_parts.h"
-#include "system/buffers.h"
+#include "system/disk.h"
 
 /* A reader has all the files open at once, and the limit is kept to within one. */
 #define FILES 32

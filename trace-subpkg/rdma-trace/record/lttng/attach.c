@@ -7,7 +7,7 @@
 #include "record/front.h"
 #include "target/target.h"
 #include "record/members.h"
-#include "system/lttng_ctl.h"
+#include "ctl/ctl.h"
 
 /* A program that has lost a daemon looks for the next every five seconds. */
 #define REGISTER_PATIENCE_US (20 * G_USEC_PER_SEC)
@@ -65,14 +65,14 @@ bool attach_prepare(const struct settings *settings, struct fault *fault)
 static bool has_registered(pid_t pid)
 {
 	struct lttng_domain domain = { .type = LTTNG_DOMAIN_UST };
-	struct lttng_handle *handle = lttng_create_handle(NULL, &domain);
+	struct lttng_handle *handle = CTL(lttng_create_handle)(NULL, &domain);
 	struct lttng_event *events = NULL;
-	int i, count = lttng_list_tracepoints(handle, &events);
+	int i, count = CTL(lttng_list_tracepoints)(handle, &events);
 
 	for (i = 0; i < count && events[i].pid != pid; i++)
 		;
 	free(events);
-	lttng_destroy_handle(handle);
+	CTL(lttng_destroy_handle)(handle);
 	return i < count;
 }
 

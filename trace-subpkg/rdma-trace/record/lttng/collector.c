@@ -15,7 +15,7 @@
 #include "first_process.h"
 #include "relay.h"
 #include "session.h"
-#include "system/lttng_ctl.h"
+#include "ctl/ctl.h"
 
 /* Each attempt to get buffers expects this many times more recordings than the last. */
 #define CROWD_FACTOR 8
@@ -31,7 +31,7 @@ static bool choose_sizes(struct settings *chosen, struct fault *fault)
 {
 	buffers = &chosen->buffers;
 	return daemon_is_available(fault) && session_check_max_size(chosen, fault) &&
-	       buffers_choose(buffers, chosen->buffer_size, chosen->flight, fault);
+	       buffers_choose(buffers, chosen->buffer_size, chosen->flight, 1, fault);
 }
 
 static bool prepare(const struct settings *chosen, struct fault *fault)
@@ -82,7 +82,7 @@ static void stop(bool writes_flight)
 			"the LTTng daemon or its session ended early, so the trace is cut "
 			"short");
 	else if (ret)
-		notes_add_problem("LTTng could not finish the trace: %s", lttng_strerror(ret));
+		notes_add_problem("LTTng could not finish the trace: %s", CTL(lttng_strerror)(ret));
 	lost = session_lost_events();
 	notes_set("events_lost", lost < 0 ? NULL : json_object_new_int64(lost));
 	check_destination();
@@ -106,7 +106,7 @@ static bool start_session(struct fault *fault)
 		return false;
 	ret = session_start();
 	return !ret || fault_set(fault, "Run `rdma-trace doctor`.", "LTTng did not start: %s",
-				 lttng_strerror(ret));
+				 CTL(lttng_strerror)(ret));
 }
 
 /* Recordings on one daemon take turns here. Those on others may take the room meanwhile. */
@@ -115,7 +115,7 @@ static bool start_with_buffers(enum priming *priming, struct fault *fault)
 	uint64_t crowd = daemon_count_rivals() + 1;
 
 	for (int i = 0; i < BUFFER_ATTEMPTS; i++, crowd *= CROWD_FACTOR) {
-		if (!buffers_choose_among(buffers, settings->buffer_size, settings->flight, crowd,
+		if (!buffers_choose(buffers, settings->buffer_size, settings->flight, crowd,
 					  fault) ||
 		    !start_session(fault))
 			return false;

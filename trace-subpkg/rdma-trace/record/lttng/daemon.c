@@ -10,11 +10,11 @@
 #include <unistd.h>
 
 #include "daemon.h"
-#include "ctf/write/folder.h"
+#include "system/disk.h"
 #include "record/front.h"
 #include "message.h"
 #include "stale.h"
-#include "system/lttng_ctl.h"
+#include "ctl/ctl.h"
 #include "system/process.h"
 
 /* Local to the host, short enough for a socket's path, and LTTng needs it anyway. */
@@ -32,7 +32,7 @@ static volatile sig_atomic_t unshared;
 
 static bool daemon_is_running(void)
 {
-	return lttng_session_daemon_alive() == 1;
+	return CTL(lttng_session_daemon_alive)() == 1;
 }
 
 bool daemon_is_available(struct fault *fault)
@@ -256,7 +256,7 @@ bool daemon_enter(const char *session, struct fault *fault)
 static void count_sessions(int *ours, int *others)
 {
 	struct lttng_session *sessions = NULL;
-	int i, count = lttng_list_sessions(&sessions);
+	int i, count = CTL(lttng_list_sessions)(&sessions);
 
 	for (i = 0; i < count; i++)
 		++*(g_str_has_prefix(sessions[i].name, SESSION_PREFIX) ? ours : others);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "triggers.h"
 #include "record/flight_writes.h"
-#include "ctf/write/folder.h"
+#include "system/disk.h"
 #include "record/front.h"
 #include "files.h"
 #include "flight.h"
@@ -11,7 +11,7 @@
 #include "ctf/read/notes.h"
 #include "record/recorder.h"
 #include "session.h"
-#include "system/lttng_ctl.h"
+#include "ctl/ctl.h"
 
 /* For the news of a failure just before the end, which comes by way of the daemon. */
 #define LAST_FAILURE_MS 300
@@ -132,7 +132,7 @@ static gboolean write_now(void *unused)
 	if (settings->folder) {
 		if (ret)
 			notes_add_problem("LTTng could not write the trace: %s",
-					  lttng_strerror(ret));
+					  CTL(lttng_strerror)(ret));
 		notes_end(STATUS_NONE);
 		lttng_files_check(settings, 0);
 		notes_save();

@@ -8,7 +8,7 @@
 #include "ctf/read/notes.h"
 #include "relay.h"
 #include "session.h"
-#include "system/lttng_ctl.h"
+#include "ctl/ctl.h"
 
 #define LIVE_EVENTS "rdma_core_*:live_*"
 #define WRITE_PATIENCE_US (120 * G_USEC_PER_SEC)
@@ -44,23 +44,23 @@ static int create(const struct settings *settings)
 	enum lttng_error_code code;
 
 	if (settings->relay_url)
-		descriptor = (settings->flight ? lttng_session_descriptor_snapshot_network_create :
-						 lttng_session_descriptor_network_create)(
+		descriptor = (settings->flight ? CTL(lttng_session_descriptor_snapshot_network_create) :
+						 CTL(lttng_session_descriptor_network_create))(
 			settings->name, settings->relay_url, NULL);
 	else
-		descriptor = (settings->flight ? lttng_session_descriptor_snapshot_local_create :
-						 lttng_session_descriptor_local_create)(
+		descriptor = (settings->flight ? CTL(lttng_session_descriptor_snapshot_local_create) :
+						 CTL(lttng_session_descriptor_local_create))(
 			settings->name, folder ?: "");
 	free(folder);
 	if (!descriptor)
 		return -LTTNG_ERR_INVALID;
 	ask_for_ctf_1_8(descriptor);
-	code = lttng_create_session_ext(descriptor);
-	lttng_session_descriptor_destroy(descriptor);
+	code = CTL(lttng_create_session_ext)(descriptor);
+	CTL(lttng_session_descriptor_destroy)(descriptor);
 	if (code != LTTNG_OK)
 		return -code;
 	name = settings->name;
-	handle = lttng_create_handle(name, &domain);
+	handle = CTL(lttng_create_handle)(name, &domain);
 	return 0;
 }
 
@@ -105,7 +105,7 @@ static int add_channel(const struct settings *settings, const char *channel_name
 	static const enum lttng_event_context_type contexts[] = { LTTNG_EVENT_CONTEXT_VPID,
 								  LTTNG_EVENT_CONTEXT_VTID,
 								  LTTNG_EVENT_CONTEXT_PID_NS };
-	struct lttng_channel *channel = lttng_channel_create(&domain);
+	struct lttng_channel *channel = CTL(lttng_channel_create)(&domain);
 	size_t i;
 	int ret;
 
@@ -119,12 +119,12 @@ static int add_channel(const struct settings *settings, const char *channel_name
 	channel->attr.switch_timer_interval = settings->flight ? 0 : G_USEC_PER_SEC;
 	if (settings->max_size)
 		limit_channel(&channel->attr, file_size(settings, quarters));
-	lttng_channel_set_monitor_timer_interval(channel, 0);
-	ret = lttng_enable_channel(handle, channel);
-	lttng_channel_destroy(channel);
+	CTL(lttng_channel_set_monitor_timer_interval)(channel, 0);
+	ret = CTL(lttng_enable_channel)(handle, channel);
+	CTL(lttng_channel_destroy)(channel);
 
 	for (i = 0; ret >= 0 && i < G_N_ELEMENTS(contexts); i++)
-		ret = lttng_add_context(handle, &(struct lttng_event_context){ .ctx = contexts[i] },
+		ret = CTL(lttng_add_context)(handle, &(struct lttng_event_context){ .ctx = contexts[i] },
 					NULL, channel_name);
 	return MIN(ret, 0);
 }
@@ -137,16 +137,16 @@ struct rule {
 
 static int add_rule(struct rule rule)
 {
-	struct lttng_event *event = lttng_event_create();
+	struct lttng_event *event = CTL(lttng_event_create)();
 	int ret;
 
 	g_strlcpy(event->name, rule.pattern, sizeof(event->name));
 	event->type = LTTNG_EVENT_TRACEPOINT;
 	event->loglevel_type = rule.levels;
 	event->loglevel = rule.level;
-	ret = lttng_enable_event_with_exclusions(handle, event, rule.channel, rule.filter,
+	ret = CTL(lttng_enable_event_with_exclusions)(handle, event, rule.channel, rule.filter,
 						 !!rule.except, (char **)&rule.except);
-	lttng_event_destroy(event);
+	CTL(lttng_event_destroy)(event);
 	return ret == -LTTNG_ERR_UST_EVENT_ENABLED ? 0 : MIN(ret, 0);
 }
 
@@ -200,12 +200,12 @@ static int add_state(const struct settings *settings)
 
 static int exclude_everyone(void)
 {
-	enum lttng_error_code code = lttng_session_get_tracker_handle(
+	enum lttng_error_code code = CTL(lttng_session_get_tracker_handle)(
 		name, LTTNG_DOMAIN_UST, LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID, &tracker);
 
 	if (code != LTTNG_OK)
 		return -code;
-	if (lttng_process_attr_tracker_handle_set_tracking_policy(
+	if (CTL(lttng_process_attr_tracker_handle_set_tracking_policy)(
 		    tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET))
 		return -LTTNG_ERR_UST_ENABLE_FAIL;
 	return 0;
@@ -225,43 +225,43 @@ bool session_create(const struct settings *settings, struct fault *fault)
 		return fault_set(fault, FIX_RELAY, "cannot reach lttng-relayd at %s",
 				 settings->relay);
 	return fault_set(fault, "Run `rdma-trace doctor`.", "LTTng refused the session: %s",
-			 lttng_strerror(ret));
+			 CTL(lttng_strerror)(ret));
 }
 
 int session_add_process(pid_t pid)
 {
-	if (lttng_process_attr_virtual_process_id_tracker_handle_add_pid(tracker, pid) < 0)
+	if (CTL(lttng_process_attr_virtual_process_id_tracker_handle_add_pid)(tracker, pid) < 0)
 		return -LTTNG_ERR_NO_SESSIOND;
 	return 0;
 }
 
 void session_remove_process(pid_t pid)
 {
-	lttng_process_attr_virtual_process_id_tracker_handle_remove_pid(tracker, pid);
+	CTL(lttng_process_attr_virtual_process_id_tracker_handle_remove_pid)(tracker, pid);
 }
 
 int session_start(void)
 {
-	int ret = lttng_start_tracing(name);
+	int ret = CTL(lttng_start_tracing)(name);
 
 	return MIN(ret, 0);
 }
 
 void session_dump_state(void)
 {
-	lttng_regenerate_statedump(name);
+	CTL(lttng_regenerate_statedump)(name);
 }
 
 /* LTTng's own wait has no end, and sleeps for 200 ms at a time. */
 int session_stop(void)
 {
 	gint64 deadline = g_get_monotonic_time() + WRITE_PATIENCE_US;
-	int ret = lttng_stop_tracing_no_wait(name);
+	int ret = CTL(lttng_stop_tracing_no_wait)(name);
 	gulong pause = 2000;
 
 	if (ret < 0 && ret != -LTTNG_ERR_TRACE_ALREADY_STOPPED)
 		return ret;
-	while ((ret = lttng_data_pending(name)) > 0) {
+	while ((ret = CTL(lttng_data_pending)(name)) > 0) {
 		if (g_get_monotonic_time() > deadline)
 			return -LTTNG_ERR_UST_STOP_FAIL;
 		front_keep_waiting();
@@ -274,12 +274,12 @@ int session_stop(void)
 /* A size of 0 is no limit. */
 static int snapshot_within(uint64_t size)
 {
-	struct lttng_snapshot_output *output = lttng_snapshot_output_create();
+	struct lttng_snapshot_output *output = CTL(lttng_snapshot_output_create)();
 	int ret;
 
-	lttng_snapshot_output_set_size(size, output);
-	ret = lttng_snapshot_record(name, output, 0);
-	lttng_snapshot_output_destroy(output);
+	CTL(lttng_snapshot_output_set_size)(size, output);
+	ret = CTL(lttng_snapshot_record)(name, output, 0);
+	CTL(lttng_snapshot_output_destroy)(output);
 	return ret;
 }
 
@@ -301,12 +301,12 @@ int session_snapshot(const struct settings *settings)
 int64_t session_lost_events(void)
 {
 	struct lttng_channel *channels = NULL;
-	int i, count = lttng_list_channels(handle, &channels);
+	int i, count = CTL(lttng_list_channels)(handle, &channels);
 	int64_t total = count < 0 ? -1 : 0;
 	uint64_t lost;
 
 	for (i = 0; i < count; i++)
-		if (!lttng_channel_get_discarded_event_count(&channels[i], &lost))
+		if (!CTL(lttng_channel_get_discarded_event_count)(&channels[i], &lost))
 			total += lost;
 	free(channels);
 	return total;
@@ -335,8 +335,8 @@ void session_destroy(void)
 {
 	struct lttng_destruction_handle *destruction = NULL;
 
-	if (name && lttng_destroy_session_ext(name, &destruction) == LTTNG_OK)
-		lttng_destruction_handle_wait_for_completion(destruction, WRITE_PATIENCE_US / 1000);
-	lttng_destruction_handle_destroy(destruction);
+	if (name && CTL(lttng_destroy_session_ext)(name, &destruction) == LTTNG_OK)
+		CTL(lttng_destruction_handle_wait_for_completion)(destruction, WRITE_PATIENCE_US / 1000);
+	CTL(lttng_destruction_handle_destroy)(destruction);
 	name = NULL;
 }

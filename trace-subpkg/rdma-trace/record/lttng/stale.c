@@ -6,7 +6,7 @@
 #include "triggers.h"
 #include "record/front.h"
 #include "stale.h"
-#include "system/lttng_ctl.h"
+#include "ctl/ctl.h"
 
 #define SUFFIX ".recorder"
 
@@ -50,7 +50,7 @@ void stale_sweep(const char *folder)
 			continue;
 		session = g_strndup(name, strlen(name) - strlen(SUFFIX));
 		flight_unwatch(session);
-		lttng_destroy_session(session);
+		CTL(lttng_destroy_session)(session);
 		unlink(path);
 		close(fd);
 		front_keep_waiting();

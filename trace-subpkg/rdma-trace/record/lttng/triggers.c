@@ -2,7 +2,7 @@
 #include <infiniband/verbs.h>
 #include "triggers.h"
 #include "catalogue/select.h"
-#include "system/lttng_ctl.h"
+#include "ctl/ctl.h"
 
 #define COMPLETION_FAILED "rdma_core_verbs:completion_failed"
 /* Tracing's own trouble is no failure of the program. */
@@ -22,39 +22,39 @@ struct notice {
 
 static struct lttng_condition *condition_for(const char *pattern, const char *filter)
 {
-	struct lttng_event_rule *rule = lttng_event_rule_user_tracepoint_create();
+	struct lttng_event_rule *rule = CTL(lttng_event_rule_user_tracepoint_create)();
 	struct lttng_log_level_rule *level =
-		lttng_log_level_rule_at_least_as_severe_as_create(RDMA_LEVEL_WARNING);
+		CTL(lttng_log_level_rule_at_least_as_severe_as_create)(RDMA_LEVEL_WARNING);
 	struct lttng_condition *condition;
 
-	lttng_event_rule_user_tracepoint_set_name_pattern(rule, pattern);
-	lttng_event_rule_user_tracepoint_set_log_level_rule(rule, level);
+	CTL(lttng_event_rule_user_tracepoint_set_name_pattern)(rule, pattern);
+	CTL(lttng_event_rule_user_tracepoint_set_log_level_rule)(rule, level);
 	if (filter) {
-		lttng_event_rule_user_tracepoint_set_filter(rule, filter);
+		CTL(lttng_event_rule_user_tracepoint_set_filter)(rule, filter);
 	} else {
-		lttng_event_rule_user_tracepoint_add_name_pattern_exclusion(rule,
+		CTL(lttng_event_rule_user_tracepoint_add_name_pattern_exclusion)(rule,
 									    COMPLETION_FAILED);
-		lttng_event_rule_user_tracepoint_add_name_pattern_exclusion(rule, UNTRACED);
+		CTL(lttng_event_rule_user_tracepoint_add_name_pattern_exclusion)(rule, UNTRACED);
 	}
-	condition = lttng_condition_event_rule_matches_create(rule);
-	lttng_condition_event_rule_matches_append_capture_descriptor(
-		condition, lttng_event_expr_channel_context_field_create("vpid"));
+	condition = CTL(lttng_condition_event_rule_matches_create)(rule);
+	CTL(lttng_condition_event_rule_matches_append_capture_descriptor)(
+		condition, CTL(lttng_event_expr_channel_context_field_create)("vpid"));
 	for (size_t i = 0; i < G_N_ELEMENTS(kind_fields); i++)
-		lttng_condition_event_rule_matches_append_capture_descriptor(
-			condition, lttng_event_expr_event_payload_field_create(kind_fields[i]));
-	lttng_log_level_rule_destroy(level);
-	lttng_event_rule_destroy(rule);
+		CTL(lttng_condition_event_rule_matches_append_capture_descriptor)(
+			condition, CTL(lttng_event_expr_event_payload_field_create)(kind_fields[i]));
+	CTL(lttng_log_level_rule_destroy)(level);
+	CTL(lttng_event_rule_destroy)(rule);
 	return condition;
 }
 
 /* In a list, because `lttng list-triggers` of 2.13 aborts on a lone action. */
 static struct lttng_action *notify_action(void)
 {
-	struct lttng_action *list = lttng_action_list_create();
-	struct lttng_action *notify = lttng_action_notify_create();
+	struct lttng_action *list = CTL(lttng_action_list_create)();
+	struct lttng_action *notify = CTL(lttng_action_notify_create)();
 
-	lttng_action_list_add_action(list, notify);
-	lttng_action_destroy(notify);
+	CTL(lttng_action_list_add_action)(list, notify);
+	CTL(lttng_action_destroy)(notify);
 	return list;
 }
 
@@ -62,14 +62,14 @@ static int add_trigger(const char *name, const char *pattern, const char *filter
 {
 	struct lttng_condition *condition = condition_for(pattern, filter);
 	struct lttng_action *action = notify_action();
-	struct lttng_trigger *trigger = lttng_trigger_create(condition, action);
-	enum lttng_error_code code = lttng_register_trigger_with_name(trigger, name);
+	struct lttng_trigger *trigger = CTL(lttng_trigger_create)(condition, action);
+	enum lttng_error_code code = CTL(lttng_register_trigger_with_name)(trigger, name);
 	/* A subscription outlasts its trigger. Another would wait for the listener's lock for ever. */
-	int status = listening ? 0 : lttng_notification_channel_subscribe(channel, condition);
+	int status = listening ? 0 : CTL(lttng_notification_channel_subscribe)(channel, condition);
 
-	lttng_trigger_destroy(trigger);
-	lttng_action_destroy(action);
-	lttng_condition_destroy(condition);
+	CTL(lttng_trigger_destroy)(trigger);
+	CTL(lttng_action_destroy)(action);
+	CTL(lttng_condition_destroy)(condition);
 	if (code != LTTNG_OK)
 		return -code;
 	if (status && status != LTTNG_NOTIFICATION_CHANNEL_STATUS_ALREADY_SUBSCRIBED)
@@ -91,13 +91,13 @@ static int64_t captured(struct lttng_notification *notification, unsigned int in
 	const struct lttng_event_field_value *values, *value;
 	int64_t number;
 
-	if (lttng_evaluation_event_rule_matches_get_captured_values(
-		    lttng_notification_get_evaluation(notification), &values) ||
-	    lttng_event_field_value_array_get_element_at_index(values, index, &value))
+	if (CTL(lttng_evaluation_event_rule_matches_get_captured_values)(
+		    CTL(lttng_notification_get_evaluation)(notification), &values) ||
+	    CTL(lttng_event_field_value_array_get_element_at_index)(values, index, &value))
 		return 0;
 	/* The daemon calls a number that is not negative unsigned. */
-	if (lttng_event_field_value_signed_int_get_value(value, &number) &&
-	    lttng_event_field_value_unsigned_int_get_value(value, (uint64_t *)&number))
+	if (CTL(lttng_event_field_value_signed_int_get_value)(value, &number) &&
+	    CTL(lttng_event_field_value_unsigned_int_get_value)(value, (uint64_t *)&number))
 		return 0;
 	return number;
 }
@@ -118,12 +118,12 @@ static void *listen_for_failures(void *unused)
 	struct lttng_notification *notification;
 	int status;
 
-	while ((status = lttng_notification_channel_get_next_notification(channel,
+	while ((status = CTL(lttng_notification_channel_get_next_notification)(channel,
 									  &notification)) >= 0) {
 		if (status != LTTNG_NOTIFICATION_CHANNEL_STATUS_OK)
 			continue;
 		g_idle_add_full(G_PRIORITY_HIGH, report, notice_of(notification), g_free);
-		lttng_notification_destroy(notification);
+		CTL(lttng_notification_destroy)(notification);
 	}
 	return NULL;
 }
@@ -157,7 +157,7 @@ bool flight_watch(const struct settings *settings, void (*on_failure)(pid_t own_
 	int ret;
 
 	failed = on_failure;
-	channel = lttng_notification_channel_create(lttng_session_daemon_notification_endpoint);
+	channel = CTL(lttng_notification_channel_create)(CTL(lttng_session_daemon_notification_endpoint));
 	ret = channel ? flight_hear_calls(settings) : -LTTNG_ERR_NO_SESSIOND;
 	for (guint i = 0; i < settings->flight_on->len; i++)
 		completions |=
@@ -166,7 +166,7 @@ bool flight_watch(const struct settings *settings, void (*on_failure)(pid_t own_
 		ret = add_trigger(name, COMPLETION_FAILED, no_flush);
 	if (ret)
 		return fault_set(fault, "--flight needs lttng-tools 2.13 or later.",
-				 "LTTng refused a trigger: %s", lttng_strerror(ret));
+				 "LTTng refused a trigger: %s", CTL(lttng_strerror)(ret));
 	listening = true;
 	g_thread_unref(g_thread_new("failures", listen_for_failures, NULL));
 	return true;
@@ -177,8 +177,8 @@ void flight_catch_up(void)
 {
 	struct lttng_triggers *triggers = NULL;
 
-	lttng_list_triggers(&triggers);
-	lttng_triggers_destroy(triggers);
+	CTL(lttng_list_triggers)(&triggers);
+	CTL(lttng_triggers_destroy)(triggers);
 }
 
 void flight_unwatch(const char *session)
@@ -188,10 +188,10 @@ void flight_unwatch(const char *session)
 	const char *name;
 	unsigned int i;
 
-	if (lttng_list_triggers(&triggers) != LTTNG_OK)
+	if (CTL(lttng_list_triggers)(&triggers) != LTTNG_OK)
 		return;
-	for (i = 0; (trigger = lttng_triggers_get_at_index(triggers, i)); i++)
-		if (!lttng_trigger_get_name(trigger, &name) && g_str_has_prefix(name, session))
-			lttng_unregister_trigger(trigger);
-	lttng_triggers_destroy(triggers);
+	for (i = 0; (trigger = CTL(lttng_triggers_get_at_index)(triggers, i)); i++)
+		if (!CTL(lttng_trigger_get_name)(trigger, &name) && g_str_has_prefix(name, session))
+			CTL(lttng_unregister_trigger)(trigger);
+	CTL(lttng_triggers_destroy)(triggers);
 }

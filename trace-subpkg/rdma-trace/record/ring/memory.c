@@ -2,25 +2,16 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "memory.h"
+#include "system/disk.h"
 
 /* So that a busy thread seldom takes a chunk, while an idle one holds little. */
 #define FEWEST_CHUNKS 1024
 #define USUAL_CHUNK (16 * 1024)
 
 G_STATIC_ASSERT(EVENT_COUNT <= RING_MAX_EVENTS);
-
-uint64_t largest_file(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur == RLIM_INFINITY)
-		return UINT64_MAX;
-	return limit.rlim_cur;
-}
 
 static uint64_t lay_out(struct ring_memory *memory, uint64_t requests, uint64_t others)
 {

@@ -33,8 +33,6 @@ int memory_share(const struct ring_memory *memory);
 /* Whether any process still maps one of those. */
 bool memory_is_shared(const struct ring_memory *memory);
 
-/* What `ulimit -f` allows. */
-uint64_t largest_file(void);
 
 static inline uint64_t pool_size(const struct ring_memory *memory, enum ring_pool pool)
 {

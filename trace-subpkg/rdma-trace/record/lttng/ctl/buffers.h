@@ -3,13 +3,8 @@
 #ifndef RDMA_TRACE_BUFFERS_H
 #define RDMA_TRACE_BUFFERS_H
 
-#include <stdint.h>
-
-#include "fault.h"
-
-#define KIB (UINT64_C(1) << 10)
-#define MIB (UINT64_C(1) << 20)
-#define GIB (UINT64_C(1) << 30)
+#include "system/disk.h"
+#include "system/fault.h"
 
 #define BUFFER_MIN (64 * KIB)
 #define BUFFER_MAX GIB
@@ -27,16 +22,12 @@ struct buffers {
 	uint64_t state;
 };
 
-/* wanted is the size for requests, a power of two, or 0 for the most that the machine can spare. */
-bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight, struct fault *fault);
-/* The same, for one of so many recordings. */
-bool buffers_choose_among(struct buffers *buffers, uint64_t wanted, bool flight,
-			  uint64_t recordings, struct fault *fault);
+/*
+ * wanted is the size for requests, a power of two. If it is 0, the buffers get what the
+ * machine can spare for one of so many recordings.
+ */
+bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight, uint64_t recordings,
+		    struct fault *fault);
 uint64_t buffers_total(const struct buffers *buffers);
-
-/* Bytes free for an ordinary user, or UINT64_MAX if the file system does not say. */
-uint64_t room_in(const char *folder);
-/* As in "32.0 MiB". Free with g_free(). */
-char *size_in_words(uint64_t bytes);
 
 #endif

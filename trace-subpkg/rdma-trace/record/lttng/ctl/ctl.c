@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <dlfcn.h>
 
-#include "lttng_ctl.h"
+#include "ctl.h"
 
 /* Releases before 2.13 have the same soname, but not this. */
 #define NEWEST_FUNCTION "lttng_register_trigger_with_name"

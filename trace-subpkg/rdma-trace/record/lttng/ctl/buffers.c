@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "buffers.h"
@@ -7,23 +6,6 @@
 #define SHM "/dev/shm"
 /* The metadata's channel, and each buffer's own bookkeeping. */
 #define OVERHEAD (64 * KIB)
-
-uint64_t room_in(const char *folder)
-{
-	struct statvfs disk;
-
-	if (statvfs(folder, &disk) || !disk.f_blocks)
-		return UINT64_MAX;
-	return (uint64_t)disk.f_bavail * disk.f_frsize;
-}
-
-char *size_in_words(uint64_t bytes)
-{
-	g_autofree char *text = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
-
-	/* GLib joins the unit with a no-break space. */
-	return g_str_to_ascii(text, "C");
-}
 
 uint64_t buffers_total(const struct buffers *buffers)
 {
@@ -51,7 +33,7 @@ static uint64_t ranks_on_this_host(void)
 	return ranks;
 }
 
-bool buffers_choose_among(struct buffers *buffers, uint64_t wanted, bool flight,
+bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight,
 			  uint64_t recordings, struct fault *fault)
 {
 	uint64_t room = room_in(SHM), size = flight ? BUFFER_DEFAULT_FLIGHT : BUFFER_DEFAULT;
@@ -76,9 +58,4 @@ bool buffers_choose_among(struct buffers *buffers, uint64_t wanted, bool flight,
 				 "Give a smaller --buffer-size, or make room there." :
 				 FIX_SHM,
 			 "the buffers need %s of " SHM ", which has %s free", needed, free_room);
-}
-
-bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight, struct fault *fault)
-{
-	return buffers_choose_among(buffers, wanted, flight, 1, fault);
 }
