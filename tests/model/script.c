@@ -62,3 +62,19 @@ void script_open(struct script *script, int end, bool signals_all, bool shared)
 	     T(dgid, gids[(end ^ 1) % 2]));
 	MAKE(modify_qp, OF_QP, N(qp_state, IBV_QPS_RTS), N(sq_psn, 0));
 }
+
+struct noted_process *script_noted(struct script *script, int end)
+{
+	struct notes **notes = &script->notes[end % 2];
+
+	script->sources[end % 2].notes = *notes = *notes ?: notes_new();
+	while ((int)(*notes)->processes->len <= end / 2)
+		noted_process_add((*notes)->processes);
+	return (*notes)->processes->pdata[end / 2];
+}
+
+void script_free_notes(struct script *script)
+{
+	for (int host = 0; host < 2; host++)
+		g_clear_pointer(&script->notes[host], notes_free);
+}

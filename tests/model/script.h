@@ -3,6 +3,7 @@
 #ifndef TESTS_MODEL_SCRIPT_H
 #define TESTS_MODEL_SCRIPT_H
 
+#include "ctf/notes.h"
 #include "model/model.h"
 
 /* End N has QP 17 + N, on host N % 2, and these ids. */
@@ -21,6 +22,7 @@ struct script {
 	struct model *model;
 	struct host hosts[2];
 	struct source sources[2];
+	struct notes *notes[2];
 	/* The second host's clock is `skew` ahead. */
 	int64_t now, skew;
 	/* Of the ends that are opened next. */
@@ -51,5 +53,8 @@ void script_begin(struct script *script);
 void script_emit(struct script *script, int end, enum event_id id, const struct setting *settings);
 /* Makes an end's objects, and connects its QP to that of end ^ 1. */
 void script_open(struct script *script, int end, bool signals_all, bool shared);
+/* The entry of an end in its host's notes. The first use makes both. */
+struct noted_process *script_noted(struct script *script, int end);
+void script_free_notes(struct script *script);
 
 #endif

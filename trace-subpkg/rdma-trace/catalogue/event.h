@@ -33,8 +33,8 @@ struct source {
 	uint64_t lost_events, lost_packets;
 	/* When the latest loss ended, and when the recording did. */
 	int64_t lossy_until, end;
-	/* Those of its recording, or NULL. On a relay they come last. See notes.h. */
-	struct json_object *notes;
+	/* Those of its recording, or NULL. On a relay they come last. See ctf/notes.h. */
+	const struct notes *notes;
 };
 
 struct event {

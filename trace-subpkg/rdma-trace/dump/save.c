@@ -3,25 +3,13 @@
 #include <time.h>
 
 #include "dumped.h"
-#include "ctf/read/notes.h"
-#include "record/collector.h"
-#include "record/notes.h"
-#include "record/ring/notes.h"
-#include "ctf/write/store.h"
+#include "ctf/write/notes.h"
 
-static struct settings settings;
+static struct notes *notes;
 
-void save_begin(const char *folder)
+void save_begin(void)
 {
-	static const struct collector collector = { .name = "dump" };
-	static char *no_command[] = { NULL };
-
-	settings = (struct settings){ .command = no_command,
-				      .events = g_ptr_array_new(),
-				      .level = RDMA_LEVEL_INFO,
-				      .collector = &collector,
-				      .folder = g_strdup(folder) };
-	notes_begin(&settings);
+	notes = notes_start("dump", RDMA_LEVEL_INFO);
 }
 
 static int compare_times(const void *left, const void *right)
@@ -53,23 +41,38 @@ static GArray *past_events(const GPtrArray *all, int64_t now)
 	return events;
 }
 
-static void add(struct store *store, const struct drained *event, struct ring_tally *tally)
+static void add(struct store *store, const struct drained *event, struct tally *tally)
 {
 	tally->counts[event->id]++;
 	store_add(store, event);
 }
 
+static void note_process(const struct process_status *status, const struct identity *identity)
+{
+	struct noted_process *noted = noted_process_add(notes->processes);
+	const struct placement *placement = &identity->placement;
+
+	noted->pid = status->pid;
+	notes_identify(noted, status);
+	noted->placement.rank = placement->rank;
+	noted->placement.job = g_intern_string(placement->job);
+	noted->placement.job_size = placement->rank >= 0 ? placement->size : 0;
+	noted->uid = identity->uid == NO_USER ? RDMA_ABSENT : (int64_t)identity->uid;
+	noted->user = g_intern_string(identity->user ?: "");
+	noted->slurm_job = g_intern_string(identity->slurm_job ?: "");
+	noted->pod = g_intern_string(identity->pod ?: "");
+	noted->cgroup = g_intern_string(identity->cgroup ?: "");
+	noted->settings = identity_settings_json(identity);
+	noted->environment = environment_words[identity->environment];
+}
+
 static void add_process(struct store *store, const struct dumped *dumped, int64_t *time,
-			struct ring_tally *tally)
+			struct tally *tally)
 {
 	const struct process_status *status = &dumped->look.target.status;
-	struct json_object *noted =
-		notes_add_process("processes", status->pid, "name", status->name);
 	struct drained event;
 
-	notes_add_identity(noted, status);
-	if (noted)
-		identity_add_to_json(&dumped->identity, noted);
+	note_process(status, &dumped->identity);
 	for (size_t at = 0; capture_next(dumped->capture, &at, &event);) {
 		if (event.time)
 			continue;
@@ -85,24 +88,13 @@ static bool cannot_write(const char *folder, const char *cause, struct fault *fa
 			 "cannot write to %s: %s", folder, cause);
 }
 
-/* They hold the ranks and the ports' counters, on which the verdict depends. */
-static bool notes_are_saved(const char *folder)
-{
-	g_autofree char *path = g_build_filename(folder, NOTES_NAME, NULL);
-	struct json_object *notes = json_object_from_file(path);
-	bool saved = *notes_text(notes, "ended");
-
-	json_object_put(notes);
-	return saved;
-}
-
 bool save_dump(const char *folder, const GPtrArray *all, struct fault *fault)
 {
 	g_autofree char *inside = g_build_filename(folder, STORE_FOLDER, NULL);
 	int64_t time = g_get_monotonic_time() * 1000;
 	g_autoptr(GArray) past = past_events(all, time);
 	bool declared[EVENT_COUNT];
-	struct ring_tally tally = {};
+	struct tally tally = {};
 	struct store_totals totals;
 	struct store *store;
 
@@ -123,8 +115,8 @@ bool save_dump(const char *folder, const GPtrArray *all, struct fault *fault)
 	store_free(store);
 	if (totals.error)
 		return cannot_write(folder, g_strerror(totals.error), fault);
-	ring_notes_set(&settings, folder, &totals, &tally);
-	notes_end(-1);
-	notes_save();
-	return notes_are_saved(folder) || cannot_write(folder, NOTES_NAME " is missing", fault);
+	notes_count_events(notes, folder, &totals, &tally);
+	notes_stop(notes);
+	/* The verdict depends on the ranks and the ports' counters, which only the notes hold. */
+	return notes_write(notes, folder) || cannot_write(folder, NOTES_NAME " is missing", fault);
 }

@@ -1,54 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "counters.h"
-#include "ctf/read/notes.h"
 
-struct json_object *port_in_notes(const struct source *source, const char *device, int64_t number)
+const struct noted_port *port_in_notes(const struct source *source, const char *device, int64_t number)
 {
-	struct json_object *port;
+	const GPtrArray *ports = notes_or_empty(source->notes)->ports;
 
-	for (size_t i = 0; (port = notes_entry(source->notes, "ports", i)); i++)
-		if (g_str_equal(notes_text(port, "device"), device) &&
-		    (int64_t)notes_count(port, "port") == number)
+	for (guint i = 0; i < ports->len; i++) {
+		const struct noted_port *port = ports->pdata[i];
+
+		if (g_str_equal(port->device, device) && (int64_t)port->port == number)
 			return port;
+	}
 	return NULL;
 }
 
-struct json_object *noted_port(const struct connection *connection)
+const struct noted_port *noted_port(const struct connection *connection)
 {
 	return port_in_notes(connection->qp->object.source, connection->qp->device,
 			     attributes(connection)->port_num);
 }
 
-static int64_t counted(struct json_object *port, const char *name)
+static int64_t counted(const struct noted_port *port, const char *name)
 {
-	struct json_object *start = json_object_object_get(port, "start"),
-			   *end = json_object_object_get(port, "end");
+	struct json_object *start = port ? json_object_object_get(port->start, name) : NULL;
+	struct json_object *end = port ? json_object_object_get(port->end, name) : NULL;
+	int64_t before = MAX(json_object_get_int64(start), 0);
+	int64_t after = MAX(json_object_get_int64(end), 0);
 
-	if (!json_object_object_get(start, name) || !json_object_object_get(end, name) ||
-	    notes_count(end, name) < notes_count(start, name))
-		return RDMA_ABSENT;
-	return (int64_t)(notes_count(end, name) - notes_count(start, name));
+	return start && end && after >= before ? after - before : RDMA_ABSENT;
 }
 
 /* rxe and mlx5 have a name each. */
-int64_t rnr_retries(struct json_object *port)
+int64_t rnr_retries(const struct noted_port *port)
 {
 	return MAX(counted(port, "rcvd_rnr_err"), counted(port, "rnr_nak_retry_err"));
 }
 
-int64_t time_outs(struct json_object *port)
+int64_t time_outs(const struct noted_port *port)
 {
 	return MAX(counted(port, "completer_retry_err"), counted(port, "local_ack_timeout_err"));
 }
 
-bool ended_inactive(struct json_object *port)
+bool ended_inactive(const struct noted_port *port)
 {
-	const char *state = notes_text(port, "state");
-
-	return *state && !g_str_has_prefix(state, "ACTIVE");
+	return port && *port->state && !g_str_has_prefix(port->state, "ACTIVE");
 }
 
-int64_t link_failures(struct json_object *port)
+int64_t link_failures(const struct noted_port *port)
 {
 	return counted(port, "link_downed");
 }

@@ -43,7 +43,7 @@ enum index {
 
 struct inquiry {
 	struct model *model;
-	/* Of struct json_object: see ctf/read/notes.h. */
+	/* Of struct notes. */
 	const GPtrArray *recordings;
 	GPtrArray *objects;
 	GHashTable *index[INDEXES];

@@ -2,50 +2,46 @@
 #include <signal.h>
 
 #include "fates.h"
-#include "ctf/read/notes.h"
 
 /* A command may take this long to obey a signal. */
 #define TIME_TO_OBEY (60 * SECOND)
 /* A shell exits with this plus the number of the signal that killed its program. */
 #define SHELL_SIGNAL 128
 
-int64_t noted_time(const struct host *host, struct json_object *object, const char *key)
+int64_t noted_time(const struct host *host, uint64_t ns)
 {
-	uint64_t ns = notes_count(object, key);
-
 	/* Damaged notes must not overflow a time. */
 	return ns && ns < (uint64_t)(INT64_MAX - host->origin) / 4 ? host->origin + (int64_t)ns : 0;
 }
 
-static int32_t status_in(struct json_object *object, const char *key)
+static int32_t status_byte(int64_t noted)
 {
-	return json_object_object_get(object, key) ? (uint8_t)notes_count(object, key) :
-						     RDMA_ABSENT;
+	return noted < 0 ? RDMA_ABSENT : (uint8_t)noted;
 }
 
-void fate_read(struct process *process, struct json_object *notes)
+void fate_read(struct process *process, const struct notes *notes)
 {
-	int64_t interrupted = noted_time(process->host, notes, "interrupted_ns");
-	int32_t wrapper = status_in(notes, "exit_status");
+	int64_t interrupted = noted_time(process->host, notes->interrupted_ns);
+	int32_t wrapper = status_byte(notes->exit_status);
 	struct fate *fate = &process->fate;
 
 	*fate = (struct fate){
-		.ended = noted_time(process->host, process->noted, "ended_ns"),
-		.stopped = noted_time(process->host, process->noted, "stopped_ns"),
-		.resumed = noted_time(process->host, process->noted, "resumed_ns"),
-		.signal = status_in(process->noted, "signal"),
-		.exit_status = status_in(process->noted, "exit_status"),
-		.state = notes_text(process->noted, "state"),
+		.ended = noted_time(process->host, process->noted->ended_ns),
+		.stopped = noted_time(process->host, process->noted->stopped_ns),
+		.resumed = noted_time(process->host, process->noted->resumed_ns),
+		.signal = status_byte(process->noted->signal),
+		.exit_status = status_byte(process->noted->exit_status),
+		.state = process->noted->state,
 	};
 	fate->interrupted = interrupted && fate->ended > interrupted - FATE_DELAY &&
 			    fate->ended - interrupted < TIME_TO_OBEY;
 	if (!fate->ended || fate->signal >= 0 || fate->exit_status >= 0 ||
-	    notes_count(process->noted, "attached"))
+	    process->noted->attached)
 		return;
 	/* The command is a launcher or a script, and its status is all that is known. */
 	if (!wrapper && !fate->interrupted)
 		fate->exit_status = 0;
 	else if (wrapper > SHELL_SIGNAL && wrapper < SHELL_SIGNAL + NSIG &&
-		 !notes_entry(notes, "processes", 1))
+		 notes->processes->len == 1)
 		fate->signal = wrapper - SHELL_SIGNAL;
 }

@@ -3,15 +3,16 @@
 #ifndef RDMA_TRACE_MODEL_FATES_H
 #define RDMA_TRACE_MODEL_FATES_H
 
+#include "ctf/notes.h"
 #include "model.h"
 
 /* The recorder looks at its processes this often. */
 #define FATE_DELAY (200 * MILLISECOND)
 
 /* A time in the notes, by the host's clock; or 0. */
-int64_t noted_time(const struct host *host, struct json_object *object, const char *key);
+int64_t noted_time(const struct host *host, uint64_t ns);
 /* Fills in process->fate from process->noted, which is an entry of these notes. */
-void fate_read(struct process *process, struct json_object *notes);
+void fate_read(struct process *process, const struct notes *notes);
 
 /* Its end, or else its recording's. */
 static inline int64_t last_alive(const struct process *process)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "jobs.h"
-#include "ctf/read/notes.h"
+#include "ctf/notes.h"
 #include "runs.h"
 
 #define RANGES_SHOWN 12
@@ -35,7 +35,7 @@ static void add_run(struct model *model, struct job *job, const struct run *run)
 		struct process *process = run->processes->pdata[i];
 
 		process->attempt = run->attempt;
-		process->output = g_intern_string(notes_text(process->source->notes, "output"));
+		process->output = g_intern_string(process->source->notes->output);
 		model->has_restarts |= run->attempt > 1;
 		if (!job)
 			continue;

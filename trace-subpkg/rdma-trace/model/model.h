@@ -66,7 +66,7 @@ struct process {
 	/* Of its first event. */
 	const struct source *source;
 	/* Set when the model is finished: its entry in the notes, its job and its rank. NULL or absent if none. */
-	struct json_object *noted;
+	const struct noted_process *noted;
 	struct job *job;
 	int32_t rank;
 	struct fate fate;

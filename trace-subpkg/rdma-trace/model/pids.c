@@ -6,7 +6,6 @@
 #include "fates.h"
 #include "pids.h"
 #include "processes.h"
-#include "ctf/read/notes.h"
 #include "tables.h"
 
 /* A process counts its ids up from a random place in 62 bits, and never gets this far. */
@@ -18,7 +17,7 @@
 struct owner {
 	int64_t since;
 	/* Each may be NULL: the process until its first event. */
-	struct json_object *entry;
+	struct noted_process *entry;
 	struct process *process;
 	/* The id of a device that it opened, or 0. */
 	int64_t device;
@@ -60,48 +59,48 @@ static uint64_t pid_key(uint32_t pid, uint32_t writer)
 	return (uint64_t)writer << 32 | pid;
 }
 
-static void index_entry(struct pids *pids, struct json_object *notes, struct json_object *entry,
+static void index_entry(struct pids *pids, const struct notes *notes, struct noted_process *entry,
 			uint32_t writer)
 {
 	g_ptr_array_add(pair_list(pids->entries, (uintptr_t)notes,
-				  pid_key(notes_count(entry, "pid"), writer)),
+				  pid_key(entry->pid, writer)),
 			entry);
 }
 
-static void index_notes(struct pids *pids, struct json_object *notes)
+static void index_notes(struct pids *pids, const struct notes *notes)
 {
-	struct json_object *entry, *writer;
+	for (guint i = 0; i < notes->processes->len; i++) {
+		struct noted_process *entry = notes->processes->pdata[i];
 
-	for (size_t i = 0; (entry = notes_entry(notes, "processes", i)); i++) {
 		index_entry(pids, notes, entry, 0);
-		if (notes_count(entry, "pid_ns"))
-			index_entry(pids, notes, entry, notes_count(entry, "pid_ns"));
-		for (size_t j = 0; (writer = notes_entry(entry, "writers", j)); j++)
-			index_entry(pids, notes, entry, json_object_get_int64(writer));
+		if (entry->pid_ns)
+			index_entry(pids, notes, entry, entry->pid_ns);
+		for (guint j = 0; j < entry->writers->len; j++)
+			index_entry(pids, notes, entry, GPOINTER_TO_UINT(entry->writers->pdata[j]));
 	}
 }
 
 /* Those that an event with this pid and writer can be of, oldest first; or NULL. */
-static const GPtrArray *entries_for(struct pids *pids, struct json_object *notes, int32_t pid,
+static const GPtrArray *entries_for(struct pids *pids, const struct notes *notes, int32_t pid,
 				    uint32_t writer)
 {
 	const GPtrArray *entries;
 
-	if (g_hash_table_add(pids->indexed, notes))
+	if (notes && g_hash_table_add(pids->indexed, (void *)notes))
 		index_notes(pids, notes);
 	entries = pair_lookup(pids->entries, (uintptr_t)notes, pid_key(pid, writer));
 	if (entries)
 		return entries;
 	/* The recorder did not learn the writer. That matters only if the pid is not unique. */
 	entries = pair_lookup(pids->entries, (uintptr_t)notes, pid_key(pid, 0));
-	return entries && entries->len == 1 && !notes_count(notes, "processes_unlisted") ? entries :
+	return entries && entries->len == 1 && !notes->processes_unlisted ? entries :
 											   NULL;
 }
 
 /* The first release's notes have no more than a pid to know a process by. */
-static bool identifies(struct json_object *entry)
+static bool identifies(struct noted_process *entry)
 {
-	return json_object_object_get_ex(entry, "start_ticks", NULL);
+	return entry->start_ticks || entry->outer_pid || entry->joined_ns;
 }
 
 static GArray *noted_owners(const GPtrArray *entries, const struct host *host)
@@ -109,8 +108,8 @@ static GArray *noted_owners(const GPtrArray *entries, const struct host *host)
 	GArray *owners = g_array_sized_new(false, false, sizeof(struct owner), entries->len);
 
 	for (guint i = 0; i < entries->len; i++) {
-		struct owner owner = { noted_time(host, entries->pdata[i], "joined_ns"),
-				       entries->pdata[i] };
+		struct noted_process *entry = entries->pdata[i];
+		struct owner owner = { noted_time(host, entry->joined_ns), entry };
 
 		g_array_append_val(owners, owner);
 	}
@@ -162,13 +161,13 @@ static struct owner *owner_at(GArray *owners, int64_t time)
 }
 
 /* It is the same in every recording and dump of one process. */
-static char *identity_of(struct json_object *entry, const struct host *host)
+static char *identity_of(struct noted_process *entry, const struct host *host)
 {
-	if (!notes_count(entry, "pid_ns") || !notes_count(entry, "start_ticks"))
+	if (!entry->pid_ns || !entry->start_ticks)
 		return g_strdup_printf("%p", (void *)entry);
 	return g_strdup_printf("%u %" PRIu64 " %" PRIu64 " %" PRIu64, host->index,
-			       notes_count(entry, "pid"), notes_count(entry, "pid_ns"),
-			       notes_count(entry, "start_ticks"));
+			       entry->pid, entry->pid_ns,
+			       entry->start_ticks);
 }
 
 static struct process *process_of(struct model *model, struct owner *owner,

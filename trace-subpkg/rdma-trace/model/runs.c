@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "fates.h"
-#include "ctf/read/notes.h"
 #include "runs.h"
 #include "tables.h"
 
@@ -29,22 +28,20 @@ static void series_free(void *data)
 	g_free(series);
 }
 
-static int32_t rank_in(struct json_object *object)
+static int32_t rank_in(const struct noted_placement *placed)
 {
-	return json_object_object_get(object, "rank") && notes_count(object, "rank") < MOST_RANKS ?
-		       (int32_t)notes_count(object, "rank") :
-		       RDMA_ABSENT;
+	return placed->rank < MOST_RANKS ? (int32_t)placed->rank : RDMA_ABSENT;
 }
 
-static int32_t count_in(struct json_object *object, const char *key)
+static int32_t bounded(uint64_t count)
 {
-	return notes_count(object, key) <= MOST_RANKS ? (int32_t)notes_count(object, key) : 0;
+	return count <= MOST_RANKS ? (int32_t)count : 0;
 }
 
-/* 0 if the notes lack it. */
-static int64_t date_in(struct json_object *notes, const char *key)
+/* 0 if the text is no date in ISO 8601. */
+static int64_t date_of(const char *text)
 {
-	g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(notes_text(notes, key), NULL);
+	g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(text, NULL);
 	int64_t seconds = date ? g_date_time_to_unix(date) : 0;
 
 	if (seconds <= 0 || seconds >= INT64_MAX / 2 / SECOND)
@@ -52,14 +49,14 @@ static int64_t date_in(struct json_object *notes, const char *key)
 	return seconds * SECOND + g_date_time_get_microsecond(date) * INT64_C(1000);
 }
 
-/* `placed` has the rank and the job: it is the notes, or an entry of them. */
-static struct series *series_of(struct search *search, struct json_object *notes,
-				struct json_object *placed)
+/* `placed` is the placement of the recorder, or of one of its processes. */
+static struct series *series_of(struct search *search, const struct notes *notes,
+				const struct noted_placement *placed)
 {
 	bool has_rank = rank_in(placed) != RDMA_ABSENT;
 	const char *name =
-		g_intern_string(has_rank ? notes_text(placed, "job") : notes_text(notes, "output"));
-	int32_t size = has_rank ? count_in(placed, "job_size") : RDMA_ABSENT;
+		g_intern_string(has_rank ? placed->job : notes->output);
+	int32_t size = has_rank ? bounded(placed->job_size) : RDMA_ABSENT;
 	struct series *series = pair_lookup(search->series, (uintptr_t)name, size);
 
 	if (series)
@@ -72,11 +69,11 @@ static struct series *series_of(struct search *search, struct json_object *notes
 	return series;
 }
 
-static struct run *run_of(struct search *search, struct json_object *notes,
-			  struct json_object *placed)
+static struct run *run_of(struct search *search, const struct notes *notes,
+			  const struct noted_placement *placed)
 {
 	struct series *series = series_of(search, notes, placed);
-	int32_t rank = rank_in(placed), restarts = count_in(placed, "restarts");
+	int32_t rank = rank_in(placed), restarts = bounded(placed->restarts);
 	g_autofree char *key =
 		g_strdup_printf("%p %p %d %d", (void *)series, (void *)notes, rank, restarts);
 	struct run *run = g_hash_table_lookup(search->runs, key);
@@ -85,35 +82,30 @@ static struct run *run_of(struct search *search, struct json_object *notes,
 		return run;
 	run = g_new(struct run, 1);
 	*run = (struct run){ .rank = rank,
-			     .number = count_in(notes, "run"),
+			     .number = bounded(notes->run),
 			     .restarts = restarts,
-			     .host = g_intern_string(notes_text(notes, "host")),
+			     .host = g_intern_string(notes->host),
 			     .processes = g_ptr_array_new() };
 	/* A recording around a launcher may hold many attempts, so its times say nothing. */
-	if (rank == rank_in(notes) &&
-	    !strcmp(notes_text(placed, "job"), notes_text(notes, "job"))) {
-		run->start = date_in(notes, "started");
-		run->end = MAX(run->start, date_in(notes, "ended"));
+	if (rank == rank_in(&notes->placement) &&
+	    !strcmp(placed->job, notes->placement.job)) {
+		run->start = date_of(notes->started);
+		run->end = MAX(run->start, date_of(notes->ended));
 	}
 	g_hash_table_insert(search->runs, g_steal_pointer(&key), run);
 	g_ptr_array_add(series->runs, run);
 	return run;
 }
 
-static bool has_run(struct json_object *notes)
-{
-	return notes_count(notes, "run");
-}
-
 static void add_process(struct search *search, struct process *process)
 {
-	struct json_object *notes = process->source->notes;
+	const struct notes *notes = notes_or_empty(process->source->notes);
 	/* A recorder that was killed lists no processes. */
-	struct json_object *placed =
-		rank_in(process->noted) != RDMA_ABSENT ? process->noted : notes;
+	const struct noted_placement *placed =
+		process->noted && rank_in(&process->noted->placement) != RDMA_ABSENT ? &process->noted->placement : &notes->placement;
 	struct run *run;
 
-	if (process->pid == RDMA_ABSENT || (placed == notes && !has_run(notes)))
+	if (process->pid == RDMA_ABSENT || (placed == &notes->placement && !notes->run))
 		return;
 	run = run_of(search, notes, placed);
 	run->start = MIN(run->start ?: INT64_MAX, process->first_seen);
@@ -132,14 +124,14 @@ GPtrArray *runs_find(const struct model *model, const GPtrArray *recordings)
 		struct process *process = model->processes->pdata[i];
 
 		add_process(&search, process);
-		g_hash_table_add(with_events, process->source->notes);
+		g_hash_table_add(with_events, (void *)process->source->notes);
 	}
 	/* A rank that ended before it opened a device has had its attempt too. */
 	for (guint i = 0; recordings && i < recordings->len; i++) {
-		struct json_object *notes = recordings->pdata[i];
+		const struct notes *notes = recordings->pdata[i];
 
-		if (has_run(notes) && !g_hash_table_contains(with_events, notes))
-			run_of(&search, notes, notes);
+		if (notes->run && !g_hash_table_contains(with_events, notes))
+			run_of(&search, notes, &notes->placement);
 	}
 	return search.all;
 }

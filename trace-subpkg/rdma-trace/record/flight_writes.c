@@ -4,7 +4,6 @@
 #include "notes.h"
 #include "catalogue/event.h"
 #include "recorder.h"
-#include "text.h"
 
 /* A program may get over the same failure all day, so the writes for it grow rarer. */
 #define FIRST_PAUSE SECOND
@@ -136,9 +135,9 @@ unsigned int flight_begin_write(uint64_t now)
 	last_write = now;
 	trigger.is_written = true;
 	trigger.cause = trigger.cause ?: members_failure_in(trigger.pid);
-	notes_set_cause(trigger.cause);
-	notes_set("flight_event", text_for_json(trigger.event));
-	notes_set("flight_partial", json_object_new_boolean(trigger.reason != END));
+	current_notes->flight_cause = g_intern_string(trigger.cause);
+	current_notes->flight_event = trigger.event ?: "";
+	current_notes->flight_partial = trigger.reason != END;
 	return slot - slots;
 }
 

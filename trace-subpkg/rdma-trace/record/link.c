@@ -18,7 +18,7 @@ static void take_line(struct link *link, const char *line)
 	if (line[0] == MARK_READY[0])
 		link->ready = true;
 	else if (line[0] == MARK_NOTES[0])
-		link->notes = json_tokener_parse(line + 1);
+		link->notes = notes_parse(line + 1);
 	else if (line[0] != MARK_BUSY[0])
 		advise("%s", line);
 }

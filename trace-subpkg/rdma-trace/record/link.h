@@ -3,8 +3,7 @@
 #ifndef RDMA_TRACE_LINK_H
 #define RDMA_TRACE_LINK_H
 
-#include <json.h>
-
+#include "ctf/notes.h"
 #include "settings.h"
 
 struct link {
@@ -15,7 +14,7 @@ struct link {
 	GString *unread;
 	bool ready, killed;
 	/* NULL unless the recorder got to the end. */
-	struct json_object *notes;
+	struct notes *notes;
 };
 
 /* Starts the recorder. If that fails, the reason has been printed. */

@@ -10,7 +10,6 @@
 
 #include "members.h"
 #include "notes.h"
-#include "ctf/read/notes.h"
 #include "system/namespaces.h"
 
 #define LTTNG_VARIABLE "RDMA_CORE_TRACE_RECORDER"
@@ -19,7 +18,7 @@
 
 struct member {
 	struct process_status process;
-	struct json_object *note;
+	struct noted_process *note;
 };
 
 /* A connection whose line is on its way. */
@@ -35,7 +34,7 @@ static GHashTable *running, *names;
 static GHashTable *joining;
 static GPtrArray *listeners;
 static pid_t front_pid;
-static struct json_object *command_note;
+static struct noted_process *command_note;
 static const struct member_hooks *hooks;
 
 void members_set_variables(const char *name, bool ring)
@@ -53,19 +52,6 @@ void members_set_variables(const char *name, bool ring)
 	g_unsetenv(ring ? LTTNG_VARIABLE : RING_VARIABLE);
 }
 
-static void set(struct member *member, const char *key, struct json_object *value)
-{
-	if (member->note)
-		json_object_object_add(member->note, key, value);
-	else
-		json_object_put(value);
-}
-
-static void set_flag(struct member *member, const char *key, bool value)
-{
-	set(member, key, json_object_new_boolean(value));
-}
-
 static bool is_stopped(const struct member *member)
 {
 	return g_ascii_toupper(member->process.state) == 'T';
@@ -74,20 +60,26 @@ static bool is_stopped(const struct member *member)
 /* A launcher continues its ranks before it kills them, so the last state alone would not do. */
 static void note_state(struct member *member, bool was_stopped)
 {
-	const char *state = member->process.state == 'R' ? "running" : "sleeping";
+	struct noted_process *note = member->note;
 
-	set(member, "state", json_object_new_string(is_stopped(member) ? "stopped" : state));
+	if (!note)
+		return;
+	note->state = member->process.state == 'R' ? "running" : "sleeping";
+	if (is_stopped(member))
+		note->state = "stopped";
 	if (is_stopped(member) == was_stopped)
 		return;
-	set(member, "resumed_ns", was_stopped ? notes_now() : NULL);
+	note->resumed_ns = was_stopped ? notes_now() : 0;
 	if (!was_stopped)
-		set(member, "stopped_ns", notes_now());
+		note->stopped_ns = notes_now();
 }
 
 static void note_end(struct member *member)
 {
-	set(member, "ended_ns", notes_now());
-	set_flag(member, "running", false);
+	if (!member->note)
+		return;
+	member->note->ended_ns = notes_now();
+	member->note->running = false;
 }
 
 void members_add(const struct process_status *process, pid_t own_pid, bool attached)
@@ -102,41 +94,33 @@ void members_add(const struct process_status *process, pid_t own_pid, bool attac
 		note_end(member);
 	refusal = hooks->admit ? hooks->admit(process->pid) : NULL;
 	if (refusal) {
-		notes_add_process("untraced", own_pid, "reason", refusal);
+		notes_add_untraced(own_pid, refusal);
 		return;
 	}
 
 	member = g_new(struct member, 1);
 	member->process = *process;
-	member->note = notes_add_process("processes", own_pid, "name", process->name);
 	member->process.state = 0;
-	notes_add_identity(member->note, process);
-	set(member, "joined_ns", notes_now());
-	set(member, "state", NULL);
+	member->note = notes_add_process(process, own_pid);
+	if (member->note)
+		member->note->attached = attached;
 	if (process->parent == front_pid && !attached)
 		command_note = member->note;
-	notes_add_rank(member->note, process->pid);
-	set_flag(member, "attached", attached);
-	set_flag(member, "running", true);
 	g_hash_table_insert(running, GINT_TO_POINTER(process->pid), member);
 	g_hash_table_insert(names, GINT_TO_POINTER(own_pid), g_strdup(process->name));
 }
 
-static struct json_object *note_of(pid_t pid)
+static struct noted_process *note_of(pid_t pid)
 {
 	const struct member *member = g_hash_table_lookup(running, GINT_TO_POINTER(pid));
 
 	return member ? member->note : NULL;
 }
 
-static void add_writer(struct json_object *note, uint32_t writer)
+static void add_writer(struct noted_process *note, uint32_t writer)
 {
-	if (!note || notes_entry(note, "writers", WRITERS_LISTED - 1))
-		return;
-	if (!json_object_object_get(note, "writers"))
-		json_object_object_add(note, "writers", json_object_new_array());
-	json_object_array_add(json_object_object_get(note, "writers"),
-			      json_object_new_uint64(writer));
+	if (note && note->writers->len < WRITERS_LISTED)
+		g_ptr_array_add(note->writers, GUINT_TO_POINTER(writer));
 }
 
 void members_add_stand_in(pid_t pid, uint32_t writer)
@@ -194,7 +178,7 @@ void members_end_command(int status)
 {
 	members_check();
 	if (command_note)
-		notes_add_status(command_note, status);
+		notes_split_status(status, &command_note->exit_status, &command_note->signal);
 }
 
 const char *members_name(pid_t own_pid)
@@ -219,7 +203,7 @@ static void handle_line(struct caller *caller, GSocket *socket)
 	    !g_ascii_string_to_signed(words[1], 10, 1, G_MAXINT, &own_pid, NULL))
 		return;
 	if (!strcmp(words[0], "untraced") && words[2])
-		notes_add_process("untraced", own_pid, "reason", words[2]);
+		notes_add_untraced(own_pid, words[2]);
 	else
 		hooks->hear(&(struct request){ socket, caller->pid, own_pid, words[0],
 					       words[2] ?: "" });

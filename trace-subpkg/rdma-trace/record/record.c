@@ -62,7 +62,7 @@ static int record(char **command)
 
 	if (status != STATUS_NOT_RUN)
 		summarize(&settings, link.notes);
-	json_object_put(link.notes);
+	g_clear_pointer(&link.notes, notes_free);
 	return status < 0 ? exit_status : job_mimic(status);
 }
 

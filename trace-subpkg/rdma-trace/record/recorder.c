@@ -35,7 +35,7 @@ static gboolean on_front(int fd, GIOCondition condition, void *unused)
 	if (read(fd, &said, sizeof(said)) != sizeof(said))
 		said = STATUS_NONE;
 	if (said == STATUS_INTERRUPTED) {
-		notes_set("interrupted_ns", notes_now());
+		current_notes->interrupted_ns = notes_now();
 		return G_SOURCE_CONTINUE;
 	}
 	status = said;

@@ -7,7 +7,7 @@
 
 #include "command.h"
 #include "message.h"
-#include "ctf/read/notes.h"
+#include "ctf/notes.h"
 #include "system/fault.h"
 #include "text.h"
 
@@ -15,25 +15,25 @@
 #define PATIENCE_SECONDS 60
 #define FIX_FLIGHT "Name the folder of a running `rdma-trace record --flight`."
 
-static bool check_notes(struct json_object *notes, const char *folder, struct fault *fault)
+static bool check_notes(const struct notes *notes, const char *folder, struct fault *fault)
 {
 	if (!notes)
 		return fault_set(fault, FIX_FLIGHT, "%s has no " NOTES_NAME " that can be read",
 				 folder);
-	if (!json_object_get_boolean(json_object_object_get(notes, "flight")))
+	if (!notes->flight)
 		return fault_set(fault, "Its events are on the disk already: read them there.",
 				 "%s is not a flight recording", folder);
-	if (!*notes_text(notes, "recorder"))
+	if (!*notes->recorder)
 		return fault_set(fault, "Record with the ring, which is the default.",
 				 "%s is recorded through LTTng", folder);
 	return true;
 }
 
 /* NULL if there is no answer. */
-static struct json_object *ask(struct json_object *notes, struct fault *fault)
+static struct json_object *ask(const struct notes *notes, struct fault *fault)
 {
 	g_autoptr(GSocketAddress) address = g_unix_socket_address_new_with_type(
-		notes_text(notes, "recorder"), -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
+		notes->recorder, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
 	g_autoptr(GSocketClient) client = g_socket_client_new();
 	g_autofree char *line = g_strdup_printf("snapshot %d\n", getpid());
 	g_autoptr(GSocketConnection) connection = NULL;
@@ -46,7 +46,7 @@ static struct json_object *ask(struct json_object *notes, struct fault *fault)
 	if (!connection) {
 		fault_set(fault, "Run this beside it, in the same container, while it records.",
 			  "the recording has ended, or is not here. It was made on %s",
-			  notes_text(notes, "host"));
+			  notes->host);
 		return NULL;
 	}
 	g_socket_send(g_socket_connection_get_socket(connection), line, strlen(line), NULL, NULL);
@@ -59,35 +59,41 @@ static struct json_object *ask(struct json_object *notes, struct fault *fault)
 	return answer;
 }
 
+static const char *text_in(struct json_object *answer, const char *key)
+{
+	return json_object_get_string(json_object_object_get(answer, key)) ?: "";
+}
+
 static void print_answer(struct json_object *answer, const char *parent)
 {
-	g_autofree char *path = g_build_filename(parent, notes_text(answer, "folder"), NULL);
+	g_autofree char *path = g_build_filename(parent, text_in(answer, "folder"), NULL);
 	g_autofree char *folder = text_for_operand(path);
 
 	complain("wrote %s events, %s lost. Next: rdma-trace explain %s",
-		 notes_text(answer, "events"), notes_text(answer, "lost"), folder);
+		 text_in(answer, "events"), text_in(answer, "lost"), folder);
 }
 
 static int snapshot(char **operands)
 {
-	struct json_object *notes, *answer = NULL;
-	g_autofree char *path = NULL;
+	struct json_object *answer = NULL;
+	g_autofree char *path = NULL, *text = NULL;
+	g_autoptr(Notes) notes = NULL;
 	g_auto(Fault) fault = {};
 
 	if (!operands[0] || operands[1])
 		return usage_error("snapshot takes the folder of one flight recording");
 	path = g_build_filename(operands[0], NOTES_NAME, NULL);
-	notes = json_object_from_file(path);
+	if (g_file_get_contents(path, &text, NULL, NULL))
+		notes = notes_parse(text);
 	if (check_notes(notes, operands[0], &fault))
 		answer = ask(notes, &fault);
-	if (*notes_text(answer, "error"))
-		fault_set(&fault, "The recording goes on.", "%s", notes_text(answer, "error"));
+	if (*text_in(answer, "error"))
+		fault_set(&fault, "The recording goes on.", "%s", text_in(answer, "error"));
 	if (fault.cause)
 		fault_print(&fault, "cannot take a snapshot");
 	else
 		print_answer(answer, operands[0]);
 	json_object_put(answer);
-	json_object_put(notes);
 	return fault.cause ? EXIT_TROUBLE : 0;
 }
 

@@ -5,7 +5,7 @@
 
 #include "collector.h"
 #include "message.h"
-#include "ctf/read/notes.h"
+#include "ctf/read/read.h"
 #include "summary.h"
 #include "system/devices.h"
 #include "system/links.h"
@@ -13,36 +13,38 @@
 
 #define UNTRACED_SHOWN 3
 
-static size_t count_of(struct json_object *notes, const char *list)
-{
-	return notes ? json_object_array_length(json_object_object_get(notes, list)) : 0;
-}
-
 static const char *plural(uint64_t count, const char *ending)
 {
 	return count == 1 ? "" : ending;
 }
 
-static void print_caveats(struct json_object *notes)
+/* The recorder sends its notes only when it has finished the trace. */
+static bool did_end(const struct notes *notes)
 {
-	size_t i, untraced = count_of(notes, "untraced"), outlived = 0;
+	return notes->format_version;
+}
 
-	if (!notes)
+static void print_caveats(const struct notes *notes)
+{
+	const struct noted_process *process;
+	size_t outlived = 0;
+
+	if (!did_end(notes))
 		complain("the recording did not end in order, so the trace may be cut short");
-	for (i = 0; i < count_of(notes, "problems"); i++)
-		complain("%s", json_object_get_string(notes_entry(notes, "problems", i)));
-	for (i = 0; i < MIN(untraced, UNTRACED_SHOWN); i++)
-		complain("process %" PRIu64 " was not traced: %s",
-			 notes_count(notes_entry(notes, "untraced", i), "pid"),
-			 notes_text(notes_entry(notes, "untraced", i), "reason"));
-	if (untraced > UNTRACED_SHOWN)
-		complain("nor were %zu more",
-			 untraced - UNTRACED_SHOWN +
-				 (size_t)notes_count(notes, "untraced_unlisted"));
+	for (guint i = 0; i < notes->problems->len; i++)
+		complain("%s", (char *)notes->problems->pdata[i]);
+	for (guint i = 0; i < MIN(notes->untraced->len, UNTRACED_SHOWN); i++) {
+		process = notes->untraced->pdata[i];
+		complain("process %" PRIu64 " was not traced: %s", process->pid, process->reason);
+	}
+	if (notes->untraced->len > UNTRACED_SHOWN)
+		complain("nor were %" PRIu64 " more",
+			 notes->untraced->len - UNTRACED_SHOWN + notes->untraced_unlisted);
 
-	for (i = 0; i < count_of(notes, "processes"); i++)
-		outlived += notes_count(notes_entry(notes, "processes", i), "running") &&
-			    !notes_count(notes_entry(notes, "processes", i), "attached");
+	for (guint i = 0; i < notes->processes->len; i++) {
+		process = notes->processes->pdata[i];
+		outlived += process->running > 0 && !process->attached;
+	}
 	if (outlived)
 		complain("%zu process%s outlived the command, and the recording ends here",
 			 outlived, plural(outlived, "es"));
@@ -73,27 +75,28 @@ static bool check_command(const struct settings *settings, struct fault *fault)
 	return whole;
 }
 
-static void find_why_empty(const struct settings *settings, struct json_object *notes,
+static void find_why_empty(const struct settings *settings, const struct notes *notes,
 			   struct fault *fault)
 {
+	const struct noted_process *first = notes->processes->len ? notes->processes->pdata[0] : NULL;
 	bool chosen = settings->level < RDMA_LEVEL_INFO ||
 		      strcmp(settings->events->pdata[0], "rdma_core_*") != 0;
 
-	if (!notes || count_of(notes, "problems") || count_of(notes, "untraced"))
+	if (!did_end(notes) || notes->problems->len || notes->untraced->len)
 		fault_set(fault, "Run `rdma-trace doctor`.", "see above");
-	else if (count_of(notes, "processes") && chosen)
+	else if (first && chosen)
 		fault_set(fault, "Record more with --events and --level, or leave both out.",
 			  "none of the chosen events happened");
-	else if (count_of(notes, "processes") && settings->collector == &ring_collector)
+	else if (first && settings->collector == &ring_collector)
 		fault_set(fault, "Run `rdma-trace doctor`.",
 			  "process %" PRIu64 " joined the recording, but wrote nothing",
-			  notes_count(notes_entry(notes, "processes", 0), "pid"));
-	else if (count_of(notes, "processes"))
+			  first->pid);
+	else if (first)
 		fault_set(fault,
 			  "Check that it shares /dev/shm and the daemon's folder with rdma-trace, "
 			  "and run `rdma-trace doctor`.",
 			  "process %" PRIu64 " loaded LTTng, but the daemon got nothing from it",
-			  notes_count(notes_entry(notes, "processes", 0), "pid"));
+			  first->pid);
 	else if (check_command(settings, fault))
 		fault_set(
 			fault,
@@ -103,7 +106,7 @@ static void find_why_empty(const struct settings *settings, struct json_object *
 			"neither %s nor a child of it opened an RDMA device", settings->command[0]);
 }
 
-static void say_why_empty(const struct settings *settings, struct json_object *notes)
+static void say_why_empty(const struct settings *settings, const struct notes *notes)
 {
 	g_auto(Fault) fault = {};
 
@@ -111,19 +114,19 @@ static void say_why_empty(const struct settings *settings, struct json_object *n
 	fault_print(&fault, "no events recorded");
 }
 
-static const char *next_step(struct json_object *notes, bool failures)
+static const char *next_step(const struct notes *notes, bool failures)
 {
-	bool failed = notes_count(notes, "exit_status") || notes_count(notes, "signal") ||
-		      *notes_text(notes, "flight_cause");
+	bool failed = notes->exit_status > 0 || notes->signal > 0 ||
+		      *notes->flight_cause;
 
 	return failures || failed ? "explain" : "report";
 }
 
 /* Only the relay has the events to count. */
-static void summarize_relay(const struct settings *settings, struct json_object *notes)
+static void summarize_relay(const struct settings *settings, const struct notes *notes)
 {
-	struct json_object *lost = json_object_object_get(notes, "events_lost");
-	size_t processes = count_of(notes, "processes");
+	g_autofree char *lost = g_strdup_printf("%" PRId64, notes->events_lost);
+	size_t processes = notes->processes->len;
 
 	if (!processes)
 		say_why_empty(settings, notes);
@@ -132,47 +135,46 @@ static void summarize_relay(const struct settings *settings, struct json_object 
 			"sent the events of %zu process%s to %s, %s lost. Next, there: rdma-trace %s "
 			"RELAY_FOLDER",
 			processes, plural(processes, "es"), settings->relay,
-			count_of(notes, "problems") || !lost ? "an unknown number" :
-							       json_object_get_string(lost),
+			notes->problems->len || notes->events_lost < 0 ? "an unknown number" : lost,
 			next_step(notes, false));
 }
 
 /* What the trace lacks by design, and what set a flight recording off. */
-static char *remark(const struct settings *settings, struct json_object *notes)
+static char *remark(const struct settings *settings, const struct notes *notes)
 {
-	const char *event = notes_text(notes, "flight_event");
+	const char *event = notes->flight_event;
 	g_autofree char *size = size_in_words(settings->max_size);
 
-	if (*notes_text(notes, "flight_cause"))
-		return g_strconcat(", up to ", *event ? event : notes_text(notes, "flight_cause"),
+	if (*notes->flight_cause)
+		return g_strconcat(", up to ", *event ? event : notes->flight_cause,
 				   NULL);
-	if (!notes_count(notes, "events_dropped"))
+	if (!notes->events_dropped)
 		return g_strdup("");
 	return g_strdup_printf(", and dropped %" PRIu64 " older ones to fit %s%s",
-			       notes_count(notes, "events_dropped"),
-			       count_of(notes, "problems") ? "the disk or " : "", size);
+			       notes->events_dropped,
+			       notes->problems->len ? "the disk or " : "", size);
 }
 
-static void print_last_line(const struct settings *settings, struct json_object *notes,
+static void print_last_line(const struct settings *settings, const struct notes *notes,
 			    const char *amount, uint64_t lost, bool failures)
 {
 	g_autofree char *folder = text_for_operand(settings->job_folder ?: settings->folder);
 	g_autofree char *more = remark(settings, notes);
 
 	complain("recorded %s, %" PRIu64 " lost%s%s. Next: rdma-trace %s %s", amount, lost,
-		 lost && !count_of(notes, "problems") ?
+		 lost && !notes->problems->len ?
 			 " (raise --buffer-size, or use --level info)" :
 			 "",
 		 more, next_step(notes, failures), folder);
 }
 
-static void print_totals(const struct settings *settings, struct json_object *notes,
+static void print_totals(const struct settings *settings, const struct notes *notes,
 			 uint64_t events, uint64_t lost, bool failures)
 {
 	g_autofree char *amount =
 		g_strdup_printf("%" PRIu64 " event%s", events, plural(events, "s"));
 
-	if (!events && lost && count_of(notes, "problems"))
+	if (!events && lost && notes->problems->len)
 		complain("all %" PRIu64 " events were lost, so there is no trace to read", lost);
 	else if (events || lost)
 		print_last_line(settings, notes, amount, lost, failures);
@@ -181,10 +183,10 @@ static void print_totals(const struct settings *settings, struct json_object *no
 }
 
 /* Unless print_caveats() has said that it is not whole. A flight recording never is. */
-static void print_flaws(const struct settings *settings, struct json_object *notes,
+static void print_flaws(const struct settings *settings, const struct notes *notes,
 			const struct trace_totals *totals)
 {
-	if (!notes || count_of(notes, "problems") || count_of(notes, "untraced") ||
+	if (!did_end(notes) || notes->problems->len || notes->untraced->len ||
 	    settings->flight)
 		return;
 	for (guint i = 0; i < MIN(totals->warnings->len, UNTRACED_SHOWN); i++)
@@ -192,13 +194,13 @@ static void print_flaws(const struct settings *settings, struct json_object *not
 }
 
 /* For a trace whose recorder did not count the events. */
-static void summarize_by_reading(const struct settings *settings, struct json_object *notes)
+static void summarize_by_reading(const struct settings *settings, const struct notes *notes)
 {
 	g_autofree char *size = NULL, *amount = NULL;
 	struct trace_totals totals = {};
 	g_autoptr(GError) error = NULL;
 	bool read = skim_traces((char *[]){ settings->folder, NULL }, &totals, &error);
-	uint64_t lost = MAX(totals.lost_events, notes_count(notes, "events_lost"));
+	uint64_t lost = MAX(totals.lost_events, (uint64_t)MAX(notes->events_lost, 0));
 
 	if (totals.events || totals.skimmed)
 		print_flaws(settings, notes, &totals);
@@ -214,16 +216,17 @@ static void summarize_by_reading(const struct settings *settings, struct json_ob
 	trace_totals_clear(&totals);
 }
 
-void summarize(const struct settings *settings, struct json_object *notes)
+void summarize(const struct settings *settings, const struct notes *notes)
 {
+	notes = notes_or_empty(notes);
 	print_caveats(notes);
-	if (settings->flight && count_of(notes, "processes") && !*notes_text(notes, "flight_cause"))
+	if (settings->flight && notes->processes->len && !*notes->flight_cause)
 		complain("no events written: nothing failed during the flight recording");
 	else if (settings->relay)
 		summarize_relay(settings, notes);
-	else if (json_object_object_get(notes, "counts"))
-		print_totals(settings, notes, notes_count(notes, "events_recorded"),
-			     notes_count(notes, "events_lost"), notes_count(notes, "failures"));
+	else if (notes->counts)
+		print_totals(settings, notes, notes->events_recorded,
+			     notes->events_lost, notes->failures);
 	else
 		summarize_by_reading(settings, notes);
 }

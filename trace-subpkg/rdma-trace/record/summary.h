@@ -3,11 +3,10 @@
 #ifndef RDMA_TRACE_SUMMARY_H
 #define RDMA_TRACE_SUMMARY_H
 
-#include <json.h>
-
+#include "ctf/notes.h"
 #include "settings.h"
 
 /* notes is NULL if the recorder did not get to the end. */
-void summarize(const struct settings *settings, struct json_object *notes);
+void summarize(const struct settings *settings, const struct notes *notes);
 
 #endif

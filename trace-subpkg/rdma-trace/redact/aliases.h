@@ -3,8 +3,6 @@
 #ifndef RDMA_TRACE_REDACT_ALIASES_H
 #define RDMA_TRACE_REDACT_ALIASES_H
 
-#include <json.h>
-
 #include "catalogue/catalogue.h"
 
 /* Such as "host-2". It lasts as long as the program, as does the next one's. */
@@ -12,7 +10,5 @@ const char *alias_of(const char *kind, const char *text);
 const char *alias_of_text(const struct field *field, const char *text);
 /* A field's number, or an entry of its list. */
 uint64_t alias_of_number(const struct field *field, uint64_t number);
-/* A copy of a recording's notes. */
-struct json_object *alias_of_notes(struct json_object *notes);
 
 #endif

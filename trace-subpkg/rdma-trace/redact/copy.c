@@ -4,7 +4,6 @@
 
 #include "aliases.h"
 #include "copy.h"
-#include "ctf/read/notes.h"
 #include "ctf/write/metadata.h"
 #include "ctf/write/store.h"
 #include "ctf/write/stream.h"
@@ -161,49 +160,38 @@ void copy_add(struct copy *copy, const struct event *event)
 		flush(copy, stream);
 }
 
-/* Takes over notes. */
-static void write_notes(const char *folder, struct json_object *notes, int *error)
+static void write_notes(const char *folder, const struct notes *notes, notes_alias *alias, int *error)
 {
-	const char *text = json_object_to_json_string_ext(notes, JSON_STYLE);
+	g_autofree char *text = notes_format(notes, JSON_STYLE, alias);
 
 	append(folder, NOTES_NAME, text, strlen(text), error);
-	json_object_put(notes);
 }
 
-void copy_notes(const char *folder, struct json_object *notes, int *error)
+void copy_notes(const char *folder, const struct notes *notes, int *error)
 {
-	write_notes(folder, alias_of_notes(notes), error);
+	write_notes(folder, notes, alias_of, error);
 }
 
-/* The warnings name files and programs, but their formats do not. */
-static struct json_object *flaws_in_words(const struct trace_totals *totals)
+void copy_flaws(const char *folder, const struct trace_totals *totals, int *error)
 {
 	g_autoptr(GRegex) conversion = g_regex_new("%l*[sdu]", 0, 0, NULL);
+	/* The warnings name files and programs, so only their printf formats are copied. */
 	g_autoptr(GList) formats =
 		g_list_sort(g_hash_table_get_keys(totals->kinds_of_flaw), (GCompareFunc)strcmp);
-	struct json_object *sentences = json_object_new_array();
+	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+	g_autofree char *date = g_date_time_format_iso8601(now);
+	g_autoptr(Notes) notes = notes_new();
 
 	for (const GList *item = formats; item; item = item->next) {
 		g_autofree char *kind =
 			g_regex_replace_literal(conversion, item->data, -1, 0, "...", 0, NULL);
 		g_autofree char *sentence = g_strconcat("before redaction: ", kind, NULL);
 
-		json_object_array_add(sentences, json_object_new_string(sentence));
+		g_ptr_array_add(notes->problems, (char *)g_intern_string(sentence));
 	}
-	return sentences;
-}
-
-void copy_flaws(const char *folder, const struct trace_totals *totals, int *error)
-{
-	struct json_object *notes = json_object_new_object();
-	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-	g_autofree char *date = g_date_time_format_iso8601(now);
-
-	json_object_object_add(notes, "problems", flaws_in_words(totals));
-	/* Notes with no end are those of a recording that was cut short. */
-	json_object_object_add(notes, "ended",
-			       totals->cut_short ? NULL : json_object_new_string(date));
-	write_notes(folder, notes, error);
+	/* Readers take notes with no end for those of a recording that was cut short. */
+	notes->ended = totals->cut_short ? "" : date;
+	write_notes(folder, notes, NULL, error);
 }
 
 void copy_finish(struct copy *copy, const char *boot)

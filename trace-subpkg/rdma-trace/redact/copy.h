@@ -15,7 +15,7 @@ void copy_finish(struct copy *copy, const char *boot);
 void copy_free(void *copy);
 
 /* Writes the aliases of a recording's notes to a folder, which it makes. */
-void copy_notes(const char *folder, struct json_object *notes, int *error);
+void copy_notes(const char *folder, const struct notes *notes, int *error);
 /* Writes notes of no recording, which name each kind of damage that the traces had. */
 void copy_flaws(const char *folder, const struct trace_totals *totals, int *error);
 

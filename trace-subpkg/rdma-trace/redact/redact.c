@@ -55,7 +55,7 @@ static void finish(struct redaction *redaction, const struct trace_totals *total
 		    !(source->host && source->incomplete && totals->events))
 			continue;
 		copy_finish(copy_of(redaction, source), boots->pdata[source->host->index]);
-		g_hash_table_add(written, source->notes);
+		g_hash_table_add(written, (void *)source->notes);
 	}
 	/* A program that found no device has only these. */
 	for (guint i = 0; i < totals->notes->len; i++) {

@@ -2,7 +2,6 @@
 /* The entries of processes, ports and clocks. */
 #include "figures.h"
 #include "model/offsets.h"
-#include "ctf/read/notes.h"
 
 #define EXAMPLES 10
 
@@ -129,14 +128,14 @@ static struct json_object *never_freed(const GPtrArray *objects)
 
 struct json_object *process_figures(const struct process *process, const GPtrArray *objects)
 {
-	struct json_object *object = json_object_new_object(), *noted = process->noted;
-	struct json_object *running = json_object_object_get(noted, "running");
+	struct json_object *object = json_object_new_object();
+	const struct noted_process *noted = process->noted;
 
 	put_process(object, process);
-	put_text(object, "name", *process->name ? process->name : notes_text(noted, "name"));
+	put_text(object, "name", *process->name || !noted ? process->name : noted->name);
 	put_text(object, "job", process->job ? process->job->name : NULL);
 	put(object, "running",
-	    running ? json_object_new_boolean(json_object_get_boolean(running)) : NULL);
+	    noted && noted->running >= 0 ? json_object_new_boolean(noted->running > 0) : NULL);
 	put(object, "setup_calls", setup_calls(process));
 	put(object, "failures", failures(process));
 	put(object, "never_freed", never_freed(objects));
@@ -144,16 +143,15 @@ struct json_object *process_figures(const struct process *process, const GPtrArr
 	return object;
 }
 
-static struct json_object *counter_changes(struct json_object *port)
+static struct json_object *counter_changes(const struct noted_port *port)
 {
-	struct json_object *start = json_object_object_get(port, "start");
-	struct json_object *end = json_object_object_get(port, "end"), *changes;
+	struct json_object *changes;
 
-	if (!json_object_is_type(end, json_type_object))
+	if (!port->end)
 		return NULL;
 	changes = json_object_new_object();
-	json_object_object_foreach(end, name, value) {
-		struct json_object *before = json_object_object_get(start, name);
+	json_object_object_foreach(port->end, name, value) {
+		struct json_object *before = json_object_object_get(port->start, name);
 		g_autofree char *valid = g_utf8_make_valid(name, -1);
 
 		if (before && value)
@@ -166,16 +164,19 @@ static struct json_object *counter_changes(struct json_object *port)
 
 struct json_object *port_figures(const struct trace_totals *totals)
 {
-	struct json_object *array = json_object_new_array(), *port;
+	struct json_object *array = json_object_new_array();
 
 	for (guint i = 0; i < totals->notes->len; i++) {
-		for (size_t j = 0; (port = notes_entry(totals->notes->pdata[i], "ports", j)); j++) {
+		const struct notes *notes = totals->notes->pdata[i];
+
+		for (guint j = 0; j < notes->ports->len; j++) {
+			const struct noted_port *port = notes->ports->pdata[j];
 			struct json_object *entry = add_entry(array);
 
-			put_text(entry, "host", notes_text(totals->notes->pdata[i], "host"));
-			put_text(entry, "device", notes_text(port, "device"));
+			put_text(entry, "host", notes->host);
+			put_text(entry, "device", port->device);
 			put_count(entry, "port",
-				  json_object_get_int(json_object_object_get(port, "port")));
+				  port->port);
 			put(entry, "counters", counter_changes(port));
 		}
 	}

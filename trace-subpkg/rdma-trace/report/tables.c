@@ -5,7 +5,6 @@
 
 #include "figures.h"
 #include "model/processes.h"
-#include "ctf/read/notes.h"
 
 #define SLOWEST_SHOWN 5
 #define BAR "##############################"
@@ -13,6 +12,12 @@
 static struct json_object *get(struct json_object *object, const char *key)
 {
 	return json_object_object_get(object, key);
+}
+
+/* NULL past the end of the list, and if the list is null. */
+static struct json_object *item(struct json_object *object, const char *key, size_t index)
+{
+	return get(object, key) ? json_object_array_get_idx(get(object, key), index) : NULL;
 }
 
 static const char *value(struct json_object *object, const char *key)
@@ -63,7 +68,7 @@ static void print_histogram(struct json_object *latency)
 	double total = json_object_get_double(get(latency, "count"));
 	struct json_object *bin;
 
-	for (size_t i = 0; (bin = notes_entry(latency, "histogram", i)); i++) {
+	for (size_t i = 0; (bin = item(latency, "histogram", i)); i++) {
 		double share = json_object_get_double(get(bin, "count")) / total;
 
 		print_line("%16s< %8s %10s %.*s", "", duration(bin, "below_ns").text,
@@ -113,8 +118,8 @@ static void print_queue(const char *title, struct json_object *queue)
 
 static const char *pid_of(struct json_object *process, struct pid_text *room)
 {
-	*room = pid_text((int32_t)notes_count(process, "pid"),
-			 (int32_t)notes_count(process, "instance"));
+	*room = pid_text(json_object_get_int(get(process, "pid")),
+			 json_object_get_int(get(process, "instance")));
 	return get(process, "pid") ? room->text : value(process, "pid");
 }
 
@@ -125,7 +130,7 @@ static char *place_of(struct json_object *process)
 
 	if (get(process, "rank"))
 		g_string_append_printf(text, ", rank %s", value(process, "rank"));
-	if (notes_count(process, "attempt") > 1)
+	if (json_object_get_int(get(process, "attempt")) > 1)
 		g_string_append_printf(text, ", attempt %s", value(process, "attempt"));
 	return g_string_free(text, false);
 }
@@ -186,7 +191,7 @@ static void print_never_freed(struct json_object *process)
 	g_autoptr(GString) line = g_string_new("");
 	struct json_object *entry;
 
-	for (size_t i = 0; (entry = notes_entry(process, "never_freed", i)); i++) {
+	for (size_t i = 0; (entry = item(process, "never_freed", i)); i++) {
 		g_string_append_printf(line, "%s%s %s", i ? ", " : "", value(entry, "count"),
 				       value(entry, "kind"));
 		if (get(entry, "bytes"))
@@ -205,7 +210,7 @@ static void print_mads(struct json_object *process)
 #define ROW "    %-22s %-26s %7s %8s %10s %6s %8s %8s %8s"
 	struct json_object *mad;
 
-	for (size_t i = 0; (mad = notes_entry(process, "mads", i)); i++) {
+	for (size_t i = 0; (mad = item(process, "mads", i)); i++) {
 		struct json_object *times = get(mad, "round_trip");
 
 		if (!i) {
@@ -229,7 +234,7 @@ void print_process(struct json_object *process)
 
 	putchar('\n');
 	print_line("Process %s (%s) on %s", pid_of(process, &pid), value(process, "name"), place);
-	for (size_t i = 0; i < SLOWEST_SHOWN && (entry = notes_entry(process, "setup_calls", i));
+	for (size_t i = 0; i < SLOWEST_SHOWN && (entry = item(process, "setup_calls", i));
 	     i++) {
 		if (!i)
 			print_line("  %-30s %8s %9s %9s", "Slowest set-up calls", "calls",
@@ -237,10 +242,10 @@ void print_process(struct json_object *process)
 		print_line("    %-28s %8s %9s %9s", call_name(entry), value(entry, "count"),
 			   duration(entry, "max_ns").text, duration(entry, "total_ns").text);
 	}
-	for (size_t i = 0; (entry = notes_entry(process, "failures", i)); i++)
+	for (size_t i = 0; (entry = item(process, "failures", i)); i++)
 		print_line("  Failures: %s %s%s%s", value(entry, "count"), call_name(entry),
 			   get(entry, "first_errno") ? ", the first with " : "",
-			   notes_text(entry, "first_errno"));
+			   json_object_get_string(get(entry, "first_errno")) ?: "");
 	print_never_freed(process);
 	print_mads(process);
 }

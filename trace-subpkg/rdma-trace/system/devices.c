@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <glob.h>
 #include <string.h>
 
 #include "devices.h"
-#include "text.h"
 
 /* SYSFS_PATH moves sysfs for libibverbs too. */
-static void find_in_devices(const char *pattern, glob_t *found)
+void find_in_devices(const char *pattern, glob_t *found)
 {
 	g_autofree char *whole = g_build_filename(g_getenv("SYSFS_PATH") ?: "/sys",
 						  "class/infiniband", pattern, NULL);
@@ -50,56 +48,22 @@ static void add_counters(struct json_object *counters, const char *port, const c
 	}
 }
 
-/* folder is .../DEVICE/ports/NUMBER. */
-static struct json_object *find_port(struct json_object *ports, const char *folder)
+struct json_object *read_port_counters(const char *folder)
 {
-	g_auto(GStrv) parts = g_strsplit(folder, "/", 0);
-	guint last = g_strv_length(parts) - 1;
-	struct json_object *device = text_for_json(parts[last - 2]), *port;
-	int number = g_ascii_strtoll(parts[last], NULL, 10);
-	size_t i;
+	struct json_object *counters = json_object_new_object();
 
-	for (i = 0; (port = json_object_array_get_idx(ports, i)); i++) {
-		if (json_object_equal(json_object_object_get(port, "device"), device) &&
-		    json_object_get_int(json_object_object_get(port, "port")) == number) {
-			json_object_put(device);
-			return port;
-		}
-	}
-	port = json_object_new_object();
-	json_object_object_add(port, "device", device);
-	json_object_object_add(port, "port", json_object_new_int(number));
-	json_object_object_add(port, "start", NULL);
-	json_object_object_add(port, "end", NULL);
-	json_object_array_add(ports, port);
-	return port;
+	add_counters(counters, folder, "counters");
+	add_counters(counters, folder, "hw_counters");
+	return counters;
 }
 
-static void add_state(struct json_object *port, const char *folder)
+const char *read_port_state(const char *folder)
 {
 	g_autofree char *path = g_build_filename(folder, "state", NULL);
 	g_autofree char *text = NULL;
 
 	/* Such as "4: ACTIVE". */
-	if (g_file_get_contents(path, &text, NULL, NULL) && strchr(text, ':'))
-		json_object_object_add(port, "state",
-				       text_for_json(g_strstrip(strchr(text, ':') + 1)));
-}
-
-void read_port_counters(struct json_object *ports, const char *when)
-{
-	glob_t folders = {};
-	size_t i;
-
-	find_in_devices("*/ports/*", &folders);
-	for (i = 0; i < folders.gl_pathc; i++) {
-		struct json_object *counters = json_object_new_object();
-		struct json_object *port = find_port(ports, folders.gl_pathv[i]);
-
-		add_counters(counters, folders.gl_pathv[i], "counters");
-		add_counters(counters, folders.gl_pathv[i], "hw_counters");
-		json_object_object_add(port, when, counters);
-		add_state(port, folders.gl_pathv[i]);
-	}
-	globfree(&folders);
+	if (!g_file_get_contents(path, &text, NULL, NULL) || !strchr(text, ':'))
+		return NULL;
+	return g_intern_string(g_strstrip(strchr(text, ':') + 1));
 }

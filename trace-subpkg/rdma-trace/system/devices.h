@@ -3,17 +3,19 @@
 #ifndef RDMA_TRACE_DEVICES_H
 #define RDMA_TRACE_DEVICES_H
 
+#include <glob.h>
+
 #include <json.h>
 
 #include "fault.h"
 
-/* That there is one. *names gets them all, with commas. */
+/* False if there is no device. *names gets them all, with commas. */
 bool check_devices(char **names, struct fault *fault);
 
-/*
- * Adds each port's counters under the key `when` to ports, an array of
- * {"device", "port"} objects that grows as ports appear.
- */
-void read_port_counters(struct json_object *ports, const char *when);
+/* The pattern is relative to /sys/class/infiniband. */
+void find_in_devices(const char *pattern, glob_t *found);
+/* Both take a port's folder there. A map from names to values, and an interned text or NULL. */
+struct json_object *read_port_counters(const char *folder);
+const char *read_port_state(const char *folder);
 
 #endif

@@ -6,7 +6,6 @@
 #include "process.h"
 #include "text.h"
 
-#define NO_USER ((uid_t)-1)
 /* How much of a name goes into a phrase, in bytes. */
 #define WORD_LENGTH 40
 #define SHORT_POD_LENGTH 8
@@ -22,7 +21,7 @@ static const char *const setting_prefixes[] = { "NCCL_", "UCX_", "FI_" };
 static const char *const cgroup_lines[] = { "^0::(/.+)$", "^[0-9]+:name=systemd:(/.+)$",
 					    "^[0-9]+:[^:\n]*:(/.+)$" };
 
-static const char *const environment_words[] = {
+const char *const environment_words[] = {
 	[ENVIRONMENT_UNREADABLE] = "unreadable",
 	[ENVIRONMENT_BLOCKED] = "blocked",
 	[ENVIRONMENT_CUT] = "cut",
@@ -168,11 +167,12 @@ void identity_clear(struct identity *identity)
 	g_clear_pointer(&identity->pending, environment_end);
 }
 
-static struct json_object *settings_as_json(const GPtrArray *settings)
+struct json_object *identity_settings_json(const struct identity *identity)
 {
-	struct json_object *object = json_object_new_object();
+	const GPtrArray *settings = identity->settings;
+	struct json_object *object = settings ? json_object_new_object() : NULL;
 
-	for (guint i = 0; i < settings->len; i++) {
+	for (guint i = 0; settings && i < settings->len; i++) {
 		g_auto(GStrv) parts = g_strsplit(settings->pdata[i], "=", 2);
 
 		json_object_object_add(object, parts[0], text_for_json(parts[1]));
@@ -202,8 +202,7 @@ void identity_add_to_json(const struct identity *identity, struct json_object *o
 	add_text(object, "slurm_job", identity->slurm_job);
 	add_text(object, "pod", identity->pod);
 	add_text(object, "cgroup", identity->cgroup);
-	json_object_object_add(object, "settings",
-			       identity->settings ? settings_as_json(identity->settings) : NULL);
+	json_object_object_add(object, "settings", identity_settings_json(identity));
 	add_text(object, "environment", environment_words[identity->environment]);
 }
 

@@ -8,6 +8,7 @@
 #include "environment.h"
 #include "launcher.h"
 
+#define NO_USER ((uid_t)-1)
 #define IDENTITY_PATIENCE_US G_USEC_PER_SEC
 #define IDENTITY_MAX_SETTINGS 256
 /* Of one NAME=VALUE, and of a cgroup's path. */
@@ -50,6 +51,10 @@ void identity_finish(struct identity *identity, int64_t deadline);
 void identity_take_cgroups(struct identity *identity, const char *lines);
 void identity_take_variables(struct identity *identity, char **variables);
 
+/* By enum environment_state. */
+extern const char *const environment_words[];
+/* A map from names to values, or NULL. */
+struct json_object *identity_settings_json(const struct identity *identity);
 /* Adds uid, user, rank, job, job_size, slurm_job, pod, cgroup, settings and environment. */
 void identity_add_to_json(const struct identity *identity, struct json_object *object);
 

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "files.h"
-#include "notes.h"
 #include "text.h"
 #include "traces.h"
 

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include "files.h"
-#include "notes.h"
 #include "traces.h"
 
 /* From LTTng's deepest folder, SNAPSHOT/ust/uid/0/64-bit, up to the recording's. */
@@ -40,79 +39,88 @@ void recording_lacks(struct recording *recording, bool only_requests)
 	source_lacks(&recording->common, only_requests);
 }
 
-static uint64_t recording_dropped(const struct recording *recording)
-{
-	return notes_count(recording->notes, "events_dropped");
-}
-
 void recording_lacks_start(struct recording *recording, const char *path,
 			   struct trace_totals *totals)
 {
-	struct json_object *notes = recording ? recording->notes : NULL;
-	bool limited = notes_count(notes, "max_size") && !notes_count(notes, "flight");
+	const struct notes *notes = notes_or_empty(recording ? recording->notes : NULL);
+	bool limited = notes->max_size && !notes->flight;
 
 	if (recording)
 		recording->lacks_start = true;
 	/* LTTng does not count them, and nor does a recorder that was killed. */
-	if (!notes_count(notes, "events_dropped"))
+	if (!notes->events_dropped)
 		totals_warn(totals, "%s holds only the last part of its recording%s", path,
 			    limited ? ": older events were dropped by --max-size" : "");
 }
 
-static void warn_of_notes(struct recording *recording, struct json_object *notes,
+static void warn_of_notes(struct recording *recording, const struct notes *notes,
 			  struct trace_totals *totals)
 {
-	uint64_t unlisted = notes_count(notes, "untraced_unlisted");
-	struct json_object *entry;
-
-	for (size_t i = 0; (entry = notes_entry(notes, "problems", i)); i++) {
-		totals_warn(totals, "%s", json_object_get_string(entry));
+	for (guint i = 0; i < notes->problems->len; i++) {
+		totals_warn(totals, "%s", (char *)notes->problems->pdata[i]);
 		recording_lacks(recording, false);
 	}
-	for (size_t i = 0; (entry = notes_entry(notes, "untraced", i)); i++)
-		totals_warn(totals, "process %s was not traced: %s", notes_text(entry, "pid"),
-			    notes_text(entry, "reason"));
-	if (unlisted)
-		totals_warn(totals, "%" PRIu64 " more processes were not traced", unlisted);
+	for (guint i = 0; i < notes->untraced->len; i++) {
+		const struct noted_process *process = notes->untraced->pdata[i];
+
+		totals_warn(totals, "process %" PRIu64 " was not traced: %s", process->pid,
+			    process->reason);
+	}
+	if (notes->untraced_unlisted)
+		totals_warn(totals, "%" PRIu64 " more processes were not traced",
+			    notes->untraced_unlisted);
 }
 
-static void take_notes(struct recording *recording, struct json_object *notes,
-		       struct trace_totals *totals)
+/* The totals own the notes from here on. */
+static void take_notes(struct recording *recording, struct notes *notes, struct trace_totals *totals)
 {
-	recording->notes = json_object_get(notes);
+	recording->notes = notes;
 	g_ptr_array_add(totals->notes, notes);
-	if (!recording_dropped(recording))
+	if (!notes->events_dropped)
 		return;
-	totals->dropped_events += recording_dropped(recording);
+	totals->dropped_events += notes->events_dropped;
 	totals_warn(totals,
 		    "%" PRIu64 " older events were dropped from %s, to fit --max-size or the disk",
-		    recording_dropped(recording), recording->path);
+		    notes->events_dropped, recording->path);
 	recording_lacks(recording, true);
 }
 
-/* Neither a copy of a folder nor a snapshot is a second recording. */
-static char *name_in(struct json_object *notes)
+/* A copy of a folder, or a snapshot, gets the same name, so it does not count as a second recording. */
+static char *name_in(const struct notes *notes)
 {
-	const char *recorder = notes_text(notes, "recorder");
+	g_autofree char *text = *notes->recorder ? NULL : notes_format(notes, 0, NULL);
 
-	return *recorder ? g_strdup(recorder) :
-			   g_compute_checksum_for_string(G_CHECKSUM_SHA256,
-							 json_object_to_json_string(notes), -1);
+	return text ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1) :
+		      g_strdup(notes->recorder);
+}
+
+/* NULL if the file is empty, and with a warning if it is damaged. */
+static struct notes *notes_from_file(const char *path, struct trace_totals *totals)
+{
+	g_autoptr(GBytes) bytes = file_contents(path, totals);
+	struct notes *notes;
+
+	if (!bytes || !g_bytes_get_size(bytes))
+		return NULL;
+	notes = notes_parse(g_bytes_get_data(bytes, NULL));
+	if (!notes)
+		totals_warn(totals, "%s is truncated or damaged, and was left out", path);
+	return notes;
 }
 
 static void check_streams(struct recording *recording, const char *folder,
-			  struct json_object *notes, struct trace_totals *totals)
+			  const struct notes *notes, struct trace_totals *totals)
 {
-	struct json_object *entry;
 	struct stat status;
 
-	for (size_t i = 0; (entry = notes_entry(notes, "streams", i)); i++) {
-		g_autofree char *path = g_build_filename(folder, notes_text(entry, "name"), NULL);
+	for (guint i = 0; i < notes->streams->len; i++) {
+		const struct noted_stream *entry = notes->streams->pdata[i];
+		g_autofree char *path = g_build_filename(folder, entry->name, NULL);
 
 		if (!file_exists(path))
 			totals_warn(totals, MISSING_FILE, path);
 		else if (!stat(path, &status) && S_ISREG(status.st_mode) &&
-			 (uint64_t)status.st_size < notes_count(entry, "size"))
+			 (uint64_t)status.st_size < entry->size)
 			totals_warn(totals, TRUNCATED_FILE, path, (uint64_t)status.st_size);
 		else
 			continue;
@@ -126,19 +134,21 @@ struct recording *recording_in(GPtrArray *recordings, const char *folder,
 	g_autofree char *path = g_build_filename(folder, NOTES_NAME, NULL);
 	g_autofree char *name = NULL;
 	struct recording *recording;
-	struct json_object *notes;
+	struct notes *notes;
 
 	if (!file_exists(path))
 		return NULL;
 	notes = notes_from_file(path, totals);
-	name = notes ? name_in(notes) : NULL;
-	recording = recording_named(recordings, name ? "notes" : "folder", name ?: folder, folder,
-				    totals);
-	if (notes && !recording->notes)
+	if (!notes)
+		return recording_named(recordings, "folder", folder, folder, totals);
+	name = name_in(notes);
+	recording = recording_named(recordings, "notes", name, folder, totals);
+	if (!recording->notes)
 		take_notes(recording, notes, totals);
 	warn_of_notes(recording, notes, totals);
 	check_streams(recording, folder, notes, totals);
-	json_object_put(notes);
+	if (recording->notes != notes)
+		notes_free(notes);
 	return recording;
 }
 
@@ -164,13 +174,14 @@ struct recording *recording_around(GPtrArray *recordings, const char *folder, co
 void recording_read_message(struct recording *recording, const char *message,
 			    struct trace_totals *totals)
 {
-	struct json_object *notes = recording->notes ? NULL : notes_from_message(message);
+	struct notes *notes = NULL;
 
+	if (!recording->notes && g_str_has_prefix(message, NOTES_NAME " "))
+		notes = notes_parse(message + strlen(NOTES_NAME));
 	if (!notes)
 		return;
 	take_notes(recording, notes, totals);
 	warn_of_notes(recording, notes, totals);
-	json_object_put(notes);
 }
 
 void recording_mark(struct recording *recording)
@@ -186,12 +197,14 @@ void recording_mark(struct recording *recording)
 
 static void check_end(struct recording *recording, struct trace_totals *totals)
 {
-	if (notes_count(recording->notes, "flight_partial")) {
+	const struct notes *notes = notes_or_empty(recording->notes);
+
+	if (notes->flight_partial > 0) {
 		totals_warn(totals, "%s is cut short: its flight recording went on after this",
 			    recording->path);
 		totals->cut_short = true;
 	}
-	if (*notes_text(recording->notes, "ended"))
+	if (*notes->ended)
 		return;
 	totals_warn(totals, "%s is cut short: %s", recording->path,
 		    recording->notes ? "its recorder was killed, ran out of room, or still runs" :
@@ -203,7 +216,7 @@ static void check_end(struct recording *recording, struct trace_totals *totals)
 
 static void count_losses(struct recording *recording, struct trace_totals *totals)
 {
-	uint64_t noted = notes_count(recording->notes, "events_lost");
+	uint64_t noted = MAX(notes_or_empty(recording->notes)->events_lost, 0);
 
 	if (noted <= recording->lost_events)
 		return;
@@ -215,35 +228,34 @@ static void count_losses(struct recording *recording, struct trace_totals *total
 /* Whether each process that joined must have an event with its pid in the trace. */
 static bool expects_first_events(const struct recording *recording)
 {
-	struct json_object *notes = recording->notes;
+	const struct notes *notes = notes_or_empty(recording->notes);
 
 	for (guint i = 0; i < recording->sources->len; i++)
 		if (((struct source *)recording->sources->pdata[i])->lacks_setup)
 			return false;
 	/* The ring also lists children that only inherited a device, and cannot be late. */
 	return !recording->common.lacks_setup &&
-	       strcmp(notes_text(notes, "backend"), "ring") != 0 && !notes_count(notes, "flight") &&
-	       strcmp(notes_text(notes, "level"), "warning") != 0 &&
-	       !g_strcmp0(json_object_get_string(notes_entry(notes, "events", 0)), "rdma_core_*");
+	       strcmp(notes->backend, "ring") != 0 && !notes->flight &&
+	       strcmp(notes->level, "warning") != 0 &&
+	       notes->events->len && !strcmp(notes->events->pdata[0], "rdma_core_*");
 }
 
 /* LTTng counts no loss when its daemon is late for a process, or cannot give it buffers. */
 static void check_processes(struct recording *recording, struct trace_totals *totals)
 {
-	struct json_object *entry;
-
 	if (!expects_first_events(recording))
 		return;
-	for (size_t i = 0; (entry = notes_entry(recording->notes, "processes", i)); i++) {
-		int pid = (int)notes_count(entry, "pid");
+	for (guint i = 0; i < recording->notes->processes->len; i++) {
+		const struct noted_process *entry = recording->notes->processes->pdata[i];
+		int pid = (int)entry->pid;
 
-		if (notes_count(entry, "attached") ||
+		if (entry->attached ||
 		    g_hash_table_contains(recording->begun, GINT_TO_POINTER(pid)))
 			continue;
 		totals_warn(totals,
 			    "some or all events of process %d (%s) are missing: the LTTng daemon "
 			    "was late for it, or could not give it buffers",
-			    pid, notes_text(entry, "name"));
+			    pid, entry->name);
 		recording_lacks(recording, false);
 	}
 }

@@ -13,7 +13,7 @@ struct recording {
 	/* For messages. */
 	char *path;
 	/* NULL if they are missing or damaged. The totals own them. */
-	struct json_object *notes;
+	const struct notes *notes;
 	/* Of its traces. */
 	GPtrArray *sources;
 	/* The pids of the processes whose first event was read. */

@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "totals.h"
 
-static void put_notes(void *notes)
-{
-	json_object_put(notes);
-}
-
 void trace_totals_init(struct trace_totals *totals)
 {
 	*totals = (struct trace_totals){
 		.warnings = g_ptr_array_new_with_free_func(g_free),
 		.kinds_of_flaw = g_hash_table_new(g_str_hash, g_str_equal),
-		.notes = g_ptr_array_new_with_free_func(put_notes),
+		.notes = g_ptr_array_new_with_free_func((GDestroyNotify)notes_free),
 		.hosts = g_ptr_array_new_with_free_func(g_free),
 		.sources = g_ptr_array_new_with_free_func(g_free),
 		.warned = g_hash_table_new(g_str_hash, g_str_equal),

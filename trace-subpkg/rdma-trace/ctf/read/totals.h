@@ -4,10 +4,8 @@
 #define RDMA_TRACE_CTF_READ_TOTALS_H
 
 #include <inttypes.h>
-#include <stdbool.h>
 
-#include <glib.h>
-#include <json.h>
+#include "ctf/notes.h"
 
 struct trace_totals {
 	/* Of rdma-core. Failures are the WARNING events, without flushes. */
@@ -27,7 +25,7 @@ struct trace_totals {
 	GPtrArray *warnings;
 	/* The format of each, as a set: it says what is wrong, and names nothing. */
 	GHashTable *kinds_of_flaw;
-	/* Of struct json_object: see notes.h. */
+	/* Of struct notes. */
 	GPtrArray *notes;
 	/* What the events point to. */
 	GPtrArray *hosts, *sources;

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "folder.h"
-#include "ctf/read/notes.h"
+#include "ctf/notes.h"
 #include "store.h"
 
 #define FIX "Name a new folder with -o."

@@ -2,7 +2,6 @@
 /* Time that is lost with no error: registration-churn, retries. */
 #include "explain/checks.h"
 #include "explain/counters.h"
-#include "ctf/read/notes.h"
 
 /* A program that fills a cache or a pool as it starts registers a few, and keeps them. */
 #define LEAST_CHURN 100
@@ -33,16 +32,16 @@ struct finding *registers_too_often(struct trouble *t)
 static const struct connection *slowest_on_port(const struct trouble *t)
 {
 	const GPtrArray *qps = indexed(t->q, QPS_ON_DEVICE,
-				       (uintptr_t)g_intern_string(notes_text(t->notes, "host")),
-				       (uintptr_t)g_intern_string(notes_text(t->port, "device")));
-	int number = json_object_get_int(json_object_object_get(t->port, "port"));
+				       (uintptr_t)g_intern_string(t->notes->host),
+				       (uintptr_t)g_intern_string(t->port->device));
+	int number = (int)t->port->port;
 	const struct qp *slowest = NULL;
 
 	for (guint i = 0; i < qps->len; i++) {
 		const struct qp *qp = qps->pdata[i];
 
 		/* The counters are those of one attempt. */
-		if (notes_count(qp->object.source->notes, "run") != notes_count(t->notes, "run") &&
+		if (notes_or_empty(qp->object.source->notes)->run != t->notes->run &&
 		    t->q->model->has_restarts)
 			continue;
 		/* Retries that end in a failure are that failure's. */

@@ -4,7 +4,7 @@
  * `rdma-trace record` notes what is missing.
  */
 #include "explain/checks.h"
-#include "ctf/read/notes.h"
+#include "ctf/notes.h"
 
 /* By the words of system/missing_link.h. {0} is what lacks the link. */
 static const struct link {
@@ -40,13 +40,13 @@ static struct finding *lacking(const struct event *failed, const struct link *li
 
 struct finding *found_no_device(struct trouble *t)
 {
-	const struct link *link = link_named(notes_text(t->notes, "missing_link"));
+	const struct link *link = link_named(t->notes->missing_link);
 	struct finding *finding;
 
-	if (!link || notes_entry(t->notes, "processes", 0) || notes_entry(t->notes, "untraced", 0))
+	if (!link || t->notes->processes->len || t->notes->untraced->len)
 		return NULL;
-	finding = lacking(NULL, link, notes_text(t->notes, "missing_for"));
-	finding->host = notes_text(t->notes, "host");
+	finding = lacking(NULL, link, t->notes->missing_for);
+	finding->host = t->notes->host;
 	return finding;
 }
 
@@ -61,13 +61,14 @@ struct finding *cannot_open_device(struct trouble *t)
 	    error != ENXIO)
 		return NULL;
 	for (guint i = 0; recordings && i < recordings->len; i++) {
+		const struct notes *notes = recordings->pdata[i];
 		const struct link *link =
-			link_named(notes_text(recordings->pdata[i], "missing_link"));
+			link_named(notes->missing_link);
 
 		if (link &&
-		    g_str_equal(notes_text(recordings->pdata[i], "host"), t->process->host->name))
+		    g_str_equal(notes->host, t->process->host->name))
 			return lacking(t->event, link,
-				       notes_text(recordings->pdata[i], "missing_for"));
+				       notes->missing_for);
 	}
 	if (error == EACCES || error == EPERM)
 		return lacking(t->event, link_named("permission"), node);

@@ -57,7 +57,7 @@ static void check_destination(void)
 static void stop(bool writes_flight)
 {
 	unsigned int slot = 0;
-	int64_t lost, now;
+	int64_t now;
 	int ret;
 
 	stopped = true;
@@ -83,8 +83,7 @@ static void stop(bool writes_flight)
 			"short");
 	else if (ret)
 		notes_add_problem("LTTng could not finish the trace: %s", CTL(lttng_strerror)(ret));
-	lost = session_lost_events();
-	notes_set("events_lost", lost < 0 ? NULL : json_object_new_int64(lost));
+	current_notes->events_lost = session_lost_events();
 	check_destination();
 	if (settings->folder)
 		lttng_files_check(settings, now);

@@ -8,7 +8,6 @@
 #include "record/members.h"
 #include "record/notes.h"
 #include "catalogue/event.h"
-#include "ctf/read/notes.h"
 #include "record/recorder.h"
 #include "session.h"
 #include "ctl/ctl.h"

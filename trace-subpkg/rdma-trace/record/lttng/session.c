@@ -5,7 +5,7 @@
 #include <libibverbs/trace_catalogue.h>
 
 #include "record/front.h"
-#include "ctf/read/notes.h"
+#include "ctf/notes.h"
 #include "relay.h"
 #include "session.h"
 #include "ctl/ctl.h"

@@ -123,8 +123,7 @@ void ring_detach(void)
 			notes_add_problem("process %d stopped recording, because it now %s",
 					  a->own_pid, report.obstacle);
 		if (report.state == LEASE_FAILED)
-			notes_add_process("untraced", a->own_pid, "reason",
-					  "it could not join the recording");
+			notes_add_untraced(a->own_pid, "it could not join the recording");
 	}
 	count = 0;
 }

@@ -20,7 +20,6 @@
 #include "writers.h"
 #include "attach.h"
 #include "flight.h"
-#include "text.h"
 
 /*
  * For all CPUs together. It bridges half a second of a stalled disk at five million events a
@@ -47,7 +46,7 @@ static struct ring_memory memory;
 static struct drain drain;
 static struct state *state;
 static struct store *store;
-static struct ring_tally tally;
+static struct tally tally;
 /* By enum event_id: what the trace gets, and what a flight recording looks at. */
 static bool stored[EVENT_COUNT], watched[EVENT_COUNT];
 
@@ -241,7 +240,7 @@ static void end_stand_in(pid_t pid)
 
 static bool start(pid_t front, struct fault *fault)
 {
-	notes_set("recorder", text_for_json(settings->name));
+	current_notes->recorder = settings->name;
 	raise_priority();
 	if (!ring_attach(settings, take_live_object, fault))
 		return false;
@@ -320,7 +319,7 @@ static void finish(int status, const char *cause)
 		store_flush(store);
 		folder_release_room();
 		store_finish(store, now(), &totals);
-		ring_notes_set(settings, settings->folder, &totals, &tally);
+		notes_add_ring(&totals, &tally);
 	}
 	notes_end(status);
 	notes_save();

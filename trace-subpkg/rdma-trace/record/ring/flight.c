@@ -6,9 +6,7 @@
 #include "record/front.h"
 #include "catalogue/select.h"
 #include "record/members.h"
-#include "record/notes.h"
 #include "catalogue/event.h"
-#include "ctf/read/notes.h"
 #include "idle.h"
 #include "ctf/write/store_flight.h"
 #include "trigger.h"
@@ -21,7 +19,7 @@
 #define SNAPSHOT_OVERHEAD (256 * KIB)
 
 static const struct settings *settings;
-static const struct ring_tally *tally;
+static const struct tally *tally;
 static struct store *store;
 static uint64_t store_size;
 static struct flight_trace *trace;
@@ -38,7 +36,7 @@ static bool is_awaited(const struct settings *chosen, enum event_id id)
 }
 
 void ring_flight_begin(const struct settings *chosen, struct store *kept, uint64_t size,
-		       const struct ring_tally *counted)
+		       const struct tally *counted)
 {
 	g_autofree char *folder = g_build_filename(chosen->folder, STORE_FOLDER, NULL);
 
@@ -75,11 +73,11 @@ void ring_flight_lose(enum ring_pool pool, uint64_t time)
 		flight_note_lost_failure(time);
 }
 
-static void save_notes(const char *folder, const struct store_totals *totals)
+static void save_notes(const struct store_totals *totals)
 {
 	folder_release_room();
 	notes_end(STATUS_NONE);
-	ring_notes_set(settings, folder, totals, tally);
+	notes_add_ring(totals, tally);
 	notes_save();
 	folder_reserve_room(settings->folder);
 }
@@ -89,7 +87,7 @@ static void write_trace(uint64_t now)
 	struct store_totals totals;
 
 	flight_trace_write(trace, flight_begin_write(now), now, &totals);
-	save_notes(settings->folder, &totals);
+	save_notes(&totals);
 }
 
 static void check_for_hang(uint64_t now)
@@ -129,7 +127,7 @@ void ring_flight_end(uint64_t now, const char *cause)
 	if (flight_note_end(cause, now))
 		write_trace(now);
 	else
-		notes_set("flight_partial", json_object_new_boolean(snapshots));
+		current_notes->flight_partial = snapshots > 0;
 }
 
 static bool has_room_for_snapshot(void)
@@ -150,9 +148,8 @@ static void write_snapshot(const char *folder, uint64_t now, struct store_totals
 	flight_trace_free(snapshot);
 	members_check();
 	notes_begin_copy(folder);
-	notes_set_cause("a snapshot");
-	notes_set("flight_event", NULL);
-	save_notes(folder, totals);
+	current_notes->flight_cause = "a snapshot";
+	save_notes(totals);
 	notes_end_copy();
 }
 

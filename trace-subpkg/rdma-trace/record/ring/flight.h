@@ -5,11 +5,11 @@
 
 #include <json.h>
 
-#include "notes.h"
+#include "record/notes.h"
 
 /* store_size is what the store may hold. */
 void ring_flight_begin(const struct settings *settings, struct store *store, uint64_t store_size,
-		       const struct ring_tally *tally);
+		       const struct tally *tally);
 /* Whether ring_flight_see() needs this event, be it recorded or not. */
 bool ring_flight_watches(const struct settings *settings, enum event_id id);
 void ring_flight_see(const struct drained *event);

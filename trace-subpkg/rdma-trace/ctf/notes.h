@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * The notes: what rdma-trace.json says of a recording or a dump. A member has the name of its key,
+ * and docs/recording.md describes them. What is not known is "", 0, an empty list or a NULL map,
+ * and RDMA_ABSENT in an int64_t. Texts are not owned, so they must be interned or constant.
+ */
+#ifndef RDMA_TRACE_CTF_NOTES_H
+#define RDMA_TRACE_CTF_NOTES_H
+
+#include <stdbool.h>
+
+#include <glib.h>
+#include <json.h>
+
+#define NOTES_NAME "rdma-trace.json"
+/* With a number, a folder beside the notes that `rdma-trace snapshot` made. */
+#define SNAPSHOT_PREFIX "snapshot-"
+
+struct noted_placement {
+	int64_t rank;
+	const char *job;
+	uint64_t job_size, restarts;
+};
+
+/* An untraced process has only a pid and a reason. */
+struct noted_process {
+	uint64_t pid, outer_pid, pid_ns, start_ticks;
+	const char *name, *reason, *state;
+	struct noted_placement placement;
+	uint64_t joined_ns, stopped_ns, resumed_ns, ended_ns;
+	int64_t running, exit_status, signal;
+	bool attached;
+	/* Of GUINT_TO_POINTER(). */
+	GPtrArray *writers;
+	/* Only in a dump. */
+	int64_t uid;
+	const char *user, *slurm_job, *pod, *cgroup, *environment;
+	struct json_object *settings;
+};
+
+struct noted_port {
+	const char *device, *state;
+	uint64_t port;
+	/* Each maps a counter's name to its value. */
+	struct json_object *start, *end;
+};
+
+struct noted_stream {
+	const char *name;
+	uint64_t size;
+};
+
+struct notes {
+	uint64_t format_version, max_size, buffer_size, run, interrupted_ns;
+	const char *host, *level, *backend, *started, *ended, *output, *recorder;
+	struct noted_placement placement;
+	bool flight;
+	const char *flight_cause, *flight_event, *missing_link, *missing_for;
+	int64_t flight_partial, exit_status, signal, events_lost;
+	uint64_t events_recorded, events_dropped, failures, processes_unlisted, untraced_unlisted;
+	/* Maps an event's name to its count. NULL if LTTng wrote the events. */
+	struct json_object *counts;
+	/* Of texts. */
+	GPtrArray *command, *events, *problems;
+	/* Of the structs above. */
+	GPtrArray *processes, *untraced, *ports, *streams;
+};
+
+/* NULL unless it is a JSON object. A value of the wrong type is converted, or is not known. */
+struct notes *notes_parse(const char *text);
+struct notes *notes_new(void);
+void notes_free(struct notes *notes);
+typedef struct notes Notes;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Notes, notes_free)
+/* For NULL, notes in which nothing is known. */
+const struct notes *notes_or_empty(const struct notes *notes);
+
+/* Each appends an entry in which nothing is known yet. */
+struct noted_process *noted_process_add(GPtrArray *list);
+struct noted_port *noted_port_add(GPtrArray *list);
+
+/* Returns what stands in for a private text of a kind such as "host". */
+typedef const char *notes_alias(const char *kind, const char *text);
+/* style is json-c's flags. With an alias, the result is for a redacted copy. Free with g_free(). */
+char *notes_format(const struct notes *notes, int style, notes_alias *alias);
+
+#endif
