@@ -9,6 +9,8 @@
 #include <libibverbs/trace_catalogue.h>
 
 #include "command.h"
+#include "explain/explain.h"
+#include "export/tracks.h"
 #include "message.h"
 #include "worker.h"
 
@@ -89,6 +91,7 @@ int main(int argc, char **argv)
 	/* Characters only: numbers are printed the same everywhere. */
 	setlocale(LC_CTYPE, "");
 	g_set_prgname("rdma-trace");
+	export_diagnose = explain_model;
 	status = dispatch(argv + (argc > 0));
 	if (fflush(stdout) || ferror(stdout)) {
 		complain("cannot write the output: %s", g_strerror(errno));

@@ -271,6 +271,22 @@ int explain_traces(char **paths, bool json)
 	return status;
 }
 
+void explain_model(struct model *model, void (*show)(void *data, const struct diagnosis *), void *data)
+{
+	struct inquiry *q = inquire(model, model->recordings);
+
+	g_ptr_array_extend(q->findings, q->advice, NULL, NULL);
+	for (guint i = 0; i < q->findings->len; i++) {
+		const struct finding *finding = q->findings->pdata[i];
+		g_autofree char *summary = summary_of(q, finding), *fix = fix_of(q, finding);
+
+		if (finding->process)
+			show(data, &(struct diagnosis){ cause_names[finding->cause], summary, fix,
+							finding->process, finding->culprit->time });
+	}
+	inquiry_free(q);
+}
+
 static int explain(char **paths)
 {
 	return explain_traces(paths, as_json);

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The command explain, for those that end with its verdict. */
+/* The checks' verdict, for other commands. */
 #ifndef RDMA_TRACE_EXPLAIN_H
 #define RDMA_TRACE_EXPLAIN_H
 
-#include <stdbool.h>
+#include "output/output.h"
 
 /* Returns the exit status. */
 int explain_traces(char **paths, bool json);
+diagnose_fn explain_model;
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
 
-#include "counters.h"
+#include "tracks.h"
 
 /* About one for each pixel. */
 #define INTERVALS 1000

@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "counters.h"
-#include "marks.h"
 #include "message.h"
 #include "model/load.h"
 #include "ctf/read/progress.h"
-#include "slices.h"
+#include "tracks.h"
 #include "worker.h"
+
+diagnose_fn *export_diagnose;
 
 static char *output_path, *ranks, *begin_text, *end_text;
 static gboolean full;
@@ -96,7 +96,7 @@ static bool draw(FILE *out, struct model *model, const struct trace_totals *tota
 		complain("%s", (char *)totals->warnings->pdata[i]);
 	document_begin(&document, out, totals, model, cut);
 	draw_steps(&document, spool);
-	marks_draw(&document, model, totals->notes);
+	export_diagnose(model, marks_draw, &document);
 	document_end(&document);
 	return spool_is_sound(spool);
 }

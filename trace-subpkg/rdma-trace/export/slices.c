@@ -9,7 +9,7 @@
 
 #include "model/offsets.h"
 #include "model/processes.h"
-#include "slices.h"
+#include "tracks.h"
 
 /* An arrow's id has the sender's number above the message's ordinal. */
 #define ORDINAL_BITS 40

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What report and explain share: printing text and JSON. */
+/* What report, explain and export share: printing text and JSON. */
 #ifndef RDMA_TRACE_OUTPUT_OUTPUT_H
 #define RDMA_TRACE_OUTPUT_OUTPUT_H
 
@@ -11,6 +11,18 @@
 
 /* Each rank of a job may have the same warning. */
 #define JOB_WARNINGS 4
+
+/* A finding or a piece of advice, as a command other than explain shows it. */
+struct diagnosis {
+	const char *cause, *summary, *fix;
+	const struct process *process;
+	/* Of the event at fault. */
+	int64_t time;
+};
+
+/* Judges a finished model, and calls show() for each diagnosis that blames a process. */
+typedef void diagnose_fn(struct model *model, void (*show)(void *data, const struct diagnosis *),
+			 void *data);
 
 /* What was lost or could not be read, as lines on standard output or as keys. */
 void print_losses(const struct trace_totals *totals, unsigned int most_warnings);
