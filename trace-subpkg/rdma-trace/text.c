@@ -52,3 +52,13 @@ char *text_for_operand(const char *path)
 
 	return text_for_shell(safe);
 }
+
+void put_count(struct json_object *object, const char *key, int64_t count)
+{
+	json_object_object_add(object, key, count < 0 ? NULL : json_object_new_int64(count));
+}
+
+void put_text(struct json_object *object, const char *key, const char *text)
+{
+	json_object_object_add(object, key, text && *text ? text_for_json(text) : NULL);
+}

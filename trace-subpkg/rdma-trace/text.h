@@ -14,6 +14,10 @@ char *text_for_operand(const char *path);
 /* A JSON string, with U+FFFD for invalid UTF-8. NULL gives null. */
 struct json_object *text_for_json(const char *text);
 
+/* These two add a key, which is null for a negative count or an empty text. */
+void put_count(struct json_object *object, const char *key, int64_t count);
+void put_text(struct json_object *object, const char *key, const char *text);
+
 /* Prints a document on standard output, and drops the reference to it. */
 void print_json(struct json_object *document);
 

@@ -24,6 +24,7 @@ static void add_type(struct event_type type, struct field *fields)
 			field->name = "errno";
 	}
 	type.fields = fields;
+	type.field_count = field - fields;
 	type.pid = event_type_field(&type, "pid");
 	type.duration = event_type_field(&type, "duration_ns");
 	type.error = event_type_field(&type, "errno");

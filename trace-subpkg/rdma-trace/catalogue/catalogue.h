@@ -72,6 +72,7 @@ struct event_type {
 	size_t record_size;
 	/* Ends with {}. */
 	const struct field *fields;
+	int field_count;
 	/* Fields that many events have, or NULL. */
 	const struct field *pid, *duration, *error, *num_sge;
 	/* Part of a state dump. */
@@ -92,6 +93,12 @@ const char *field_label(const struct field *field, int64_t value);
 static inline bool field_is_list(const struct field *field)
 {
 	return field->kind == FIELD_SEQ || field->kind == FIELD_SEQ_HEX;
+}
+
+static inline bool field_is_hex(const struct field *field)
+{
+	return field->kind == FIELD_HEX || field->kind == FIELD_OPT_HEX ||
+	       field->kind == FIELD_SEQ_HEX || field->kind == FIELD_ID;
 }
 
 #endif

@@ -132,16 +132,6 @@ uint64_t field_list_entry(const struct event *event, const struct field *field, 
 	return load_number(list + index * field->size, field->size, false);
 }
 
-int64_t event_number(const struct event *event, const char *name)
-{
-	return event ? field_number(event, event_type_field(event->type, name)) : RDMA_ABSENT;
-}
-
-const char *event_text(const struct event *event, const char *name)
-{
-	return event ? field_text(event, event_type_field(event->type, name)) : "";
-}
-
 int64_t event_begun(const struct event *event)
 {
 	int64_t duration = field_number(event, event->type->duration);

@@ -99,10 +99,6 @@ bool field_is_absent(const struct event *event, const struct field *field);
 size_t field_list_length(const struct event *event, const struct field *field);
 uint64_t field_list_entry(const struct event *event, const struct field *field, size_t index);
 
-/* By name, for code that serves many kinds of event. Absent if there is no such field. */
-int64_t event_number(const struct event *event, const char *name);
-const char *event_text(const struct event *event, const char *name);
-
 static inline bool event_is(const struct event *event, enum event_id id)
 {
 	return event->type->id == id;

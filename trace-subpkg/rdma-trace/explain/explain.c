@@ -19,8 +19,7 @@ static struct json_object *number_json(const struct field *field, int64_t value)
 
 	if (label)
 		return json_object_new_string(label);
-	if (field->kind == FIELD_HEX || field->kind == FIELD_OPT_HEX ||
-	    field->kind == FIELD_SEQ_HEX || field->kind == FIELD_ID)
+	if (field_is_hex(field))
 		return hex_json(value);
 	return field->is_signed ? json_object_new_int64(value) : json_object_new_uint64(value);
 }

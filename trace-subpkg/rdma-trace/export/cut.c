@@ -16,10 +16,8 @@ static bool read_seconds(const char *option, const char *text, int64_t *ns)
 	if (!text)
 		return true;
 	seconds = g_ascii_strtod(text, &rest);
-	if (rest == text || *rest || !(seconds >= 0 && seconds <= MOST_SECONDS)) {
-		usage_error("%s takes seconds from the first event, not \"%s\"", option, text);
-		return false;
-	}
+	if (rest == text || *rest || !(seconds >= 0 && seconds <= MOST_SECONDS))
+		return REFUSE("%s takes seconds from the first event, not \"%s\"", option, text);
 	*ns = (int64_t)(seconds * SECOND);
 	return true;
 }
@@ -30,9 +28,7 @@ static bool read_times(struct cut *cut, const char *begin, const char *end)
 	cut->end = INT64_MAX;
 	if (!read_seconds("--begin", begin, &cut->begin) || !read_seconds("--end", end, &cut->end))
 		return false;
-	if (cut->begin > cut->end)
-		usage_error("--begin is after --end");
-	return cut->begin <= cut->end;
+	return cut->begin <= cut->end || REFUSE("--begin is after --end");
 }
 
 static bool read_ranges(const char *text, GArray *ranges)
@@ -60,10 +56,7 @@ bool cut_parse(struct cut *cut, const char *ranks, const char *begin, const char
 	if (!ranks)
 		return true;
 	cut->ranks = g_array_new(false, false, sizeof(struct range));
-	if (read_ranges(ranks, cut->ranks))
-		return true;
-	usage_error("--rank takes ranks such as 3 or 0-7,12, not \"%s\"", ranks);
-	return false;
+	return read_ranges(ranks, cut->ranks) || REFUSE("--rank takes ranks such as 3 or 0-7,12, not \"%s\"", ranks);
 }
 
 void cut_clear(struct cut *cut)

@@ -31,18 +31,9 @@ const char *event_level(const struct event_type *type)
 	return names[type->level];
 }
 
-int event_field_count(const struct event_type *type)
-{
-	int count = 0;
-
-	while (type->fields[count].name)
-		count++;
-	return count;
-}
-
 int event_record_argument(const struct event_type *type)
 {
-	return MIN(event_field_count(type), USDT_FIELDS);
+	return MIN(type->field_count, USDT_FIELDS);
 }
 
 struct field_description describe_field(const struct event_type *type, int index)
@@ -52,8 +43,7 @@ struct field_description describe_field(const struct event_type *type, int index
 	struct field_description description = {
 		.name = field->name,
 		.doc = docs[type->id][1 + index],
-		.hex = kind == FIELD_HEX || kind == FIELD_OPT_HEX || kind == FIELD_SEQ_HEX ||
-		       kind == FIELD_ID,
+		.hex = field_is_hex(field),
 		.optional = kind == FIELD_OPT || kind == FIELD_OPT_HEX || kind == FIELD_ID ||
 			    field_label(field, RDMA_ABSENT),
 		.field = field,

@@ -26,7 +26,6 @@ struct field_description {
 const char *event_doc(const struct event_type *type);
 /* LTTng's name for its level. */
 const char *event_level(const struct event_type *type);
-int event_field_count(const struct event_type *type);
 int event_record_argument(const struct event_type *type);
 struct field_description describe_field(const struct event_type *type, int index);
 

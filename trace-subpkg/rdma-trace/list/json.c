@@ -34,7 +34,7 @@ static struct json_object *event_as_json(const struct event_type *type)
 	struct json_object *event = json_object_new_object(), *fields = json_object_new_array();
 	int i;
 
-	for (i = 0; i < event_field_count(type); i++)
+	for (i = 0; i < type->field_count; i++)
 		json_object_array_add(fields, field_as_json(describe_field(type, i)));
 	json_object_object_add(event, "name", text_for_json(type->full_name));
 	json_object_object_add(event, "level", text_for_json(event_level(type)));

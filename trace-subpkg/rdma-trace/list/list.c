@@ -41,7 +41,7 @@ static void print_in_full(const struct event_type *type)
 	int i;
 
 	printf("%s  %s\n  %s\n", type->full_name, event_level(type), event_doc(type));
-	for (i = 0; i < event_field_count(type); i++) {
+	for (i = 0; i < type->field_count; i++) {
 		struct field_description field = describe_field(type, i);
 		g_autofree char *words = type_in_words(&field);
 		g_autofree char *place = usdt_place(&field);

@@ -44,7 +44,7 @@ static void print_fields(const struct event_type *type, int first)
 	int i;
 
 	puts("\n| Field | Type | USDT | Meaning |\n|---|---|---|---|");
-	for (i = first; i < event_field_count(type); i++) {
+	for (i = first; i < type->field_count; i++) {
 		struct field_description field = describe_field(type, i);
 		g_autofree char *words = type_in_words(&field);
 		g_autofree char *place = usdt_place(&field);
@@ -69,14 +69,14 @@ static void print_event(const struct event_type *type, const GPtrArray *earlier)
 		}
 	}
 	printf("\n### `%s`\n\n`%s`. %s\n", type->name, event_level(type), event_doc(type));
-	if (model && shared == event_field_count(model))
+	if (model && shared == model->field_count)
 		printf("It has the fields of `%s`", model->name);
 	else if (model)
 		printf("It has the fields of `%s` up to `%s`", model->name,
 		       model->fields[shared - 1].name);
 	if (model)
-		puts(shared < event_field_count(type) ? ", and then:" : ".");
-	if (shared < event_field_count(type))
+		puts(shared < type->field_count ? ", and then:" : ".");
+	if (shared < type->field_count)
 		print_fields(type, shared);
 }
 

@@ -3,18 +3,6 @@
 
 #include "output.h"
 
-void print_line(const char *format, ...)
-{
-	g_autofree char *line = NULL, *safe = NULL;
-	va_list arguments;
-
-	va_start(arguments, format);
-	line = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	safe = text_for_terminal(line);
-	puts(safe);
-}
-
 void print_losses(const struct trace_totals *totals, unsigned int most_warnings)
 {
 	if (totals->lost_events)
@@ -43,16 +31,6 @@ void add_losses(struct json_object *object, const struct trace_totals *totals)
 void put(struct json_object *object, const char *key, struct json_object *value)
 {
 	json_object_object_add(object, key, value);
-}
-
-void put_count(struct json_object *object, const char *key, int64_t count)
-{
-	put(object, key, count < 0 ? NULL : json_object_new_int64(count));
-}
-
-void put_text(struct json_object *object, const char *key, const char *text)
-{
-	put(object, key, text && *text ? text_for_json(text) : NULL);
 }
 
 void put_process(struct json_object *object, const struct process *process)

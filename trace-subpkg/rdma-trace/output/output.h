@@ -3,8 +3,7 @@
 #ifndef RDMA_TRACE_OUTPUT_OUTPUT_H
 #define RDMA_TRACE_OUTPUT_OUTPUT_H
 
-#include <stdio.h>
-
+#include "message.h"
 #include "model/model.h"
 #include "ctf/read/read.h"
 #include "text.h"
@@ -28,14 +27,7 @@ typedef void diagnose_fn(struct model *model, void (*show)(void *data, const str
 void print_losses(const struct trace_totals *totals, unsigned int most_warnings);
 void add_losses(struct json_object *object, const struct trace_totals *totals);
 
-/* printf for a terminal: the result is made safe, and a newline is added. */
-void print_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
 void put(struct json_object *object, const char *key, struct json_object *value);
-/* null if it is negative. */
-void put_count(struct json_object *object, const char *key, int64_t count);
-/* null if it is empty. */
-void put_text(struct json_object *object, const char *key, const char *text);
 /* Adds "host", "pid" and "rank", which are null if there is no process. */
 void put_process(struct json_object *object, const struct process *process);
 /* A string such as "0x3a1": JSON's numbers lose the low bits of large ones. */

@@ -5,8 +5,8 @@
 
 #include "collector.h"
 #include "notes.h"
+#include "system/devices.h"
 #include "system/links.h"
-#include "system/missing_link.h"
 
 /* More than an entry of "processes" and one of "untraced" take. */
 #define ENTRIES_SIZE KIB
@@ -64,6 +64,7 @@ struct noted_process *notes_add_process(const struct process_status *status, pid
 {
 	struct noted_process *process =
 		add_entry(current_notes->processes, &current_notes->processes_unlisted, own_pid);
+	g_auto(GStrv) variables = process ? process_environment(status->pid) : NULL;
 	struct placement placement;
 
 	if (!process)
@@ -72,7 +73,7 @@ struct noted_process *notes_add_process(const struct process_status *status, pid
 	process->joined_ns = notes_now();
 	process->running = true;
 	/* It may have ended already, or have hidden its environment. Then our own rank counts. */
-	if (launcher_placement(status->pid, &placement) || launcher_placement(getpid(), &placement))
+	if (launcher_placement_in(variables, &placement) || launcher_placement_in(environ, &placement))
 		process->placement = noted_placement(&placement);
 	return process;
 }

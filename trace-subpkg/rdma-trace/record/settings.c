@@ -159,11 +159,14 @@ static bool any_asked_for_lttng(const GArray *targets)
 {
 	for (guint i = 0; i < targets->len; i++) {
 		pid_t pid = g_array_index(targets, struct process_status, i).pid;
-		g_autofree char *maps = process_file(pid, "maps", NULL), *mode = NULL;
+		g_autofree char *maps = process_file(pid, "maps", NULL);
+		g_auto(GStrv) variables = NULL;
+		const char *mode;
 
 		if (!maps || !strstr(maps, MODULE_PATH))
 			continue;
-		mode = process_variable(pid, "RDMA_CORE_TRACE");
+		variables = process_environment(pid);
+		mode = g_environ_getenv(variables, "RDMA_CORE_TRACE");
 		if (MAX(rdma_trace_parse_mode(mode ?: "", RDMA_TRACE_AUTO), 0) & RDMA_TRACE_LTTNG)
 			return true;
 	}

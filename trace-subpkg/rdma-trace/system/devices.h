@@ -12,10 +12,17 @@
 /* False if there is no device. *names gets them all, with commas. */
 bool check_devices(char **names, struct fault *fault);
 
-/* The pattern is relative to /sys/class/infiniband. */
-void find_in_devices(const char *pattern, glob_t *found);
+/* The pattern is relative to /sys/class. False if nothing matches. */
+bool find_in_class(const char *pattern, glob_t *found);
 /* Both take a port's folder there. A map from names to values, and an interned text or NULL. */
 struct json_object *read_port_counters(const char *folder);
 const char *read_port_state(const char *folder);
+
+/*
+ * What keeps a program from the devices, or NULL if one can be opened. It is "driver", "module", "node", "permission" or
+ * "provider", and *name, which the caller frees, is the device or the node that lacks it.
+ * `library` is the libibverbs to ask for providers, or NULL to leave them out.
+ */
+const char *missing_link(const char *library, char **name);
 
 #endif

@@ -180,30 +180,20 @@ struct json_object *identity_settings_json(const struct identity *identity)
 	return object;
 }
 
-static void add_number(struct json_object *object, const char *key, bool known, int64_t number)
-{
-	json_object_object_add(object, key, known ? json_object_new_int64(number) : NULL);
-}
-
-static void add_text(struct json_object *object, const char *key, const char *text)
-{
-	json_object_object_add(object, key, text && *text ? text_for_json(text) : NULL);
-}
-
 void identity_add_to_json(const struct identity *identity, struct json_object *object)
 {
 	const struct placement *placement = &identity->placement;
 
-	add_number(object, "uid", identity->uid != NO_USER, identity->uid);
-	add_text(object, "user", identity->user);
-	add_number(object, "rank", placement->rank >= 0, placement->rank);
-	add_number(object, "job_size", placement->rank >= 0 && placement->size, placement->size);
-	add_text(object, "job", placement->job);
-	add_text(object, "slurm_job", identity->slurm_job);
-	add_text(object, "pod", identity->pod);
-	add_text(object, "cgroup", identity->cgroup);
+	put_count(object, "uid", identity->uid == NO_USER ? -1 : (int64_t)identity->uid);
+	put_text(object, "user", identity->user);
+	put_count(object, "rank", placement->rank);
+	put_count(object, "job_size", placement->rank >= 0 && placement->size ? placement->size : -1);
+	put_text(object, "job", placement->job);
+	put_text(object, "slurm_job", identity->slurm_job);
+	put_text(object, "pod", identity->pod);
+	put_text(object, "cgroup", identity->cgroup);
 	json_object_object_add(object, "settings", identity_settings_json(identity));
-	add_text(object, "environment", environment_words[identity->environment]);
+	put_text(object, "environment", environment_words[identity->environment]);
 }
 
 static char *phrase(const char *kind, const char *name)

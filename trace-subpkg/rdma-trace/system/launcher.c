@@ -3,9 +3,7 @@
 
 #include <glib.h>
 
-#include "environment.h"
 #include "launcher.h"
-#include "process.h"
 
 struct launcher {
 	/* `proof` is set only in a real rank: a batch script has SLURM_PROCID too. */
@@ -97,15 +95,6 @@ bool launcher_placement_in(char **variables, struct placement *placement)
 	placement->restarts = count_in(variables, "TORCHELASTIC_RESTART_COUNT") +
 			      count_in(variables, "SLURM_RESTART_COUNT");
 	return placement->size != 1;
-}
-
-bool launcher_placement(pid_t pid, struct placement *placement)
-{
-	size_t length = 0;
-	g_autofree char *block = process_file(pid, "environ", &length);
-	g_auto(GStrv) variables = environment_split(block, length);
-
-	return launcher_placement_in(variables, placement);
 }
 
 bool launcher_supervises_us(void)

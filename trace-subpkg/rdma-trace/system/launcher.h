@@ -16,8 +16,6 @@ struct placement {
 
 /* False if the process is no rank, or its job's only one. */
 bool launcher_placement_in(char **variables, struct placement *placement);
-/* This can block on the memory of a process that is stuck; identity_read() cannot. */
-bool launcher_placement(pid_t pid, struct placement *placement);
 /* Whether a launcher, a scheduler or a container started this process, and may do so again. */
 bool launcher_supervises_us(void);
 /* Negative if the variable is not set, or is no number. */

@@ -22,7 +22,7 @@ struct visit {
 	int result, error;
 };
 
-bool shares_network(int folder)
+static bool shares_network(int folder)
 {
 	struct stat ours, theirs;
 

@@ -5,9 +5,8 @@
 
 #include <stdbool.h>
 
-/* folder is a descriptor of /proc/PID. */
-bool shares_network(int folder);
 /*
+ * folder is a descriptor of /proc/PID.
  * Returns what make() returns there, or -1 with errno set if this user may not enter. It runs
  * in a process of its own that shares our memory and descriptors, while this thread waits.
  */

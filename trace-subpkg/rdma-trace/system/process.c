@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
 
-#include <glib.h>
-
+#include "environment.h"
 #include "process.h"
 
 /* From the kernel's sched.h, as proc(5) says. */
@@ -78,16 +77,12 @@ bool process_descends_from(pid_t pid, pid_t ancestor)
 	return pid == ancestor;
 }
 
-char *process_variable(pid_t pid, const char *name)
+char **process_environment(pid_t pid)
 {
-	g_autofree char *prefix = g_strconcat(name, "=", NULL);
-	size_t length = 0, at;
-	g_autofree char *all = process_file(pid, "environ", &length);
+	size_t length = 0;
+	g_autofree char *block = process_file(pid, "environ", &length);
 
-	for (at = 0; all && at < length; at += strlen(all + at) + 1)
-		if (g_str_has_prefix(all + at, prefix))
-			return g_strdup(all + at + strlen(prefix));
-	return NULL;
+	return environment_split(block, length);
 }
 
 /* One of the numbers on a line of /proc/PID/status: the last. */

@@ -29,7 +29,7 @@ pid_t process_own_pid(pid_t pid);
 
 /* The contents of /proc/PID/NAME, or NULL. length may be NULL. */
 char *process_file(pid_t pid, const char *name, size_t *length);
-/* A variable that the process was started with, or NULL. */
-char *process_variable(pid_t pid, const char *name);
+/* The variables that it was started with. This blocks if its memory is stuck: see environment.h. */
+char **process_environment(pid_t pid);
 
 #endif

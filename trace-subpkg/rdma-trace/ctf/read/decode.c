@@ -78,9 +78,7 @@ static struct field_map *make_field_map(const bt_event_class *class, const struc
 	const struct field *field;
 	struct field_map *field_map;
 
-	for (field = type->fields; field->name;)
-		field++;
-	field_map = g_malloc0(sizeof(*field_map) + (field - type->fields) * sizeof(struct step));
+	field_map = g_malloc0(sizeof(*field_map) + type->field_count * sizeof(struct step));
 	field_map->event = g_malloc(sizeof(struct event) + type->record_size);
 	event_init(field_map->event, type->id);
 	field_map->event->source = source;

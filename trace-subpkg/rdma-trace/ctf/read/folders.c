@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "files.h"
+#include "system/disk.h"
 #include "text.h"
 #include "traces.h"
 
@@ -311,7 +312,9 @@ bool trace_set_find(struct trace_set *set, char *const *paths, struct trace_tota
 
 void trace_set_clear(struct trace_set *set)
 {
-	scratch_remove(set);
+	if (set->scratch)
+		folder_remove(set->scratch);
+	g_free(set->scratch);
 	g_ptr_array_unref(set->streams);
 	g_ptr_array_unref(set->parts);
 	g_ptr_array_unref(set->recordings);

@@ -4,7 +4,6 @@
  * is given a view: a temporary folder with links to the files that it is to read.
  */
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,12 +12,6 @@
 #include "index.h"
 #include "traces.h"
 #include "worker.h"
-
-static const char *to_remove(struct trace_set *set, char *path)
-{
-	set->to_remove = g_slist_prepend(set->to_remove, path);
-	return path;
-}
 
 static bool cannot_write(GError **error)
 {
@@ -38,20 +31,8 @@ bool scratch_make(struct trace_set *set, GError **error)
 	if (!g_mkdtemp(path))
 		return cannot_write(error);
 	worker_remove_on_failure(path);
-	set->scratch = to_remove(set, g_steal_pointer(&path));
+	set->scratch = g_steal_pointer(&path);
 	return true;
-}
-
-void scratch_remove(struct trace_set *set)
-{
-	for (GSList *item = set->to_remove; item; item = item->next)
-		remove(item->data);
-	g_slist_free_full(set->to_remove, g_free);
-}
-
-static const char *inside(struct trace_set *set, const char *view, const char *name)
-{
-	return to_remove(set, g_build_filename(view, name, NULL));
 }
 
 static bool link_to(const char *path, const char *link)
@@ -61,9 +42,9 @@ static bool link_to(const char *path, const char *link)
 	return target && !symlink(target, link);
 }
 
-static bool add_metadata(struct trace_set *set, const char *view, const struct metadata *metadata)
+static bool add_metadata(const char *view, const struct metadata *metadata)
 {
-	const char *path = inside(set, view, METADATA_NAME);
+	g_autofree char *path = g_build_filename(view, METADATA_NAME, NULL);
 
 	if (metadata->rewritten)
 		return g_file_set_contents_full(path, metadata->rewritten, -1, 0, 0600, NULL);
@@ -99,28 +80,29 @@ static bool copy_without_gaps(const struct stream_file *file, const char *path)
 	return !close(fd) && done;
 }
 
-static bool add_file(struct trace_set *set, const char *view, const struct stream_file *file)
+static bool add_file(const char *view, const struct stream_file *file)
 {
-	const char *path = inside(set, view, file->name);
+	g_autofree char *path = g_build_filename(view, file->name, NULL);
+	g_autofree char *index = index_path(view, file->name);
 
 	if (needs_copy(file) ? !copy_without_gaps(file, path) : !link_to(file->path, path))
 		return false;
-	return !file->damaged || index_write(to_remove(set, index_path(view, file->name)), path,
+	return !file->damaged || index_write(index, path,
 					     file->folder->metadata);
 }
 
-static bool add_files(struct trace_set *set, const char *view, const GPtrArray *files)
+static bool add_files(const char *view, const GPtrArray *files)
 {
 	for (guint i = 0; i < files->len; i++)
-		if (!add_file(set, view, files->pdata[i]))
+		if (!add_file(view, files->pdata[i]))
 			return false;
 	return true;
 }
 
-static bool add_parts(struct trace_set *set, const char *view, const GPtrArray *parts)
+static bool add_parts(const char *view, const GPtrArray *parts)
 {
 	for (guint i = 0; i < parts->len; i++)
-		if (!add_files(set, view, ((const struct part *)parts->pdata[i])->files))
+		if (!add_files(view, ((const struct part *)parts->pdata[i])->files))
 			return false;
 	return true;
 }
@@ -128,7 +110,7 @@ static bool add_parts(struct trace_set *set, const char *view, const GPtrArray *
 const char *input_for(struct trace_set *set, struct ctf_folder *folder, guint turn, GError **error)
 {
 	bool known = folder->metadata->known_layout;
-	char *view;
+	g_autofree char *view = NULL, *indexes = NULL;
 	bool done;
 
 	if (known ? !folder->needs_view : !folder->metadata->rewritten)
@@ -137,10 +119,10 @@ const char *input_for(struct trace_set *set, struct ctf_folder *folder, guint tu
 		return NULL;
 	view = g_build_filename(set->scratch, "XXXXXX", NULL);
 	done = g_mkdtemp(view);
-	to_remove(set, view);
-	done = done && !mkdir(inside(set, view, INDEX_FOLDER), 0700) &&
-	       add_metadata(set, view, folder->metadata) &&
-	       (known ? add_parts(set, view, folder->turns->pdata[turn]) :
-			add_files(set, view, folder->files));
-	return done || cannot_write(error) ? view : NULL;
+	indexes = g_build_filename(view, INDEX_FOLDER, NULL);
+	done = done && !mkdir(indexes, 0700) &&
+	       add_metadata(view, folder->metadata) &&
+	       (known ? add_parts(view, folder->turns->pdata[turn]) :
+			add_files(view, folder->files));
+	return done || cannot_write(error) ? g_intern_string(view) : NULL;
 }

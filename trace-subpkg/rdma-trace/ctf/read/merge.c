@@ -3,6 +3,7 @@
 
 #include <infiniband/verbs.h>
 
+#include "catalogue/fields.h"
 #include "merge.h"
 
 /* Far enough from the type's end that sums of times cannot overflow. */
@@ -172,16 +173,14 @@ static void lost_packets(struct merge *merge, struct stream *stream, const bt_me
 static void lost_before_part(struct merge *merge, struct stream *stream)
 {
 	const struct part *part = stream->part;
-	struct source *source = stream->trace->source;
 	uint64_t end;
 
 	if (!part->lost_events && !part->lost_packets && !part->lacks_start)
 		return;
 	count_lost_events(merge, stream, part->lost_events);
 	count_lost_packets(merge, stream, part->lost_packets);
-	note_loss(stream, NULL);
 	end = part->lost_events ? part_file(part, 0)->first.end : part_file(part, 0)->first.begin;
-	source->lossy_until = MAX(source->lossy_until, time_at(stream, end));
+	note_loss_until(stream, MAX(stream->time, time_at(stream, end)));
 }
 
 /* The time of a packet's end, which for the last one is the recording's. */
@@ -199,7 +198,7 @@ static int64_t packet_end(const struct stream *stream, const bt_message *message
 static void check_format(struct merge *merge, const struct stream *stream,
 			 const struct event *event)
 {
-	int64_t version = event_number(event, "format_version");
+	int64_t version = NUMBER(event, format_version);
 
 	if (version > RDMA_TRACE_FORMAT && !merge->error)
 		g_set_error(&merge->error, READ_ERROR, READ_ERROR_FAILED,

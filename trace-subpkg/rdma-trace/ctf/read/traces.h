@@ -92,9 +92,8 @@ struct trace_set {
 	GPtrArray *traces, *metadata, *recordings, *parts;
 	/* The first part of each stream. */
 	GPtrArray *streams;
-	/* A folder of ours for links, or NULL. Then all in it, in the order in which to remove it. */
-	const char *scratch;
-	GSList *to_remove;
+	/* A folder of ours for links, or NULL. */
+	char *scratch;
 };
 
 /* folders.c. Clear the set even if it fails. */
@@ -118,7 +117,6 @@ void part_free(struct part *part);
 /* inputs.c. The folder to give libbabeltrace2 for a turn, which lasts as long as the set. */
 const char *input_for(struct trace_set *set, struct ctf_folder *folder, guint turn, GError **error);
 bool scratch_make(struct trace_set *set, GError **error);
-void scratch_remove(struct trace_set *set);
 
 static inline struct stream_file *part_file(const struct part *part, guint index)
 {

@@ -73,15 +73,12 @@ static void describe_clock(GString *out, const struct trace_origin *origin)
 
 static char *type_name(const struct event_type *type, const struct field *field)
 {
-	bool hex = field->kind == FIELD_HEX || field->kind == FIELD_OPT_HEX ||
-		   field->kind == FIELD_ID || field->kind == FIELD_SEQ_HEX;
-
 	if (field->kind == FIELD_STR)
 		return g_strdup("string");
 	if (field->labels)
 		return g_strjoin("_", type->provider, field->enumeration, NULL);
 	return g_strdup_printf("%c%d%s", field->is_signed ? 's' : 'u', field->size * 8,
-			       hex ? "x" : "");
+			       field_is_hex(field) ? "x" : "");
 }
 
 static void describe_enumerations(GString *out, const struct event_type *type, GHashTable *known)

@@ -36,7 +36,7 @@ static void mark_time(struct notes *notes, bool is_end)
 	glob_t folders = {};
 
 	*(is_end ? &notes->ended : &notes->started) = g_intern_string(text);
-	find_in_devices("*/ports/*", &folders);
+	find_in_class("infiniband/*/ports/*", &folders);
 	for (size_t i = 0; i < folders.gl_pathc; i++) {
 		struct noted_port *port = port_at(notes->ports, folders.gl_pathv[i]);
 

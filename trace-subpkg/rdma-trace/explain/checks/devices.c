@@ -6,7 +6,7 @@
 #include "explain/checks.h"
 #include "ctf/notes.h"
 
-/* By the words of system/missing_link.h. {0} is what lacks the link. */
+/* By the words of missing_link() in system/devices.h. {0} is what lacks the link. */
 static const struct link {
 	const char *word, *phrase, *fix;
 } links[] = {

@@ -45,7 +45,8 @@ static bool check_loaded(struct process_status *process, struct fault *fault)
 
 bool attach_prepare(const struct settings *settings, struct fault *fault)
 {
-	g_autofree char *home = NULL;
+	g_auto(GStrv) variables = NULL;
+	const char *home;
 	guint i;
 
 	if (!attaching_is_allowed(fault))
@@ -55,8 +56,8 @@ bool attach_prepare(const struct settings *settings, struct fault *fault)
 			return false;
 
 	/* That is where it looks for a user's daemon. */
-	home = process_variable(target(settings, 0)->pid, "LTTNG_HOME") ?:
-		       process_variable(target(settings, 0)->pid, "HOME");
+	variables = process_environment(target(settings, 0)->pid);
+	home = g_environ_getenv(variables, "LTTNG_HOME") ?: g_environ_getenv(variables, "HOME");
 	if (home && getuid())
 		g_setenv("LTTNG_HOME", home, TRUE);
 	return true;
