@@ -21,12 +21,12 @@ struct collector {
 	struct member_hooks members;
 	/* Whether any process may still write. */
 	bool (*has_writers)(void);
-	/* Makes the trace whole. status is as in front.h, and cause as for notes_set_cause(). */
+	/* Makes the trace whole. status is as in recorder.h, and cause as for notes_set_cause(). */
 	void (*finish)(int status, const char *cause);
 	void (*close)(void);
 
 	/* In a new process, if the recorder was killed. May be NULL. */
-	void (*clean_up)(const struct settings *settings);
+	void (*clean_up)(void);
 };
 
 extern const struct collector lttng_collector, ring_collector;

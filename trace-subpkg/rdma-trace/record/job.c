@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "front.h"
+#include "recorder.h"
 #include "helper.h"
 #include "job.h"
 #include "message.h"

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "collector.h"
-#include "front.h"
 #include "helper.h"
 #include "link.h"
 #include "message.h"
@@ -74,8 +73,8 @@ static bool read_patiently(struct link *link)
 	return true;
 }
 
-static bool start_helper(struct link *link, void (*work)(const struct settings *settings),
-			 const struct settings *settings)
+/* Starts the recorder, or else a process that cleans up after it. */
+static bool start_helper(struct link *link, void (*clean_up)(void))
 {
 	link->recorder = helper_fork("rdma-recorder", &link->fd);
 	if (link->recorder < 0) {
@@ -83,7 +82,10 @@ static bool start_helper(struct link *link, void (*work)(const struct settings *
 		return false;
 	}
 	if (!link->recorder) {
-		work(settings);
+		if (clean_up)
+			clean_up();
+		else
+			recorder_run(link->settings);
 		_exit(0);
 	}
 	return true;
@@ -92,7 +94,7 @@ static bool start_helper(struct link *link, void (*work)(const struct settings *
 bool link_open(struct link *link, const struct settings *settings)
 {
 	link->settings = settings;
-	if (!start_helper(link, recorder_run, settings))
+	if (!start_helper(link, NULL))
 		return false;
 	link->unread = g_string_new(NULL);
 	while (!link->ready && read_patiently(link))
@@ -109,12 +111,12 @@ void link_send(const struct link *link, int status)
 
 void link_close(struct link *link, int status)
 {
-	void (*clean_up)(const struct settings *settings) = link->settings->collector->clean_up;
+	void (*clean_up)(void) = link->settings->collector->clean_up;
 
 	link_send(link, status);
 	while (read_patiently(link))
 		;
-	if (link->killed && clean_up && start_helper(link, clean_up, link->settings))
+	if (link->killed && clean_up && start_helper(link, clean_up))
 		while (read_patiently(link))
 			;
 	g_string_free(link->unread, TRUE);

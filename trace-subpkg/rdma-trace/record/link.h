@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The front's hold on the recorder. See front.h. */
+/* The front's hold on the recorder. See recorder.h. */
 #ifndef RDMA_TRACE_LINK_H
 #define RDMA_TRACE_LINK_H
 

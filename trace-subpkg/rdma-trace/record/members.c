@@ -168,7 +168,7 @@ static gboolean let_go(void *key, void *value, void *unused)
 	return TRUE;
 }
 
-unsigned int members_check(void)
+bool members_check(void)
 {
 	g_hash_table_foreach_remove(running, let_go, NULL);
 	return g_hash_table_size(running);

@@ -49,9 +49,9 @@ void members_join_ring(const struct request *request);
 void members_add_writer(const struct request *request, uint32_t writer, const char *name);
 /* The recorder writes events of this member itself, as that writer. */
 void members_add_stand_in(pid_t pid, uint32_t writer);
-/* Lets go of those that have ended, whose pids may be used again. Returns how many run. */
-unsigned int members_check(void);
-/* Notes how the command ended, if it is one of them. status is as in front.h. */
+/* Lets go of those that have ended, whose pids may be used again. Returns whether any runs. */
+bool members_check(void);
+/* Notes how the command ended, if it is one of them. status is as in recorder.h. */
 void members_end_command(int status);
 /* The name of the process that has or had this pid of its own, or NULL. */
 const char *members_name(pid_t own_pid);

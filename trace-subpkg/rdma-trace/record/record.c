@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* rdma-trace record. front.h says how its parts fit. */
+/* rdma-trace record. recorder.h says how its parts fit. */
 #include "collector.h"
 #include "command.h"
 #include "ctf/write/folder.h"
-#include "front.h"
+#include "recorder.h"
 #include "job.h"
 #include "message.h"
 #include "summary.h"

@@ -7,7 +7,6 @@
 
 #include "collector.h"
 #include "ctf/write/folder.h"
-#include "front.h"
 #include "helper.h"
 #include "message.h"
 #include "notes.h"

@@ -3,11 +3,8 @@
 
 #include <trace-subpkg/lttng/module.h>
 
-#include "attach.h"
-#include "record/front.h"
+#include "backend.h"
 #include "target/target.h"
-#include "record/members.h"
-#include "ctl/ctl.h"
 
 /* A program that has lost a daemon looks for the next every five seconds. */
 #define REGISTER_PATIENCE_US (20 * G_USEC_PER_SEC)

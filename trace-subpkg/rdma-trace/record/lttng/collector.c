@@ -2,29 +2,17 @@
 /* Records through an LTTng session. */
 #include <unistd.h>
 
-#include "attach.h"
-#include "record/collector.h"
-#include "daemon.h"
-#include "triggers.h"
+#include "backend.h"
 #include "record/flight_writes.h"
-#include "record/front.h"
 #include "record/helper.h"
-#include "files.h"
-#include "flight.h"
-#include "record/notes.h"
-#include "first_process.h"
-#include "relay.h"
-#include "session.h"
-#include "ctl/ctl.h"
 
 /* Each attempt to get buffers expects this many times more recordings than the last. */
 #define CROWD_FACTOR 8
 #define BUFFER_ATTEMPTS 4
 
 static const struct settings *settings;
-/* The settings's. */
+/* Those in the settings. They shrink if /dev/shm has too little room. */
 static struct buffers *buffers;
-static int status = STATUS_NONE;
 static bool stopped;
 
 static bool choose_sizes(struct settings *chosen, struct fault *fault)
@@ -53,18 +41,19 @@ static void check_destination(void)
 		notes_add_problem("the disk is full, so the trace may be cut short");
 }
 
-/* The trace is whole after this. */
-static void stop(bool writes_flight)
+static void finish(int status, const char *cause)
 {
+	bool writes_flight = settings->flight && lttng_flight_stop(cause);
 	unsigned int slot = 0;
 	int64_t now;
 	int ret;
 
+	members_check();
 	stopped = true;
 	/* The stop waits for the dump: one thread in the process serves both. */
 	if (writes_flight) {
 		session_dump_state();
-		slot = flight_begin_write(g_get_monotonic_time() * 1000);
+		slot = flight_begin_write(notes_now());
 	}
 	if (settings->relay) {
 		notes_end(status);
@@ -97,17 +86,6 @@ static void discard_session(void)
 		lttng_files_remove(settings);
 }
 
-static bool start_session(struct fault *fault)
-{
-	int ret;
-
-	if (!session_create(settings, fault))
-		return false;
-	ret = session_start();
-	return !ret || fault_set(fault, "Run `rdma-trace doctor`.", "LTTng did not start: %s",
-				 CTL(lttng_strerror)(ret));
-}
-
 /* Recordings on one daemon take turns here. Those on others may take the room meanwhile. */
 static bool start_with_buffers(enum priming *priming, struct fault *fault)
 {
@@ -116,7 +94,7 @@ static bool start_with_buffers(enum priming *priming, struct fault *fault)
 	for (int i = 0; i < BUFFER_ATTEMPTS; i++, crowd *= CROWD_FACTOR) {
 		if (!buffers_choose(buffers, settings->buffer_size, settings->flight, crowd,
 					  fault) ||
-		    !start_session(fault))
+		    !session_start(settings, fault))
 			return false;
 		*priming = first_process_start(settings);
 		if (*priming != PRIMING_LACKS_BUFFERS)
@@ -181,20 +159,6 @@ static const char *admit(pid_t pid)
 	return session_add_process(pid) ? "the LTTng daemon was gone" : NULL;
 }
 
-static bool has_writers(void)
-{
-	return members_check();
-}
-
-static void finish(int final_status, const char *cause)
-{
-	bool writes_flight = settings->flight && lttng_flight_stop(cause);
-
-	status = final_status;
-	members_check();
-	stop(writes_flight);
-}
-
 static void close_session(void)
 {
 	if (settings->flight)
@@ -207,11 +171,6 @@ static void close_session(void)
 	daemon_leave();
 }
 
-static void clean_up(const struct settings *unused)
-{
-	daemon_leave();
-}
-
 const struct collector lttng_collector = {
 	.name = "lttng",
 	.choose_sizes = choose_sizes,
@@ -219,8 +178,8 @@ const struct collector lttng_collector = {
 	.open = open_session,
 	.start = start,
 	.members = { hear, admit, session_remove_process },
-	.has_writers = has_writers,
+	.has_writers = members_check,
 	.finish = finish,
 	.close = close_session,
-	.clean_up = clean_up,
+	.clean_up = daemon_leave,
 };

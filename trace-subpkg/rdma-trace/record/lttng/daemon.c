@@ -9,13 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "daemon.h"
-#include "system/disk.h"
-#include "record/front.h"
+#include "backend.h"
+#include "ctf/read/recording.h"
 #include "message.h"
-#include "stale.h"
-#include "ctl/ctl.h"
-#include "system/process.h"
 
 /* Local to the host, short enough for a socket's path, and LTTng needs it anyway. */
 #define PRIVATE_HOME "/dev/shm/rdma-trace-daemon."
@@ -253,21 +249,17 @@ bool daemon_enter(const char *session, struct fault *fault)
 	return started || daemon_is_running();
 }
 
-static void count_sessions(int *ours, int *others)
+/* Returns the number of recordings. others may be NULL. */
+static int count_sessions(int *others)
 {
 	struct lttng_session *sessions = NULL;
-	int i, count = CTL(lttng_list_sessions)(&sessions);
+	int ours = 0, count = CTL(lttng_list_sessions)(&sessions);
 
-	for (i = 0; i < count; i++)
-		++*(g_str_has_prefix(sessions[i].name, SESSION_PREFIX) ? ours : others);
+	for (int i = 0; i < count; i++)
+		ours += g_str_has_prefix(sessions[i].name, RECORDING_PREFIX);
 	free(sessions);
-}
-
-static int count_recordings(void)
-{
-	int ours = 0, others = 0;
-
-	count_sessions(&ours, &others);
+	if (others)
+		*others = MAX(count, 0) - ours;
 	return ours;
 }
 
@@ -279,7 +271,7 @@ unsigned int daemon_count_rivals(void)
 	glob(PRIVATE_HOME "*", GLOB_NOSORT, NULL, &homes);
 	count = homes.gl_pathc - (homes.gl_pathc && home_is_private());
 	globfree(&homes);
-	return count + count_recordings();
+	return count + count_sessions(NULL);
 }
 
 static void stop_daemon(const struct process_status *daemon)
@@ -304,13 +296,13 @@ void daemon_leave(void)
 
 	stale_disclaim();
 	/* Many may be queueing to start, and one of the others will be the last to leave. */
-	if (!take_lock(LOCK_NB) && count_recordings())
+	if (!take_lock(LOCK_NB) && count_sessions(NULL))
 		return;
 	if (take_lock(0))
 		stale_sweep(folder);
 	if (pread(lock, &daemon, sizeof(daemon), 0) == sizeof(daemon) &&
 	    process_still_runs(&daemon)) {
-		count_sessions(&ours, &others);
+		ours = count_sessions(&others);
 		if (!ours && !others)
 			stop_daemon(&daemon);
 		else if (!ours)

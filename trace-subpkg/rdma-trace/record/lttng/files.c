@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <unistd.h>
 
-#include "system/disk.h"
-#include "record/front.h"
-#include "files.h"
-#include "record/notes.h"
+#include "backend.h"
 #include "ctf/read/files.h"
 #include "ctf/read/traces.h"
 

@@ -5,9 +5,8 @@
 
 #include <trace-subpkg/lttng/module.h>
 
+#include "backend.h"
 #include "record/helper.h"
-#include "first_process.h"
-#include "session.h"
 #include "system/links.h"
 
 #define VERBS_SONAME "libibverbs.so.1"
@@ -86,7 +85,7 @@ enum priming first_process_start(const struct settings *settings)
 	/* A preloaded LTTng would not have its threads in the child. */
 	if (dlopen("liblttng-ust.so.1", RTLD_LAZY | RTLD_NOLOAD))
 		return PRIMING_NOT_POSSIBLE;
-	first_process = helper_fork("rdma-first_process", &line);
+	first_process = helper_fork("rdma-primer", &line);
 	if (!first_process) {
 		run(settings);
 		_exit(0);

@@ -1,16 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "triggers.h"
+#include "backend.h"
 #include "record/flight_writes.h"
-#include "system/disk.h"
-#include "record/front.h"
-#include "files.h"
-#include "flight.h"
-#include "record/members.h"
-#include "record/notes.h"
 #include "catalogue/event.h"
-#include "record/recorder.h"
-#include "session.h"
-#include "ctl/ctl.h"
 
 /* For the news of a failure just before the end, which comes by way of the daemon. */
 #define LAST_FAILURE_MS 300
@@ -31,11 +22,6 @@ static struct snapshot {
 	unsigned int number;
 } snapshots[FLIGHT_SLOTS];
 static unsigned int writes;
-
-static uint64_t now(void)
-{
-	return g_get_monotonic_time() * 1000;
-}
 
 static void remove_snapshot(struct snapshot *snapshot)
 {
@@ -126,7 +112,7 @@ static gboolean write_now(void *unused)
 	members_check();
 	if (settings->folder)
 		notes_begin_copy(settings->folder);
-	slot = flight_begin_write(now());
+	slot = flight_begin_write(notes_now());
 	ret = lttng_flight_snapshot(slot);
 	if (settings->folder) {
 		if (ret)
@@ -144,7 +130,7 @@ static gboolean write_now(void *unused)
 
 static void on_failure(pid_t pid, uint64_t kind)
 {
-	uint64_t time = now(), due;
+	uint64_t time = notes_now(), due;
 
 	if (stopped || !members_name(pid))
 		return;
@@ -191,5 +177,5 @@ bool lttng_flight_stop(const char *cause)
 	recorder_serve_while(awaits_failure, LAST_FAILURE_MS);
 	stopped = true;
 	g_clear_handle_id(&timer, g_source_remove);
-	return flight_note_end(cause, now());
+	return flight_note_end(cause, notes_now());
 }

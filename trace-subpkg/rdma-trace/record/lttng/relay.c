@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <gio/gio.h>
 
-#include "relay.h"
+#include "backend.h"
 
 #define CONTROL_PORT 5342
 #define PATIENCE_SECONDS 15

@@ -4,11 +4,7 @@
 
 #include <libibverbs/trace_catalogue.h>
 
-#include "record/front.h"
-#include "ctf/notes.h"
-#include "relay.h"
-#include "session.h"
-#include "ctl/ctl.h"
+#include "backend.h"
 
 #define LIVE_EVENTS "rdma_core_*:live_*"
 #define WRITE_PATIENCE_US (120 * G_USEC_PER_SEC)
@@ -211,7 +207,7 @@ static int exclude_everyone(void)
 	return 0;
 }
 
-bool session_create(const struct settings *settings, struct fault *fault)
+bool session_start(const struct settings *settings, struct fault *fault)
 {
 	int ret = create(settings)		 ?:
 			  add_objects(settings)	 ?:
@@ -219,8 +215,10 @@ bool session_create(const struct settings *settings, struct fault *fault)
 			  add_state(settings)	 ?:
 						   exclude_everyone();
 
-	if (!ret)
-		return true;
+	if (!ret) {
+		ret = CTL(lttng_start_tracing)(name);
+		return ret >= 0 || fault_set(fault, "Run `rdma-trace doctor`.", "LTTng did not start: %s", CTL(lttng_strerror)(ret));
+	}
 	if (settings->relay && (!name || ret == -LTTNG_ERR_RELAYD_CONNECT_FAIL))
 		return fault_set(fault, FIX_RELAY, "cannot reach lttng-relayd at %s",
 				 settings->relay);
@@ -238,13 +236,6 @@ int session_add_process(pid_t pid)
 void session_remove_process(pid_t pid)
 {
 	CTL(lttng_process_attr_virtual_process_id_tracker_handle_remove_pid)(tracker, pid);
-}
-
-int session_start(void)
-{
-	int ret = CTL(lttng_start_tracing)(name);
-
-	return MIN(ret, 0);
 }
 
 void session_dump_state(void)

@@ -3,10 +3,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "triggers.h"
-#include "record/front.h"
-#include "stale.h"
-#include "ctl/ctl.h"
+#include "backend.h"
 
 #define SUFFIX ".recorder"
 

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <infiniband/verbs.h>
-#include "triggers.h"
+#include "backend.h"
 #include "catalogue/select.h"
-#include "ctl/ctl.h"
 
 #define COMPLETION_FAILED "rdma_core_verbs:completion_failed"
 /* Tracing's own trouble is no failure of the program. */

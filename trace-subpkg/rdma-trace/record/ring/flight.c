@@ -3,7 +3,7 @@
 
 #include "record/flight_writes.h"
 #include "ctf/write/folder.h"
-#include "record/front.h"
+#include "record/recorder.h"
 #include "catalogue/select.h"
 #include "record/members.h"
 #include "catalogue/event.h"
