@@ -72,7 +72,7 @@ static int dispatch(char **argv)
 			   argv[0]);
 }
 
-/* Or a file of ours would take a closed stream's number, and get what is printed. */
+/* If a standard stream is closed, a file of ours would take its number and get what is printed. */
 static void hold_standard_streams(void)
 {
 	int fd;

@@ -3,11 +3,13 @@
 #include <trace_config.h>
 
 #include "checks.h"
-#include "system/links.h"
+#include "system/libraries.h"
 #include "verdicts.h"
 
-/* A program that does not link to the library may still load it. */
-/* Says which way in there is. used says whether the program links to the library. */
+/*
+ * Says whether the shim or the preload will trace the library. used says whether the program
+ * links to it. One that does not may still load it, so it is checked anyway.
+ */
 static bool examine_way_in(const char *program, const char *soname, struct base_library *base,
 			   bool *used, struct fault *fault)
 {
@@ -29,7 +31,7 @@ static bool examine_way_in(const char *program, const char *soname, struct base_
 	return true;
 }
 
-static void examine_kin(const char *program, const char *soname)
+static void examine_companion(const char *program, const char *soname)
 {
 	struct base_library base = {};
 	g_auto(Fault) fault = {};
@@ -79,8 +81,8 @@ char *examine_libraries(const char *program)
 			  "%s does not link to a shared libibverbs", program);
 		verdict_warning("program", &fault);
 	}
-	examine_kin(program, "librdmacm.so.1");
-	examine_kin(program, "libibumad.so.3");
+	examine_companion(program, "librdmacm.so.1");
+	examine_companion(program, "libibumad.so.3");
 
 	if (entered)
 		examine_subpackage(&verbs);

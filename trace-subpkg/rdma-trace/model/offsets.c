@@ -65,7 +65,7 @@ void offsets_find(struct model *model)
 		if (messages_match(connection))
 			add_connection(model, connection);
 	}
-	/* One post that returned late must not decide. */
+	/* One post that returned late would skew the offset, so bound it by the other direction. */
 	for (guint i = 0; i < model->offsets->len; i++) {
 		struct offset_bound *there = model->offsets->pdata[i];
 		const struct offset_bound *back = offset_bound(model, there->to, there->from);

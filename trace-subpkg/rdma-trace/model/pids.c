@@ -13,10 +13,10 @@
 /* Bounds the search among the earlier owners of a pid. */
 #define OWNERS_CHECKED 16
 
-/* One that had a pid, from a time until the next one's. */
+/* A process that had a pid from `since` until the next owner got it. */
 struct owner {
 	int64_t since;
-	/* Each may be NULL: the process until its first event. */
+	/* Both may be NULL. The process is NULL until its first event. */
 	struct noted_process *entry;
 	struct process *process;
 	/* The id of a device that it opened, or 0. */

@@ -86,7 +86,7 @@ static struct run *run_of(struct search *search, const struct notes *notes,
 			     .restarts = restarts,
 			     .host = g_intern_string(notes->host),
 			     .processes = g_ptr_array_new() };
-	/* A recording around a launcher may hold many attempts, so its times say nothing. */
+	/* A recording around a launcher may hold many attempts, so its times are not those of one run. */
 	if (rank == rank_in(&notes->placement) &&
 	    !strcmp(placed->job, notes->placement.job)) {
 		run->start = date_of(notes->started);

@@ -3,22 +3,22 @@
 #ifndef RDMA_TRACE_COLLECTOR_H
 #define RDMA_TRACE_COLLECTOR_H
 
-#include "members.h"
+#include "tracees.h"
 #include "settings.h"
 
 struct collector {
 	/* As --backend names it. */
 	const char *name;
 
-	/* In the front. Settles the sizes in the settings, and changes nothing on the machine. */
+	/* In the foreground process. Settles the sizes in the settings, and changes nothing on the machine. */
 	bool (*choose_sizes)(struct settings *settings, struct fault *fault);
-	/* In the front. Sets the variables that lead the command's processes here. */
+	/* In the foreground process. Sets the variables that lead the command's processes here. */
 	bool (*prepare)(const struct settings *settings, struct fault *fault);
 
-	/* In the recorder, before and after it has notes and members. close() always follows. */
+	/* In the recorder, before and after it has notes and tracees. close() always follows. */
 	bool (*open)(const struct settings *settings, struct fault *fault);
-	bool (*start)(pid_t front, struct fault *fault);
-	struct member_hooks members;
+	bool (*start)(pid_t foreground, struct fault *fault);
+	struct tracee_hooks tracees;
 	/* Whether any process may still write. */
 	bool (*has_writers)(void);
 	/* Makes the trace whole. status is as in recorder.h, and cause as for notes_set_cause(). */

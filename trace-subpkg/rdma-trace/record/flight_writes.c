@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "flight_writes.h"
-#include "members.h"
+#include "tracees.h"
 #include "notes.h"
 #include "catalogue/event.h"
 #include "recorder.h"
 
-/* A program may get over the same failure all day, so the writes for it grow rarer. */
+/* A program may recover from one failure again and again, so the pause between writes doubles. */
 #define FIRST_PAUSE SECOND
 #define LONGEST_PAUSE (64 * SECOND)
 /* A program that ends so soon after a failure is taken to have ended of it. */
 #define AFTERMATH SECOND
 #define LOST_FAILURE UINT64_MAX
 
-/* By how much a write is worth. */
+/* In rising order of importance: a slot with an earlier reason is reused first. */
 enum reason {
 	NO_REASON,
 	END,
@@ -21,7 +21,7 @@ enum reason {
 	NEW_FAILURE,
 };
 
-/* What set it off last. */
+/* The latest reason to write. */
 static struct {
 	enum reason reason;
 	uint64_t time;
@@ -39,7 +39,7 @@ static struct slot {
 
 static uint64_t last_write, pause_ns = FIRST_PAUSE;
 
-/* A write that is due already serves a lesser reason too. */
+/* A write that is already due covers a less important reason too, so that one is ignored. */
 static bool set_off(enum reason reason, uint64_t time)
 {
 	if (!trigger.is_written && trigger.reason >= reason)
@@ -109,7 +109,7 @@ uint64_t flight_due(void)
 	return trigger.time;
 }
 
-/* The first failure may be the cause of all others, so it stays. Then the newest do. */
+/* The slot to overwrite. The first failure may have caused the others, so it is never chosen. */
 static struct slot *cheapest_slot(void)
 {
 	struct slot *first = NULL, *cheapest = NULL, *slot;
@@ -134,7 +134,7 @@ unsigned int flight_begin_write(uint64_t now)
 		pause_ns = MIN(2 * pause_ns, LONGEST_PAUSE);
 	last_write = now;
 	trigger.is_written = true;
-	trigger.cause = trigger.cause ?: members_failure_in(trigger.pid);
+	trigger.cause = trigger.cause ?: tracees_failure_in(trigger.pid);
 	current_notes->flight_cause = g_intern_string(trigger.cause);
 	current_notes->flight_event = trigger.event ?: "";
 	current_notes->flight_partial = trigger.reason != END;

@@ -10,7 +10,7 @@
 #include "helper.h"
 #include "system/process.h"
 
-/* So that `pkill -f` of rdma-trace, or of the command, reaches the front alone. */
+/* So that `pkill -f` of rdma-trace, or of the command, reaches the foreground process alone. */
 static void retitle(const char *title)
 {
 	size_t length = 0;
@@ -26,7 +26,7 @@ static void retitle(const char *title)
 	prctl(PR_SET_NAME, title);
 }
 
-pid_t helper_fork(const char *title, int *link)
+pid_t helper_fork(const char *title, int *fd)
 {
 	int ends[2], null;
 	pid_t pid;
@@ -36,7 +36,7 @@ pid_t helper_fork(const char *title, int *link)
 	pid = fork();
 	if (pid) {
 		close(ends[1]);
-		*link = ends[0];
+		*fd = ends[0];
 		return pid;
 	}
 

@@ -6,10 +6,10 @@
 #include <signal.h>
 
 /*
- * Forks, and joins the two with a socket. The parent's end is *link. The
+ * Forks, and joins the two with a socket. The parent's end is *fd. The
  * child's is its standard error, and it holds no other file of the parent's.
  */
-pid_t helper_fork(const char *title, int *link);
+pid_t helper_fork(const char *title, int *fd);
 
 sigset_t signal_set_of(int number);
 void signal_unblock(int number);

@@ -19,7 +19,7 @@ static int signals;
 
 void job_hold_signals(void)
 {
-	/* The front stops and continues with its process group. */
+	/* The foreground process stops and continues with its process group. */
 	static const int job_control[] = { SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT };
 	size_t i;
 
@@ -27,7 +27,7 @@ void job_hold_signals(void)
 	for (i = 0; i < G_N_ELEMENTS(job_control); i++)
 		sigdelset(&held, job_control[i]);
 	sigprocmask(SIG_BLOCK, &held, &callers_mask);
-	/* Were it ignored, the command's status would be lost. */
+	/* If SIGCHLD is ignored, the kernel discards the command's status. */
 	callers_sigchld = signal(SIGCHLD, SIG_DFL);
 	signals = signalfd(-1, &held, SFD_CLOEXEC);
 }
@@ -51,11 +51,11 @@ void job_release_signals(void)
  * A signal sent to the process group has reached the command already, and many
  * programs take a second one as "quit at once". Nothing in a signal tells how it
  * was sent, so a witness sits in the group and says whether it got it too. The
- * kernel signals a group's newest member first.
+ * kernel signals a group's newest tracee first.
  */
-static pid_t start_witness(int *link)
+static pid_t start_witness(int *fd)
 {
-	pid_t pid = helper_fork("rdma-signals", link);
+	pid_t pid = helper_fork("rdma-signals", fd);
 	int number;
 
 	if (pid)
@@ -77,18 +77,18 @@ static bool reached_the_group(int witness, int number)
 	       read(witness, &seen, sizeof(seen)) > 0 && seen;
 }
 
-/* Returns 0 if it was the recorder that had news. */
-static int next_signal(struct link *link)
+/* Returns 0 if only the recorder had something to read. */
+static int next_signal(struct client *client)
 {
-	struct pollfd fds[] = { { signals, POLLIN }, { link->fd, POLLIN } };
+	struct pollfd fds[] = { { signals, POLLIN }, { client->fd, POLLIN } };
 	struct signalfd_siginfo info;
 
 	poll(fds, G_N_ELEMENTS(fds), -1);
 	if (fds[1].revents)
-		link_read(link);
+		client_read(client);
 	if (!fds[0].revents || read(signals, &info, sizeof(info)) <= 0)
 		return 0;
-	/* Not the SIGPIPE of our own printing. */
+	/* Our own printing can raise SIGPIPE. That must not be passed on to the command. */
 	return info.ssi_pid == (uint32_t)getpid() ? 0 : info.ssi_signo;
 }
 
@@ -102,7 +102,7 @@ static pid_t start_command(char **command)
 		return -1;
 	pid = fork();
 	if (!pid) {
-		/* The one signal that the front cannot pass on by itself. */
+		/* The one signal that the foreground process cannot pass on by itself. */
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		signal(SIGCHLD, callers_sigchld);
 		sigprocmask(SIG_SETMASK, &callers_mask, NULL);
@@ -119,42 +119,42 @@ static pid_t start_command(char **command)
 	return error ? -1 : pid;
 }
 
-int job_run(char **command, struct link *link, int *exit_status)
+int job_run(char **command, struct client *client, int *exit_status)
 {
 	pid_t pid = start_command(command), witness;
-	int status, witness_link = -1;
+	int status, witness_fd = -1;
 
 	if (pid < 0) {
 		*exit_status = errno == ENOENT ? 127 : 126;
 		complain("cannot run %s: %s", command[0], g_strerror(errno));
 		return STATUS_NOT_RUN;
 	}
-	witness = start_witness(&witness_link);
+	witness = start_witness(&witness_fd);
 	while (!waitpid(pid, &status, WNOHANG)) {
-		int number = next_signal(link);
+		int number = next_signal(client);
 
 		if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
-			link_send(link, STATUS_INTERRUPTED);
+			client_send(client, STATUS_INTERRUPTED);
 		if (number && number != SIGCHLD &&
-		    !(reached_the_group(witness_link, number) && getpgid(pid) == getpgrp()))
+		    !(reached_the_group(witness_fd, number) && getpgid(pid) == getpgrp()))
 			kill(pid, number);
 	}
-	close(witness_link);
+	close(witness_fd);
 	if (witness > 0)
 		waitpid(witness, NULL, 0);
 	return status;
 }
 
-void job_wait_for_interrupt(struct link *link)
+void job_wait_for_interrupt(struct client *client)
 {
 	int number = 0;
 
-	while (link->fd >= 0 && number != SIGINT && number != SIGTERM && number != SIGQUIT &&
+	while (client->fd >= 0 && number != SIGINT && number != SIGTERM && number != SIGQUIT &&
 	       (number != SIGHUP || signal(SIGHUP, SIG_IGN) == SIG_IGN))
-		number = next_signal(link);
+		number = next_signal(client);
 }
 
-int job_mimic(int status)
+int job_exit_like(int status)
 {
 	if (WIFEXITED(status))
 		return WEXITSTATUS(status);

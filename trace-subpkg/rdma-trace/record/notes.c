@@ -6,7 +6,7 @@
 #include "collector.h"
 #include "notes.h"
 #include "system/devices.h"
-#include "system/links.h"
+#include "system/libraries.h"
 
 /* More than an entry of "processes" and one of "untraced" take. */
 #define ENTRIES_SIZE KIB

@@ -37,7 +37,7 @@ static int record(char **command)
 	static struct settings settings;
 	int status = STATUS_NONE, exit_status = 0;
 	g_auto(Fault) fault = {};
-	struct link link = {};
+	struct client client = {};
 
 	if (!settings_read(&settings, command))
 		return EXIT_TROUBLE;
@@ -45,25 +45,25 @@ static int record(char **command)
 		fault_print(&fault, "cannot record");
 		return EXIT_TROUBLE;
 	}
-	if (!link_open(&link, &settings))
+	if (!client_open(&client, &settings))
 		return EXIT_TROUBLE;
 
 	if (settings.preloads)
 		preload_for_children();
 	job_hold_signals();
 	if (command[0]) {
-		status = job_run(command, &link, &exit_status);
+		status = job_run(command, &client, &exit_status);
 	} else {
 		complain("recording; press Ctrl-C to stop");
-		job_wait_for_interrupt(&link);
+		job_wait_for_interrupt(&client);
 	}
-	link_close(&link, status);
+	client_close(&client, status);
 	job_release_signals();
 
 	if (status != STATUS_NOT_RUN)
-		summarize(&settings, link.notes);
-	g_clear_pointer(&link.notes, notes_free);
-	return status < 0 ? exit_status : job_mimic(status);
+		summarize(&settings, client.notes);
+	g_clear_pointer(&client.notes, notes_free);
+	return status < 0 ? exit_status : job_exit_like(status);
 }
 
 COMMAND(record, .operands = "[--] COMMAND [ARGUMENT...]",

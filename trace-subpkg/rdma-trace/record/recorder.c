@@ -27,7 +27,7 @@ void recorder_flight_written(const char *cause)
 			 settings->folder ?: settings->relay);
 }
 
-static gboolean on_front(int fd, GIOCondition condition, void *unused)
+static gboolean on_foreground(int fd, GIOCondition condition, void *unused)
 {
 	int said;
 
@@ -38,7 +38,7 @@ static gboolean on_front(int fd, GIOCondition condition, void *unused)
 		return G_SOURCE_CONTINUE;
 	}
 	status = said;
-	members_end_command(status);
+	tracees_end_command(status);
 	ending = true;
 	return G_SOURCE_REMOVE;
 }
@@ -50,20 +50,20 @@ static gboolean on_sigterm(void *unused)
 	return G_SOURCE_REMOVE;
 }
 
-static gboolean check_members(void *unused)
+static gboolean check_tracees(void *unused)
 {
-	if (!members_check() && !settings->command[0])
+	if (!tracees_check() && !settings->command[0])
 		ending = true;
 	return G_SOURCE_CONTINUE;
 }
 
-static bool start(pid_t front, struct fault *fault)
+static bool start(pid_t foreground, struct fault *fault)
 {
 	if (!settings->collector->open(settings, fault))
 		return false;
 	notes_begin(settings);
-	if (!members_listen(settings->name, front, &settings->collector->members, fault) ||
-	    !settings->collector->start(front, fault))
+	if (!tracees_listen(settings->name, foreground, &settings->collector->tracees, fault) ||
+	    !settings->collector->start(foreground, fault))
 		return false;
 	notes_save();
 	return true;
@@ -89,7 +89,7 @@ void recorder_serve_while(bool (*goes_on)(void), int ms)
 static char *cause_of_ending(void)
 {
 	if (status == STATUS_NONE)
-		return g_strdup(settings->command[0] || members_check() ?
+		return g_strdup(settings->command[0] || tracees_check() ?
 					"an interruption" :
 					"the end of its processes");
 	if (WIFSIGNALED(status))
@@ -103,10 +103,10 @@ static void record(void)
 {
 	g_autofree char *flight_cause = NULL;
 
-	g_unix_fd_add(STDERR_FILENO, G_IO_IN | G_IO_HUP, on_front, NULL);
+	g_unix_fd_add(STDERR_FILENO, G_IO_IN | G_IO_HUP, on_foreground, NULL);
 	g_unix_signal_add(SIGTERM, on_sigterm, NULL);
 	signal_unblock(SIGTERM);
-	g_timeout_add(CHECK_MS, check_members, NULL);
+	g_timeout_add(CHECK_MS, check_tracees, NULL);
 	fputs(MARK_READY "\n", stderr);
 	while (!ending)
 		g_main_context_iteration(NULL, TRUE);
@@ -124,7 +124,7 @@ static void record(void)
 void recorder_run(const struct settings *chosen)
 {
 	g_auto(Fault) fault = {};
-	pid_t front = getppid();
+	pid_t foreground = getppid();
 	bool started;
 	sigset_t all;
 
@@ -135,7 +135,7 @@ void recorder_run(const struct settings *chosen)
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	signal(SIGCHLD, SIG_DFL);
 
-	started = start(front, &fault);
+	started = start(foreground, &fault);
 	if (started)
 		record();
 	else

@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * `record` is two processes. The front is the one that the user started: it
- * runs the command and does all the printing. The recorder collects the
- * events, outside the job's process group, so that it finishes the
- * trace and cleans up however the job and the front end.
+ * `record` is two processes. The user started the foreground process: it runs the command
+ * and does all the printing. The recorder collects the events. It is outside the job's process
+ * group, so it finishes the trace and cleans up even if the job is killed.
  *
- * A socket joins them. It is the recorder's standard error, and lines with one
- * of these marks are for the front itself. The front sends only the command's
- * wait status.
+ * A socket joins them, and is the recorder's standard error. A line that begins with one of these
+ * marks is not printed. The foreground process sends only the command's wait status.
  */
 #ifndef RDMA_TRACE_RECORDER_H
 #define RDMA_TRACE_RECORDER_H
@@ -25,13 +23,13 @@
 /* The status when there was no command, and when it could not be run. */
 #define STATUS_NONE (-1)
 #define STATUS_NOT_RUN (-2)
-/* Comes before the status: the front was told to end, and so was the command. */
+/* Comes before the status: the foreground process was told to end, and so was the command. */
 #define STATUS_INTERRUPTED (-3)
 
-/* The front sends this to a recorder that is silent for long, and then gives up on it. */
-#define SIGNAL_IMPATIENT SIGALRM
+/* The foreground process sends this to a recorder that is silent for long, and then gives up on it. */
+#define SIGNAL_TIMEOUT SIGALRM
 
-static inline void front_keep_waiting(void)
+static inline void recorder_say_busy(void)
 {
 	fputs(MARK_BUSY "\n", stderr);
 }

@@ -154,7 +154,7 @@ static bool read_max_size(struct settings *settings)
 	return true;
 }
 
-/* Such a process takes no other back end. One that got LTTng unasked does. */
+/* A process with RDMA_CORE_TRACE=lttng cannot use the ring. One in the mode auto can. */
 static bool any_asked_for_lttng(const GArray *targets)
 {
 	for (guint i = 0; i < targets->len; i++) {
@@ -223,7 +223,7 @@ static bool read_relay(struct settings *settings)
 	if (!g_regex_match(form, host, 0, &match))
 		return REFUSE("--relay takes HOST or HOST:CONTROL_PORT:DATA_PORT, not \"%s\"",
 			      relay);
-	/* The relay refuses the others. */
+	/* The relay refuses a path that is absolute, is hidden or has "..". */
 	if (output && (strchr("./", output[0]) || strstr(output, "..")))
 		return REFUSE("with --relay, -o names a folder inside the relay's own, not \"%s\"",
 			      output);

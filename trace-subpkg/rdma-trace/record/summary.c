@@ -8,7 +8,7 @@
 #include "ctf/read/read.h"
 #include "summary.h"
 #include "system/devices.h"
-#include "system/links.h"
+#include "system/libraries.h"
 #include "text.h"
 
 #define UNTRACED_SHOWN 3
@@ -182,7 +182,7 @@ static void print_totals(const struct settings *settings, const struct notes *no
 		say_why_empty(settings, notes);
 }
 
-/* Unless print_caveats() has said that it is not whole. A flight recording never is. */
+/* Silent if print_caveats() has warned already, and for a flight recording, which is never whole. */
 static void print_flaws(const struct settings *settings, const struct notes *notes,
 			const struct trace_totals *totals)
 {

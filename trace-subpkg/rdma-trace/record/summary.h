@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The last word of `record`: what it got, and what to do next. */
+/* The last lines that `record` prints: what it got, and what to do next. */
 #ifndef RDMA_TRACE_SUMMARY_H
 #define RDMA_TRACE_SUMMARY_H
 

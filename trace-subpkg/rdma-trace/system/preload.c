@@ -3,7 +3,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "links.h"
+#include "libraries.h"
 #include "preload.h"
 
 char *own_libraries(void)

@@ -10,7 +10,7 @@
 /* An event's header is at most an id of 16 bits, one of 32 and a whole time. */
 #define LONGEST_HEADER 14
 #define COMPACT_ID_BITS 5
-/* No event begins with this many, whether its header or its pid follows the id. */
+/* No event begins with this many zero bytes, whether its header or its pid follows the id. */
 #define ZEROES 8
 
 static void fail(struct cursor *cursor, const char *why)
@@ -22,7 +22,7 @@ static void fail(struct cursor *cursor, const char *why)
 /* The next packet may be sound again. */
 static void give_up_packet(struct cursor *cursor)
 {
-	cursor->is_spoilt = true;
+	cursor->is_damaged = true;
 	cursor->at = cursor->end;
 }
 
@@ -60,7 +60,7 @@ static const char *loaded(const struct cursor *cursor, uint64_t offset)
 	return cursor->buffer + (offset - cursor->start);
 }
 
-static void heed_gap(struct cursor *cursor)
+static void apply_gap(struct cursor *cursor)
 {
 	const GArray *gaps = part_file(cursor->part, cursor->file)->gaps;
 	const struct gap *gap = gaps && cursor->gaps < gaps->len ?
@@ -71,7 +71,7 @@ static void heed_gap(struct cursor *cursor)
 		return;
 	cursor->gaps++;
 	cursor->next = gap->next;
-	cursor->is_spoilt = gap->end < cursor->end;
+	cursor->is_damaged = gap->end < cursor->end;
 	cursor->end = MAX(gap->end, cursor->at);
 }
 
@@ -101,8 +101,8 @@ static void begin_packet(struct cursor *cursor)
 	cursor->at = offset + layout->packet_start;
 	cursor->end = offset + packet->content_bits / 8;
 	cursor->next = offset + packet->size;
-	cursor->is_spoilt = false;
-	heed_gap(cursor);
+	cursor->is_damaged = false;
+	apply_gap(cursor);
 	cursor->cycles = packet->begin;
 	cursor->packets++;
 	cursor->item = ITEM_PACKET_BEGINS;
@@ -159,8 +159,8 @@ static void end_packet(struct cursor *cursor)
 	const struct packet *packet = &cursor->packet;
 
 	cursor->item = ITEM_PACKET_ENDS;
-	/* What was given up may have been taken for a time. */
-	cursor->cycles = MAX(cursor->is_spoilt ? packet->begin : cursor->cycles, packet->end);
+	/* Damaged bytes may have been read as a time, so fall back to the packet's times. */
+	cursor->cycles = MAX(cursor->is_damaged ? packet->begin : cursor->cycles, packet->end);
 }
 
 /* A header has only the low bits of the time, unless the highest id says that all follow. */

@@ -24,7 +24,7 @@ struct cursor {
 	/* Why the part ends too early, or NULL. */
 	const char *error;
 	/* The packet ends too early, at bytes that are no event. */
-	bool is_spoilt;
+	bool is_damaged;
 
 	/* The file, its packets so far, and the bytes of it from `start` on. */
 	guint file;

@@ -349,7 +349,7 @@ static void end_part(struct merge *merge, struct stream *stream, const char *err
 	bool cut = file && (file->damaged || file->indexed > file->packets);
 	struct source *source = stream->trace->source;
 
-	/* An error in the last packet of a damaged file is no news. */
+	/* An error in the last packet of a damaged file has been reported already. */
 	if (error && !(cut && stream->packets + 1 >= part->packets))
 		totals_warn(merge->totals, READ_IN_PART, file ? file->path : part->folder->path,
 			    error);
@@ -459,7 +459,7 @@ static bool step_direct(struct merge *merge, struct stream *stream)
 
 		recording_read_message(stream->trace->recording, message, merge->totals);
 	} else if (cursor->item == ITEM_PACKET_ENDS) {
-		if (cursor->is_spoilt && is_new) {
+		if (cursor->is_damaged && is_new) {
 			warn_of_damage(merge, stream, NONSENSE);
 			note_loss(stream, NULL);
 		}

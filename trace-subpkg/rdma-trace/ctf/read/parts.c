@@ -150,13 +150,13 @@ static bool is_covered(const struct stream_file *file, const struct stream_file 
 }
 
 static void leave_out(struct trace_set *set, struct stream_file *file,
-		      const struct stream_file *twin)
+		      const struct stream_file *duplicate)
 {
-	file->twin = twin;
+	file->duplicate = duplicate;
 	file->folder->needs_view = true;
 	/* Snapshots and copies of a folder are expected to overlap. */
-	if (file->folder == twin->folder)
-		totals_warn(set->totals, "%s repeats %s, and was left out", file->path, twin->path);
+	if (file->folder == duplicate->folder)
+		totals_warn(set->totals, "%s repeats %s, and was left out", file->path, duplicate->path);
 }
 
 static GPtrArray *files_in_order(const struct ctf_trace *trace)

@@ -47,7 +47,7 @@ void recording_lacks_start(struct recording *recording, const char *path,
 
 	if (recording)
 		recording->lacks_start = true;
-	/* LTTng does not count them, and nor does a recorder that was killed. */
+	/* LTTng and a killed recorder do not count dropped events, so warn without a count. */
 	if (!notes->events_dropped)
 		totals_warn(totals, "%s holds only the last part of its recording%s", path,
 			    limited ? ": older events were dropped by --max-size" : "");
@@ -221,7 +221,7 @@ static void count_losses(struct recording *recording, struct trace_totals *total
 	if (noted <= recording->lost_events)
 		return;
 	totals->lost_events += noted - recording->lost_events;
-	/* The count went with the start of a stream, or else any event may be among them. */
+	/* If a stream lacks its start, these were requests. Otherwise they may be any event. */
 	recording_lacks(recording, recording->lacks_start);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* One run of `rdma-trace record`: holds its traces against what its notes say of them. */
+/* One run of `rdma-trace record`: checks its traces against its notes. */
 #ifndef RDMA_TRACE_CTF_READ_RECORDING_H
 #define RDMA_TRACE_CTF_READ_RECORDING_H
 

@@ -131,7 +131,7 @@ static void check_file(const struct stream_file *file, struct trace_totals *tota
 	g_autofree char *index = index_path(file->folder->path, file->name);
 
 	/* A file such as notes.txt is left out, but nothing is lost with it. */
-	if (file->twin || (!file->packets && !is_stream_name(file->name)))
+	if (file->duplicate || (!file->packets && !is_stream_name(file->name)))
 		return;
 	if (!file->damaged && file->indexed <= file->packets) {
 		if (file->wrong_index)
@@ -216,8 +216,8 @@ void streams_check(struct ctf_folder *folder, struct trace_totals *totals)
 		struct stream_file *file = folder->files->pdata[i];
 
 		check_file(file, totals);
-		/* A copy of its neighbour may have been written over it. */
-		if (!file->twin || file->twin->folder != folder || !file->wrong_index)
+		/* A duplicate with a wrong index was overwritten by another file, so it is missing. */
+		if (!file->duplicate || file->duplicate->folder != folder || !file->wrong_index)
 			g_hash_table_add(present, file->name);
 	}
 	if (check_indexes(folder, present, totals) && folder->metadata->by_lttng)

@@ -67,7 +67,7 @@ struct stream_file {
 	/* Two of its packets begin at the same time. */
 	bool has_ties;
 	/* Another file that holds all its packets, and is read instead. */
-	const struct stream_file *twin;
+	const struct stream_file *duplicate;
 };
 
 /* Files that follow one another in a stream, and that libbabeltrace2 reads as one. */
@@ -101,7 +101,7 @@ bool trace_set_find(struct trace_set *set, char *const *paths, struct trace_tota
 		    GError **error);
 void trace_set_clear(struct trace_set *set);
 
-/* streams.c. The check names what is damaged or missing, once the twins are known. */
+/* streams.c. The check names what is damaged or missing, once the duplicates are known. */
 void streams_survey(struct ctf_folder *folder, GPtrArray *names, struct trace_totals *totals);
 void streams_check(struct ctf_folder *folder, struct trace_totals *totals);
 /* Whether the name ends in a number, as every stream file's does. */

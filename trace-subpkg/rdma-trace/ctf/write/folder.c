@@ -67,7 +67,7 @@ bool folder_share(const char *folder, struct fault *fault)
 
 	if (!make_or_check(folder, fault))
 		return false;
-	/* A host leaves the mark before its folder, so look for them in the other order. */
+	/* Another host makes the mark before its folder, so check for the mark last. */
 	if (!is_empty(folder) && access(mark, F_OK))
 		return is_taken(folder, fault);
 	fd = chmod(folder, 0700) ? -1 : open(mark, O_WRONLY | O_CREAT, 0600);
@@ -125,7 +125,7 @@ char *folder_claim_next(const char *parent, int rank, unsigned int *taken, struc
 		g_autofree char *folder = nth_folder(parent, rank, *taken + 1);
 		bool is_parent = g_str_equal(folder, parent);
 
-		/* Only a new one will do, since mkdir is atomic even where a listing is stale. */
+		/* Take only a folder that we made: mkdir is atomic even if a listing is stale. */
 		errno = is_parent || !mkdir(folder, 0700) ? take(folder) : errno;
 		if (!errno) {
 			/* Others may be about to use the parent, so it is never removed. */

@@ -50,7 +50,7 @@ static bool write_at(int fd, const char *bytes, size_t size, uint64_t offset,
 	return false;
 }
 
-/* Under a hidden name at first, so that a reader finds all of it or nothing. */
+/* Writes under a hidden name and renames, so that a reader finds all of it or nothing. */
 bool store_put_file(const char *folder, const char *name, const char *bytes, size_t size,
 		    struct store_totals *totals)
 {
@@ -177,7 +177,7 @@ static void drop_oldest(struct store *store, struct series *series, bool disk_is
 	if (store->options.folder) {
 		g_autofree char *name = series_file_name(series->pool, "0_%u", file->number);
 
-		/* First what stands in for it, in case we are killed between. */
+		/* Write the objects and the mark before deleting, in case we are killed between. */
 		if (series->pool == RING_OBJECTS)
 			update_state(store);
 		mark_drop(store, series);
@@ -187,7 +187,7 @@ static void drop_oldest(struct store *store, struct series *series, bool disk_is
 	free_file(file);
 }
 
-/* Requests give way, but a flood of the others does not crowd them out. */
+/* Requests are dropped first, unless failures or objects exceed their share of the size. */
 static struct series *next_to_drop(struct store *store)
 {
 	struct series *failures = &store->series[RING_FAILURES];

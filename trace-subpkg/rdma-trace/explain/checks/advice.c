@@ -44,7 +44,7 @@ static const struct connection *slowest_on_port(const struct trouble *t)
 		if (notes_or_empty(qp->object.source->notes)->run != t->notes->run &&
 		    t->q->model->has_restarts)
 			continue;
-		/* Retries that end in a failure are that failure's. */
+		/* Retries that end in a failure are reported with that failure. */
 		if (has_error(qp->connection) || g_hash_table_contains(t->q->stuck, qp->connection))
 			return NULL;
 		if (qp->type == IBV_QPT_RC && attributes(qp->connection)->port_num == number &&
@@ -56,7 +56,7 @@ static const struct connection *slowest_on_port(const struct trouble *t)
 	return slowest ? slowest->connection : NULL;
 }
 
-/* The counter is the whole port's, so the QP's own completions must bear it out. */
+/* The counter is the whole port's, so the QP's own completions must be slow too. */
 static struct finding *waits(struct trouble *t, const struct connection *c, uint64_t retries,
 			     int64_t each, const char *why, const char *fix)
 {

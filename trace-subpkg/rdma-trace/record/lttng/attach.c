@@ -52,7 +52,7 @@ bool attach_prepare(const struct settings *settings, struct fault *fault)
 		if (!check_loaded(target(settings, i), fault))
 			return false;
 
-	/* That is where it looks for a user's daemon. */
+	/* The process looks for a user's daemon in that folder, so ours must be there. */
 	variables = process_environment(target(settings, 0)->pid);
 	home = g_environ_getenv(variables, "LTTNG_HOME") ?: g_environ_getenv(variables, "HOME");
 	if (home && getuid())
@@ -94,10 +94,10 @@ bool attach(const struct settings *settings, struct fault *fault)
 					"under `rdma-trace record`.",
 					"process %d (%s) does not reach the LTTng daemon",
 					process->pid, process->name);
-			front_keep_waiting();
+			recorder_say_busy();
 			g_usleep(50000);
 		}
-		members_add(process, process_own_pid(process->pid), true);
+		tracees_add(process, process_own_pid(process->pid), true);
 	}
 	return true;
 }

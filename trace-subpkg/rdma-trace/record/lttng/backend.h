@@ -33,7 +33,7 @@ bool daemon_choose_home(struct fault *fault);
 /* Finds or starts the daemon. Signals must be blocked. daemon_leave() always follows. */
 bool daemon_enter(const char *session, struct fault *fault);
 /* The other recordings that use /dev/shm, on this daemon or on private ones. */
-unsigned int daemon_count_rivals(void);
+unsigned int daemon_count_others(void);
 /* To be called once the session has its buffers. */
 void daemon_unlock(void);
 /* A signal handler: ends a hung daemon if nobody else can be using it. */
@@ -74,15 +74,15 @@ void session_destroy(void);
  * first_process.c. LTTng makes a session's buffers and metadata only for its first process, and
  * tells nobody if it cannot. So a process of ours comes first, and writes no event.
  */
-enum priming {
-	PRIMED,
-	PRIMING_LACKS_BUFFERS,
+enum first_result {
+	FIRST_HAS_BUFFERS,
+	FIRST_LACKS_BUFFERS,
 	/* As when the trace library is only on the search path of the command's children. */
-	PRIMING_NOT_POSSIBLE,
+	FIRST_NOT_STARTED,
 };
 
 /* The session must have been started. */
-enum priming first_process_start(const struct settings *settings);
+enum first_result first_process_start(const struct settings *settings);
 /*
  * LTTng writes the metadata when a process ends. It has a timer for that too, but
  * 2.13's consumer deadlocks if the disk is full when it fires.
@@ -91,9 +91,9 @@ void first_process_end(void);
 
 /* attach.c. --pid: processes that are running already. */
 
-/* In the front: checks that each has loaded LTTng, and sets LTTNG_HOME to theirs. */
+/* In the foreground process: checks that each has loaded LTTng, and sets LTTNG_HOME to theirs. */
 bool attach_prepare(const struct settings *settings, struct fault *fault);
-/* In the recorder: waits until the daemon knows them, and makes them members. */
+/* In the recorder: waits until the daemon knows them, and makes them tracees. */
 bool attach(const struct settings *settings, struct fault *fault);
 
 /*

@@ -7,7 +7,7 @@
 #include "record/helper.h"
 
 /* Each attempt to get buffers expects this many times more recordings than the last. */
-#define CROWD_FACTOR 8
+#define RETRY_FACTOR 8
 #define BUFFER_ATTEMPTS 4
 
 static const struct settings *settings;
@@ -27,7 +27,7 @@ static bool prepare(const struct settings *chosen, struct fault *fault)
 	daemon_set_paths();
 	if (chosen->targets->len ? !attach_prepare(chosen, fault) : !daemon_choose_home(fault))
 		return false;
-	members_set_variables(chosen->name, false);
+	tracees_set_variables(chosen->name, false);
 	/* The first process waits while the buffers are made, and LTTng's 3 s may not do. */
 	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", "20000", FALSE);
 	return true;
@@ -48,9 +48,9 @@ static void finish(int status, const char *cause)
 	int64_t now;
 	int ret;
 
-	members_check();
+	tracees_check();
 	stopped = true;
-	/* The stop waits for the dump: one thread in the process serves both. */
+	/* One thread in the process serves both, so the stop below waits for this dump. */
 	if (writes_flight) {
 		session_dump_state();
 		slot = flight_begin_write(notes_now());
@@ -86,22 +86,22 @@ static void discard_session(void)
 		lttng_files_remove(settings);
 }
 
-/* Recordings on one daemon take turns here. Those on others may take the room meanwhile. */
-static bool start_with_buffers(enum priming *priming, struct fault *fault)
+/* A recording on another daemon may fill /dev/shm meanwhile, so retry with smaller buffers. */
+static bool start_with_buffers(enum first_result *result, struct fault *fault)
 {
-	uint64_t crowd = daemon_count_rivals() + 1;
+	uint64_t recordings = daemon_count_others() + 1;
 
-	for (int i = 0; i < BUFFER_ATTEMPTS; i++, crowd *= CROWD_FACTOR) {
-		if (!buffers_choose(buffers, settings->buffer_size, settings->flight, crowd,
+	for (int i = 0; i < BUFFER_ATTEMPTS; i++, recordings *= RETRY_FACTOR) {
+		if (!buffers_choose(buffers, settings->buffer_size, settings->flight, recordings,
 					  fault) ||
 		    !session_start(settings, fault))
 			return false;
-		*priming = first_process_start(settings);
-		if (*priming != PRIMING_LACKS_BUFFERS)
+		*result = first_process_start(settings);
+		if (*result != FIRST_LACKS_BUFFERS)
 			return true;
 		first_process_end();
 		discard_session();
-		front_keep_waiting();
+		recorder_say_busy();
 	}
 	return fault_set(fault,
 			 "Check the room in /dev/shm and in the folder, and the daemon's "
@@ -111,30 +111,30 @@ static bool start_with_buffers(enum priming *priming, struct fault *fault)
 
 static bool open_session(const struct settings *chosen, struct fault *fault)
 {
-	enum priming priming;
+	enum first_result result;
 
 	settings = chosen;
 	/* NOLINTNEXTLINE(bugprone-signal-handler): it only calls kill(). */
-	signal(SIGNAL_IMPATIENT, daemon_kill_if_unshared);
-	signal_unblock(SIGNAL_IMPATIENT);
+	signal(SIGNAL_TIMEOUT, daemon_kill_if_unshared);
+	signal_unblock(SIGNAL_TIMEOUT);
 
 	if (settings->relay && !relay_connect(settings, fault))
 		return false;
-	if (!daemon_enter(settings->name, fault) || !start_with_buffers(&priming, fault))
+	if (!daemon_enter(settings->name, fault) || !start_with_buffers(&result, fault))
 		return false;
 	daemon_unlock();
-	front_keep_waiting();
+	recorder_say_busy();
 	first_process_end();
-	if (priming == PRIMED && settings->folder && !settings->flight)
+	if (result == FIRST_HAS_BUFFERS && settings->folder && !settings->flight)
 		lttng_files_await_metadata(settings);
 	return true;
 }
 
-static bool start(pid_t front, struct fault *fault)
+static bool start(pid_t foreground, struct fault *fault)
 {
 	if ((settings->flight && !lttng_flight_start(settings, fault)) || !attach(settings, fault))
 		return false;
-	if (getppid() != front)
+	if (getppid() != foreground)
 		return fault_set(fault, "Try again.", "it was interrupted");
 	return true;
 }
@@ -147,7 +147,7 @@ static void hear(const struct request *request)
 		return;
 	/* The daemon too knows a process by its socket's credentials. */
 	if (process_find(request->pid, &process))
-		members_add(&process, request->own_pid, false);
+		tracees_add(&process, request->own_pid, false);
 	if (g_socket_send(request->socket, "", 1, NULL, NULL) < 0)
 		notes_add_problem("the LTTng daemon was too slow for process %d, whose first "
 				  "events are missing",
@@ -167,7 +167,7 @@ static void close_session(void)
 		session_destroy();
 	else
 		discard_session();
-	front_keep_waiting();
+	recorder_say_busy();
 	daemon_leave();
 }
 
@@ -177,8 +177,8 @@ const struct collector lttng_collector = {
 	.prepare = prepare,
 	.open = open_session,
 	.start = start,
-	.members = { hear, admit, session_remove_process },
-	.has_writers = members_check,
+	.tracees = { hear, admit, session_remove_process },
+	.has_writers = tracees_check,
 	.finish = finish,
 	.close = close_session,
 	.clean_up = daemon_leave,

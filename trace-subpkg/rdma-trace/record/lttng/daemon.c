@@ -126,7 +126,7 @@ static char *lock_path(void)
 	return g_build_filename(folder, "rdma-trace.lock", NULL);
 }
 
-/* The last to leave removes the file, so the one that we waited for may be gone. */
+/* The last recording removes the lock file, so retry if the file that we locked is gone. */
 static bool take_lock(int flags)
 {
 	g_autofree char *path = lock_path();
@@ -143,7 +143,7 @@ static bool take_lock(int flags)
 		if (!file.st_nlink)
 			daemon_unlock();
 	}
-	front_keep_waiting();
+	recorder_say_busy();
 	return true;
 }
 
@@ -227,7 +227,7 @@ bool daemon_enter(const char *session, struct fault *fault)
 	bool started;
 	int log;
 
-	/* A member of the tracing group uses root's daemon, and has no folder to lock. */
+	/* A tracee of the tracing group uses root's daemon, and has no folder to lock. */
 	if (!take_lock(0)) {
 		if (daemon_is_running())
 			return true;
@@ -263,7 +263,7 @@ static int count_sessions(int *others)
 	return ours;
 }
 
-unsigned int daemon_count_rivals(void)
+unsigned int daemon_count_others(void)
 {
 	glob_t homes = {};
 	size_t count;
@@ -295,7 +295,7 @@ void daemon_leave(void)
 	int ours = 0, others = 0;
 
 	stale_disclaim();
-	/* Many may be queueing to start, and one of the others will be the last to leave. */
+	/* Waiting for the lock may take long. If another recording runs, it will clean up. */
 	if (!take_lock(LOCK_NB) && count_sessions(NULL))
 		return;
 	if (take_lock(0))

@@ -31,7 +31,7 @@ void lttng_files_await_metadata(const struct settings *settings)
 	while (file_exists(folder) && !has_whole_metadata(folder) && room_in(folder) &&
 	       g_get_monotonic_time() < deadline)
 		g_usleep(2000);
-	front_keep_waiting();
+	recorder_say_busy();
 }
 
 /* babeltrace2 refuses a whole trace for one such packet. */

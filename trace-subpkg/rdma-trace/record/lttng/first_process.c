@@ -7,7 +7,7 @@
 
 #include "backend.h"
 #include "record/helper.h"
-#include "system/links.h"
+#include "system/libraries.h"
 
 #define VERBS_SONAME "libibverbs.so.1"
 
@@ -45,25 +45,25 @@ static const struct backend *load_commands_module(const struct settings *setting
 	return libibverbs ? load_module(libibverbs) : NULL;
 }
 
-static enum priming prime(const struct settings *settings)
+static enum first_result try_session(const struct settings *settings)
 {
 	const struct backend *module;
 
 	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", "-1", TRUE);
 	g_setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1", TRUE);
 	if (session_add_process(getpid()))
-		return PRIMING_NOT_POSSIBLE;
+		return FIRST_NOT_STARTED;
 	module = load_module(VERBS_SONAME) ?: load_commands_module(settings);
 	if (!module)
-		return PRIMING_NOT_POSSIBLE;
+		return FIRST_NOT_STARTED;
 	/* The events of a channel with no buffers stay off. */
 	for (const struct backend_event *const *event = module->events; *event; event++) {
 		const struct event_type *type = event_type_named((*event)->name);
 
 		if (!*(*event)->recording && type && settings_records(settings, type))
-			return PRIMING_LACKS_BUFFERS;
+			return FIRST_LACKS_BUFFERS;
 	}
-	return PRIMED;
+	return FIRST_HAS_BUFFERS;
 }
 
 static void run(const struct settings *settings)
@@ -71,27 +71,27 @@ static void run(const struct settings *settings)
 	int recorder = dup(STDERR_FILENO);
 	char result;
 
-	/* LTTng's own messages are no answer. */
+	/* LTTng prints to standard error, and the recorder must not take that for the answer. */
 	dup2(STDOUT_FILENO, STDERR_FILENO);
-	result = (char)prime(settings);
+	result = (char)try_session(settings);
 	if (write(recorder, &result, 1) == 1)
 		(void)!read(recorder, &result, 1);
 }
 
-enum priming first_process_start(const struct settings *settings)
+enum first_result first_process_start(const struct settings *settings)
 {
 	char result;
 
 	/* A preloaded LTTng would not have its threads in the child. */
 	if (dlopen("liblttng-ust.so.1", RTLD_LAZY | RTLD_NOLOAD))
-		return PRIMING_NOT_POSSIBLE;
+		return FIRST_NOT_STARTED;
 	first_process = helper_fork("rdma-primer", &line);
 	if (!first_process) {
 		run(settings);
 		_exit(0);
 	}
 	if (first_process < 0 || TEMP_FAILURE_RETRY(read(line, &result, 1)) != 1)
-		return PRIMING_NOT_POSSIBLE;
+		return FIRST_NOT_STARTED;
 	return result;
 }
 

@@ -48,7 +48,7 @@ static char *new_folder(void)
 	return NULL;
 }
 
-/* Of those but the first slot's, which has the first failure. NULL if there is none. */
+/* The first slot holds the first failure, so it is never chosen. NULL if there is no other. */
 static struct snapshot *oldest_snapshot(void)
 {
 	struct snapshot *oldest = NULL;
@@ -106,10 +106,10 @@ static gboolean write_now(void *unused)
 	if (notifications >= MOST_NOTIFICATIONS)
 		flight_hear_calls(settings);
 	notifications = 0;
-	/* The second returns after the first's dump: one thread in the process serves both. */
+	/* One thread in the process serves both, so the second call waits for the first dump. */
 	session_dump_state();
 	session_dump_state();
-	members_check();
+	tracees_check();
 	if (settings->folder)
 		notes_begin_copy(settings->folder);
 	slot = flight_begin_write(notes_now());
@@ -132,7 +132,7 @@ static void on_failure(pid_t pid, uint64_t kind)
 {
 	uint64_t time = notes_now(), due;
 
-	if (stopped || !members_name(pid))
+	if (stopped || !tracees_name(pid))
 		return;
 	has_failed = true;
 	flight_note_failure(kind, NULL, pid, time);

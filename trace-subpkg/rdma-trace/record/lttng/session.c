@@ -255,7 +255,7 @@ int session_stop(void)
 	while ((ret = CTL(lttng_data_pending)(name)) > 0) {
 		if (g_get_monotonic_time() > deadline)
 			return -LTTNG_ERR_UST_STOP_FAIL;
-		front_keep_waiting();
+		recorder_say_busy();
 		g_usleep(pause);
 		pause = MIN(2 * pause, 200000);
 	}

@@ -50,6 +50,6 @@ void stale_sweep(const char *folder)
 		CTL(lttng_destroy_session)(session);
 		unlink(path);
 		close(fd);
-		front_keep_waiting();
+		recorder_say_busy();
 	}
 }

@@ -171,7 +171,7 @@ bool flight_watch(const struct settings *settings, void (*on_failure)(pid_t own_
 	return true;
 }
 
-/* The thread that reads the programs' failures also answers this. */
+/* The daemon's thread that reads the failures also answers this call, so it is a barrier. */
 void flight_catch_up(void)
 {
 	struct lttng_triggers *triggers = NULL;

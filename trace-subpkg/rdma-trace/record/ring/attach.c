@@ -5,7 +5,7 @@
 
 #include "target/lease.h"
 #include "target/objects.h"
-#include "record/members.h"
+#include "record/tracees.h"
 #include "record/notes.h"
 #include "record/recorder.h"
 #include "system/address_space.h"
@@ -62,17 +62,17 @@ static bool begin(const struct settings *settings, pid_t pid, struct fault *faul
 	struct attached *a = &all[count];
 	struct target target;
 
-	/* It must find the socket and be known there by the time that it sees the lease. */
+	/* The process connects as soon as it sees the lease, so add it and listen first. */
 	if (!attaching_is_allowed(fault) || !target_open(&target, pid, fault))
 		return false;
 	target_close(&target);
 	a->own_pid = process_own_pid(pid);
-	members_add(&target.status, a->own_pid, true);
-	members_add_stand_in(pid, stand_in_writer(pid));
+	tracees_add(&target.status, a->own_pid, true);
+	tracees_add_stand_in(pid, stand_in_writer(pid));
 	a->holder = (struct holder){ .kind = LEASE_RING,
 				     .recorder = settings->name,
 				     .answer = write_objects };
-	if (!members_listen_near(settings->name, pid, fault) ||
+	if (!tracees_listen_near(settings->name, pid, fault) ||
 	    !lease_begin(&a->holder, pid, fault))
 		return false;
 	subprocess_ask(&a->holder.subprocess);

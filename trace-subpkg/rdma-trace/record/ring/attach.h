@@ -10,7 +10,7 @@
 #include "system/fault.h"
 
 /*
- * Makes them members. take gets the live objects of each as they are now, since a process
+ * Makes them tracees. take gets the live objects of each as they are now, since a process
  * that hangs never says: all but `pool` and `time` are set, and `writer` is its stand-in.
  */
 bool ring_attach(const struct settings *settings, void (*take)(struct drained *event),

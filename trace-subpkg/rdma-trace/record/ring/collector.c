@@ -69,7 +69,7 @@ static bool choose_sizes(struct settings *chosen, struct fault *fault)
 
 static bool prepare(const struct settings *chosen, struct fault *fault)
 {
-	members_set_variables(chosen->name, true);
+	tracees_set_variables(chosen->name, true);
 	return true;
 }
 
@@ -201,7 +201,7 @@ static bool open_ring(const struct settings *chosen, struct fault *fault)
 	return true;
 }
 
-/* Only root may. The recorder's own session gives others a fair share, on most kernels. */
+/* This works only for root. For other users, setsid() gives a fair share on most kernels. */
 static void raise_priority(void)
 {
 	/* Where the kernel shares the processors out by session, only the session's niceness counts. */
@@ -214,7 +214,7 @@ static void raise_priority(void)
 	close(session);
 }
 
-/* They come before all that the process writes itself. */
+/* The objects of an attached process are stored before any event that it writes itself. */
 static void take_live_object(struct drained *event)
 {
 	static uint32_t writer;
@@ -238,7 +238,7 @@ static void end_stand_in(pid_t pid)
 	state_end_writer(state, stand_in_writer(pid));
 }
 
-static bool start(pid_t front, struct fault *fault)
+static bool start(pid_t foreground, struct fault *fault)
 {
 	current_notes->recorder = settings->name;
 	raise_priority();
@@ -255,7 +255,7 @@ static void hand_out_ring(const struct request *request)
 	GOutputVector sent = { &grant, sizeof(grant) };
 	int fd = memory_share(&memory);
 
-	members_join_ring(request);
+	tracees_join_ring(request);
 	if (fd < 0)
 		return;
 	if (g_unix_fd_message_append_fd(G_UNIX_FD_MESSAGE(rights), fd, NULL))
@@ -272,7 +272,7 @@ static void add_writer(const struct request *request)
 	writers_add(g_ascii_strtoull(words[0], NULL, 10), request->pid,
 		    g_ascii_strtoull(words[1], NULL, 10));
 	end_stand_in(request->pid);
-	members_add_writer(request, g_ascii_strtoull(words[0], NULL, 10), words[2] ?: "");
+	tracees_add_writer(request, g_ascii_strtoull(words[0], NULL, 10), words[2] ?: "");
 }
 
 static void take_snapshot(const struct request *request)
@@ -306,16 +306,16 @@ static void finish(int status, const char *cause)
 {
 	struct store_totals totals;
 
-	members_catch_up();
+	tracees_catch_up();
 	ring_detach();
 	memory_disable(&memory);
 	run_round(true);
-	members_check();
+	tracees_check();
 	if (settings->flight) {
 		ring_flight_end(now(), cause);
 		folder_release_room();
 	} else {
-		/* On a full disk, the room that was kept goes to the count of what is lost. */
+		/* Flush first: on a full disk, the reserved room is needed for the count of losses. */
 		store_flush(store);
 		folder_release_room();
 		store_finish(store, now(), &totals);
@@ -331,7 +331,7 @@ const struct collector ring_collector = {
 	.prepare = prepare,
 	.open = open_ring,
 	.start = start,
-	.members = { hear, .release = end_stand_in },
+	.tracees = { hear, .release = end_stand_in },
 	.has_writers = has_writers,
 	.finish = finish,
 	.close = folder_release_room,

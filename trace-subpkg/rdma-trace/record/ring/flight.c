@@ -5,7 +5,7 @@
 #include "ctf/write/folder.h"
 #include "record/recorder.h"
 #include "catalogue/select.h"
-#include "record/members.h"
+#include "record/tracees.h"
 #include "catalogue/event.h"
 #include "idle.h"
 #include "ctf/write/store_flight.h"
@@ -110,12 +110,12 @@ void ring_flight_check(uint64_t now, uint64_t bytes)
 	due = flight_due();
 	if (!due || now < due)
 		return;
-	/* A busy program's aftermath must not push out what led to it. */
+	/* Write early if events come fast, or they would overwrite those before the failure. */
 	bytes_since += bytes;
 	if (now < due + RUN_ON && bytes_since < store_size / 8)
 		return;
 	bytes_since = 0;
-	members_check();
+	tracees_check();
 	notes_begin_copy(settings->folder);
 	write_trace(now);
 	notes_end_copy();
@@ -146,7 +146,7 @@ static void write_snapshot(const char *folder, uint64_t now, struct store_totals
 
 	flight_trace_write(snapshot, 0, now, totals);
 	flight_trace_free(snapshot);
-	members_check();
+	tracees_check();
 	notes_begin_copy(folder);
 	current_notes->flight_cause = "a snapshot";
 	save_notes(totals);

@@ -43,7 +43,7 @@ bool writers_check(void)
 
 	g_hash_table_iter_init(&all, table());
 	while (g_hash_table_iter_next(&all, NULL, (void **)&writer)) {
-		/* Not /proc, which may hide a process that runs. */
+		/* /proc may hide a process that runs, so ask with kill(). */
 		writer->gone = writer->replaced || (kill(writer->pid, 0) && errno == ESRCH);
 		any |= writer->gone;
 	}

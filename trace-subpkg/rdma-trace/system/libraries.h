@@ -3,8 +3,8 @@
  * The links between a program and the trace library. Each check returns whether its link
  * holds, and otherwise fills in the fault. The caller frees what they return.
  */
-#ifndef RDMA_TRACE_LINKS_H
-#define RDMA_TRACE_LINKS_H
+#ifndef RDMA_TRACE_SYSTEM_LIBRARIES_H
+#define RDMA_TRACE_SYSTEM_LIBRARIES_H
 
 #include "fault.h"
 

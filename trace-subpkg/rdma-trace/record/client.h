@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The front's hold on the recorder. See recorder.h. */
-#ifndef RDMA_TRACE_LINK_H
-#define RDMA_TRACE_LINK_H
+/* The foreground process's end of the socket to the recorder. See recorder.h. */
+#ifndef RDMA_TRACE_CLIENT_H
+#define RDMA_TRACE_CLIENT_H
 
 #include "ctf/notes.h"
 #include "settings.h"
 
-struct link {
+struct client {
 	const struct settings *settings;
 	pid_t recorder;
 	/* -1 once the recorder has ended. */
@@ -18,11 +18,11 @@ struct link {
 };
 
 /* Starts the recorder. If that fails, the reason has been printed. */
-bool link_open(struct link *link, const struct settings *settings);
+bool client_open(struct client *client, const struct settings *settings);
 /* To be called when fd is readable. */
-void link_read(struct link *link);
-void link_send(const struct link *link, int status);
+void client_read(struct client *client);
+void client_send(const struct client *client, int status);
 /* Ends the recording, and waits until the trace is whole. */
-void link_close(struct link *link, int status);
+void client_close(struct client *client, int status);
 
 #endif

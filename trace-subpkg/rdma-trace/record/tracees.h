@@ -11,8 +11,8 @@
  *
  * `rdma-trace snapshot` says "snapshot PID", and reads the answer.
  */
-#ifndef RDMA_TRACE_MEMBERS_H
-#define RDMA_TRACE_MEMBERS_H
+#ifndef RDMA_TRACE_TRACEES_H
+#define RDMA_TRACE_TRACEES_H
 
 #include <gio/gio.h>
 
@@ -26,7 +26,7 @@ struct request {
 	const char *word, *rest;
 };
 
-struct member_hooks {
+struct tracee_hooks {
 	/* Gets every line but "untraced". */
 	void (*hear)(const struct request *request);
 	/* Both may be NULL. admit returns why the process cannot be recorded, or NULL. */
@@ -35,27 +35,27 @@ struct member_hooks {
 };
 
 /* Has the processes that are started from now on find the socket with this name. */
-void members_set_variables(const char *name, bool ring);
-/* Serves the abstract socket from GLib's main loop. front is the command's parent. */
-bool members_listen(const char *name, pid_t front, const struct member_hooks *hooks,
+void tracees_set_variables(const char *name, bool ring);
+/* Serves the abstract socket from GLib's main loop. foreground is the command's parent. */
+bool tracees_listen(const char *name, pid_t foreground, const struct tracee_hooks *hooks,
 		    struct fault *fault);
 /* Serves it in this process's network namespace too. */
-bool members_listen_near(const char *name, pid_t pid, struct fault *fault);
-/* Hears what has been said so far, without the main loop. */
-void members_catch_up(void);
-void members_add(const struct process_status *process, pid_t own_pid, bool attached);
+bool tracees_listen_near(const char *name, pid_t pid, struct fault *fault);
+/* Handles the lines that have arrived so far, without the main loop. */
+void tracees_catch_up(void);
+void tracees_add(const struct process_status *process, pid_t own_pid, bool attached);
 /* These two serve the lines "ring" and "writer". Each event in the trace names its writer. */
-void members_join_ring(const struct request *request);
-void members_add_writer(const struct request *request, uint32_t writer, const char *name);
-/* The recorder writes events of this member itself, as that writer. */
-void members_add_stand_in(pid_t pid, uint32_t writer);
-/* Lets go of those that have ended, whose pids may be used again. Returns whether any runs. */
-bool members_check(void);
+void tracees_join_ring(const struct request *request);
+void tracees_add_writer(const struct request *request, uint32_t writer, const char *name);
+/* The recorder writes events of this tracee itself, as that writer. */
+void tracees_add_stand_in(pid_t pid, uint32_t writer);
+/* Forgets those that have ended, because their pids may be used again. Returns whether any runs. */
+bool tracees_check(void);
 /* Notes how the command ended, if it is one of them. status is as in recorder.h. */
-void members_end_command(int status);
+void tracees_end_command(int status);
 /* The name of the process that has or had this pid of its own, or NULL. */
-const char *members_name(pid_t own_pid);
+const char *tracees_name(pid_t own_pid);
 /* "a failure in process 12 (app)". */
-char *members_failure_in(pid_t own_pid);
+char *tracees_failure_in(pid_t own_pid);
 
 #endif

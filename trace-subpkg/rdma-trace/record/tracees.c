@@ -8,36 +8,36 @@
 #include <libibverbs/trace_mode.h>
 #include <trace-subpkg/abi/ring.h>
 
-#include "members.h"
+#include "tracees.h"
 #include "notes.h"
 #include "system/namespaces.h"
 
 #define LTTNG_VARIABLE "RDMA_CORE_TRACE_RECORDER"
-/* Each exec adds one. Readers need them only where the process's pid is not unique. */
+/* Each exec adds a writer. Readers need the list only if the pid is not unique. */
 #define WRITERS_LISTED 16
 
-struct member {
+struct tracee {
 	struct process_status process;
 	struct noted_process *note;
 };
 
-/* A connection whose line is on its way. */
+/* A connection whose line has not fully arrived. */
 struct caller {
 	pid_t pid;
 	char line[512];
 	size_t length;
 };
 
-/* struct member by pid, and the names of all that ever ran by their own pids. */
+/* struct tracee by pid, and the names of all that ever ran by their own pids. */
 static GHashTable *running, *names;
 /* By pid, the notes of those that have the ring and have not named their writer yet. */
 static GHashTable *joining;
 static GPtrArray *listeners;
-static pid_t front_pid;
+static pid_t foreground_pid;
 static struct noted_process *command_note;
-static const struct member_hooks *hooks;
+static const struct tracee_hooks *hooks;
 
-void members_set_variables(const char *name, bool ring)
+void tracees_set_variables(const char *name, bool ring)
 {
 	int asked = rdma_trace_parse_mode(g_getenv("RDMA_CORE_TRACE") ?: "", RDMA_TRACE_OFF);
 	int kept = MAX(asked, 0) | (ring ? 0 : RDMA_TRACE_LTTNG);
@@ -52,69 +52,69 @@ void members_set_variables(const char *name, bool ring)
 	g_unsetenv(ring ? LTTNG_VARIABLE : RING_VARIABLE);
 }
 
-static bool is_stopped(const struct member *member)
+static bool is_stopped(const struct tracee *tracee)
 {
-	return g_ascii_toupper(member->process.state) == 'T';
+	return g_ascii_toupper(tracee->process.state) == 'T';
 }
 
-/* A launcher continues its ranks before it kills them, so the last state alone would not do. */
-static void note_state(struct member *member, bool was_stopped)
+/* A launcher resumes its ranks before it kills them, so the times of a stop are noted too. */
+static void note_state(struct tracee *tracee, bool was_stopped)
 {
-	struct noted_process *note = member->note;
+	struct noted_process *note = tracee->note;
 
 	if (!note)
 		return;
-	note->state = member->process.state == 'R' ? "running" : "sleeping";
-	if (is_stopped(member))
+	note->state = tracee->process.state == 'R' ? "running" : "sleeping";
+	if (is_stopped(tracee))
 		note->state = "stopped";
-	if (is_stopped(member) == was_stopped)
+	if (is_stopped(tracee) == was_stopped)
 		return;
 	note->resumed_ns = was_stopped ? notes_now() : 0;
 	if (!was_stopped)
 		note->stopped_ns = notes_now();
 }
 
-static void note_end(struct member *member)
+static void note_end(struct tracee *tracee)
 {
-	if (!member->note)
+	if (!tracee->note)
 		return;
-	member->note->ended_ns = notes_now();
-	member->note->running = false;
+	tracee->note->ended_ns = notes_now();
+	tracee->note->running = false;
 }
 
-void members_add(const struct process_status *process, pid_t own_pid, bool attached)
+void tracees_add(const struct process_status *process, pid_t own_pid, bool attached)
 {
-	struct member *member = g_hash_table_lookup(running, GINT_TO_POINTER(process->pid));
+	struct tracee *tracee = g_hash_table_lookup(running, GINT_TO_POINTER(process->pid));
 	const char *refusal;
 
 	/* One that has called exec joins again. */
-	if (member && process->start_time && member->process.start_time == process->start_time)
+	if (tracee && process->start_time && tracee->process.start_time == process->start_time)
 		return;
-	if (member)
-		note_end(member);
+	if (tracee)
+		note_end(tracee);
 	refusal = hooks->admit ? hooks->admit(process->pid) : NULL;
 	if (refusal) {
 		notes_add_untraced(own_pid, refusal);
 		return;
 	}
 
-	member = g_new(struct member, 1);
-	member->process = *process;
-	member->process.state = 0;
-	member->note = notes_add_process(process, own_pid);
-	if (member->note)
-		member->note->attached = attached;
-	if (process->parent == front_pid && !attached)
-		command_note = member->note;
-	g_hash_table_insert(running, GINT_TO_POINTER(process->pid), member);
+	tracee = g_new(struct tracee, 1);
+	tracee->process = *process;
+	tracee->process.state = 0;
+	tracee->note = notes_add_process(process, own_pid);
+	if (tracee->note)
+		tracee->note->attached = attached;
+	if (process->parent == foreground_pid && !attached)
+		command_note = tracee->note;
+	g_hash_table_insert(running, GINT_TO_POINTER(process->pid), tracee);
 	g_hash_table_insert(names, GINT_TO_POINTER(own_pid), g_strdup(process->name));
 }
 
 static struct noted_process *note_of(pid_t pid)
 {
-	const struct member *member = g_hash_table_lookup(running, GINT_TO_POINTER(pid));
+	const struct tracee *tracee = g_hash_table_lookup(running, GINT_TO_POINTER(pid));
 
-	return member ? member->note : NULL;
+	return tracee ? tracee->note : NULL;
 }
 
 static void add_writer(struct noted_process *note, uint32_t writer)
@@ -123,73 +123,73 @@ static void add_writer(struct noted_process *note, uint32_t writer)
 		g_ptr_array_add(note->writers, GUINT_TO_POINTER(writer));
 }
 
-void members_add_stand_in(pid_t pid, uint32_t writer)
+void tracees_add_stand_in(pid_t pid, uint32_t writer)
 {
 	add_writer(note_of(pid), writer);
 }
 
-void members_join_ring(const struct request *request)
+void tracees_join_ring(const struct request *request)
 {
 	struct process_status process = { .pid = request->pid };
 
 	process_find(request->pid, &process);
-	members_add(&process, request->own_pid, false);
+	tracees_add(&process, request->own_pid, false);
 	g_hash_table_insert(joining, GINT_TO_POINTER(request->pid), note_of(request->pid));
 }
 
-void members_add_writer(const struct request *request, uint32_t writer, const char *name)
+void tracees_add_writer(const struct request *request, uint32_t writer, const char *name)
 {
 	struct process_status process = { .pid = request->pid };
 	void *note = NULL;
 	bool has_joined =
 		g_hash_table_steal_extended(joining, GINT_TO_POINTER(request->pid), NULL, &note);
 
-	/* It does not wait for us, and may have ended. A forked child has said nothing before. */
+	/* The process may have ended already. A forked child sent no "ring" line, so add it now. */
 	g_strlcpy(process.name, name, sizeof(process.name));
 	if (process_find(request->pid, &process) || !has_joined) {
-		members_add(&process, request->own_pid, false);
+		tracees_add(&process, request->own_pid, false);
 		note = note_of(request->pid);
 	}
 	add_writer(note, writer);
 }
 
-static gboolean let_go(void *key, void *value, void *unused)
+static gboolean forget_if_ended(void *key, void *value, void *unused)
 {
-	struct member *member = value;
-	bool was_stopped = is_stopped(member);
+	struct tracee *tracee = value;
+	bool was_stopped = is_stopped(tracee);
 
-	if (process_refresh(&member->process)) {
-		note_state(member, was_stopped);
+	if (process_refresh(&tracee->process)) {
+		note_state(tracee, was_stopped);
 		return FALSE;
 	}
-	note_end(member);
+	note_end(tracee);
 	if (hooks->release)
-		hooks->release(member->process.pid);
+		hooks->release(tracee->process.pid);
 	return TRUE;
 }
 
-bool members_check(void)
+bool tracees_check(void)
 {
-	g_hash_table_foreach_remove(running, let_go, NULL);
+	g_hash_table_foreach_remove(running, forget_if_ended, NULL);
 	return g_hash_table_size(running);
 }
 
-void members_end_command(int status)
+void tracees_end_command(int status)
 {
-	members_check();
+	tracees_check();
 	if (command_note)
 		notes_split_status(status, &command_note->exit_status, &command_note->signal);
 }
 
-const char *members_name(pid_t own_pid)
+const char *tracees_name(pid_t own_pid)
 {
 	return g_hash_table_lookup(names, GINT_TO_POINTER(own_pid));
 }
 
-char *members_failure_in(pid_t own_pid)
+char *tracees_failure_in(pid_t own_pid)
 {
 	return g_strdup_printf("a failure in process %d (%s)", own_pid,
-			       members_name(own_pid) ?: "unknown");
+			       tracees_name(own_pid) ?: "unknown");
 }
 
 static void handle_line(struct caller *caller, GSocket *socket)
@@ -235,7 +235,7 @@ static void admit_caller(GSocket *socket)
 			      running, GINT_TO_POINTER(g_credentials_get_unix_pid(peer, NULL))) &&
 		      g_credentials_get_unix_user(peer, NULL) != getuid() &&
 		      g_credentials_get_unix_user(peer, NULL) != 0 &&
-		      !process_descends_from(g_credentials_get_unix_pid(peer, NULL), front_pid)))
+		      !process_descends_from(g_credentials_get_unix_pid(peer, NULL), foreground_pid)))
 		return;
 
 	caller = g_new0(struct caller, 1);
@@ -259,7 +259,7 @@ static void accept_callers(GSocket *listener)
 	}
 }
 
-void members_catch_up(void)
+void tracees_catch_up(void)
 {
 	for (guint i = 0; i < listeners->len; i++)
 		accept_callers(listeners->pdata[i]);
@@ -295,7 +295,7 @@ static bool listen_on(int fd, const char *name, GError **error)
 	return true;
 }
 
-bool members_listen(const char *name, pid_t front, const struct member_hooks *chosen,
+bool tracees_listen(const char *name, pid_t foreground, const struct tracee_hooks *chosen,
 		    struct fault *fault)
 {
 	g_autoptr(GError) error = NULL;
@@ -304,13 +304,13 @@ bool members_listen(const char *name, pid_t front, const struct member_hooks *ch
 	names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	joining = g_hash_table_new(NULL, NULL);
 	listeners = g_ptr_array_new();
-	front_pid = front;
+	foreground_pid = foreground;
 	hooks = chosen;
 	return listen_on(make_socket(NULL), name, &error) ||
 	       fault_set(fault, "Try again.", "%s", error->message);
 }
 
-bool members_listen_near(const char *name, pid_t pid, struct fault *fault)
+bool tracees_listen_near(const char *name, pid_t pid, struct fault *fault)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d", pid);
 	int fd, folder = open(path, O_DIRECTORY | O_CLOEXEC);

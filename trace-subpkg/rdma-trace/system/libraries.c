@@ -10,7 +10,7 @@
 
 #include <trace-subpkg/abi/note.h>
 
-#include "links.h"
+#include "libraries.h"
 #include "preload.h"
 
 bool check_program(const char *program, struct fault *fault)
