@@ -2,7 +2,7 @@
 #include "message.h"
 #include "text.h"
 
-void say(FILE *out, const char *prefix, const char *format, ...)
+void print_safely(FILE *out, const char *prefix, const char *format, ...)
 {
 	g_autofree char *text = NULL, *safe = NULL;
 	va_list args;

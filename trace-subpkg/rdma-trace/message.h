@@ -7,10 +7,9 @@
 
 #include <glib.h>
 
-void say(FILE *out, const char *prefix, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void print_safely(FILE *out, const char *prefix, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* A complaint names the thing and the cause. Advice gives the next step, in whole sentences. */
-#define complain(...) say(stderr, "rdma-trace: ", __VA_ARGS__)
-#define advise(...) say(stderr, "", __VA_ARGS__)
-#define print_line(...) say(stdout, "", __VA_ARGS__)
+#define complain(...) print_safely(stderr, "rdma-trace: ", __VA_ARGS__)
+#define advise(...) print_safely(stderr, "", __VA_ARGS__)
 
 #endif

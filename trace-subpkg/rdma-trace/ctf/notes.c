@@ -80,7 +80,7 @@ static const struct key process_keys[] = {
 	{ KEY(noted_process, cgroup), TEXT, DUMPED },
 	{ KEY(noted_process, settings), MAP, DUMPED },
 	{ KEY(noted_process, environment), TEXT, DUMPED, PUBLIC },
-	{ KEY(noted_process, attached), FLAG, RECORDED },
+	{ KEY(noted_process, attached), MAYBE },
 	{ KEY(noted_process, running), MAYBE },
 	{ KEY(noted_process, writers), NUMBERS },
 	{ KEY(noted_process, resumed_ns), NONZERO, STOPPED },
@@ -102,12 +102,9 @@ static unsigned int groups_of_process(const void *object)
 }
 
 static const struct key port_keys[] = {
-	{ KEY(noted_port, device), TEXT, ALWAYS, PUBLIC },
-	{ KEY(noted_port, port), COUNT, ALWAYS },
-	{ KEY(noted_port, start), MAP, ALWAYS },
-	{ KEY(noted_port, end), MAP, ALWAYS },
-	{ KEY(noted_port, state), TEXT, 0, PUBLIC },
-	{},
+	{ KEY(noted_port, device), TEXT, ALWAYS, PUBLIC }, { KEY(noted_port, port), COUNT, ALWAYS },
+	{ KEY(noted_port, start), MAP, ALWAYS },	   { KEY(noted_port, end), MAP, ALWAYS },
+	{ KEY(noted_port, state), TEXT, 0, PUBLIC },	   {},
 };
 
 static const struct key stream_keys[] = {
@@ -187,7 +184,8 @@ static GPtrArray *read_list(const struct key *key, struct json_object *json)
 		else if (key->type == NUMBERS)
 			g_ptr_array_add(list, GUINT_TO_POINTER(json_object_get_int64(item)));
 		else
-			g_ptr_array_add(list, (char *)g_intern_string(json_object_get_string(item)));
+			g_ptr_array_add(list,
+					(char *)g_intern_string(json_object_get_string(item)));
 	}
 	return list;
 }
@@ -209,7 +207,8 @@ static void *read_object(const struct schema *schema, struct json_object *json)
 		else if (key->type == FLAG)
 			*(bool *)member = number;
 		else if (key->type == TEXT || key->type == NAME)
-			*(const char **)member = g_intern_string(json_object_get_string(value)) ?: "";
+			*(const char **)member =
+				g_intern_string(json_object_get_string(value)) ?: "";
 		else if (key->type != MAP)
 			*(GPtrArray **)member = read_list(key, value);
 		else if (json_object_is_type(value, json_type_object))
@@ -249,10 +248,11 @@ static struct json_object *write_map(const struct key *key, struct json_object *
 	struct json_object *copy = json_object_new_object();
 
 	json_object_object_foreach(map, name, value)
-		json_object_object_add(copy, name,
-				       !value || json_object_is_type(value, json_type_int) ?
-					       json_object_get(value) :
-					       write_text(key, json_object_get_string(value), alias));
+		json_object_object_add(
+			copy, name,
+			!value || json_object_is_type(value, json_type_int) ?
+				json_object_get(value) :
+				write_text(key, json_object_get_string(value), alias));
 	return copy;
 }
 
@@ -286,7 +286,8 @@ static struct json_object *write_member(const struct key *key, const void *membe
 	switch (key->type) {
 	case COUNT:
 	case NONZERO:
-		return *number || (needed && key->type == COUNT) ? json_object_new_uint64(*number) : NULL;
+		return *number || (needed && key->type == COUNT) ? json_object_new_uint64(*number) :
+								   NULL;
 	case NUMBER:
 		return *number < 0 ? NULL : json_object_new_int64(*number);
 	case MAYBE:
@@ -295,11 +296,14 @@ static struct json_object *write_member(const struct key *key, const void *membe
 		return needed || *(bool *)member ? json_object_new_boolean(*(bool *)member) : NULL;
 	case TEXT:
 	case NAME:
-		return **text || (needed && key->type == NAME) ? write_text(key, *text, alias) : NULL;
+		return **text || (needed && key->type == NAME) ? write_text(key, *text, alias) :
+								 NULL;
 	case MAP:
 		return *map ? write_map(key, *map, alias) : NULL;
 	default:
-		return (*list)->len || (needed && key->type != WORDS) ? write_list(key, *list, alias) : NULL;
+		return (*list)->len || (needed && key->type != WORDS) ?
+			       write_list(key, *list, alias) :
+			       NULL;
 	}
 }
 
@@ -313,7 +317,8 @@ static struct json_object *write_object(const struct schema *schema, const void 
 		/* A redacted copy has other stream files. */
 		if (alias && key->entry == &stream_schema)
 			continue;
-		value = write_member(key, (const char *)object + key->offset, key->groups & groups, alias);
+		value = write_member(key, (const char *)object + key->offset, key->groups & groups,
+				     alias);
 		if (value || key->groups & groups)
 			json_object_object_add(json, key->name, value);
 	}

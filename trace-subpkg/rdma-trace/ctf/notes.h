@@ -28,8 +28,7 @@ struct noted_process {
 	const char *name, *reason, *state;
 	struct noted_placement placement;
 	uint64_t joined_ns, stopped_ns, resumed_ns, ended_ns;
-	int64_t running, exit_status, signal;
-	bool attached;
+	int64_t attached, running, exit_status, signal;
 	/* Of GUINT_TO_POINTER(). */
 	GPtrArray *writers;
 	/* Only in a dump. */

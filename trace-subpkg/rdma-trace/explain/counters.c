@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "counters.h"
 
-const struct noted_port *port_in_notes(const struct source *source, const char *device, int64_t number)
+const struct noted_port *port_in_notes(const struct source *source, const char *device,
+				       int64_t number)
 {
 	const GPtrArray *ports = notes_or_empty(source->notes)->ports;
 

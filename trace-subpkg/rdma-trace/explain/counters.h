@@ -7,7 +7,8 @@
 #include "model/model.h"
 
 /* The entry of a port, and of the one that a connection uses; or NULL. */
-const struct noted_port *port_in_notes(const struct source *source, const char *device, int64_t number);
+const struct noted_port *port_in_notes(const struct source *source, const char *device,
+				       int64_t number);
 const struct noted_port *noted_port(const struct connection *connection);
 /* How often the port sent again for each reason, or RDMA_ABSENT. port may be NULL. */
 int64_t rnr_retries(const struct noted_port *port);

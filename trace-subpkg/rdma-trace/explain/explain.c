@@ -270,7 +270,8 @@ int explain_traces(char **paths, bool json)
 	return status;
 }
 
-void explain_model(struct model *model, void (*show)(void *data, const struct diagnosis *), void *data)
+void explain_model(struct model *model, void (*show)(void *data, const struct diagnosis *),
+		   void *data)
 {
 	struct inquiry *q = inquire(model, model->recordings);
 

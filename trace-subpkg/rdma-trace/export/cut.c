@@ -56,7 +56,8 @@ bool cut_parse(struct cut *cut, const char *ranks, const char *begin, const char
 	if (!ranks)
 		return true;
 	cut->ranks = g_array_new(false, false, sizeof(struct range));
-	return read_ranges(ranks, cut->ranks) || REFUSE("--rank takes ranks such as 3 or 0-7,12, not \"%s\"", ranks);
+	return read_ranges(ranks, cut->ranks) ||
+	       REFUSE("--rank takes ranks such as 3 or 0-7,12, not \"%s\"", ranks);
 }
 
 void cut_clear(struct cut *cut)

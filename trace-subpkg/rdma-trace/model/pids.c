@@ -62,8 +62,7 @@ static uint64_t pid_key(uint32_t pid, uint32_t writer)
 static void index_entry(struct pids *pids, const struct notes *notes, struct noted_process *entry,
 			uint32_t writer)
 {
-	g_ptr_array_add(pair_list(pids->entries, (uintptr_t)notes,
-				  pid_key(entry->pid, writer)),
+	g_ptr_array_add(pair_list(pids->entries, (uintptr_t)notes, pid_key(entry->pid, writer)),
 			entry);
 }
 
@@ -93,8 +92,7 @@ static const GPtrArray *entries_for(struct pids *pids, const struct notes *notes
 		return entries;
 	/* The recorder did not learn the writer. That matters only if the pid is not unique. */
 	entries = pair_lookup(pids->entries, (uintptr_t)notes, pid_key(pid, 0));
-	return entries && entries->len == 1 && !notes->processes_unlisted ? entries :
-											   NULL;
+	return entries && entries->len == 1 && !notes->processes_unlisted ? entries : NULL;
 }
 
 /* The first release's notes have no more than a pid to know a process by. */
@@ -165,9 +163,8 @@ static char *identity_of(struct noted_process *entry, const struct host *host)
 {
 	if (!entry->pid_ns || !entry->start_ticks)
 		return g_strdup_printf("%p", (void *)entry);
-	return g_strdup_printf("%u %" PRIu64 " %" PRIu64 " %" PRIu64, host->index,
-			       entry->pid, entry->pid_ns,
-			       entry->start_ticks);
+	return g_strdup_printf("%u %" PRIu64 " %" PRIu64 " %" PRIu64, host->index, entry->pid,
+			       entry->pid_ns, entry->start_ticks);
 }
 
 static struct process *process_of(struct model *model, struct owner *owner,

@@ -54,8 +54,7 @@ static struct series *series_of(struct search *search, const struct notes *notes
 				const struct noted_placement *placed)
 {
 	bool has_rank = rank_in(placed) != RDMA_ABSENT;
-	const char *name =
-		g_intern_string(has_rank ? placed->job : notes->output);
+	const char *name = g_intern_string(has_rank ? placed->job : notes->output);
 	int32_t size = has_rank ? bounded(placed->job_size) : RDMA_ABSENT;
 	struct series *series = pair_lookup(search->series, (uintptr_t)name, size);
 
@@ -87,8 +86,7 @@ static struct run *run_of(struct search *search, const struct notes *notes,
 			     .host = g_intern_string(notes->host),
 			     .processes = g_ptr_array_new() };
 	/* A recording around a launcher may hold many attempts, so its times are not those of one run. */
-	if (rank == rank_in(&notes->placement) &&
-	    !strcmp(placed->job, notes->placement.job)) {
+	if (rank == rank_in(&notes->placement) && !strcmp(placed->job, notes->placement.job)) {
 		run->start = date_of(notes->started);
 		run->end = MAX(run->start, date_of(notes->ended));
 	}
@@ -102,7 +100,9 @@ static void add_process(struct search *search, struct process *process)
 	const struct notes *notes = notes_or_empty(process->source->notes);
 	/* A recorder that was killed lists no processes. */
 	const struct noted_placement *placed =
-		process->noted && rank_in(&process->noted->placement) != RDMA_ABSENT ? &process->noted->placement : &notes->placement;
+		process->noted && rank_in(&process->noted->placement) != RDMA_ABSENT ?
+			&process->noted->placement :
+			&notes->placement;
 	struct run *run;
 
 	if (process->pid == RDMA_ABSENT || (placed == &notes->placement && !notes->run))

@@ -27,6 +27,8 @@ typedef void diagnose_fn(struct model *model, void (*show)(void *data, const str
 void print_losses(const struct trace_totals *totals, unsigned int most_warnings);
 void add_losses(struct json_object *object, const struct trace_totals *totals);
 
+#define print_line(...) print_safely(stdout, "", __VA_ARGS__)
+
 void put(struct json_object *object, const char *key, struct json_object *value);
 /* Adds "host", "pid" and "rank", which are null if there is no process. */
 void put_process(struct json_object *object, const struct process *process);

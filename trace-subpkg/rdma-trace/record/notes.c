@@ -73,7 +73,8 @@ struct noted_process *notes_add_process(const struct process_status *status, pid
 	process->joined_ns = notes_now();
 	process->running = true;
 	/* It may have ended already, or have hidden its environment. Then our own rank counts. */
-	if (launcher_placement_in(variables, &placement) || launcher_placement_in(environ, &placement))
+	if (launcher_placement_in(variables, &placement) ||
+	    launcher_placement_in(environ, &placement))
 		process->placement = noted_placement(&placement);
 	return process;
 }

@@ -69,8 +69,8 @@ static void print_answer(struct json_object *answer, const char *parent)
 	g_autofree char *path = g_build_filename(parent, text_in(answer, "folder"), NULL);
 	g_autofree char *folder = text_for_operand(path);
 
-	complain("wrote %s events, %s lost. Next: rdma-trace explain %s",
-		 text_in(answer, "events"), text_in(answer, "lost"), folder);
+	complain("wrote %s events, %s lost. Next: rdma-trace explain %s", text_in(answer, "events"),
+		 text_in(answer, "lost"), folder);
 }
 
 static int snapshot(char **operands)

@@ -43,7 +43,7 @@ static void print_caveats(const struct notes *notes)
 
 	for (guint i = 0; i < notes->processes->len; i++) {
 		process = notes->processes->pdata[i];
-		outlived += process->running > 0 && !process->attached;
+		outlived += process->running > 0 && process->attached <= 0;
 	}
 	if (outlived)
 		complain("%zu process%s outlived the command, and the recording ends here",
@@ -78,7 +78,8 @@ static bool check_command(const struct settings *settings, struct fault *fault)
 static void find_why_empty(const struct settings *settings, const struct notes *notes,
 			   struct fault *fault)
 {
-	const struct noted_process *first = notes->processes->len ? notes->processes->pdata[0] : NULL;
+	const struct noted_process *first =
+		notes->processes->len ? notes->processes->pdata[0] : NULL;
 	bool chosen = settings->level < RDMA_LEVEL_INFO ||
 		      strcmp(settings->events->pdata[0], "rdma_core_*") != 0;
 
@@ -116,8 +117,7 @@ static void say_why_empty(const struct settings *settings, const struct notes *n
 
 static const char *next_step(const struct notes *notes, bool failures)
 {
-	bool failed = notes->exit_status > 0 || notes->signal > 0 ||
-		      *notes->flight_cause;
+	bool failed = notes->exit_status > 0 || notes->signal > 0 || *notes->flight_cause;
 
 	return failures || failed ? "explain" : "report";
 }
@@ -146,13 +146,12 @@ static char *remark(const struct settings *settings, const struct notes *notes)
 	g_autofree char *size = size_in_words(settings->max_size);
 
 	if (*notes->flight_cause)
-		return g_strconcat(", up to ", *event ? event : notes->flight_cause,
-				   NULL);
+		return g_strconcat(", up to ", *event ? event : notes->flight_cause, NULL);
 	if (!notes->events_dropped)
 		return g_strdup("");
 	return g_strdup_printf(", and dropped %" PRIu64 " older ones to fit %s%s",
-			       notes->events_dropped,
-			       notes->problems->len ? "the disk or " : "", size);
+			       notes->events_dropped, notes->problems->len ? "the disk or " : "",
+			       size);
 }
 
 static void print_last_line(const struct settings *settings, const struct notes *notes,
@@ -162,9 +161,7 @@ static void print_last_line(const struct settings *settings, const struct notes 
 	g_autofree char *more = remark(settings, notes);
 
 	complain("recorded %s, %" PRIu64 " lost%s%s. Next: rdma-trace %s %s", amount, lost,
-		 lost && !notes->problems->len ?
-			 " (raise --buffer-size, or use --level info)" :
-			 "",
+		 lost && !notes->problems->len ? " (raise --buffer-size, or use --level info)" : "",
 		 more, next_step(notes, failures), folder);
 }
 
@@ -186,8 +183,7 @@ static void print_totals(const struct settings *settings, const struct notes *no
 static void print_flaws(const struct settings *settings, const struct notes *notes,
 			const struct trace_totals *totals)
 {
-	if (!did_end(notes) || notes->problems->len || notes->untraced->len ||
-	    settings->flight)
+	if (!did_end(notes) || notes->problems->len || notes->untraced->len || settings->flight)
 		return;
 	for (guint i = 0; i < MIN(totals->warnings->len, UNTRACED_SHOWN); i++)
 		complain("%s", (char *)totals->warnings->pdata[i]);
@@ -225,8 +221,8 @@ void summarize(const struct settings *settings, const struct notes *notes)
 	else if (settings->relay)
 		summarize_relay(settings, notes);
 	else if (notes->counts)
-		print_totals(settings, notes, notes->events_recorded,
-			     notes->events_lost, notes->failures);
+		print_totals(settings, notes, notes->events_recorded, notes->events_lost,
+			     notes->failures);
 	else
 		summarize_by_reading(settings, notes);
 }

@@ -231,11 +231,12 @@ static void admit_caller(GSocket *socket)
 	struct caller *caller;
 
 	/* Any user can reach an abstract socket, but a command may change its user. */
-	if (!peer || (!g_hash_table_contains(
-			      running, GINT_TO_POINTER(g_credentials_get_unix_pid(peer, NULL))) &&
-		      g_credentials_get_unix_user(peer, NULL) != getuid() &&
-		      g_credentials_get_unix_user(peer, NULL) != 0 &&
-		      !process_descends_from(g_credentials_get_unix_pid(peer, NULL), foreground_pid)))
+	if (!peer ||
+	    (!g_hash_table_contains(running,
+				    GINT_TO_POINTER(g_credentials_get_unix_pid(peer, NULL))) &&
+	     g_credentials_get_unix_user(peer, NULL) != getuid() &&
+	     g_credentials_get_unix_user(peer, NULL) != 0 &&
+	     !process_descends_from(g_credentials_get_unix_pid(peer, NULL), foreground_pid)))
 		return;
 
 	caller = g_new0(struct caller, 1);

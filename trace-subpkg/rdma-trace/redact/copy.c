@@ -160,7 +160,8 @@ void copy_add(struct copy *copy, const struct event *event)
 		flush(copy, stream);
 }
 
-static void write_notes(const char *folder, const struct notes *notes, notes_alias *alias, int *error)
+static void write_notes(const char *folder, const struct notes *notes, notes_alias *alias,
+			int *error)
 {
 	g_autofree char *text = notes_format(notes, JSON_STYLE, alias);
 

@@ -175,8 +175,7 @@ struct json_object *port_figures(const struct trace_totals *totals)
 
 			put_text(entry, "host", notes->host);
 			put_text(entry, "device", port->device);
-			put_count(entry, "port",
-				  port->port);
+			put_count(entry, "port", port->port);
 			put(entry, "counters", counter_changes(port));
 		}
 	}

@@ -234,8 +234,7 @@ void print_process(struct json_object *process)
 
 	putchar('\n');
 	print_line("Process %s (%s) on %s", pid_of(process, &pid), value(process, "name"), place);
-	for (size_t i = 0; i < SLOWEST_SHOWN && (entry = item(process, "setup_calls", i));
-	     i++) {
+	for (size_t i = 0; i < SLOWEST_SHOWN && (entry = item(process, "setup_calls", i)); i++) {
 		if (!i)
 			print_line("  %-30s %8s %9s %9s", "Slowest set-up calls", "calls",
 				   "longest", "in all");

@@ -8,8 +8,8 @@
 /* SYSFS_PATH moves sysfs for libibverbs too. */
 bool find_in_class(const char *pattern, glob_t *found)
 {
-	g_autofree char *whole = g_build_filename(g_getenv("SYSFS_PATH") ?: "/sys",
-						  "class", pattern, NULL);
+	g_autofree char *whole =
+		g_build_filename(g_getenv("SYSFS_PATH") ?: "/sys", "class", pattern, NULL);
 
 	return !glob(whole, 0, NULL, found);
 }

@@ -187,7 +187,8 @@ void identity_add_to_json(const struct identity *identity, struct json_object *o
 	put_count(object, "uid", identity->uid == NO_USER ? -1 : (int64_t)identity->uid);
 	put_text(object, "user", identity->user);
 	put_count(object, "rank", placement->rank);
-	put_count(object, "job_size", placement->rank >= 0 && placement->size ? placement->size : -1);
+	put_count(object, "job_size",
+		  placement->rank >= 0 && placement->size ? placement->size : -1);
 	put_text(object, "job", placement->job);
 	put_text(object, "slurm_job", identity->slurm_job);
 	put_text(object, "pod", identity->pod);

@@ -87,8 +87,7 @@ static bool add_file(const char *view, const struct stream_file *file)
 
 	if (needs_copy(file) ? !copy_without_gaps(file, path) : !link_to(file->path, path))
 		return false;
-	return !file->damaged || index_write(index, path,
-					     file->folder->metadata);
+	return !file->damaged || index_write(index, path, file->folder->metadata);
 }
 
 static bool add_files(const char *view, const GPtrArray *files)
@@ -120,8 +119,7 @@ const char *input_for(struct trace_set *set, struct ctf_folder *folder, guint tu
 	view = g_build_filename(set->scratch, "XXXXXX", NULL);
 	done = g_mkdtemp(view);
 	indexes = g_build_filename(view, INDEX_FOLDER, NULL);
-	done = done && !mkdir(indexes, 0700) &&
-	       add_metadata(view, folder->metadata) &&
+	done = done && !mkdir(indexes, 0700) && add_metadata(view, folder->metadata) &&
 	       (known ? add_parts(view, folder->turns->pdata[turn]) :
 			add_files(view, folder->files));
 	return done || cannot_write(error) ? g_intern_string(view) : NULL;

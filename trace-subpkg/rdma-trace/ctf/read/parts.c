@@ -156,7 +156,8 @@ static void leave_out(struct trace_set *set, struct stream_file *file,
 	file->folder->needs_view = true;
 	/* Snapshots and copies of a folder are expected to overlap. */
 	if (file->folder == duplicate->folder)
-		totals_warn(set->totals, "%s repeats %s, and was left out", file->path, duplicate->path);
+		totals_warn(set->totals, "%s repeats %s, and was left out", file->path,
+			    duplicate->path);
 }
 
 static GPtrArray *files_in_order(const struct ctf_trace *trace)

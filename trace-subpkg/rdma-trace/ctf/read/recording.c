@@ -72,7 +72,8 @@ static void warn_of_notes(struct recording *recording, const struct notes *notes
 }
 
 /* The totals own the notes from here on. */
-static void take_notes(struct recording *recording, struct notes *notes, struct trace_totals *totals)
+static void take_notes(struct recording *recording, struct notes *notes,
+		       struct trace_totals *totals)
 {
 	recording->notes = notes;
 	g_ptr_array_add(totals->notes, notes);
@@ -234,10 +235,9 @@ static bool expects_first_events(const struct recording *recording)
 		if (((struct source *)recording->sources->pdata[i])->lacks_setup)
 			return false;
 	/* The ring also lists children that only inherited a device, and cannot be late. */
-	return !recording->common.lacks_setup &&
-	       strcmp(notes->backend, "ring") != 0 && !notes->flight &&
-	       strcmp(notes->level, "warning") != 0 &&
-	       notes->events->len && !strcmp(notes->events->pdata[0], "rdma_core_*");
+	return !recording->common.lacks_setup && strcmp(notes->backend, "ring") != 0 &&
+	       !notes->flight && strcmp(notes->level, "warning") != 0 && notes->events->len &&
+	       !strcmp(notes->events->pdata[0], "rdma_core_*");
 }
 
 /* LTTng counts no loss when its daemon is late for a process, or cannot give it buffers. */
@@ -249,7 +249,7 @@ static void check_processes(struct recording *recording, struct trace_totals *to
 		const struct noted_process *entry = recording->notes->processes->pdata[i];
 		int pid = (int)entry->pid;
 
-		if (entry->attached ||
+		if (entry->attached > 0 ||
 		    g_hash_table_contains(recording->begun, GINT_TO_POINTER(pid)))
 			continue;
 		totals_warn(totals,

@@ -31,9 +31,9 @@ struct finding *registers_too_often(struct trouble *t)
 /* The reliable connection on the port whose sends took longest, or NULL. */
 static const struct connection *slowest_on_port(const struct trouble *t)
 {
-	const GPtrArray *qps = indexed(t->q, QPS_ON_DEVICE,
-				       (uintptr_t)g_intern_string(t->notes->host),
-				       (uintptr_t)g_intern_string(t->port->device));
+	const GPtrArray *qps =
+		indexed(t->q, QPS_ON_DEVICE, (uintptr_t)g_intern_string(t->notes->host),
+			(uintptr_t)g_intern_string(t->port->device));
 	int number = (int)t->port->port;
 	const struct qp *slowest = NULL;
 

@@ -62,13 +62,10 @@ struct finding *cannot_open_device(struct trouble *t)
 		return NULL;
 	for (guint i = 0; recordings && i < recordings->len; i++) {
 		const struct notes *notes = recordings->pdata[i];
-		const struct link *link =
-			link_named(notes->missing_link);
+		const struct link *link = link_named(notes->missing_link);
 
-		if (link &&
-		    g_str_equal(notes->host, t->process->host->name))
-			return lacking(t->event, link,
-				       notes->missing_for);
+		if (link && g_str_equal(notes->host, t->process->host->name))
+			return lacking(t->event, link, notes->missing_for);
 	}
 	if (error == EACCES || error == EPERM)
 		return lacking(t->event, link_named("permission"), node);

@@ -93,7 +93,7 @@ static bool start_with_buffers(enum first_result *result, struct fault *fault)
 
 	for (int i = 0; i < BUFFER_ATTEMPTS; i++, recordings *= RETRY_FACTOR) {
 		if (!buffers_choose(buffers, settings->buffer_size, settings->flight, recordings,
-					  fault) ||
+				    fault) ||
 		    !session_start(settings, fault))
 			return false;
 		*result = first_process_start(settings);

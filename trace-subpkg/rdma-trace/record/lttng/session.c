@@ -40,13 +40,15 @@ static int create(const struct settings *settings)
 	enum lttng_error_code code;
 
 	if (settings->relay_url)
-		descriptor = (settings->flight ? CTL(lttng_session_descriptor_snapshot_network_create) :
-						 CTL(lttng_session_descriptor_network_create))(
-			settings->name, settings->relay_url, NULL);
+		descriptor =
+			(settings->flight ? CTL(lttng_session_descriptor_snapshot_network_create) :
+					    CTL(lttng_session_descriptor_network_create))(
+				settings->name, settings->relay_url, NULL);
 	else
-		descriptor = (settings->flight ? CTL(lttng_session_descriptor_snapshot_local_create) :
-						 CTL(lttng_session_descriptor_local_create))(
-			settings->name, folder ?: "");
+		descriptor = (settings->flight ?
+				      CTL(lttng_session_descriptor_snapshot_local_create) :
+				      CTL(lttng_session_descriptor_local_create))(settings->name,
+										  folder ?: "");
 	free(folder);
 	if (!descriptor)
 		return -LTTNG_ERR_INVALID;
@@ -120,8 +122,9 @@ static int add_channel(const struct settings *settings, const char *channel_name
 	CTL(lttng_channel_destroy)(channel);
 
 	for (i = 0; ret >= 0 && i < G_N_ELEMENTS(contexts); i++)
-		ret = CTL(lttng_add_context)(handle, &(struct lttng_event_context){ .ctx = contexts[i] },
-					NULL, channel_name);
+		ret = CTL(lttng_add_context)(handle,
+					     &(struct lttng_event_context){ .ctx = contexts[i] },
+					     NULL, channel_name);
 	return MIN(ret, 0);
 }
 
@@ -141,7 +144,7 @@ static int add_rule(struct rule rule)
 	event->loglevel_type = rule.levels;
 	event->loglevel = rule.level;
 	ret = CTL(lttng_enable_event_with_exclusions)(handle, event, rule.channel, rule.filter,
-						 !!rule.except, (char **)&rule.except);
+						      !!rule.except, (char **)&rule.except);
 	CTL(lttng_event_destroy)(event);
 	return ret == -LTTNG_ERR_UST_EVENT_ENABLED ? 0 : MIN(ret, 0);
 }
@@ -217,7 +220,8 @@ bool session_start(const struct settings *settings, struct fault *fault)
 
 	if (!ret) {
 		ret = CTL(lttng_start_tracing)(name);
-		return ret >= 0 || fault_set(fault, "Run `rdma-trace doctor`.", "LTTng did not start: %s", CTL(lttng_strerror)(ret));
+		return ret >= 0 || fault_set(fault, "Run `rdma-trace doctor`.",
+					     "LTTng did not start: %s", CTL(lttng_strerror)(ret));
 	}
 	if (settings->relay && (!name || ret == -LTTNG_ERR_RELAYD_CONNECT_FAIL))
 		return fault_set(fault, FIX_RELAY, "cannot reach lttng-relayd at %s",
@@ -327,7 +331,8 @@ void session_destroy(void)
 	struct lttng_destruction_handle *destruction = NULL;
 
 	if (name && CTL(lttng_destroy_session_ext)(name, &destruction) == LTTNG_OK)
-		CTL(lttng_destruction_handle_wait_for_completion)(destruction, WRITE_PATIENCE_US / 1000);
+		CTL(lttng_destruction_handle_wait_for_completion)
+		(destruction, WRITE_PATIENCE_US / 1000);
 	CTL(lttng_destruction_handle_destroy)(destruction);
 	name = NULL;
 }

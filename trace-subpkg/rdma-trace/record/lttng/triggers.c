@@ -31,16 +31,16 @@ static struct lttng_condition *condition_for(const char *pattern, const char *fi
 	if (filter) {
 		CTL(lttng_event_rule_user_tracepoint_set_filter)(rule, filter);
 	} else {
-		CTL(lttng_event_rule_user_tracepoint_add_name_pattern_exclusion)(rule,
-									    COMPLETION_FAILED);
+		CTL(lttng_event_rule_user_tracepoint_add_name_pattern_exclusion)
+		(rule, COMPLETION_FAILED);
 		CTL(lttng_event_rule_user_tracepoint_add_name_pattern_exclusion)(rule, UNTRACED);
 	}
 	condition = CTL(lttng_condition_event_rule_matches_create)(rule);
-	CTL(lttng_condition_event_rule_matches_append_capture_descriptor)(
-		condition, CTL(lttng_event_expr_channel_context_field_create)("vpid"));
+	CTL(lttng_condition_event_rule_matches_append_capture_descriptor)
+	(condition, CTL(lttng_event_expr_channel_context_field_create)("vpid"));
 	for (size_t i = 0; i < G_N_ELEMENTS(kind_fields); i++)
-		CTL(lttng_condition_event_rule_matches_append_capture_descriptor)(
-			condition, CTL(lttng_event_expr_event_payload_field_create)(kind_fields[i]));
+		CTL(lttng_condition_event_rule_matches_append_capture_descriptor)
+		(condition, CTL(lttng_event_expr_event_payload_field_create)(kind_fields[i]));
 	CTL(lttng_log_level_rule_destroy)(level);
 	CTL(lttng_event_rule_destroy)(rule);
 	return condition;
@@ -117,8 +117,8 @@ static void *listen_for_failures(void *unused)
 	struct lttng_notification *notification;
 	int status;
 
-	while ((status = CTL(lttng_notification_channel_get_next_notification)(channel,
-									  &notification)) >= 0) {
+	while ((status = CTL(lttng_notification_channel_get_next_notification)(
+			channel, &notification)) >= 0) {
 		if (status != LTTNG_NOTIFICATION_CHANNEL_STATUS_OK)
 			continue;
 		g_idle_add_full(G_PRIORITY_HIGH, report, notice_of(notification), g_free);
@@ -156,7 +156,8 @@ bool flight_watch(const struct settings *settings, void (*on_failure)(pid_t own_
 	int ret;
 
 	failed = on_failure;
-	channel = CTL(lttng_notification_channel_create)(CTL(lttng_session_daemon_notification_endpoint));
+	channel = CTL(lttng_notification_channel_create)(
+		CTL(lttng_session_daemon_notification_endpoint));
 	ret = channel ? flight_hear_calls(settings) : -LTTNG_ERR_NO_SESSIOND;
 	for (guint i = 0; i < settings->flight_on->len; i++)
 		completions |=

@@ -33,7 +33,6 @@ int memory_share(const struct ring_memory *memory);
 /* Whether any process still maps one of those. */
 bool memory_is_shared(const struct ring_memory *memory);
 
-
 static inline uint64_t pool_size(const struct ring_memory *memory, enum ring_pool pool)
 {
 	return (uint64_t)memory->pools[pool].chunk_size * memory->pools[pool].chunk_count;

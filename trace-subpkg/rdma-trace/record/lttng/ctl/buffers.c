@@ -33,8 +33,8 @@ static uint64_t ranks_on_this_host(void)
 	return ranks;
 }
 
-bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight,
-			  uint64_t recordings, struct fault *fault)
+bool buffers_choose(struct buffers *buffers, uint64_t wanted, bool flight, uint64_t recordings,
+		    struct fault *fault)
 {
 	uint64_t room = room_in(SHM), size = flight ? BUFFER_DEFAULT_FLIGHT : BUFFER_DEFAULT;
 	/* The job may need /dev/shm too, and LTTng takes time to clear its share. */
