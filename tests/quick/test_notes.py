@@ -30,7 +30,8 @@ def test_values_of_any_type_are_read_safely(host, devices, depth):
         copy = host.mkdtemp() / "copy"
         host.run(["rdma-trace", "redact", "-o", copy, record.folder])
         redacted = json.loads((copy / "trace-1/rdma-trace.json").read_text())
-        assert "secret" not in json.dumps([redacted.get(key) for key in ("host", "problems", "untraced")])
+        for key in "host", "problems", "untraced":
+            assert "secret" not in json.dumps(redacted.get(key))
         report = json.loads(host.run(["rdma-trace", "report", "--json", record.folder]).stdout)
         assert [qp["send"]["posted"] for qp in report["queue_pairs"]] == [1]
         assert host.run(["rdma-trace", "explain", record.folder], check=False).returncode == 1

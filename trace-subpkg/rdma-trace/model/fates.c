@@ -35,7 +35,8 @@ void fate_read(struct process *process, const struct notes *notes)
 	};
 	fate->interrupted = interrupted && fate->ended > interrupted - FATE_DELAY &&
 			    fate->ended - interrupted < TIME_TO_OBEY;
-	if (!fate->ended || fate->signal >= 0 || fate->exit_status >= 0 || process->noted->attached > 0)
+	if (!fate->ended || fate->signal >= 0 || fate->exit_status >= 0 ||
+	    process->noted->attached > 0)
 		return;
 	/* The command is a launcher or a script, and its status is all that is known. */
 	if (!wrapper && !fate->interrupted)

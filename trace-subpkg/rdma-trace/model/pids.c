@@ -85,7 +85,9 @@ static const GPtrArray *entries_for(struct pids *pids, const struct notes *notes
 {
 	const GPtrArray *entries;
 
-	if (notes && g_hash_table_add(pids->indexed, (void *)notes))
+	if (!notes)
+		return NULL;
+	if (g_hash_table_add(pids->indexed, (void *)notes))
 		index_notes(pids, notes);
 	entries = pair_lookup(pids->entries, (uintptr_t)notes, pid_key(pid, writer));
 	if (entries)

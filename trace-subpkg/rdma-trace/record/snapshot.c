@@ -17,9 +17,6 @@
 
 static bool check_notes(const struct notes *notes, const char *folder, struct fault *fault)
 {
-	if (!notes)
-		return fault_set(fault, FIX_FLIGHT, "%s has no " NOTES_NAME " that can be read",
-				 folder);
 	if (!notes->flight)
 		return fault_set(fault, "Its events are on the disk already: read them there.",
 				 "%s is not a flight recording", folder);
@@ -85,7 +82,10 @@ static int snapshot(char **operands)
 	path = g_build_filename(operands[0], NOTES_NAME, NULL);
 	if (g_file_get_contents(path, &text, NULL, NULL))
 		notes = notes_parse(text);
-	if (check_notes(notes, operands[0], &fault))
+	if (!notes)
+		fault_set(&fault, FIX_FLIGHT, "%s has no " NOTES_NAME " that can be read",
+			  operands[0]);
+	else if (check_notes(notes, operands[0], &fault))
 		answer = ask(notes, &fault);
 	if (*text_in(answer, "error"))
 		fault_set(&fault, "The recording goes on.", "%s", text_in(answer, "error"));

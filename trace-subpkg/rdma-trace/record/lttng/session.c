@@ -332,7 +332,7 @@ void session_destroy(void)
 
 	if (name && CTL(lttng_destroy_session_ext)(name, &destruction) == LTTNG_OK)
 		CTL(lttng_destruction_handle_wait_for_completion)
-		(destruction, WRITE_PATIENCE_US / 1000);
+	(destruction, WRITE_PATIENCE_US / 1000);
 	CTL(lttng_destruction_handle_destroy)(destruction);
 	name = NULL;
 }

@@ -40,7 +40,7 @@ static struct lttng_condition *condition_for(const char *pattern, const char *fi
 	(condition, CTL(lttng_event_expr_channel_context_field_create)("vpid"));
 	for (size_t i = 0; i < G_N_ELEMENTS(kind_fields); i++)
 		CTL(lttng_condition_event_rule_matches_append_capture_descriptor)
-		(condition, CTL(lttng_event_expr_event_payload_field_create)(kind_fields[i]));
+	(condition, CTL(lttng_event_expr_event_payload_field_create)(kind_fields[i]));
 	CTL(lttng_log_level_rule_destroy)(level);
 	CTL(lttng_event_rule_destroy)(rule);
 	return condition;
