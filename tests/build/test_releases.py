@@ -29,15 +29,15 @@ def own_probes(build, provider):
 
 
 def decoders(build):
-    """Compiles rdma-trace's queue decoders. Returns those that its table names."""
+    """Compiles rdma-trace's queue readers. Returns those that a provider's row names."""
     targets = run("ninja", "-C", build.path, "-t", "targets", "all").stdout
-    objects = re.findall(r"^(\S+/(?:providers/\w+_queues|target/queues)\.c\.o):", targets, re.M)
+    objects = re.findall(r"^(\S+/rdma-trace-core\.dir/providers/\w+\.c\.o):", targets, re.M)
     build.make(*objects)
     symbols = run("nm", *objects, cwd=build.path).stdout
-    named, defined = (set(re.findall(rf" {kind} (\w+)_decoder$", symbols, re.M))
-                      for kind in ("U", "[DR]"))
-    assert named == defined
-    return named
+    named, defined = (set(re.findall(rf" {kind} (\w+)_queues$", symbols, re.M))
+                      for kind in ("w", "[DR]"))
+    assert defined <= named
+    return defined
 
 
 def test_newest_release_loses_nothing(tmp_path):

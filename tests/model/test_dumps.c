@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Whom `explain` blames in the dumps of a job. */
-#include <json.h>
-
 #include "tests/unit/unit.h"
 
 #include "explain/finding.h"
@@ -23,16 +21,10 @@ struct look {
 static struct inquiry *judge_job(const struct look *ranks, int64_t length)
 {
 	script_begin(&script);
-	for (int host = 0; host < 2; host++)
-		script.sources[host].notes = json_tokener_parse("{\"processes\": []}");
 	for (int end = 0; end < RANKS; end++) {
-		g_autofree char *entry =
-			g_strdup_printf("{\"pid\": %d, \"rank\": %d}", 100 + end, end);
-
 		script_open(&script, end, true, false);
-		json_object_array_add(
-			json_object_object_get(script.sources[end % 2].notes, "processes"),
-			json_tokener_parse(entry));
+		script_noted(&script, end)->pid = 100 + end;
+		script_noted(&script, end)->placement.rank = end;
 	}
 	for (int end = 0; end < RANKS; end++) {
 		const struct look *rank = &ranks[end];
@@ -56,8 +48,7 @@ static void end_job(struct inquiry *q)
 {
 	inquiry_free(q);
 	model_free(script.model);
-	for (int host = 0; host < 2; host++)
-		json_object_put(script.sources[host].notes);
+	script_free_notes(&script);
 }
 
 /* Expects one finding or advice that has these words, or with NO_CAUSE neither. */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Whom `explain` blames in a job on two hosts, whose clocks are an hour apart. */
-#include <json.h>
-
 #include "tests/unit/unit.h"
 #include "explain/triggers.h"
 #include "explain/words.h"
@@ -19,39 +17,18 @@ static void begin_job(int ranks)
 {
 	script_begin(&script);
 	script.skew = SKEW;
-	for (int host = 0; host < 2; host++)
-		script.sources[host].notes = json_tokener_parse("{\"processes\": []}");
 	for (int end = 0; end < ranks; end++) {
-		g_autofree char *entry = g_strdup_printf(
-			"{\"pid\": %d, \"rank\": %d, \"state\": \"running\"}", 100 + end, end);
-
 		script.other_device = end >= 4;
 		script_open(&script, end, true, false);
-		json_object_array_add(
-			json_object_object_get(script.sources[end % 2].notes, "processes"),
-			json_tokener_parse(entry));
+		script_noted(&script, end)->pid = 100 + end;
+		script_noted(&script, end)->placement.rank = end;
+		script_noted(&script, end)->state = "running";
 	}
 }
 
-static void note(int end, const char *key, int64_t value)
-{
-	struct json_object *all =
-		json_object_object_get(script.sources[end % 2].notes, "processes");
-
-	json_object_object_add(json_object_array_get_idx(all, end / 2), key,
-			       json_object_new_int64(value));
-}
-
-static void note_now(int end, const char *key)
-{
-	note(end, key, script.now + end % 2 * SKEW);
-}
-
-static void die(int end, const char *key, int value)
-{
-	note_now(end, "ended_ns");
-	note(end, key, value);
-}
+#define note(end, key, value) (script_noted(&script, end)->key = (value))
+#define note_now(end, key) note(end, key, script.now + (end) % 2 * SKEW)
+#define die(end, key, value) (note_now(end, ended_ns), note(end, key, value))
 
 static void pass(int64_t time)
 {
@@ -133,8 +110,7 @@ static void expect(const char *pattern)
 	describe(text, q, q->notes);
 	inquiry_free(q);
 	model_free(script.model);
-	for (int host = 0; host < 2; host++)
-		json_object_put(script.sources[host].notes);
+	script_free_notes(&script);
 	if (!g_regex_match_simple(pattern, text->str, G_REGEX_ANCHORED, 0))
 		fail_msg("%s does not match:\n%s", pattern, text->str);
 }
@@ -151,11 +127,11 @@ static void time_out(int end)
 static void the_crash_is_blamed_and_not_the_abort_or_the_teardown(void **state)
 {
 	begin_work(4);
-	die(1, "signal", 11);
+	die(1, signal, 11);
 	time_out(0);
-	die(0, "signal", 6);
-	die(2, "signal", 15);
-	die(3, "signal", 15);
+	die(0, signal, 6);
+	die(2, signal, 15);
+	die(3, signal, 15);
 	expect("process-died: In rank 1 .*SIGSEGV.* ranks 0, 2-3\n$");
 }
 
@@ -164,9 +140,11 @@ static void a_job_that_is_cancelled_has_no_culprit(void **state)
 	begin_work(4);
 	deliver(0);
 	for (int end = 0; end < 4; end++) {
-		json_object_object_add(script.sources[end % 2].notes, "interrupted_ns",
-				       json_object_new_int64(script.now + end % 2 * SKEW));
-		die(end, end ? "exit_status" : "signal", end ? 1 : 9);
+		script.notes[end % 2]->interrupted_ns = script.now + end % 2 * SKEW;
+		if (end)
+			die(end, exit_status, 1);
+		else
+			die(end, signal, 9);
 	}
 	expect(NOTHING);
 }
@@ -176,10 +154,10 @@ static void with_no_status_the_first_to_leave_is_blamed(void **state)
 	for (int early = 0; early < 2; early++) {
 		begin_work(4);
 		post(1);
-		note_now(0, "ended_ns");
+		note_now(0, ended_ns);
 		pass(early ? SECOND : MILLISECOND);
 		for (int end = 1; end < 4; end++)
-			note_now(end, "ended_ns");
+			note_now(end, ended_ns);
 		expect(early ? "process-died: In rank 0 .*QPs open.* ranks 1-3\n$" : NOTHING);
 	}
 }
@@ -189,7 +167,7 @@ static void a_watchdogs_abort_is_not_the_cause(void **state)
 	begin_work(4);
 	deliver(2);
 	pass(60 * SECOND);
-	die(2, "signal", 6);
+	die(2, signal, 6);
 	expect("not-polling: In rank 3 .*alive and running.*1 message .* ranks 0-2\n$");
 }
 
@@ -222,7 +200,7 @@ static void one_stopped_rank_is_blamed_but_not_all(void **state)
 	for (int stopped = 1; stopped <= 2; stopped++) {
 		begin_work(2);
 		for (int end = 0; end < stopped; end++)
-			note_now(end, "stopped_ns");
+			note_now(end, stopped_ns);
 		pass(3 * SECOND);
 		expect(stopped == 1 ? "not-polling: In rank 0 .*stopped.*3.0 s.* rank 1\n$" :
 				      NOTHING);
@@ -233,9 +211,9 @@ static void a_stop_is_overcome_only_by_work(void **state)
 {
 	for (int works = 0; works < 2; works++) {
 		begin_work(2);
-		note_now(0, "stopped_ns");
+		note_now(0, stopped_ns);
 		pass(30 * SECOND);
-		note_now(0, "resumed_ns");
+		note_now(0, resumed_ns);
 		pass(10 * SECOND);
 		if (works)
 			step(2, -1, 0);
@@ -277,8 +255,7 @@ static void the_bounds_hold_the_clocks_offset(void **state)
 	assert_in_range(-offset_bound(script.model, &hosts[1], &hosts[0])->ahead, SKEW - 5000,
 			SKEW);
 	model_free(script.model);
-	for (int host = 0; host < 2; host++)
-		json_object_put(script.sources[host].notes);
+	script_free_notes(&script);
 }
 
 /* As on Soft-RoCE, or if the sender is preempted: the peer polls before the post returns. */
@@ -299,8 +276,7 @@ static void a_late_post_does_not_spoil_the_bounds(void **state)
 	assert_in_range(offset_bound(script.model, &hosts[0], &hosts[1])->ahead, SKEW - MILLISECOND,
 			SKEW + MILLISECOND);
 	model_free(script.model);
-	for (int host = 0; host < 2; host++)
-		json_object_put(script.sources[host].notes);
+	script_free_notes(&script);
 }
 
 static void a_time_out_between_living_ranks_is_packet_loss(void **state)
@@ -341,9 +317,8 @@ static void a_launcher_that_succeeds_has_no_dead_rank(void **state)
 	begin_work(4);
 	deliver(1);
 	for (int end = 0; end < 4; end++) {
-		json_object_object_add(script.sources[end % 2].notes, "exit_status",
-				       json_object_new_int(0));
-		note_now(end, "ended_ns");
+		script.notes[end % 2]->exit_status = 0;
+		note_now(end, ended_ns);
 		pass(SECOND);
 	}
 	expect(NOTHING);
@@ -355,17 +330,15 @@ static void begin_two_attempts(void)
 	static const int order[] = { 0, 3, 2, 1 };
 
 	script_begin(&script);
-	for (int host = 0; host < 2; host++)
-		script.sources[host].notes = json_tokener_parse("{\"processes\": [{}, {}]}");
 	for (int i = 0; i < 4; i++) {
-		note(order[i], "pid", 100 + order[i]);
-		note(order[i], "rank", order[i] % 2);
+		note(order[i], pid, 100 + order[i]);
+		note(order[i], placement.rank, order[i] % 2);
 		script_open(&script, order[i], true, false);
 		if (i != 1)
 			continue;
-		note(0, "ended_ns", script.now);
-		note(0, "signal", SIGKILL);
-		note(3, "ended_ns", script.now);
+		note(0, ended_ns, script.now);
+		note(0, signal, SIGKILL);
+		note(3, ended_ns, script.now);
 		pass(10 * SECOND);
 	}
 }
@@ -374,25 +347,24 @@ static void attempts_are_not_joined(void **state)
 {
 	for (int restarts = 0; restarts < 2; restarts++) {
 		begin_two_attempts();
-		note(1, "restarts", restarts);
-		note(2, "restarts", restarts);
+		note(1, placement.restarts, restarts);
+		note(2, placement.restarts, restarts);
 		model_finish(script.model);
 		assert_int_equal(script.model->jobs->len, 1 + restarts);
 		for (guint i = 0; i < 4; i++)
 			assert_int_equal(!AS(qp, script.model->qps->pdata[i])->connection->target,
 					 restarts);
 		model_free(script.model);
-		for (int host = 0; host < 2; host++)
-			json_object_put(script.sources[host].notes);
+		script_free_notes(&script);
 	}
 }
 
 static void a_death_has_no_victims_in_the_next_attempt(void **state)
 {
 	begin_two_attempts();
-	note(1, "restarts", 1);
-	note(2, "restarts", 1);
-	note(3, "exit_status", 0);
+	note(1, placement.restarts, 1);
+	note(2, placement.restarts, 1);
+	note(3, exit_status, 0);
 	expect(NOTHING);
 }
 

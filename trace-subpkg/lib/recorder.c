@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * Talks to the `rdma-trace record` that records this process. Each line is a
- * connection of its own, so no descriptor stays: record/members.h lists them.
+ * connection of its own, so no descriptor stays: record/tracees.h lists them.
  */
 #include <errno.h>
 #include <poll.h>

@@ -9,6 +9,8 @@
 #include <libibverbs/trace_catalogue.h>
 
 #include "command.h"
+#include "explain/explain.h"
+#include "export/tracks.h"
 #include "message.h"
 #include "worker.h"
 
@@ -70,7 +72,7 @@ static int dispatch(char **argv)
 			   argv[0]);
 }
 
-/* Or a file of ours would take a closed stream's number, and get what is printed. */
+/* If a standard stream is closed, a file of ours would take its number and get what is printed. */
 static void hold_standard_streams(void)
 {
 	int fd;
@@ -89,6 +91,7 @@ int main(int argc, char **argv)
 	/* Characters only: numbers are printed the same everywhere. */
 	setlocale(LC_CTYPE, "");
 	g_set_prgname("rdma-trace");
+	export_diagnose = explain_model;
 	status = dispatch(argv + (argc > 0));
 	if (fflush(stdout) || ferror(stdout)) {
 		complain("cannot write the output: %s", g_strerror(errno));

@@ -33,8 +33,8 @@ struct source {
 	uint64_t lost_events, lost_packets;
 	/* When the latest loss ended, and when the recording did. */
 	int64_t lossy_until, end;
-	/* Those of its recording, or NULL. On a relay they come last. See notes.h. */
-	struct json_object *notes;
+	/* Those of its recording, or NULL. On a relay they come last. See ctf/notes.h. */
+	const struct notes *notes;
 };
 
 struct event {
@@ -98,10 +98,6 @@ const char *field_text(const struct event *event, const struct field *field);
 bool field_is_absent(const struct event *event, const struct field *field);
 size_t field_list_length(const struct event *event, const struct field *field);
 uint64_t field_list_entry(const struct event *event, const struct field *field, size_t index);
-
-/* By name, for code that serves many kinds of event. Absent if there is no such field. */
-int64_t event_number(const struct event *event, const char *name);
-const char *event_text(const struct event *event, const char *name);
 
 static inline bool event_is(const struct event *event, enum event_id id)
 {

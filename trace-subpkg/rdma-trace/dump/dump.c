@@ -240,7 +240,7 @@ static int dump(char **operands)
 		folder = claim_folder(&fault);
 	}
 	if (folder) {
-		save_begin(folder);
+		save_begin();
 		look_at_all(all, false);
 		look_at_all(all, true);
 		drop_empty_captures(all);

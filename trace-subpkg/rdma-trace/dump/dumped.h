@@ -22,7 +22,7 @@ struct dumped {
 void add_kernel_views(const GPtrArray *all);
 
 /* save.c. Call before the first look. */
-void save_begin(const char *folder);
+void save_begin(void);
 /* Writes the trace and its notes. all holds struct dumped. False if any part is missing. */
 bool save_dump(const char *folder, const GPtrArray *all, struct fault *fault);
 

@@ -19,8 +19,7 @@ static struct json_object *number_json(const struct field *field, int64_t value)
 
 	if (label)
 		return json_object_new_string(label);
-	if (field->kind == FIELD_HEX || field->kind == FIELD_OPT_HEX ||
-	    field->kind == FIELD_SEQ_HEX || field->kind == FIELD_ID)
+	if (field_is_hex(field))
 		return hex_json(value);
 	return field->is_signed ? json_object_new_int64(value) : json_object_new_uint64(value);
 }
@@ -269,6 +268,23 @@ int explain_traces(char **paths, bool json)
 	model_free(model);
 	trace_totals_clear(&totals);
 	return status;
+}
+
+void explain_model(struct model *model, void (*show)(void *data, const struct diagnosis *),
+		   void *data)
+{
+	struct inquiry *q = inquire(model, model->recordings);
+
+	g_ptr_array_extend(q->findings, q->advice, NULL, NULL);
+	for (guint i = 0; i < q->findings->len; i++) {
+		const struct finding *finding = q->findings->pdata[i];
+		g_autofree char *summary = summary_of(q, finding), *fix = fix_of(q, finding);
+
+		if (finding->process)
+			show(data, &(struct diagnosis){ cause_names[finding->cause], summary, fix,
+							finding->process, finding->culprit->time });
+	}
+	inquiry_free(q);
 }
 
 static int explain(char **paths)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "ctf/read/notes.h"
+#include "ctf/notes.h"
 #include "triggers.h"
 
 static bool has_failed(const struct qp *qp, const struct event *before)
@@ -54,13 +54,11 @@ static void judge_async_errors(struct inquiry *q, const struct object *object)
 		judge_if_new(q, ON_PORT_ERROR, AS(device, object)->port_errors, object->process);
 }
 
-static void judge_recording(struct inquiry *q, struct json_object *notes)
+static void judge_recording(struct inquiry *q, const struct notes *notes)
 {
-	struct json_object *port;
-
 	JUDGE(notes, q, ON_RECORDING, notes);
-	for (size_t i = 0; (port = notes_entry(notes, "ports", i)); i++)
-		JUDGE(port, q, ON_PORT_COUNTERS, notes, port);
+	for (guint i = 0; i < notes->ports->len; i++)
+		JUDGE(port, q, ON_PORT_COUNTERS, notes, notes->ports->pdata[i]);
 }
 
 struct inquiry *inquire(struct model *model, const GPtrArray *recordings)

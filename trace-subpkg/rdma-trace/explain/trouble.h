@@ -151,12 +151,13 @@ struct process_trouble {
 
 struct notes_trouble {
 	struct inquiry *q;
-	struct json_object *notes;
+	const struct notes *notes;
 };
 
 struct port_trouble {
 	struct inquiry *q;
-	struct json_object *notes, *port;
+	const struct notes *notes;
+	const struct noted_port *port;
 };
 
 struct wait_trouble {

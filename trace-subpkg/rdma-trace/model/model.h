@@ -66,7 +66,7 @@ struct process {
 	/* Of its first event. */
 	const struct source *source;
 	/* Set when the model is finished: its entry in the notes, its job and its rank. NULL or absent if none. */
-	struct json_object *noted;
+	const struct noted_process *noted;
 	struct job *job;
 	int32_t rank;
 	struct fate fate;
@@ -176,7 +176,6 @@ GPtrArray *model_objects(const struct model *model);
 struct device *object_device(const struct model *model, const struct object *object);
 /* The open_device or live_device event of its device, or NULL. */
 const struct event *device_opening(const struct model *model, const struct object *object);
-bool has_provider(const struct model *model, const struct object *object, const char *provider);
 /* Its own destruction, or the closing of its device. */
 const struct event *object_end(const struct model *model, const struct object *object);
 /* The first object that the event names, or NULL. */

@@ -154,16 +154,19 @@ static bool read_max_size(struct settings *settings)
 	return true;
 }
 
-/* Such a process takes no other back end. One that got LTTng unasked does. */
+/* A process with RDMA_CORE_TRACE=lttng cannot use the ring. One in the mode auto can. */
 static bool any_asked_for_lttng(const GArray *targets)
 {
 	for (guint i = 0; i < targets->len; i++) {
 		pid_t pid = g_array_index(targets, struct process_status, i).pid;
-		g_autofree char *maps = process_file(pid, "maps", NULL), *mode = NULL;
+		g_autofree char *maps = process_file(pid, "maps", NULL);
+		g_auto(GStrv) variables = NULL;
+		const char *mode;
 
 		if (!maps || !strstr(maps, MODULE_PATH))
 			continue;
-		mode = process_variable(pid, "RDMA_CORE_TRACE");
+		variables = process_environment(pid);
+		mode = g_environ_getenv(variables, "RDMA_CORE_TRACE");
 		if (MAX(rdma_trace_parse_mode(mode ?: "", RDMA_TRACE_AUTO), 0) & RDMA_TRACE_LTTNG)
 			return true;
 	}
@@ -220,7 +223,7 @@ static bool read_relay(struct settings *settings)
 	if (!g_regex_match(form, host, 0, &match))
 		return REFUSE("--relay takes HOST or HOST:CONTROL_PORT:DATA_PORT, not \"%s\"",
 			      relay);
-	/* The relay refuses the others. */
+	/* The relay refuses a path that is absolute, is hidden or has "..". */
 	if (output && (strchr("./", output[0]) || strstr(output, "..")))
 		return REFUSE("with --relay, -o names a folder inside the relay's own, not \"%s\"",
 			      output);

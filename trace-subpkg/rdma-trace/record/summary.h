@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The last word of `record`: what it got, and what to do next. */
+/* The last lines that `record` prints: what it got, and what to do next. */
 #ifndef RDMA_TRACE_SUMMARY_H
 #define RDMA_TRACE_SUMMARY_H
 
-#include <json.h>
-
+#include "ctf/notes.h"
 #include "settings.h"
 
 /* notes is NULL if the recorder did not get to the end. */
-void summarize(const struct settings *settings, struct json_object *notes);
+void summarize(const struct settings *settings, const struct notes *notes);
 
 #endif

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <glob.h>
-#include <string.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "devices.h"
-#include "text.h"
 
 /* SYSFS_PATH moves sysfs for libibverbs too. */
-static void find_in_devices(const char *pattern, glob_t *found)
+bool find_in_class(const char *pattern, glob_t *found)
 {
-	g_autofree char *whole = g_build_filename(g_getenv("SYSFS_PATH") ?: "/sys",
-						  "class/infiniband", pattern, NULL);
+	g_autofree char *whole =
+		g_build_filename(g_getenv("SYSFS_PATH") ?: "/sys", "class", pattern, NULL);
 
-	glob(whole, 0, NULL, found);
+	return !glob(whole, 0, NULL, found);
 }
 
 bool check_devices(char **names, struct fault *fault)
@@ -20,7 +20,7 @@ bool check_devices(char **names, struct fault *fault)
 	glob_t devices = {};
 	size_t i;
 
-	find_in_devices("*", &devices);
+	find_in_class("infiniband/*", &devices);
 	for (i = 0; i < devices.gl_pathc; i++)
 		g_string_append_printf(list, "%s%s", i ? ", " : "", basename(devices.gl_pathv[i]));
 	globfree(&devices);
@@ -50,56 +50,83 @@ static void add_counters(struct json_object *counters, const char *port, const c
 	}
 }
 
-/* folder is .../DEVICE/ports/NUMBER. */
-static struct json_object *find_port(struct json_object *ports, const char *folder)
+struct json_object *read_port_counters(const char *folder)
 {
-	g_auto(GStrv) parts = g_strsplit(folder, "/", 0);
-	guint last = g_strv_length(parts) - 1;
-	struct json_object *device = text_for_json(parts[last - 2]), *port;
-	int number = g_ascii_strtoll(parts[last], NULL, 10);
-	size_t i;
+	struct json_object *counters = json_object_new_object();
 
-	for (i = 0; (port = json_object_array_get_idx(ports, i)); i++) {
-		if (json_object_equal(json_object_object_get(port, "device"), device) &&
-		    json_object_get_int(json_object_object_get(port, "port")) == number) {
-			json_object_put(device);
-			return port;
-		}
-	}
-	port = json_object_new_object();
-	json_object_object_add(port, "device", device);
-	json_object_object_add(port, "port", json_object_new_int(number));
-	json_object_object_add(port, "start", NULL);
-	json_object_object_add(port, "end", NULL);
-	json_object_array_add(ports, port);
-	return port;
+	add_counters(counters, folder, "counters");
+	add_counters(counters, folder, "hw_counters");
+	return counters;
 }
 
-static void add_state(struct json_object *port, const char *folder)
+const char *read_port_state(const char *folder)
 {
 	g_autofree char *path = g_build_filename(folder, "state", NULL);
 	g_autofree char *text = NULL;
 
 	/* Such as "4: ACTIVE". */
-	if (g_file_get_contents(path, &text, NULL, NULL) && strchr(text, ':'))
-		json_object_object_add(port, "state",
-				       text_for_json(g_strstrip(strchr(text, ':') + 1)));
+	if (!g_file_get_contents(path, &text, NULL, NULL) || !strchr(text, ':'))
+		return NULL;
+	return g_intern_string(g_strstrip(strchr(text, ':') + 1));
 }
 
-void read_port_counters(struct json_object *ports, const char *when)
+/* One node that opens is enough: a container is often given only some. */
+static const char *check_nodes(const glob_t *nodes, char **name)
 {
-	glob_t folders = {};
-	size_t i;
+	const char *link = NULL;
 
-	find_in_devices("*/ports/*", &folders);
-	for (i = 0; i < folders.gl_pathc; i++) {
-		struct json_object *counters = json_object_new_object();
-		struct json_object *port = find_port(ports, folders.gl_pathv[i]);
+	for (size_t i = 0; i < nodes->gl_pathc; i++) {
+		g_autofree char *node =
+			g_build_filename("/dev/infiniband", basename(nodes->gl_pathv[i]), NULL);
+		int fd = open(node, O_RDWR | O_CLOEXEC);
+		bool refused = fd < 0 && (errno == EACCES || errno == EPERM);
 
-		add_counters(counters, folders.gl_pathv[i], "counters");
-		add_counters(counters, folders.gl_pathv[i], "hw_counters");
-		json_object_object_add(port, when, counters);
-		add_state(port, folders.gl_pathv[i]);
+		if (fd >= 0) {
+			close(fd);
+			return NULL;
+		}
+		if (link && !refused)
+			continue;
+		link = refused ? "permission" : "node";
+		g_free(*name);
+		*name = g_steal_pointer(&node);
 	}
-	globfree(&folders);
+	return link;
+}
+
+/* libibverbs lists only the devices that a provider has taken. It cannot be unloaded. */
+static bool lists_no_device(const char *library)
+{
+	void *handle = dlopen(library, RTLD_NOW);
+	void *(*get_list)(int *count) = handle ? dlsym(handle, "ibv_get_device_list") : NULL;
+	void (*free_list)(void *list) = handle ? dlsym(handle, "ibv_free_device_list") : NULL;
+	int count = 0;
+	void *list = get_list && free_list ? get_list(&count) : NULL;
+
+	if (!list)
+		return false;
+	free_list(list);
+	return !count;
+}
+
+const char *missing_link(const char *library, char **name)
+{
+	glob_t devices = {}, nodes = {};
+	const char *link = "driver";
+
+	*name = NULL;
+	if (find_in_class("infiniband/*", &devices)) {
+		*name = g_path_get_basename(devices.gl_pathv[0]);
+		link = find_in_class("infiniband_verbs/uverbs*", &nodes) ?
+			       check_nodes(&nodes, name) :
+			       "module";
+	}
+	if (!link && library && lists_no_device(library)) {
+		link = "provider";
+		g_free(*name);
+		*name = g_path_get_basename(devices.gl_pathv[0]);
+	}
+	globfree(&devices);
+	globfree(&nodes);
+	return link;
 }

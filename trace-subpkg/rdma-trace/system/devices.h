@@ -3,17 +3,26 @@
 #ifndef RDMA_TRACE_DEVICES_H
 #define RDMA_TRACE_DEVICES_H
 
+#include <glob.h>
+
 #include <json.h>
 
 #include "fault.h"
 
-/* That there is one. *names gets them all, with commas. */
+/* False if there is no device. *names gets them all, with commas. */
 bool check_devices(char **names, struct fault *fault);
 
+/* The pattern is relative to /sys/class. False if nothing matches. */
+bool find_in_class(const char *pattern, glob_t *found);
+/* Both take a port's folder there. A map from names to values, and an interned text or NULL. */
+struct json_object *read_port_counters(const char *folder);
+const char *read_port_state(const char *folder);
+
 /*
- * Adds each port's counters under the key `when` to ports, an array of
- * {"device", "port"} objects that grows as ports appear.
+ * What keeps a program from the devices, or NULL if one can be opened. It is "driver", "module", "node", "permission" or
+ * "provider", and *name, which the caller frees, is the device or the node that lacks it.
+ * `library` is the libibverbs to ask for providers, or NULL to leave them out.
  */
-void read_port_counters(struct json_object *ports, const char *when);
+const char *missing_link(const char *library, char **name);
 
 #endif

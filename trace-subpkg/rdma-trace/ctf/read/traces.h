@@ -67,7 +67,7 @@ struct stream_file {
 	/* Two of its packets begin at the same time. */
 	bool has_ties;
 	/* Another file that holds all its packets, and is read instead. */
-	const struct stream_file *twin;
+	const struct stream_file *duplicate;
 };
 
 /* Files that follow one another in a stream, and that libbabeltrace2 reads as one. */
@@ -92,9 +92,8 @@ struct trace_set {
 	GPtrArray *traces, *metadata, *recordings, *parts;
 	/* The first part of each stream. */
 	GPtrArray *streams;
-	/* A folder of ours for links, or NULL. Then all in it, in the order in which to remove it. */
-	const char *scratch;
-	GSList *to_remove;
+	/* A folder of ours for links, or NULL. */
+	char *scratch;
 };
 
 /* folders.c. Clear the set even if it fails. */
@@ -102,7 +101,7 @@ bool trace_set_find(struct trace_set *set, char *const *paths, struct trace_tota
 		    GError **error);
 void trace_set_clear(struct trace_set *set);
 
-/* streams.c. The check names what is damaged or missing, once the twins are known. */
+/* streams.c. The check names what is damaged or missing, once the duplicates are known. */
 void streams_survey(struct ctf_folder *folder, GPtrArray *names, struct trace_totals *totals);
 void streams_check(struct ctf_folder *folder, struct trace_totals *totals);
 /* Whether the name ends in a number, as every stream file's does. */
@@ -118,7 +117,6 @@ void part_free(struct part *part);
 /* inputs.c. The folder to give libbabeltrace2 for a turn, which lasts as long as the set. */
 const char *input_for(struct trace_set *set, struct ctf_folder *folder, guint turn, GError **error);
 bool scratch_make(struct trace_set *set, GError **error);
-void scratch_remove(struct trace_set *set);
 
 static inline struct stream_file *part_file(const struct part *part, guint index)
 {

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <fcntl.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <gio/gio.h>
-
 #include "folder.h"
-#include "ctf/read/notes.h"
+#include "ctf/notes.h"
 #include "store.h"
 
 #define FIX "Name a new folder with -o."
@@ -71,7 +67,7 @@ bool folder_share(const char *folder, struct fault *fault)
 
 	if (!make_or_check(folder, fault))
 		return false;
-	/* A host leaves the mark before its folder, so look for them in the other order. */
+	/* Another host makes the mark before its folder, so check for the mark last. */
 	if (!is_empty(folder) && access(mark, F_OK))
 		return is_taken(folder, fault);
 	fd = chmod(folder, 0700) ? -1 : open(mark, O_WRONLY | O_CREAT, 0600);
@@ -129,7 +125,7 @@ char *folder_claim_next(const char *parent, int rank, unsigned int *taken, struc
 		g_autofree char *folder = nth_folder(parent, rank, *taken + 1);
 		bool is_parent = g_str_equal(folder, parent);
 
-		/* Only a new one will do, since mkdir is atomic even where a listing is stale. */
+		/* Take only a folder that we made: mkdir is atomic even if a listing is stale. */
 		errno = is_parent || !mkdir(folder, 0700) ? take(folder) : errno;
 		if (!errno) {
 			/* Others may be about to use the parent, so it is never removed. */
@@ -172,25 +168,4 @@ void folder_release_room(void)
 	if (reserve >= 0)
 		close(reserve);
 	reserve = -1;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	remove(path);
-	return 0;
-}
-
-void folder_remove(const char *folder)
-{
-	nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
-uint64_t folder_size(const char *folder)
-{
-	g_autoptr(GFile) file = g_file_new_for_path(folder);
-	guint64 size = 0;
-
-	g_file_measure_disk_usage(file, G_FILE_MEASURE_APPARENT_SIZE, NULL, NULL, NULL, &size, NULL,
-				  NULL, NULL);
-	return size;
 }

@@ -2,7 +2,6 @@
 /* Time that is lost with no error: registration-churn, retries. */
 #include "explain/checks.h"
 #include "explain/counters.h"
-#include "ctf/read/notes.h"
 
 /* A program that fills a cache or a pool as it starts registers a few, and keeps them. */
 #define LEAST_CHURN 100
@@ -12,7 +11,7 @@ static int64_t percent(double part, double whole)
 	return (int64_t)CLAMP(100 * part / MAX(whole, 1), 0, 100);
 }
 
-struct finding *registers_too_often(struct trouble *t)
+struct finding *registers_too_often(struct process_trouble *t)
 {
 	const struct process *process = t->process;
 	const struct registrations *r = &process->among_sends;
@@ -30,22 +29,22 @@ struct finding *registers_too_often(struct trouble *t)
 }
 
 /* The reliable connection on the port whose sends took longest, or NULL. */
-static const struct connection *slowest_on_port(const struct trouble *t)
+static const struct connection *slowest_on_port(const struct port_trouble *t)
 {
-	const GPtrArray *qps = indexed(t->q, QPS_ON_DEVICE,
-				       (uintptr_t)g_intern_string(notes_text(t->notes, "host")),
-				       (uintptr_t)g_intern_string(notes_text(t->port, "device")));
-	int number = json_object_get_int(json_object_object_get(t->port, "port"));
+	const GPtrArray *qps =
+		indexed(t->q, QPS_ON_DEVICE, (uintptr_t)g_intern_string(t->notes->host),
+			(uintptr_t)g_intern_string(t->port->device));
+	int number = (int)t->port->port;
 	const struct qp *slowest = NULL;
 
 	for (guint i = 0; i < qps->len; i++) {
 		const struct qp *qp = qps->pdata[i];
 
 		/* The counters are those of one attempt. */
-		if (notes_count(qp->object.source->notes, "run") != notes_count(t->notes, "run") &&
+		if (notes_or_empty(qp->object.source->notes)->run != t->notes->run &&
 		    t->q->model->has_restarts)
 			continue;
-		/* Retries that end in a failure are that failure's. */
+		/* Retries that end in a failure are reported with that failure. */
 		if (has_error(qp->connection) || g_hash_table_contains(t->q->stuck, qp->connection))
 			return NULL;
 		if (qp->type == IBV_QPT_RC && attributes(qp->connection)->port_num == number &&
@@ -57,8 +56,8 @@ static const struct connection *slowest_on_port(const struct trouble *t)
 	return slowest ? slowest->connection : NULL;
 }
 
-/* The counter is the whole port's, so the QP's own completions must bear it out. */
-static struct finding *waits(struct trouble *t, const struct connection *c, uint64_t retries,
+/* The counter is the whole port's, so the QP's own completions must be slow too. */
+static struct finding *waits(struct port_trouble *t, const struct connection *c, uint64_t retries,
 			     int64_t each, const char *why, const char *fix)
 {
 	const struct queue *queue = &c->qp->queue[SEND];
@@ -86,7 +85,7 @@ static int64_t rnr_wait(int32_t code)
 	return code == 1 ? 10000 : (code % 2 ? INT64_C(15000) : INT64_C(10000)) << code / 2;
 }
 
-struct finding *waits_for_receives(struct trouble *t)
+struct finding *waits_for_receives(struct port_trouble *t)
 {
 	uint64_t retries = MAX(rnr_retries(t->port), 0);
 	const struct connection *c = retries ? slowest_on_port(t) : NULL;
@@ -100,7 +99,7 @@ struct finding *waits_for_receives(struct trouble *t)
 		"Have the peer post more receives, and earlier. A smaller min_rnr_timer there shortens each wait.");
 }
 
-struct finding *waits_for_time_outs(struct trouble *t)
+struct finding *waits_for_time_outs(struct port_trouble *t)
 {
 	uint64_t retries = MAX(time_outs(t->port), 0);
 	const struct connection *c = retries ? slowest_on_port(t) : NULL;

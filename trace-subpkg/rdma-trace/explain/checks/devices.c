@@ -4,9 +4,9 @@
  * `rdma-trace record` notes what is missing.
  */
 #include "explain/checks.h"
-#include "ctf/read/notes.h"
+#include "ctf/notes.h"
 
-/* By the words of system/missing_link.h. {0} is what lacks the link. */
+/* By the words of missing_link() in system/devices.h. {0} is what lacks the link. */
 static const struct link {
 	const char *word, *phrase, *fix;
 } links[] = {
@@ -38,19 +38,19 @@ static struct finding *lacking(const struct event *failed, const struct link *li
 		     PHRASE(link->phrase));
 }
 
-struct finding *found_no_device(struct trouble *t)
+struct finding *found_no_device(struct notes_trouble *t)
 {
-	const struct link *link = link_named(notes_text(t->notes, "missing_link"));
+	const struct link *link = link_named(t->notes->missing_link);
 	struct finding *finding;
 
-	if (!link || notes_entry(t->notes, "processes", 0) || notes_entry(t->notes, "untraced", 0))
+	if (!link || t->notes->processes->len || t->notes->untraced->len)
 		return NULL;
-	finding = lacking(NULL, link, notes_text(t->notes, "missing_for"));
-	finding->host = notes_text(t->notes, "host");
+	finding = lacking(NULL, link, t->notes->missing_for);
+	finding->host = t->notes->host;
 	return finding;
 }
 
-struct finding *cannot_open_device(struct trouble *t)
+struct finding *cannot_open_device(struct event_trouble *t)
 {
 	const GPtrArray *recordings = t->q->recordings;
 	bool verbs = event_is(t->event, EV(open_device_failed));
@@ -61,27 +61,25 @@ struct finding *cannot_open_device(struct trouble *t)
 	    error != ENXIO)
 		return NULL;
 	for (guint i = 0; recordings && i < recordings->len; i++) {
-		const struct link *link =
-			link_named(notes_text(recordings->pdata[i], "missing_link"));
+		const struct notes *notes = recordings->pdata[i];
+		const struct link *link = link_named(notes->missing_link);
 
-		if (link &&
-		    g_str_equal(notes_text(recordings->pdata[i], "host"), t->process->host->name))
-			return lacking(t->event, link,
-				       notes_text(recordings->pdata[i], "missing_for"));
+		if (link && g_str_equal(notes->host, t->process->host->name))
+			return lacking(t->event, link, notes->missing_for);
 	}
 	if (error == EACCES || error == EPERM)
 		return lacking(t->event, link_named("permission"), node);
 	if (verbs)
-		return found(
-			t->event,
+		return found_variant(
+			1, t->event,
 			"{0} could not be opened: its node in /dev/infiniband is missing, or its driver has gone",
 			link_named("node")->fix, STR(TEXT(t->event, dev)));
-	return found(
-		t->event, "librdmacm found no device, or no /dev/infiniband/rdma_cm",
+	return found_variant(
+		2, t->event, "librdmacm found no device, or no /dev/infiniband/rdma_cm",
 		"Run `modprobe rdma_ucm`, and give a container that node too. `ibv_devices` must list a device.");
 }
 
-struct finding *no_device_at_address(struct trouble *t)
+struct finding *no_device_at_address(struct event_trouble *t)
 {
 	if (!event_is(t->event, EV_CM(bind_addr_failed)) || NUMBER(t->event, error) != ENODEV)
 		return NULL;
@@ -90,16 +88,13 @@ struct finding *no_device_at_address(struct trouble *t)
 		     STR(TEXT(t->event, src_addr)));
 }
 
-struct finding *lacks_feature(struct trouble *t)
+struct finding *lacks_feature(struct event_trouble *t)
 {
-	int error = NUMBER(t->event, error);
-
-	if (error != EOPNOTSUPP && error != EPROTONOSUPPORT && error != ENOSYS)
+	if (probe_of(t->event) != PROBE_FEATURE)
 		return NULL;
-	return unless_other_fault(
-		t, found(t->event,
-			 "{0}: the driver[ of {1}] lacks that call, or one of the options in it",
-			 "Set the program to do without it, or choose another device or transport. "
-			 "`ibv_devinfo -v` lists what a device has.",
-			 FAILURE(t->event), STR(TEXT(t->event, dev))));
+	return found(t->event,
+		     "{0}: the driver[ of {1}] lacks that call, or one of the options in it",
+		     "Set the program to do without it, or choose another device or transport. "
+		     "`ibv_devinfo -v` lists what a device has.",
+		     FAILURE(t->event), STR(TEXT(t->event, dev)));
 }

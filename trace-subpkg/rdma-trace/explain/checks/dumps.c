@@ -144,7 +144,7 @@ struct finding *stuck_on_unready_peer(struct send_trouble *t)
 struct finding *stuck_on_unseen_peer(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
-	struct json_object *port = noted_port(sender);
+	const struct noted_port *port = noted_port(sender);
 
 	if ((t->peer && t->peer->qp->object.queues) || stuck_sends(sender)->needs_receive != 1 ||
 	    attributes(sender)->rnr_retry != 7 || rnr_retries(port) <= 0 || time_outs(port) > 0)

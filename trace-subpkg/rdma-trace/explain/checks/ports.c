@@ -22,7 +22,7 @@ static const struct event *port_error(const struct inquiry *q, const struct conn
 /* Few programs ask for the port's events, but the recorder looks at it too. */
 static struct finding *noted_as_down(const struct connection *user, const struct event *port)
 {
-	struct json_object *noted = noted_port(user);
+	const struct noted_port *noted = noted_port(user);
 
 	if (!port || (!ended_inactive(noted) && link_failures(noted) <= 0))
 		return NULL;

@@ -3,11 +3,8 @@
 
 #include <trace-subpkg/lttng/module.h>
 
-#include "attach.h"
-#include "record/front.h"
+#include "backend.h"
 #include "target/target.h"
-#include "record/members.h"
-#include "system/lttng_ctl.h"
 
 /* A program that has lost a daemon looks for the next every five seconds. */
 #define REGISTER_PATIENCE_US (20 * G_USEC_PER_SEC)
@@ -45,7 +42,8 @@ static bool check_loaded(struct process_status *process, struct fault *fault)
 
 bool attach_prepare(const struct settings *settings, struct fault *fault)
 {
-	g_autofree char *home = NULL;
+	g_auto(GStrv) variables = NULL;
+	const char *home;
 	guint i;
 
 	if (!attaching_is_allowed(fault))
@@ -54,9 +52,9 @@ bool attach_prepare(const struct settings *settings, struct fault *fault)
 		if (!check_loaded(target(settings, i), fault))
 			return false;
 
-	/* That is where it looks for a user's daemon. */
-	home = process_variable(target(settings, 0)->pid, "LTTNG_HOME") ?:
-		       process_variable(target(settings, 0)->pid, "HOME");
+	/* The process looks for a user's daemon in that folder, so ours must be there. */
+	variables = process_environment(target(settings, 0)->pid);
+	home = g_environ_getenv(variables, "LTTNG_HOME") ?: g_environ_getenv(variables, "HOME");
 	if (home && getuid())
 		g_setenv("LTTNG_HOME", home, TRUE);
 	return true;
@@ -65,14 +63,14 @@ bool attach_prepare(const struct settings *settings, struct fault *fault)
 static bool has_registered(pid_t pid)
 {
 	struct lttng_domain domain = { .type = LTTNG_DOMAIN_UST };
-	struct lttng_handle *handle = lttng_create_handle(NULL, &domain);
+	struct lttng_handle *handle = CTL(lttng_create_handle)(NULL, &domain);
 	struct lttng_event *events = NULL;
-	int i, count = lttng_list_tracepoints(handle, &events);
+	int i, count = CTL(lttng_list_tracepoints)(handle, &events);
 
 	for (i = 0; i < count && events[i].pid != pid; i++)
 		;
 	free(events);
-	lttng_destroy_handle(handle);
+	CTL(lttng_destroy_handle)(handle);
 	return i < count;
 }
 
@@ -96,10 +94,10 @@ bool attach(const struct settings *settings, struct fault *fault)
 					"under `rdma-trace record`.",
 					"process %d (%s) does not reach the LTTng daemon",
 					process->pid, process->name);
-			front_keep_waiting();
+			recorder_say_busy();
 			g_usleep(50000);
 		}
-		members_add(process, process_own_pid(process->pid), true);
+		tracees_add(process, process_own_pid(process->pid), true);
 	}
 	return true;
 }

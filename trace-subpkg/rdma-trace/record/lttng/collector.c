@@ -2,36 +2,24 @@
 /* Records through an LTTng session. */
 #include <unistd.h>
 
-#include "attach.h"
-#include "record/collector.h"
-#include "daemon.h"
-#include "triggers.h"
+#include "backend.h"
 #include "record/flight_writes.h"
-#include "record/front.h"
 #include "record/helper.h"
-#include "files.h"
-#include "flight.h"
-#include "record/notes.h"
-#include "first_process.h"
-#include "relay.h"
-#include "session.h"
-#include "system/lttng_ctl.h"
 
 /* Each attempt to get buffers expects this many times more recordings than the last. */
-#define CROWD_FACTOR 8
+#define RETRY_FACTOR 8
 #define BUFFER_ATTEMPTS 4
 
 static const struct settings *settings;
-/* The settings's. */
+/* Those in the settings. They shrink if /dev/shm has too little room. */
 static struct buffers *buffers;
-static int status = STATUS_NONE;
 static bool stopped;
 
 static bool choose_sizes(struct settings *chosen, struct fault *fault)
 {
 	buffers = &chosen->buffers;
 	return daemon_is_available(fault) && session_check_max_size(chosen, fault) &&
-	       buffers_choose(buffers, chosen->buffer_size, chosen->flight, fault);
+	       buffers_choose(buffers, chosen->buffer_size, chosen->flight, 1, fault);
 }
 
 static bool prepare(const struct settings *chosen, struct fault *fault)
@@ -39,7 +27,7 @@ static bool prepare(const struct settings *chosen, struct fault *fault)
 	daemon_set_paths();
 	if (chosen->targets->len ? !attach_prepare(chosen, fault) : !daemon_choose_home(fault))
 		return false;
-	members_set_variables(chosen->name, false);
+	tracees_set_variables(chosen->name, false);
 	/* The first process waits while the buffers are made, and LTTng's 3 s may not do. */
 	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", "20000", FALSE);
 	return true;
@@ -53,18 +41,19 @@ static void check_destination(void)
 		notes_add_problem("the disk is full, so the trace may be cut short");
 }
 
-/* The trace is whole after this. */
-static void stop(bool writes_flight)
+static void finish(int status, const char *cause)
 {
+	bool writes_flight = settings->flight && lttng_flight_stop(cause);
 	unsigned int slot = 0;
-	int64_t lost, now;
+	int64_t now;
 	int ret;
 
+	tracees_check();
 	stopped = true;
-	/* The stop waits for the dump: one thread in the process serves both. */
+	/* One thread in the process serves both, so the stop below waits for this dump. */
 	if (writes_flight) {
 		session_dump_state();
-		slot = flight_begin_write(g_get_monotonic_time() * 1000);
+		slot = flight_begin_write(notes_now());
 	}
 	if (settings->relay) {
 		notes_end(status);
@@ -82,9 +71,8 @@ static void stop(bool writes_flight)
 			"the LTTng daemon or its session ended early, so the trace is cut "
 			"short");
 	else if (ret)
-		notes_add_problem("LTTng could not finish the trace: %s", lttng_strerror(ret));
-	lost = session_lost_events();
-	notes_set("events_lost", lost < 0 ? NULL : json_object_new_int64(lost));
+		notes_add_problem("LTTng could not finish the trace: %s", CTL(lttng_strerror)(ret));
+	current_notes->events_lost = session_lost_events();
 	check_destination();
 	if (settings->folder)
 		lttng_files_check(settings, now);
@@ -98,33 +86,22 @@ static void discard_session(void)
 		lttng_files_remove(settings);
 }
 
-static bool start_session(struct fault *fault)
+/* A recording on another daemon may fill /dev/shm meanwhile, so retry with smaller buffers. */
+static bool start_with_buffers(enum first_result *result, struct fault *fault)
 {
-	int ret;
+	uint64_t recordings = daemon_count_others() + 1;
 
-	if (!session_create(settings, fault))
-		return false;
-	ret = session_start();
-	return !ret || fault_set(fault, "Run `rdma-trace doctor`.", "LTTng did not start: %s",
-				 lttng_strerror(ret));
-}
-
-/* Recordings on one daemon take turns here. Those on others may take the room meanwhile. */
-static bool start_with_buffers(enum priming *priming, struct fault *fault)
-{
-	uint64_t crowd = daemon_count_rivals() + 1;
-
-	for (int i = 0; i < BUFFER_ATTEMPTS; i++, crowd *= CROWD_FACTOR) {
-		if (!buffers_choose_among(buffers, settings->buffer_size, settings->flight, crowd,
-					  fault) ||
-		    !start_session(fault))
+	for (int i = 0; i < BUFFER_ATTEMPTS; i++, recordings *= RETRY_FACTOR) {
+		if (!buffers_choose(buffers, settings->buffer_size, settings->flight, recordings,
+				    fault) ||
+		    !session_start(settings, fault))
 			return false;
-		*priming = first_process_start(settings);
-		if (*priming != PRIMING_LACKS_BUFFERS)
+		*result = first_process_start(settings);
+		if (*result != FIRST_LACKS_BUFFERS)
 			return true;
 		first_process_end();
 		discard_session();
-		front_keep_waiting();
+		recorder_say_busy();
 	}
 	return fault_set(fault,
 			 "Check the room in /dev/shm and in the folder, and the daemon's "
@@ -134,30 +111,30 @@ static bool start_with_buffers(enum priming *priming, struct fault *fault)
 
 static bool open_session(const struct settings *chosen, struct fault *fault)
 {
-	enum priming priming;
+	enum first_result result;
 
 	settings = chosen;
 	/* NOLINTNEXTLINE(bugprone-signal-handler): it only calls kill(). */
-	signal(SIGNAL_IMPATIENT, daemon_kill_if_unshared);
-	signal_unblock(SIGNAL_IMPATIENT);
+	signal(SIGNAL_TIMEOUT, daemon_kill_if_unshared);
+	signal_unblock(SIGNAL_TIMEOUT);
 
 	if (settings->relay && !relay_connect(settings, fault))
 		return false;
-	if (!daemon_enter(settings->name, fault) || !start_with_buffers(&priming, fault))
+	if (!daemon_enter(settings->name, fault) || !start_with_buffers(&result, fault))
 		return false;
 	daemon_unlock();
-	front_keep_waiting();
+	recorder_say_busy();
 	first_process_end();
-	if (priming == PRIMED && settings->folder && !settings->flight)
+	if (result == FIRST_HAS_BUFFERS && settings->folder && !settings->flight)
 		lttng_files_await_metadata(settings);
 	return true;
 }
 
-static bool start(pid_t front, struct fault *fault)
+static bool start(pid_t foreground, struct fault *fault)
 {
 	if ((settings->flight && !lttng_flight_start(settings, fault)) || !attach(settings, fault))
 		return false;
-	if (getppid() != front)
+	if (getppid() != foreground)
 		return fault_set(fault, "Try again.", "it was interrupted");
 	return true;
 }
@@ -170,7 +147,7 @@ static void hear(const struct request *request)
 		return;
 	/* The daemon too knows a process by its socket's credentials. */
 	if (process_find(request->pid, &process))
-		members_add(&process, request->own_pid, false);
+		tracees_add(&process, request->own_pid, false);
 	if (g_socket_send(request->socket, "", 1, NULL, NULL) < 0)
 		notes_add_problem("the LTTng daemon was too slow for process %d, whose first "
 				  "events are missing",
@@ -182,20 +159,6 @@ static const char *admit(pid_t pid)
 	return session_add_process(pid) ? "the LTTng daemon was gone" : NULL;
 }
 
-static bool has_writers(void)
-{
-	return members_check();
-}
-
-static void finish(int final_status, const char *cause)
-{
-	bool writes_flight = settings->flight && lttng_flight_stop(cause);
-
-	status = final_status;
-	members_check();
-	stop(writes_flight);
-}
-
 static void close_session(void)
 {
 	if (settings->flight)
@@ -204,12 +167,7 @@ static void close_session(void)
 		session_destroy();
 	else
 		discard_session();
-	front_keep_waiting();
-	daemon_leave();
-}
-
-static void clean_up(const struct settings *unused)
-{
+	recorder_say_busy();
 	daemon_leave();
 }
 
@@ -219,9 +177,9 @@ const struct collector lttng_collector = {
 	.prepare = prepare,
 	.open = open_session,
 	.start = start,
-	.members = { hear, admit, session_remove_process },
-	.has_writers = has_writers,
+	.tracees = { hear, admit, session_remove_process },
+	.has_writers = tracees_check,
 	.finish = finish,
 	.close = close_session,
-	.clean_up = clean_up,
+	.clean_up = daemon_leave,
 };

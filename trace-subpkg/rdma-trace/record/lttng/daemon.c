@@ -9,13 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "daemon.h"
-#include "ctf/write/folder.h"
-#include "record/front.h"
+#include "backend.h"
+#include "ctf/read/recording.h"
 #include "message.h"
-#include "stale.h"
-#include "system/lttng_ctl.h"
-#include "system/process.h"
 
 /* Local to the host, short enough for a socket's path, and LTTng needs it anyway. */
 #define PRIVATE_HOME "/dev/shm/rdma-trace-daemon."
@@ -32,7 +28,7 @@ static volatile sig_atomic_t unshared;
 
 static bool daemon_is_running(void)
 {
-	return lttng_session_daemon_alive() == 1;
+	return CTL(lttng_session_daemon_alive)() == 1;
 }
 
 bool daemon_is_available(struct fault *fault)
@@ -130,7 +126,7 @@ static char *lock_path(void)
 	return g_build_filename(folder, "rdma-trace.lock", NULL);
 }
 
-/* The last to leave removes the file, so the one that we waited for may be gone. */
+/* The last recording removes the lock file, so retry if the file that we locked is gone. */
 static bool take_lock(int flags)
 {
 	g_autofree char *path = lock_path();
@@ -147,7 +143,7 @@ static bool take_lock(int flags)
 		if (!file.st_nlink)
 			daemon_unlock();
 	}
-	front_keep_waiting();
+	recorder_say_busy();
 	return true;
 }
 
@@ -231,7 +227,7 @@ bool daemon_enter(const char *session, struct fault *fault)
 	bool started;
 	int log;
 
-	/* A member of the tracing group uses root's daemon, and has no folder to lock. */
+	/* A tracee of the tracing group uses root's daemon, and has no folder to lock. */
 	if (!take_lock(0)) {
 		if (daemon_is_running())
 			return true;
@@ -253,25 +249,21 @@ bool daemon_enter(const char *session, struct fault *fault)
 	return started || daemon_is_running();
 }
 
-static void count_sessions(int *ours, int *others)
+/* Returns the number of recordings. others may be NULL. */
+static int count_sessions(int *others)
 {
 	struct lttng_session *sessions = NULL;
-	int i, count = lttng_list_sessions(&sessions);
+	int ours = 0, count = CTL(lttng_list_sessions)(&sessions);
 
-	for (i = 0; i < count; i++)
-		++*(g_str_has_prefix(sessions[i].name, SESSION_PREFIX) ? ours : others);
+	for (int i = 0; i < count; i++)
+		ours += g_str_has_prefix(sessions[i].name, RECORDING_PREFIX);
 	free(sessions);
-}
-
-static int count_recordings(void)
-{
-	int ours = 0, others = 0;
-
-	count_sessions(&ours, &others);
+	if (others)
+		*others = MAX(count, 0) - ours;
 	return ours;
 }
 
-unsigned int daemon_count_rivals(void)
+unsigned int daemon_count_others(void)
 {
 	glob_t homes = {};
 	size_t count;
@@ -279,7 +271,7 @@ unsigned int daemon_count_rivals(void)
 	glob(PRIVATE_HOME "*", GLOB_NOSORT, NULL, &homes);
 	count = homes.gl_pathc - (homes.gl_pathc && home_is_private());
 	globfree(&homes);
-	return count + count_recordings();
+	return count + count_sessions(NULL);
 }
 
 static void stop_daemon(const struct process_status *daemon)
@@ -303,14 +295,14 @@ void daemon_leave(void)
 	int ours = 0, others = 0;
 
 	stale_disclaim();
-	/* Many may be queueing to start, and one of the others will be the last to leave. */
-	if (!take_lock(LOCK_NB) && count_recordings())
+	/* Waiting for the lock may take long. If another recording runs, it will clean up. */
+	if (!take_lock(LOCK_NB) && count_sessions(NULL))
 		return;
 	if (take_lock(0))
 		stale_sweep(folder);
 	if (pread(lock, &daemon, sizeof(daemon), 0) == sizeof(daemon) &&
 	    process_still_runs(&daemon)) {
-		count_sessions(&ours, &others);
+		ours = count_sessions(&others);
 		if (!ours && !others)
 			stop_daemon(&daemon);
 		else if (!ours)

@@ -1,17 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "triggers.h"
+#include "backend.h"
 #include "record/flight_writes.h"
-#include "ctf/write/folder.h"
-#include "record/front.h"
-#include "files.h"
-#include "flight.h"
-#include "record/members.h"
-#include "record/notes.h"
 #include "catalogue/event.h"
-#include "ctf/read/notes.h"
-#include "record/recorder.h"
-#include "session.h"
-#include "system/lttng_ctl.h"
 
 /* For the news of a failure just before the end, which comes by way of the daemon. */
 #define LAST_FAILURE_MS 300
@@ -32,11 +22,6 @@ static struct snapshot {
 	unsigned int number;
 } snapshots[FLIGHT_SLOTS];
 static unsigned int writes;
-
-static uint64_t now(void)
-{
-	return g_get_monotonic_time() * 1000;
-}
 
 static void remove_snapshot(struct snapshot *snapshot)
 {
@@ -63,7 +48,7 @@ static char *new_folder(void)
 	return NULL;
 }
 
-/* Of those but the first slot's, which has the first failure. NULL if there is none. */
+/* The first slot holds the first failure, so it is never chosen. NULL if there is no other. */
 static struct snapshot *oldest_snapshot(void)
 {
 	struct snapshot *oldest = NULL;
@@ -121,18 +106,18 @@ static gboolean write_now(void *unused)
 	if (notifications >= MOST_NOTIFICATIONS)
 		flight_hear_calls(settings);
 	notifications = 0;
-	/* The second returns after the first's dump: one thread in the process serves both. */
+	/* One thread in the process serves both, so the second call waits for the first dump. */
 	session_dump_state();
 	session_dump_state();
-	members_check();
+	tracees_check();
 	if (settings->folder)
 		notes_begin_copy(settings->folder);
-	slot = flight_begin_write(now());
+	slot = flight_begin_write(notes_now());
 	ret = lttng_flight_snapshot(slot);
 	if (settings->folder) {
 		if (ret)
 			notes_add_problem("LTTng could not write the trace: %s",
-					  lttng_strerror(ret));
+					  CTL(lttng_strerror)(ret));
 		notes_end(STATUS_NONE);
 		lttng_files_check(settings, 0);
 		notes_save();
@@ -145,9 +130,9 @@ static gboolean write_now(void *unused)
 
 static void on_failure(pid_t pid, uint64_t kind)
 {
-	uint64_t time = now(), due;
+	uint64_t time = notes_now(), due;
 
-	if (stopped || !members_name(pid))
+	if (stopped || !tracees_name(pid))
 		return;
 	has_failed = true;
 	flight_note_failure(kind, NULL, pid, time);
@@ -192,5 +177,5 @@ bool lttng_flight_stop(const char *cause)
 	recorder_serve_while(awaits_failure, LAST_FAILURE_MS);
 	stopped = true;
 	g_clear_handle_id(&timer, g_source_remove);
-	return flight_note_end(cause, now());
+	return flight_note_end(cause, notes_now());
 }

@@ -3,10 +3,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "triggers.h"
-#include "record/front.h"
-#include "stale.h"
-#include "system/lttng_ctl.h"
+#include "backend.h"
 
 #define SUFFIX ".recorder"
 
@@ -50,9 +47,9 @@ void stale_sweep(const char *folder)
 			continue;
 		session = g_strndup(name, strlen(name) - strlen(SUFFIX));
 		flight_unwatch(session);
-		lttng_destroy_session(session);
+		CTL(lttng_destroy_session)(session);
 		unlink(path);
 		close(fd);
-		front_keep_waiting();
+		recorder_say_busy();
 	}
 }
