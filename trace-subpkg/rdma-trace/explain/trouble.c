@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Questions that several families of checks ask. */
-#include "model/fates.h"
+#include "model/lifetime.h"
 #include "trouble.h"
 
 bool was_fatal(const struct inquiry *q, const struct event *event)
@@ -102,8 +102,8 @@ bool peer_lived_on(const struct send_trouble *t)
 	waited = t->completion ? t->completion->time - post->time : time_waited(t->q, sender, post);
 	alive = last_alive(owner_of(peer));
 	/* A recorder sees a process's end late. */
-	if (owner_of(peer)->fate.ended)
-		alive = MAX(alive - FATE_DELAY, owner_of(peer)->last_seen);
+	if (owner_of(peer)->lifetime.ended)
+		alive = MAX(alive - LIFETIME_DELAY, owner_of(peer)->last_seen);
 	return earliest_time(t->q, sender, peer,
 			     end ?: event_at(&room, peer->qp->object.source, alive)) >
 	       post->time + waited / 2;

@@ -89,17 +89,17 @@ static bool has_closed(const struct inquiry *q, const struct process *process, b
 static enum ending ending_of(const struct inquiry *q, const struct process *process,
 			     bool *saw_error)
 {
-	const struct fate *fate = &process->fate;
+	const struct lifetime *lifetime = &process->lifetime;
 
-	if ((has_closed(q, process, saw_error) || !fate->exit_status) && !*saw_error)
+	if ((has_closed(q, process, saw_error) || !lifetime->exit_status) && !*saw_error)
 		return FINISHED;
 	/* A launcher ends its ranks with these signals, so they show no fault of this one. */
-	if (fate->interrupted || fate->signal == SIGTERM || fate->signal == SIGINT ||
-	    fate->signal == SIGHUP)
+	if (lifetime->interrupted || lifetime->signal == SIGTERM || lifetime->signal == SIGINT ||
+	    lifetime->signal == SIGHUP)
 		return CUT_OFF;
-	if (fate->signal == SIGABRT || fate->signal == SIGPIPE || fate->exit_status > 0)
+	if (lifetime->signal == SIGABRT || lifetime->signal == SIGPIPE || lifetime->exit_status > 0)
 		return GAVE_UP;
-	return fate->signal > 0 ? CRASHED : CUT_OFF;
+	return lifetime->signal > 0 ? CRASHED : CUT_OFF;
 }
 
 /* Host by host, and by when each process was last alive. */
@@ -128,9 +128,9 @@ static void find_early_exits(const struct wait_trouble *t, const struct job *job
 	for (guint i = 0; i < ranks->len; i++) {
 		struct outcome *outcome = outcome_of(t, all[i]);
 
-		if (outcome->ending == CUT_OFF && all[i]->fate.ended && !all[i]->fate.interrupted &&
-		    (!i || all[i - 1]->host != all[i]->host) && i + 1 < ranks->len &&
-		    all[i + 1]->host == all[i]->host &&
+		if (outcome->ending == CUT_OFF && all[i]->lifetime.ended &&
+		    !all[i]->lifetime.interrupted && (!i || all[i - 1]->host != all[i]->host) &&
+		    i + 1 < ranks->len && all[i + 1]->host == all[i]->host &&
 		    last_alive(all[i + 1]) - last_alive(all[i]) >= HEAD_START &&
 		    node_of(t, all[i])->evidence)
 			outcome->ending = GAVE_UP;

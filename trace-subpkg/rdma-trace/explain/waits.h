@@ -3,7 +3,7 @@
 #ifndef RDMA_TRACE_EXPLAIN_WAITS_H
 #define RDMA_TRACE_EXPLAIN_WAITS_H
 
-#include "model/fates.h"
+#include "model/lifetime.h"
 #include "trouble.h"
 
 enum ending {

@@ -5,7 +5,7 @@
  * do the hosts' clocks decide.
  */
 #include "attempts.h"
-#include "fates.h"
+#include "lifetime.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -35,7 +35,7 @@ struct registrations {
 };
 
 /* What its recorder saw of a process from outside. A time is 0 if there was none. */
-struct fate {
+struct lifetime {
 	/* It comes up to 0.2 s late, as do the times of its last stop. */
 	int64_t ended, stopped, resumed;
 	/* Absent unless it ended so. Only the recorded command's are known. */
@@ -69,7 +69,7 @@ struct process {
 	const struct noted_process *noted;
 	struct job *job;
 	int32_t rank;
-	struct fate fate;
+	struct lifetime lifetime;
 	/* Set then too, from 1 or absent: its attempt, and which of its host's processes with its pid. */
 	int32_t attempt, instance;
 	/* What its recorder had for -o, interned; or "". */

@@ -3,7 +3,7 @@
  * A recorder lists its processes, each with the writers that its events name and the time
  * that it joined. Without such a list, the ids of the devices tell processes apart.
  */
-#include "fates.h"
+#include "lifetime.h"
 #include "pids.h"
 #include "processes.h"
 #include "tables.h"
@@ -249,7 +249,7 @@ static void find_entries(struct model *model)
 		process->noted =
 			owner_at(pair_lookup(owners, (uintptr_t)entries, 0), process->first_seen)
 				->entry;
-		fate_read(process, process->source->notes);
+		lifetime_read(process, process->source->notes);
 	}
 }
 

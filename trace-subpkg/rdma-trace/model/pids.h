@@ -25,7 +25,7 @@ static inline bool process_is_behind(struct model *model, const struct process *
 	return process_with_pid(model, event, event->pid) == process;
 }
 
-/* Once all is read: gives each process its entry in the notes, its fate and its instance. */
+/* Once all is read: gives each process its entry in the notes, its lifetime and its instance. */
 void pids_finish(struct model *model);
 
 #endif

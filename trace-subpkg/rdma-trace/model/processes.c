@@ -15,7 +15,7 @@ struct process *process_new(struct model *model, const struct event *event, int3
 		.host = host,
 		.source = event->source,
 		.rank = RDMA_ABSENT,
-		.fate = { .signal = RDMA_ABSENT, .exit_status = RDMA_ABSENT, .state = "" },
+		.lifetime = { .signal = RDMA_ABSENT, .exit_status = RDMA_ABSENT, .state = "" },
 		.attempt = RDMA_ABSENT,
 		.instance = RDMA_ABSENT,
 		.output = "",

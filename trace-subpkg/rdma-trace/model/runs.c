@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "fates.h"
+#include "lifetime.h"
 #include "runs.h"
 #include "tables.h"
 

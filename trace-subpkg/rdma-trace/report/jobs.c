@@ -166,7 +166,8 @@ static void print_spread(const struct job *job, const struct figures *all, enum 
 /* A signal's number, or minus the exit status. 0 if it ended well, or nothing is known. */
 static int bad_end(const struct process *process)
 {
-	return process->fate.signal > 0 ? process->fate.signal : -MAX(process->fate.exit_status, 0);
+	return process->lifetime.signal > 0 ? process->lifetime.signal :
+					      -MAX(process->lifetime.exit_status, 0);
 }
 
 static void print_ends(const struct job *job)

@@ -57,22 +57,22 @@ static const char *signal_name(int number)
 
 static struct finding *death(const struct process *process)
 {
-	const struct fate *fate = &process->fate;
+	const struct lifetime *lifetime = &process->lifetime;
 	const char *how = "ended with its QPs open";
 	const char *fix =
 		"Look at its output and its core dump. For the signal, put `rdma-trace record` "
 		"after the launcher, right before the program.";
 
-	if (fate->signal > 0 || fate->exit_status > 0) {
-		how = fate->signal > 0 ? "was killed by signal {2}[ ({3})]" :
-					 "exited with status {4}";
+	if (lifetime->signal > 0 || lifetime->exit_status > 0) {
+		how = lifetime->signal > 0 ? "was killed by signal {2}[ ({3})]" :
+					     "exited with status {4}";
 		fix = "Look at that process's own output, and at its core dump if it left one.";
 	}
-	if (fate->signal == SIGKILL)
+	if (lifetime->signal == SIGKILL)
 		fix = "Find out who killed it: `dmesg` on its host shows whether memory ran out.";
 	return found(process->last_work, "the process {0} at {1}, while its peers still needed it",
-		     fix, PHRASE(how), TIME(fate->ended), INT(fate->signal),
-		     STR(signal_name(fate->signal)), INT(fate->exit_status));
+		     fix, PHRASE(how), TIME(lifetime->ended), INT(lifetime->signal),
+		     STR(signal_name(lifetime->signal)), INT(lifetime->exit_status));
 }
 
 struct finding *process_died(struct wait_trouble *t)
@@ -80,7 +80,7 @@ struct finding *process_died(struct wait_trouble *t)
 	const struct outcome *outcome = outcome_of(t, t->process);
 	g_autoptr(GPtrArray) victims = NULL;
 
-	if (outcome->ending < GAVE_UP || !t->process->fate.ended)
+	if (outcome->ending < GAVE_UP || !t->process->lifetime.ended)
 		return NULL;
 	/* If several ranks gave up, only one that others waited for is known to be no victim. */
 	if (!outcome->fault &&
@@ -126,10 +126,10 @@ struct finding *process_stopped(struct wait_trouble *t)
 		process->last_work,
 		"the process was stopped, and so has not polled, from {0} for {1}, while its peers waited for it",
 		"Find out what stopped it: SIGSTOP, a debugger, or a read from the terminal. `kill -CONT {2}` continues it.",
-		TIME(process->fate.stopped), DURATION(time), INT(process->pid));
+		TIME(process->lifetime.stopped), DURATION(time), INT(process->pid));
 	/* Its last event counts, not its end: on a busy host a killed process may linger. */
-	finding->overcome =
-		process->fate.resumed && process->last_seen - process->fate.resumed > LAST_MOMENTS;
+	finding->overcome = process->lifetime.resumed &&
+			    process->last_seen - process->lifetime.resumed > LAST_MOMENTS;
 	return finding->overcome ? finding : blame_process(t, finding, victims);
 }
 
@@ -169,9 +169,9 @@ struct finding *stopped_polling(struct wait_trouble *t)
 		t,
 		cite(found(t->process->last_work,
 			   "the process is alive[ and {0}], but has not polled since {1}, for {2}: {3} for it lay waiting, such as one from {4}",
-			   STACK_FIX, STR(t->process->fate.state), TIME(t->process->last_traffic),
-			   DURATION(final_silence(t->process)), COUNT(messages, "message"),
-			   PROCESS(first->waiter)),
+			   STACK_FIX, STR(t->process->lifetime.state),
+			   TIME(t->process->last_traffic), DURATION(final_silence(t->process)),
+			   COUNT(messages, "message"), PROCESS(first->waiter)),
 		     first->sender->last_message),
 		victims);
 }

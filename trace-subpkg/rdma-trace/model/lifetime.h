@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* How a process ended, and whether it was stopped, from its recorder's notes. */
-#ifndef RDMA_TRACE_MODEL_FATES_H
-#define RDMA_TRACE_MODEL_FATES_H
+#ifndef RDMA_TRACE_MODEL_LIFETIME_H
+#define RDMA_TRACE_MODEL_LIFETIME_H
 
 #include "ctf/notes.h"
 #include "model.h"
 
 /* The recorder looks at its processes this often. */
-#define FATE_DELAY (200 * MILLISECOND)
+#define LIFETIME_DELAY (200 * MILLISECOND)
 
 /* A time in the notes, by the host's clock; or 0. */
 int64_t noted_time(const struct host *host, uint64_t ns);
-/* Fills in process->fate from process->noted, which is an entry of these notes. */
-void fate_read(struct process *process, const struct notes *notes);
+/* Fills in process->lifetime from process->noted, which is an entry of these notes. */
+void lifetime_read(struct process *process, const struct notes *notes);
 
 /* Its end, or else its recording's. */
 static inline int64_t last_alive(const struct process *process)
 {
-	return process->fate.ended ?: process->source->end;
+	return process->lifetime.ended ?: process->source->end;
 }
 
 /* For how long before that it posted nothing, and polled no completion. */
@@ -29,9 +29,10 @@ static inline int64_t final_silence(const struct process *process)
 /* How long its last stop was, or 0. */
 static inline int64_t time_stopped(const struct process *process)
 {
-	const struct fate *fate = &process->fate;
+	const struct lifetime *lifetime = &process->lifetime;
 
-	return fate->stopped ? (fate->resumed ?: last_alive(process)) - fate->stopped : 0;
+	return lifetime->stopped ? (lifetime->resumed ?: last_alive(process)) - lifetime->stopped :
+				   0;
 }
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <signal.h>
 
-#include "fates.h"
+#include "lifetime.h"
 
 /* A command may take this long to obey a signal. */
 #define TIME_TO_OBEY (60 * SECOND)
@@ -19,13 +19,13 @@ static int32_t status_byte(int64_t noted)
 	return noted < 0 ? RDMA_ABSENT : (uint8_t)noted;
 }
 
-void fate_read(struct process *process, const struct notes *notes)
+void lifetime_read(struct process *process, const struct notes *notes)
 {
 	int64_t interrupted = noted_time(process->host, notes->interrupted_ns);
 	int32_t wrapper = status_byte(notes->exit_status);
-	struct fate *fate = &process->fate;
+	struct lifetime *lifetime = &process->lifetime;
 
-	*fate = (struct fate){
+	*lifetime = (struct lifetime){
 		.ended = noted_time(process->host, process->noted->ended_ns),
 		.stopped = noted_time(process->host, process->noted->stopped_ns),
 		.resumed = noted_time(process->host, process->noted->resumed_ns),
@@ -33,15 +33,15 @@ void fate_read(struct process *process, const struct notes *notes)
 		.exit_status = status_byte(process->noted->exit_status),
 		.state = process->noted->state,
 	};
-	fate->interrupted = interrupted && fate->ended > interrupted - FATE_DELAY &&
-			    fate->ended - interrupted < TIME_TO_OBEY;
-	if (!fate->ended || fate->signal >= 0 || fate->exit_status >= 0 ||
+	lifetime->interrupted = interrupted && lifetime->ended > interrupted - LIFETIME_DELAY &&
+				lifetime->ended - interrupted < TIME_TO_OBEY;
+	if (!lifetime->ended || lifetime->signal >= 0 || lifetime->exit_status >= 0 ||
 	    process->noted->attached > 0)
 		return;
 	/* The command is a launcher or a script, and its status is all that is known. */
-	if (!wrapper && !fate->interrupted)
-		fate->exit_status = 0;
+	if (!wrapper && !lifetime->interrupted)
+		lifetime->exit_status = 0;
 	else if (wrapper > SHELL_SIGNAL && wrapper < SHELL_SIGNAL + NSIG &&
 		 notes->processes->len == 1)
-		fate->signal = wrapper - SHELL_SIGNAL;
+		lifetime->signal = wrapper - SHELL_SIGNAL;
 }
