@@ -77,5 +77,5 @@ def test_every_constant_has_its_label(build, events, header, enumeration, event,
 def test_modify_qp_has_every_attribute(build):
     body = re.search(r"^enum ibv_qp_attr_mask\s*{(.*?)};",
                      code(build.include / "infiniband/verbs.h"), re.S | re.M)[1]
-    wrapper = "".join(file.read_text() for file in TOP.glob("trace-subpkg/lib/describe.[ch]"))
+    wrapper = "".join(file.read_text() for file in TOP.glob("trace-subpkg/abi/describe.[ch]"))
     assert set(re.findall(r"IBV_QP_\w+", body)) == set(re.findall(r"IBV_QP_\w+", wrapper))

@@ -155,10 +155,12 @@ def test_completions(record, device, poll):
 @each_device
 @pytest.mark.parametrize("poll", POLLS)
 def test_failed_completions(record, device, poll):
+    # On EFA the vendor's error is the status itself.
+    vendor = "" if device == "efa_0" else " vendor_err=0x88"
     run, trace = record(
         device, "post_recv wr_id=3 sge=8", request(1, 64), request(2, 64), "post_send",
-        f"execute status={fake.REM_ACCESS_ERR} vendor_err=0x88",
-        f"receive status={fake.WR_FLUSH_ERR} vendor_err=0x88", poll)
+        f"execute status={fake.REM_ACCESS_ERR}{vendor}",
+        f"receive status={fake.WR_FLUSH_ERR}{vendor}", poll)
     failed = trace.named("completion_failed", qp_num=run.qp_num)
     assert rows(failed, "wr_id", "status") == [
         (1, "IBV_WC_REM_ACCESS_ERR"), (2, "IBV_WC_WR_FLUSH_ERR"), (3, "IBV_WC_WR_FLUSH_ERR")]

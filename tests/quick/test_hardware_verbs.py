@@ -9,9 +9,9 @@ import pytest
 @pytest.fixture
 def objects(host):
     """Starts fake-objects; the result's call lets it end, and gives its numbers."""
-    def start():
+    def start(**how):
         go = host.shared / "go"
-        job = host.start(f"until [ -e {go} ]; do sleep 0.05; done | fake-objects")
+        job = host.start(f"until [ -e {go} ]; do sleep 0.05; done | fake-objects", **how)
         job.wait_for("}")
 
         def finish():
@@ -50,7 +50,7 @@ def test_calls(host_lttng, objects):
 
 
 def test_state_dump(host_lttng, objects):
-    finish = objects()
+    finish = objects(env={"RDMA_CORE_TRACE": "lttng"})
     with host_lttng.record("rdma_core_verbs:*") as session:
         given = finish()
     check_objects(session.trace, given, "live_xrcd", "live_flow", "live_wq", "live_mr")

@@ -195,7 +195,7 @@ def test_libbabeltrace2_reads_the_same(host, host_lttng, events):
 
 def test_a_recording_that_starts_late_knows_the_objects(host, host_lttng):
     puppet = Puppet(host)
-    host.start(puppet.command)
+    host.start(puppet.command, env={"RDMA_CORE_TRACE": "lttng"})
     puppet.do(*sends(3)[:-1])
     with host_lttng.record() as session:
         puppet.do("poll_cq", *sends(4, first=10))

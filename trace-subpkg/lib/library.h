@@ -28,6 +28,7 @@ void lttng_after_fork_in_child(void);
 bool lttng_is_inherited(void);
 
 /* recorder.c. Without the address of an `rdma-trace record`, nothing is said. */
+void recorder_prepare(void);
 bool recorder_has_ring(void);
 /* Asks to be added to an LTTng session. */
 void recorder_join(void);

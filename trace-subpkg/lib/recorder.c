@@ -45,7 +45,7 @@ void recorder_set_address(const char *name)
 	address_size = offsetof(struct sockaddr_un, sun_path) + length;
 }
 
-static void find_recorder(void)
+void recorder_prepare(void)
 {
 	const char *name = getenv(RING_VARIABLE);
 
@@ -55,9 +55,6 @@ static void find_recorder(void)
 
 bool recorder_has_ring(void)
 {
-	static pthread_once_t found = PTHREAD_ONCE_INIT;
-
-	pthread_once(&found, find_recorder);
 	return has_ring;
 }
 

@@ -86,6 +86,7 @@ static void prepare(void)
 {
 	objects_reseed();
 	live.layout = live_layout();
+	recorder_prepare();
 	routing_prepare();
 	survives_forks = !pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
