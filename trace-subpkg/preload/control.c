@@ -13,12 +13,14 @@ static bool is_traced(const struct ibv_context *context)
 
 #define ROUTE(verb, context) (is_traced(context) ? library.verb : ibv_##verb##_untraced)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define CONTROL(library, result, verb, context, parameters, arguments) \
 	result ibv_##verb parameters                                   \
 	{                                                              \
 		return ROUTE(verb, context) arguments;                 \
 	}
 #include <libibverbs/trace_control.h>
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct ibv_mr *ibv_reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *attr)
 {

@@ -72,9 +72,9 @@ struct event_type {
 	size_t record_size;
 	/* Ends with {}. */
 	const struct field *fields;
-	int field_count;
 	/* Fields that many events have, or NULL. */
 	const struct field *pid, *duration, *error, *num_sge;
+	int field_count;
 	/* Part of a state dump. */
 	bool is_live;
 	/* Only rdma-trace dump writes it. */
