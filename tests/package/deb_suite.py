@@ -175,11 +175,13 @@ class DebSuite:
     def test_security_update_is_not_held_back(self, ours, traced):
         with traced.copy() as root:
             update = deb_field(ours["libibverbs1"], "Version").replace(SUFFIX, "+deb99u1")
-            # The set under a later version stands in for the update.
+            # The set under a later version stands in for the update, which has no word of ours.
             index = root.path / OUTDIR / "Packages"
+            stanzas = re.sub(r"rdma-core-trace \(<< [^)]*\)(, )?|, rdma-core-trace \(<< [^)]*\)",
+                             "", index.read_text())
             index.write_text("\n\n".join(
                 re.sub(rf"\d[\d.]+-[\w+.]*{SUFFIX}(?!_)", update, stanza)
-                for stanza in index.read_text().split("\n\n")
+                for stanza in stanzas.split("\n\n")
                 if not stanza.startswith("Package: rdma-core-trace")))
             (root.path / OUTDIR / "Release").unlink()
             plan = root.run("apt-get update; apt-get --simulate upgrade").stdout
