@@ -49,8 +49,11 @@ def test_lintian_finds_nothing_new():
 
 def test_rpmlint_finds_nothing_new():
     # Fedora's guidelines drop these scriptlets. Only Debian's rpmlint asks for them.
+    # empty-32-bit has no code, and must load where no 32-bit library is installed.
     assert news(rpmlint(rpms()), rpmlint(stock_rpms())) == {
-        ("rdma-core-trace", f"library-without-ldconfig-{when}") for when in ("postin", "postun")}
+        ("rdma-core-trace", tag) for tag in ("library-without-ldconfig-postin",
+                                             "library-without-ldconfig-postun",
+                                             "shared-library-without-dependency-information")}
 
 
 def test_autopkgtest_passes():
