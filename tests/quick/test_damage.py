@@ -9,8 +9,9 @@ import struct
 import pytest
 
 from lib.build import shared_build
-from lib.lttng import Daemon
-from lib.readers import edit_metadata, explain, findings, rdma_trace, redacted, report
+from lib.lttng import Daemon, release
+from lib.readers import (edit_metadata, explain, findings, metadata_text, rdma_trace, redacted,
+                         report)
 from lib.record import Puppet, Record, failed_send, fake_line, sends
 from lib.util import TIMEOUT, run
 
@@ -165,6 +166,12 @@ def check_nothing_is_invented(found, whole):
     assert 0 < posted(found) < REQUESTS and not found["whole"]
 
 
+def send_to_library(trace):
+    """Our own decoder takes no metadata with a comment, and no CTF 2."""
+    if not metadata_text(next(trace.rglob("metadata"))).startswith("\x1e"):
+        edit_metadata(trace, "\nevent {", "\n/* */\nevent {")
+
+
 @any_trace
 @pytest.mark.parametrize("by_library", [False, True])
 def test_a_tail_of_zeroes_reads_as_a_cut(trace, by_library):
@@ -172,7 +179,7 @@ def test_a_tail_of_zeroes_reads_as_a_cut(trace, by_library):
     stream, whole = busiest(trace), report(trace)
     size, start = stream.stat().st_size, packets(stream)[1]
     if by_library:
-        edit_metadata(trace, "\nevent {", "\n/* */\nevent {")
+        send_to_library(trace)
     for cut in range(start + 2000, start + 1850, -61 if by_library else -13):
         os.truncate(stream, cut)
         events = report(trace)["events"]
@@ -186,13 +193,18 @@ def test_a_tail_of_zeroes_reads_as_a_cut(trace, by_library):
 
 @any_trace
 @pytest.mark.parametrize("size", [512, 4096])
-def test_reading_goes_on_after_a_hole_of_zeroes(trace, size):
+@pytest.mark.parametrize("by_library", [False, True])
+def test_a_hole_of_zeroes_invents_nothing(trace, size, by_library):
+    """Our own decoder goes on with the next packet. libbabeltrace2 may give the file up."""
+    by_library |= release() > (2, 13) and not (trace / "ring").exists()
+    if by_library:
+        send_to_library(trace)
     stream, whole = busiest(trace), report(trace)
     start, _, end = packets(stream)[0:3]
     overwrite(stream, start + 1001, bytes(size))
     found = told(trace, rf"{stream.name} is .*damaged")
     check_nothing_is_invented(found, whole)
-    assert posted(found) > REQUESTS - (end - start) / 50
+    assert by_library or posted(found) > REQUESTS - (end - start) / 50
 
 
 @any_trace

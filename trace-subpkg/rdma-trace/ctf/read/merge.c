@@ -6,6 +6,8 @@
 #include "catalogue/fields.h"
 #include "merge.h"
 
+/* The fewest bits of the time that an event's header has. */
+#define COMPACT_TIME_BITS 27
 /* Far enough from the type's end that sums of times cannot overflow. */
 #define LATEST_TIME (INT64_MAX / 2)
 /*
@@ -260,7 +262,7 @@ static void handle_event(struct merge *merge, struct stream *stream, const bt_me
 	const bt_event *from = bt_message_event_borrow_event_const(message);
 	struct event *event = decode(stream->decoder, from);
 
-	/* libbabeltrace2 takes zeroes for events. No process has that pid. */
+	/* No process has that pid: a few zeroes have hit this event alone. */
 	if (event && !event->pid) {
 		warn_of_damage(merge, stream, NONSENSE);
 		note_loss(stream, NULL);
@@ -276,6 +278,7 @@ static void end_packet(struct merge *merge, struct stream *stream)
 {
 	stream->trace->source->end = MAX(stream->trace->source->end, stream->time);
 	stream->packets++;
+	stream->is_spoilt = false;
 	progress_step(&merge->progress);
 }
 
@@ -293,7 +296,8 @@ static void handle(struct merge *merge, struct stream *stream, const bt_message 
 	} else if (stream->packets < stream->part->repeated) {
 		return;
 	} else if (type == BT_MESSAGE_TYPE_EVENT) {
-		handle_event(merge, stream, message);
+		if (!stream->is_spoilt)
+			handle_event(merge, stream, message);
 	} else if (!stream->packets && stream->part->packets) {
 		if (type == BT_MESSAGE_TYPE_PACKET_BEGINNING)
 			lost_before_part(merge, stream);
@@ -308,8 +312,6 @@ static void handle(struct merge *merge, struct stream *stream, const bt_message 
 struct fetch {
 	struct merge *merge;
 	struct stream *stream;
-	/* Why the part ended badly. */
-	char *error;
 };
 
 static void close_part(void *stream)
@@ -336,7 +338,8 @@ static void fetch_batch(void *data)
 	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
 		return;
 	if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
-		fetch->error = take_library_error();
+		stream->error = take_library_error();
+	stream->has_ended = true;
 	stream->left = 0;
 	close_part(stream);
 }
@@ -350,7 +353,7 @@ static void end_part(struct merge *merge, struct stream *stream, const char *err
 	struct source *source = stream->trace->source;
 
 	/* An error in the last packet of a damaged file has been reported already. */
-	if (error && !(cut && stream->packets + 1 >= part->packets))
+	if (error && !stream->is_spoilt && !(cut && stream->packets + 1 >= part->packets))
 		totals_warn(merge->totals, READ_IN_PART, file ? file->path : part->folder->path,
 			    error);
 	if (error || cut) {
@@ -361,18 +364,21 @@ static void end_part(struct merge *merge, struct stream *stream, const char *err
 					 LATEST_TIME);
 	}
 	stream->part = part->next;
+	stream->is_spoilt = false;
 	stream->packets = 0;
 }
 
 static bool refill(struct merge *merge, struct stream *stream)
 {
 	while (stream->part && !stream->left) {
-		struct fetch fetch = { merge, stream };
-
-		file_thread_run(stream->thread, fetch_batch, &fetch);
-		if (!stream->left)
-			end_part(merge, stream, fetch.error);
-		g_free(fetch.error);
+		if (!stream->has_ended) {
+			file_thread_run(stream->thread, fetch_batch,
+					&(struct fetch){ merge, stream });
+			continue;
+		}
+		end_part(merge, stream, stream->error);
+		g_clear_pointer(&stream->error, g_free);
+		stream->has_ended = false;
 	}
 	return stream->left;
 }
@@ -389,7 +395,7 @@ static bool peek(struct merge *merge, struct stream *stream)
 	type = bt_message_get_type(message);
 	if (!stream->decoder || stream->packets < stream->part->repeated)
 		return true;
-	if (type == BT_MESSAGE_TYPE_EVENT)
+	if (type == BT_MESSAGE_TYPE_EVENT && !stream->is_spoilt)
 		stream->time = time_of(
 			stream, bt_message_event_borrow_default_clock_snapshot_const(message));
 	else if (type == BT_MESSAGE_TYPE_PACKET_END)
@@ -471,12 +477,43 @@ static bool step_direct(struct merge *merge, struct stream *stream)
 	return !merge->error && peek_direct(merge, stream);
 }
 
+/* libbabeltrace2 takes zeroes for events of id 0, whose time is 0 in the bits that a header has. */
+static bool is_zeroes(const bt_message *message)
+{
+	const bt_event *event;
+
+	if (bt_message_get_type(message) != BT_MESSAGE_TYPE_EVENT)
+		return false;
+	event = bt_message_event_borrow_event_const(message);
+	return !bt_event_class_get_id(bt_event_borrow_class_const(event)) &&
+	       !(bt_clock_snapshot_get_value(
+			 bt_message_event_borrow_default_clock_snapshot_const(message)) %
+		 (1 << COMPACT_TIME_BITS));
+}
+
+/* The event before zeroes may have lost its end to them, so this looks one message ahead. */
+static void look_for_zeroes(struct merge *merge, struct stream *stream, const bt_message *event)
+{
+	if (!stream->left)
+		file_thread_run(stream->thread, fetch_batch, &(struct fetch){ merge, stream });
+	stream->is_spoilt = is_zeroes(event) || (stream->left && is_zeroes(*stream->batch));
+	if (!stream->is_spoilt)
+		return;
+	warn_of_damage(merge, stream, NONSENSE);
+	note_loss(stream, NULL);
+}
+
 static bool step(struct merge *merge, struct stream *stream)
 {
-	if (!merge->error)
-		handle(merge, stream, *stream->batch);
-	bt_message_put_ref(*stream->batch++);
+	const bt_message *message = *stream->batch++;
+
 	stream->left--;
+	if (!merge->error && stream->decoder && !stream->is_spoilt &&
+	    bt_message_get_type(message) == BT_MESSAGE_TYPE_EVENT)
+		look_for_zeroes(merge, stream, message);
+	if (!merge->error)
+		handle(merge, stream, message);
+	bt_message_put_ref(message);
 	return (!merge->error || stream->left) && peek(merge, stream);
 }
 

@@ -29,6 +29,11 @@ struct stream {
 	bt_message_array_const batch;
 	uint64_t left;
 	int64_t time;
+	/* The part has ended, and why, if badly. */
+	bool has_ended;
+	char *error;
+	/* The rest of this packet follows zeroes, and is left out. */
+	bool is_spoilt;
 	/* The host's time at cycle 0, and the clock if a cycle is not a nanosecond. */
 	int64_t origin;
 	const bt_clock_class *odd_clock;
