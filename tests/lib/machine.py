@@ -200,4 +200,8 @@ class Host(Machine):
         self.kill_jobs()
         for child in self.children:
             child.wait()
+        # A recorder outlives its killed `record`, and still writes to the folder that goes next.
+        subprocess.run(["timeout", "10", "sh", "-c",
+                        f"while pgrep --ns {self.holder.pid} --nslist mnt --runstates R,S,D "
+                        "rdma-recorder; do sleep 0.05; done"], stdout=subprocess.DEVNULL)
         self.holder.communicate()

@@ -84,7 +84,7 @@ def test_each_container_has_its_own_recording(host):
     folder = host.mkdtemp()
     for name, commands in ("a", HEALTHY), ("b", FAILING):
         host.run([*CONTAINER, "rdma-trace", "record", "-o", folder / name, "sh", "-c",
-                  fake_line(*commands)])
+                  f"echo 499 >/proc/sys/kernel/ns_last_pid; {fake_line(*commands)}"])
     check_apart(folder)
 
 
