@@ -81,10 +81,11 @@ def test_a_recorder_that_listed_no_process(host):
 
 
 def test_each_container_has_its_own_recording(host):
+    """The program gets a namespace of its own, because the recorder's threads take pids too."""
     folder = host.mkdtemp()
     for name, commands in ("a", HEALTHY), ("b", FAILING):
         host.run([*CONTAINER, "rdma-trace", "record", "-o", folder / name, "sh", "-c",
-                  f"echo 499 >/proc/sys/kernel/ns_last_pid; {fake_line(*commands)}"])
+                  contained(*commands)])
     check_apart(folder)
 
 
