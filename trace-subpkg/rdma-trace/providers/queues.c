@@ -100,7 +100,9 @@ struct queue_watch *queues_watch(const struct target *target, const struct live_
 {
 	struct queue_watch *watch = watch_new(target, objects);
 
-	for (struct watched *w = watch->all; w < watch->all + objects->queues->len; w++) {
+	for (guint i = 0; i < objects->queues->len; i++) {
+		struct watched *w = &watch->all[i];
+
 		for (struct side *side = w->sides; side < w->sides + 2 && side->read; side++) {
 			w->is_unread |= !read_side(watch, w, side, w->queue->kind == LIVE_CQ);
 			side->first = side->last;
@@ -147,14 +149,19 @@ static void note_requests(struct watched *cq, const struct watched *qp, const st
  */
 static void find_bypassed_cqs(struct queue_watch *watch)
 {
-	struct watched *end = watch->all + watch->objects->queues->len;
+	guint count = watch->objects->queues->len;
 
-	for (struct watched *w = watch->all; w < end; w++) {
+	for (guint i = 0; i < count; i++) {
+		struct watched *w = &watch->all[i];
+
 		note_requests(watched(watch, w->queue->send_cq), w, &w->sides[0]);
 		note_requests(watched(watch, w->queue->recv_cq), w, &w->sides[1]);
 	}
-	for (struct watched *w = watch->all; w < end; w++)
+	for (guint i = 0; i < count; i++) {
+		struct watched *w = &watch->all[i];
+
 		w->is_unread |= w->sides[0].last.is_untouched && !w->has_requests;
+	}
 }
 
 void queues_look_again(struct queue_watch *watch)
@@ -293,7 +300,9 @@ static void find_unpolled_sends(const struct queue_watch *watch)
 	struct watched *cq;
 	GHashTableIter all;
 
-	for (struct watched *w = watch->all; w < watch->all + watch->objects->queues->len; w++) {
+	for (guint i = 0; i < watch->objects->queues->len; i++) {
+		struct watched *w = &watch->all[i];
+
 		cq = watched(watch, w->queue->send_cq);
 		if (!cq || cq->is_unread || !cq->reader->unpolled_sends ||
 		    cq->sides[0].last.count == cq->sides[0].last.received)
