@@ -50,7 +50,8 @@ else()
 endif()
 
 string(COMPARE EQUAL "${TRACE_LTTNG_SKIPPED}" "" TRACE_HAS_LTTNG)
-set(tool_needs babeltrace2 glib-2.0>=2.66 gio-unix-2.0 json-c libelf libnl-3.0 ncursesw)
+set(tool_needs babeltrace2 glib-2.0>=2.66 gio-unix-2.0 json-c libdw>=0.188 libelf libnl-3.0
+  ncursesw)
 add_subdirectory("${TRACE_DIR}/trace-subpkg/lib" trace-subpkg/lib)
 add_subdirectory("${TRACE_DIR}/trace-subpkg/preload" trace-subpkg/preload)
 if (TRACE_HAS_LTTNG)

@@ -12,7 +12,7 @@ UNITS = {"count": ["trace-subpkg/lib/counters/count.c"], "map": ["trace-subpkg/l
          "objects": [f"trace-subpkg/lib/{name}.c"
                      for name in ("lock", "map", "objects", "signals")],
          "ring": [*(f"trace-subpkg/lib/ring/{name}.c"
-                    for name in ("area", "events", "threads", "writer")),
+                    for name in ("area", "events", "stack", "threads", "writer")),
                   "tests/unit/ring_events.c",
                   *(f"{TOOL}/catalogue/{name}.c" for name in ("catalogue", "payload")),
                   *(f"{TOOL}/record/ring/{name}.c" for name in ("drain", "memory", "timeline"))]}

@@ -18,13 +18,13 @@ unit_test(mode libibverbs/trace_mode.c)
 
 set(tool trace-subpkg/rdma-trace)
 unit_test(ring tests/unit/ring_events.c
-  trace-subpkg/lib/ring/area.c trace-subpkg/lib/ring/events.c trace-subpkg/lib/ring/threads.c
-  trace-subpkg/lib/ring/writer.c
+  trace-subpkg/lib/ring/area.c trace-subpkg/lib/ring/events.c trace-subpkg/lib/ring/stack.c
+  trace-subpkg/lib/ring/threads.c trace-subpkg/lib/ring/writer.c
   ${tool}/catalogue/catalogue.c ${tool}/record/ring/drain.c ${tool}/record/ring/memory.c
   ${tool}/catalogue/payload.c ${tool}/record/ring/timeline.c)
 target_include_directories(unit-ring PRIVATE "${TRACE_DIR}/${tool}")
 target_compile_options(unit-ring PRIVATE -Wno-missing-field-initializers)
-target_link_libraries(unit-ring PRIVATE PkgConfig::TRACE_GLIB_2_0)
+target_link_libraries(unit-ring PRIVATE PkgConfig::TRACE_GLIB_2_0 ${CMAKE_DL_LIBS})
 
 unit_test(filter ${tool}/target/filter.c)
 target_include_directories(unit-filter PRIVATE "${TRACE_DIR}/${tool}")

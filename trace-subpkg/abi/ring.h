@@ -23,7 +23,7 @@
 #include <stdint.h>
 #include <time.h>
 
-#define RING_MAGIC "rdma-ring-2"
+#define RING_MAGIC "rdma-ring-3"
 /* Names the recorder's socket. */
 #define RING_VARIABLE "RDMA_CORE_TRACE_RING"
 
@@ -58,7 +58,7 @@ struct ring_event {
 	uint32_t shape;
 	uint32_t pool;
 	int32_t recording;
-	uint32_t unused;
+	uint32_t wants_stack;
 };
 
 /* Only the recorder writes this. */
@@ -105,6 +105,9 @@ struct ring_record {
 	uint16_t size, id;
 	uint64_t time;
 } __attribute__((packed));
+
+/* A bit of the id, in RING_OBJECTS and RING_FAILURES: a stack (stack.h) comes before the fields. */
+#define RING_WITH_STACK 0x4000
 
 /* Ids in RING_STATE, with no fields. The object's live_* events follow the first. */
 #define RING_OBJECT_CHANGED 0xfffe

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What rdma-trace dump sees from outside a process. No library fires these. */
+/* What rdma-trace sees from outside a process. No library fires these. */
 /* clang-format off */
 
 #define F_MOVED(name, queue) \
@@ -14,7 +14,9 @@ RDMA_EVENT(rdma_core_dump, process, INFO,
 	F_INT(int64_t, pause_ns, "the time between the two looks")
 	F_INT(int64_t, cpu_ns, "the CPU time that it used in between")
 	F_OPT(int64_t, changes, "how often it made, changed or destroyed an object in between")
-	F_STR(missing, "what the dump lacks, and why"))
+	F_STR(missing, "what the dump lacks, and why")
+	F_OPT(int64_t, looked_ns, "the time of the second look, in nanoseconds since 1970")
+	F_OPT(int16_t, shared_memory_changed, "1 if memory that it shares changed in between"))
 
 RDMA_EVENT(rdma_core_dump, thread, INFO,
 	"What a thread was doing at the second look.",
@@ -25,6 +27,20 @@ RDMA_EVENT(rdma_core_dump, thread, INFO,
 	F_STR(wchan, "the kernel function in which it sleeps")
 	F_OPT(int32_t, syscall, "the number of the system call that it is in")
 	F_STR(file, "what that call reads or controls, if it takes a descriptor"))
+
+#define F_FRAME F_INT(uint32_t, frame, "the innermost, among the `frames` of rdma-trace.json")
+
+RDMA_EVENT(rdma_core_dump, thread_stack, INFO,
+	"A thread's stack, in samples that followed each other between the looks.",
+	F_INT(int32_t, thread, "its id")
+	F_FRAME
+	F_INT(uint32_t, samples, "how many showed it")
+	F_INT(uint32_t, changed, "how many of the innermost frames held other data in the sample before"))
+
+RDMA_EVENT(rdma_core_dump, call_stack, INFO,
+	"`rdma-trace record` puts this before a failure or a new object, at the same time.",
+	F_STR(event, "that event's name, without its provider")
+	F_FRAME)
 
 RDMA_EVENT(rdma_core_dump, qp_queues, INFO,
 	"A QP's queues, as its provider keeps them.",
@@ -37,7 +53,9 @@ RDMA_EVENT(rdma_core_dump, qp_queues, INFO,
 	F_OPT_HEX(wr_id, "that of the first unfinished send")
 	F_STR(opcode, "its opcode, as in post_send")
 	F_OPT(int16_t, needs_receive, "1 if that opcode takes a receive at the peer")
-	F_OPT(int64_t, length, "its bytes"))
+	F_OPT(int64_t, length, "its bytes")
+	F_STR(last_opcode, "that of the send that was posted last, finished or not")
+	F_OPT(int64_t, receive_length, "the bytes that the first receive has room for"))
 
 RDMA_EVENT(rdma_core_dump, cq_queue, INFO,
 	"A CQ's entries. There is none for a CQ that the program reads without verbs.",
@@ -88,5 +106,6 @@ RDMA_EVENT(rdma_core_dump, cm_id, INFO,
 	F_STR(src_addr, "its address and port")
 	F_STR(dst_addr, "its peer's address and port"))
 
+#undef F_FRAME
 #undef F_MOVED
 /* clang-format on */

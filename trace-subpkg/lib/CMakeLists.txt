@@ -18,6 +18,7 @@ add_library(rdma-core-trace SHARED
   ring/area.c
   ring/events.c
   ring/join.c
+  ring/stack.c
   ring/threads.c
   ring/writer.c
   verbs/address.c
@@ -52,6 +53,11 @@ else()
   target_sources(rdma-core-trace PRIVATE no_lttng.c)
 endif()
 trace_for_old_glibc(rdma-core-trace)
+# For the unwinder: see ring/stack.c.
+if (CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  target_link_options(rdma-core-trace PRIVATE
+    -static-libgcc LINKER:--wrap=pthread_once,--wrap=__pthread_key_create)
+endif()
 # The host's function tables point here for as long as it lives.
 target_link_options(rdma-core-trace PRIVATE -Wl,-z,nodelete)
 # Upstream's rdma_set_library_map() splits a path at its spaces.

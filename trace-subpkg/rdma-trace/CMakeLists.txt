@@ -7,8 +7,10 @@ target_include_directories(rdma-trace-core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(rdma-trace-core PUBLIC -Wno-missing-field-initializers)
 target_link_libraries(rdma-trace-core PUBLIC
   PkgConfig::TRACE_BABELTRACE2 PkgConfig::TRACE_GIO_UNIX_2_0 PkgConfig::TRACE_GLIB_2_0
-  PkgConfig::TRACE_JSON_C PkgConfig::TRACE_LIBELF PkgConfig::TRACE_LIBNL_3_0
-  PkgConfig::TRACE_NCURSESW ${CMAKE_DL_LIBS} m)
+  PkgConfig::TRACE_JSON_C PkgConfig::TRACE_LIBDW PkgConfig::TRACE_LIBELF
+  PkgConfig::TRACE_LIBNL_3_0 PkgConfig::TRACE_NCURSESW ${CMAKE_DL_LIBS} m
+  # For its demangler. The C compiler needs it too, so it takes no package to build with.
+  -l:libstdc++.so.6)
 
 add_executable(rdma-trace allocator.c main.c)
 trace_own_target(rdma-trace)

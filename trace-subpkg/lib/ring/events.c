@@ -1,9 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Expands the catalogue into a serialiser for each event. */
 #include "events.h"
+#include "stack.h"
 #include "writer.h"
 
+#include <infiniband/verbs.h>
+
 #include <libibverbs/trace_catalogue.h>
+#include <libibverbs/trace_shim.h>
+
+/* A stack takes microseconds, so a flood of one event gets only so many in each 134 ms. */
+#define MOST_STACKS 256
+#define PERIOD_BITS 27
 
 static const int never;
 /* The object whose state this thread is writing, or 0. */
@@ -39,10 +47,43 @@ RING_INLINE struct ring_record *begin_in(enum ring_pool pool, uint16_t id, size_
 	return record;
 }
 
-static struct ring_record *begin_rare(const struct ring_event_writer *event, size_t size, char **at)
+static bool is_flush(const struct ring_event_writer *event, const void *record);
+
+static bool takes_stack(struct ring_event_writer *event, const void *record)
+{
+	uint32_t period;
+
+	if (!event->wants_stack || is_flush(event, record))
+		return false;
+	period = rdma_trace_now() >> PERIOD_BITS;
+	if (__atomic_exchange_n(&event->period, period, __ATOMIC_RELAXED) != period)
+		__atomic_store_n(&event->stacks, 0, __ATOMIC_RELAXED);
+	return __atomic_fetch_add(&event->stacks, 1, __ATOMIC_RELAXED) < MOST_STACKS;
+}
+
+static __attribute__((noinline)) struct ring_record *
+begin_with_stack(const struct ring_event_writer *event, size_t size, char **at)
+{
+	char stack[STACK_MAX_SIZE];
+	uint16_t length = stack_take(stack);
+	size_t total = size + sizeof(length) + length;
+	struct ring_record *record;
+
+	if (!length || total > RING_MAX_RECORD)
+		return begin_in(event->pool, event->id, size, at);
+	record = begin_in(event->pool, event->id | RING_WITH_STACK, total, at);
+	if (record)
+		*at = ring_put(ring_put(*at, &length, sizeof(length)), stack, length);
+	return record;
+}
+
+static struct ring_record *begin_rare(struct ring_event_writer *event, const void *from,
+				      size_t size, char **at)
 {
 	struct ring_record *record;
 
+	if (takes_stack(event, from))
+		return begin_with_stack(event, size, at);
 	if (event->pool != RING_STATE)
 		return begin_in(event->pool, event->id, size, at);
 	/* Not the state dump that another back end asked for. */
@@ -59,11 +100,11 @@ RING_INLINE bool is_wanted(const struct ring_event_writer *event)
 }
 
 /* Out of line, for the many events that are rare. */
-static __attribute__((noinline)) void write_rare(const struct ring_event_writer *event,
+static __attribute__((noinline)) void write_rare(struct ring_event_writer *event,
 						 const void *from, size_t size)
 {
 	char *at;
-	struct ring_record *record = is_wanted(event) ? begin_rare(event, size, &at) : NULL;
+	struct ring_record *record = is_wanted(event) ? begin_rare(event, from, size, &at) : NULL;
 
 	if (record)
 		ring_commit(event->pool, record, event->put(at, from));
@@ -131,7 +172,7 @@ static __attribute__((noinline)) void write_rare(const struct ring_event_writer 
 	} \
 	static void provider##_##name##_write(const void *from) \
 	{ \
-		const struct ring_event_writer *event = &provider##_##name##_event; \
+		struct ring_event_writer *event = &provider##_##name##_event; \
 		size_t most = provider##_##name##_most(from); \
 		bool fits = most <= RING_MAX_RECORD; \
 		struct ring_record *begun; \
@@ -170,6 +211,13 @@ const struct backend_event *const ring_events[] = {
 };
 /* clang-format on */
 
+static bool is_flush(const struct ring_event_writer *event, const void *record)
+{
+	const struct rdma_core_verbs_completion_failed *e = record;
+
+	return event == &rdma_core_verbs_completion_failed_event && e->status == IBV_WC_WR_FLUSH_ERR;
+}
+
 /* Returns false if the recorder wants the event, but would misread it. */
 static bool find_switch(struct ring_event_writer *event, struct ring_header *header)
 {
@@ -185,6 +233,8 @@ static bool find_switch(struct ring_event_writer *event, struct ring_header *hea
 			event->id = id;
 			event->pool = theirs->pool % RING_POOLS;
 		}
+		if (event->wants_stack != !!theirs->wants_stack)
+			event->wants_stack = theirs->wants_stack;
 		event->backend.recording = &theirs->recording;
 		break;
 	}

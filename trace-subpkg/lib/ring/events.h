@@ -14,6 +14,9 @@ struct ring_event_writer {
 	const int *recording;
 	uint16_t id;
 	uint8_t pool;
+	bool wants_stack;
+	/* The period in which it last took a stack, and how many it took then. */
+	uint32_t period, stacks;
 	/* As RING_FIELD_SHAPE spells them. */
 	const char *fields;
 	/* Writes a record's fields, in at most RING_MAX_RECORD bytes. Returns their end. */

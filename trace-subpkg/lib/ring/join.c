@@ -5,6 +5,7 @@
 #include "events.h"
 #include "library.h"
 #include "objects.h"
+#include "stack.h"
 #include "writer.h"
 
 static bool joined;
@@ -38,6 +39,7 @@ static const char *join(const uint8_t *key)
 	if (why)
 		return why;
 
+	stack_prepare();
 	if (routing_set_ring(ring.header))
 		recorder_untraced("some of its events are left out, because its " RDMA_TRACE_SONAME
 				  " is from another build than rdma-trace");

@@ -48,6 +48,8 @@ struct event {
 	uint32_t writer;
 	/* 0 while the event is only lent. */
 	uint32_t references;
+	/* The innermost frame of its call, among those of its source's notes; or 0. */
+	uint32_t frame;
 	/* The catalogue's record. A list is NULL, or has num_sge entries. */
 	uint64_t record[];
 };

@@ -20,6 +20,9 @@ struct drained {
 	int64_t object;
 	const char *payload;
 	size_t size;
+	/* The places of abi/stack.h, unchecked; or none. */
+	const char *stack;
+	size_t stack_size;
 };
 
 enum ring_pool pool_of(const struct event_type *type);

@@ -113,6 +113,18 @@ static const struct key stream_keys[] = {
 	{},
 };
 
+static const struct key frame_keys[] = {
+	{ KEY(noted_frame, frame), COUNT, ALWAYS },
+	{ KEY(noted_frame, caller), COUNT },
+	{ KEY(noted_frame, function), TEXT, 0, "function" },
+	{ KEY(noted_frame, module), TEXT, 0, "module" },
+	{ KEY(noted_frame, file), TEXT, 0, "file" },
+	{ KEY(noted_frame, line), COUNT },
+	{ KEY(noted_frame, offset), COUNT },
+	{},
+};
+
+static const struct schema frame_schema = { sizeof(struct noted_frame), frame_keys };
 static const struct schema process_schema = { sizeof(struct noted_process), process_keys,
 					      groups_of_process };
 static const struct schema port_schema = { sizeof(struct noted_port), port_keys };
@@ -157,6 +169,8 @@ static const struct key notes_keys[] = {
 	{ KEY(notes, failures), COUNT, COUNTED },
 	{ KEY(notes, counts), MAP },
 	{ KEY(notes, streams), OBJECTS, COUNTED, .entry = &stream_schema },
+	{ KEY(notes, whole_host), MAYBE },
+	{ KEY(notes, frames), OBJECTS, .entry = &frame_schema },
 	{},
 };
 
@@ -371,5 +385,11 @@ struct noted_process *noted_process_add(GPtrArray *list)
 struct noted_port *noted_port_add(GPtrArray *list)
 {
 	g_ptr_array_add(list, read_object(&port_schema, NULL));
+	return list->pdata[list->len - 1];
+}
+
+struct noted_frame *noted_frame_add(GPtrArray *list)
+{
+	g_ptr_array_add(list, read_object(&frame_schema, NULL));
 	return list->pdata[list->len - 1];
 }

@@ -49,20 +49,28 @@ struct noted_stream {
 	uint64_t size;
 };
 
+/* Entries with one number are calls that were inlined into each other, outermost first. */
+struct noted_frame {
+	/* From 1. The caller is an earlier frame, or 0. */
+	uint64_t frame, caller;
+	const char *function, *module, *file;
+	uint64_t line, offset;
+};
+
 struct notes {
 	uint64_t format_version, max_size, buffer_size, run, interrupted_ns;
 	const char *host, *level, *backend, *started, *ended, *output, *recorder;
 	struct noted_placement placement;
 	bool flight;
 	const char *flight_cause, *flight_event, *missing_link, *missing_for;
-	int64_t flight_partial, exit_status, signal, events_lost;
+	int64_t flight_partial, exit_status, signal, events_lost, whole_host;
 	uint64_t events_recorded, events_dropped, failures, processes_unlisted, untraced_unlisted;
 	/* Maps an event's name to its count. NULL if LTTng wrote the events. */
 	struct json_object *counts;
 	/* Of texts. */
 	GPtrArray *command, *events, *problems;
 	/* Of the structs above. */
-	GPtrArray *processes, *untraced, *ports, *streams;
+	GPtrArray *processes, *untraced, *ports, *streams, *frames;
 };
 
 /* NULL unless it is a JSON object. A value of the wrong type is converted, or is not known. */
@@ -77,6 +85,7 @@ const struct notes *notes_or_empty(const struct notes *notes);
 /* Each appends an entry in which nothing is known yet. */
 struct noted_process *noted_process_add(GPtrArray *list);
 struct noted_port *noted_port_add(GPtrArray *list);
+struct noted_frame *noted_frame_add(GPtrArray *list);
 
 /* Returns what stands in for a private text of a kind such as "host". */
 typedef const char *notes_alias(const char *kind, const char *text);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* rdma-trace dump: a trace of what running processes have and do, and its verdict. */
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "arguments.h"
@@ -17,9 +18,11 @@
 #define PAUSE_MAX 600.0
 /* The time limit, beyond the pause. Reading a million objects takes less. */
 #define PATIENCE_US (10 * G_TIME_SPAN_SECOND)
+/* The kernel's PROC_PID_INIT_INO. */
+#define HOST_PID_NAMESPACE 0xeffffffc
 
 static char **pid_words, *output, *pause_words;
-static gboolean wants_all, as_json;
+static gboolean wants_all, as_json, never_stops;
 static struct selection selection;
 static double pause_seconds = 1;
 /* Some process that was asked for is not in the dump. */
@@ -61,7 +64,8 @@ static GPtrArray *choose(const GArray *pids)
 		*dumped = (struct dumped){
 			.look = { .target.status.pid = g_array_index(pids, pid_t, i),
 				  .pause_us = (int64_t)(pause_seconds * G_TIME_SPAN_SECOND),
-				  .only_if_used = wants_all }
+				  .only_if_used = wants_all,
+				  .may_stop = !never_stops }
 		};
 		identity_start(&dumped->identity, dumped->look.target.status.pid);
 		g_ptr_array_add(all, dumped);
@@ -129,13 +133,14 @@ static void look_at_all(GPtrArray *all, bool skips_memory)
 		   PATIENCE_US;
 	for (guint i = 0; i < all->len; i++) {
 		struct dumped *dumped = all->pdata[i];
+		g_autoptr(GBytes) results = NULL;
 		bool whole;
 
 		if (dumped->subprocess.pid < 0)
 			continue;
-		dumped->capture = subprocess_finish(&dumped->subprocess, deadline, &whole);
-		if (!whole)
-			g_clear_pointer(&dumped->capture, g_bytes_unref);
+		results = subprocess_finish(&dumped->subprocess, deadline, &whole);
+		if (whole)
+			dumped->capture = capture_with_stacks(results, dumped->look.target.status.pid);
 	}
 }
 
@@ -214,12 +219,21 @@ static int judge(char *folder, const GPtrArray *all)
 	g_autofree char *safe = text_for_terminal(output ?: folder);
 	int status;
 
+	status = explain_traces((char *[]){ folder, NULL }, as_json ? AS_JSON : AS_SUMMARY);
 	if (!as_json)
-		print_overview(all);
-	status = explain_traces((char *[]){ folder, NULL }, as_json);
+		print_overview(all, status == EXIT_TROUBLE);
 	if (!as_json && status != EXIT_TROUBLE)
 		printf("The dump is in %s.\n", safe);
 	return status ?: is_partial ? EXIT_TROUBLE : 0;
+}
+
+/* In a container's pid namespace, the processes of other containers cannot be seen. */
+static bool sees_whole_host(void)
+{
+	struct stat about;
+
+	return wants_all && !is_partial && !stat("/proc/self/ns/pid", &about) &&
+	       about.st_ino == HOST_PID_NAMESPACE;
 }
 
 static int dump(char **operands)
@@ -250,12 +264,12 @@ static int dump(char **operands)
 			folder_abandon(folder);
 			return say_none(hidden);
 		}
-		if (save_dump(folder, all, &fault))
+		if (save_dump(folder, all, sees_whole_host(), &fault))
 			return judge(folder, all);
 		/* A verdict on a part could be false, but what was seen is still of use. */
 		folder_abandon(folder);
 		if (!as_json)
-			print_overview(all);
+			print_overview(all, true);
 		fflush(stdout);
 	}
 	fault_print(&fault, "cannot dump");
@@ -271,6 +285,8 @@ static const GOptionEntry options[] = {
 	  "Write to a folder for this host in DIR", "DIR" },
 	{ "pause", 0, 0, G_OPTION_ARG_FILENAME, &pause_words,
 	  "The time between the two looks (default: 1)", "SECONDS" },
+	{ "no-stop", 0, 0, G_OPTION_ARG_NONE, &never_stops,
+	  "Never stop a thread, so that a running one has no stack", NULL },
 	{ "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the verdict as JSON", NULL },
 	{},
 };

@@ -15,6 +15,9 @@ struct dumped {
 	GBytes *capture;
 };
 
+/* stacks.c. The capture among look_twice()'s results, with events for the stacks in front. */
+GBytes *capture_with_stacks(GBytes *results, pid_t pid);
+
 /*
  * kernel_views.c. Adds the kernel's objects to each capture. A process that is only_if_used,
  * and turns out to have no object, loses its rdma_core_dump:process.
@@ -23,10 +26,13 @@ void add_kernel_views(const GPtrArray *all);
 
 /* save.c. Call before the first look. */
 void save_begin(void);
-/* Writes the trace and its notes. all holds struct dumped. False if any part is missing. */
-bool save_dump(const char *folder, const GPtrArray *all, struct fault *fault);
+/*
+ * Writes the trace and its notes. all holds struct dumped. False if any part is missing.
+ * whole_host says that no process of their jobs on this host was left out.
+ */
+bool save_dump(const char *folder, const GPtrArray *all, bool whole_host, struct fault *fault);
 
-/* overview.c. A few lines on what each process has and does. */
-void print_overview(const GPtrArray *all);
+/* overview.c. A few lines on what each process has and does. A verdict sums up a job's ranks. */
+void print_overview(const GPtrArray *all, bool with_ranks);
 
 #endif

@@ -58,7 +58,10 @@ static void add_process(FILE *capture, const struct drained *process,
 			    .pause_ns = payload_number(process, "pause_ns"),
 			    .cpu_ns = payload_number(process, "cpu_ns"),
 			    .changes = payload_number(process, "changes"),
-			    .missing = missing->str });
+			    .missing = missing->str,
+			    .looked_ns = payload_number(process, "looked_ns"),
+			    .shared_memory_changed =
+				    (int16_t)payload_number(process, "shared_memory_changed") });
 }
 
 static void add_view(struct dumped *dumped, const struct kernel_view *view)

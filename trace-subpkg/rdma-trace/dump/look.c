@@ -2,8 +2,14 @@
 #include "look.h"
 
 #include "providers/queues.h"
+#include "stacks/sampler.h"
+#include "system/subprocess.h"
+#include "target/shared_memory.h"
 #include "target/threads.h"
 #include "catalogue/catalogue.h"
+
+/* Beyond the pause. */
+#define STACKS_PATIENCE_US (5 * G_TIME_SPAN_SECOND)
 
 /* When to sample, as fractions of the pause. They are uneven, so periodic traffic cannot hide. */
 static const double sample_times[] = { 0.07, 0.18, 0.31, 0.47, 0.59, 0.73, 0.89 };
@@ -70,43 +76,98 @@ static bool add_objects(const struct target *target, struct queue_watch *watch,
 	return true;
 }
 
+/* It has a subprocess of its own, so that a hostile or unreachable file costs only the stacks. */
+static void start_sampler(struct subprocess *sampler, const struct look *look)
+{
+	const struct target *target = &look->target;
+	struct sampling sampling = { target, look->pause_us, look->may_stop };
+	struct subprocess_work work = { sample_stacks, &sampling,
+					{ target->folder, target->memory } };
+	g_auto(Fault) fault = {};
+
+	if (!look->skips_memory)
+		subprocess_start(sampler, &work, &fault);
+}
+
+static void add_samples(struct subprocess *sampler, FILE *results, GPtrArray *missing)
+{
+	bool whole = false;
+	GBytes *samples =
+		sampler->pid > 0 ?
+			subprocess_finish(sampler, g_get_monotonic_time() + STACKS_PATIENCE_US,
+					  &whole) :
+			g_bytes_new(NULL, 0);
+
+	if (!whole && sampler->pid)
+		g_ptr_array_add(missing, (char *)"some stacks, as they could not be read in time");
+	results_add(results, g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, samples, false));
+}
+
+/* A sampler, ours or another dump's, holds a thread for a moment. That is no debugger. */
+static void outwait_stops(const struct target *target, GArray *threads)
+{
+	for (guint i = 0; i < threads->len; i++) {
+		struct thread *thread = &g_array_index(threads, struct thread, i), again = *thread;
+
+		if (thread->state == 't' && target_thread(target, &again))
+			thread->state = again.state;
+	}
+}
+
 /* The subprocess ends after this, so nothing is freed. */
-void look_twice(FILE *capture, void *data)
+void look_twice(FILE *results, void *data)
 {
 	struct look *look = data;
 	struct target *target = &look->target;
-	struct rdma_core_dump_process e = { .pid = target->status.pid, .changes = RDMA_ABSENT };
+	struct rdma_core_dump_process e = { .pid = target->status.pid, .changes = RDMA_ABSENT,
+					    .shared_memory_changed = RDMA_ABSENT };
 	GPtrArray *missing = g_ptr_array_new();
 	FILE *draft = open_memstream(&drafted, &drafted_size);
 	struct live_objects first = {}, second;
 	const char *why = why_no_objects(look, draft, &first);
 	struct queue_watch *watch;
+	struct subprocess sampler = {};
 	GArray *before, *after;
+	uint64_t shared;
 	int64_t start;
+	size_t size;
+	char *bytes;
+	FILE *capture = open_memstream(&bytes, &size);
 
 	fclose(draft);
 	second = first;
 	if (look->only_if_used && !why && !first.own)
 		return;
+	shared = look->skips_memory ? 0 : shared_memory_digest(target);
 	watch = why ? NULL : queues_watch(target, &first);
+	start_sampler(&sampler, look);
 	before = target->ops->threads(target);
 	start = g_get_monotonic_time();
 	pause_and_sample(watch, start, look->pause_us);
 	e.pause_ns = (g_get_monotonic_time() - start) * 1000;
+	e.looked_ns = g_get_real_time() * 1000;
 	after = target->ops->threads(target);
-	e.threads = (int32_t)after->len;
-	e.cpu_ns = threads_add(target, before, after, capture);
 	if (!why && add_objects(target, watch, &second, capture, missing))
 		e.changes = (uint32_t)(second.changes - first.changes);
 	else if (!why)
 		why = "it ended, or ran another program, between the looks";
 	if (why)
 		g_ptr_array_add(missing, g_strconcat("its objects and queues, as ", why, NULL));
+	if (!look->skips_memory)
+		e.shared_memory_changed = (int16_t)(shared != shared_memory_digest(target));
+	add_samples(&sampler, results, missing);
+	outwait_stops(target, after);
+	e.threads = (int32_t)after->len;
+	e.cpu_ns = threads_add(target, before, after, capture);
 	if (!process_refresh(&target->status))
 		target->status.state = 'X';
+	if (target->status.state == 't' && after->len)
+		target->status.state = g_array_index(after, struct thread, 0).state;
 	g_ptr_array_add(missing, NULL);
 	e.procname = target->status.name;
 	e.state = (char[]){ target->status.state, '\0' };
 	e.missing = g_strjoinv("; ", (char **)missing->pdata);
 	capture_add(capture, EV_DUMP(process), &e);
+	fclose(capture);
+	fwrite(bytes, size, 1, results);
 }

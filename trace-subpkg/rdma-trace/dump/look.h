@@ -12,9 +12,13 @@ struct look {
 	bool only_if_used;
 	/* For a process whose memory has blocked a reader. */
 	bool skips_memory;
+	bool may_stop;
 };
 
-/* data is a struct look. The capture gets rdma_core_dump:process last. */
-void look_twice(FILE *capture, void *data);
+/*
+ * data is a struct look. The results are the sampler's as one value of the type "ay", and then
+ * a capture, which has rdma_core_dump:process last.
+ */
+void look_twice(FILE *results, void *data);
 
 #endif

@@ -168,11 +168,20 @@ static void print_process(const struct dumped *dumped)
 		printf("  and %u more like these\n", o.more_lines);
 }
 
-void print_overview(const GPtrArray *all)
+void print_overview(const GPtrArray *all, bool with_ranks)
 {
-	for (guint i = 0; i < MIN(all->len, MOST_PROCESSES); i++)
-		print_process(all->pdata[i]);
-	if (all->len > MOST_PROCESSES)
-		printf("and %u more processes\n", all->len - MOST_PROCESSES);
-	putchar('\n');
+	unsigned int count = 0;
+
+	for (guint i = 0; i < all->len; i++) {
+		const struct dumped *dumped = all->pdata[i];
+
+		if (!with_ranks && all->len > 1 && dumped->identity.placement.rank >= 0)
+			continue;
+		if (!count++ && !with_ranks)
+			putchar('\n');
+		if (count <= MOST_PROCESSES)
+			print_process(dumped);
+	}
+	if (count > MOST_PROCESSES)
+		printf("and %u more processes\n", count - MOST_PROCESSES);
 }

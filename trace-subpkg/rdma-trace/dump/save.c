@@ -4,6 +4,9 @@
 
 #include "dumped.h"
 #include "ctf/write/notes.h"
+#include "stacks/frames.h"
+
+#define NAMING_PATIENCE_US (10 * G_TIME_SPAN_SECOND)
 
 static struct notes *notes;
 
@@ -88,7 +91,7 @@ static bool cannot_write(const char *folder, const char *cause, struct fault *fa
 			 "cannot write to %s: %s", folder, cause);
 }
 
-bool save_dump(const char *folder, const GPtrArray *all, struct fault *fault)
+bool save_dump(const char *folder, const GPtrArray *all, bool whole_host, struct fault *fault)
 {
 	g_autofree char *inside = g_build_filename(folder, STORE_FOLDER, NULL);
 	int64_t time = g_get_monotonic_time() * 1000;
@@ -117,6 +120,10 @@ bool save_dump(const char *folder, const GPtrArray *all, struct fault *fault)
 		return cannot_write(folder, g_strerror(totals.error), fault);
 	notes_count_events(notes, folder, &totals, &tally);
 	notes_stop(notes);
+	notes->whole_host = whole_host;
+	frames_name(g_get_monotonic_time() + NAMING_PATIENCE_US);
+	frames_stop_naming();
+	frames_note(notes, SIZE_MAX);
 	/* The verdict depends on the ranks and the ports' counters, which only the notes hold. */
 	return notes_write(notes, folder) || cannot_write(folder, NOTES_NAME " is missing", fault);
 }

@@ -40,14 +40,16 @@ CAUSE(RESOURCE_BUSY, "resource-busy",
 CAUSE(CM_REJECTED, "cm-rejected", "A connection was refused.")
 CAUSE(ADDRESS_IN_USE, "address-in-use", "Another CM id holds the port that a program wants.")
 CAUSE(PROCESS_DIED, "process-died",
-	"A process ended while its peers still needed it. It says when, and by which signal.")
+	"A process ended while its peers still needed it. A recording says when, and by which signal.")
 CAUSE(NOT_POLLING, "not-polling",
 	"A process lives, but has stopped serving its queues while others wait for it; or several wait for each other in a circle. In a dump it must be stopped, or in such a circle.")
+CAUSE(DEADLOCK, "deadlock",
+	"In a dump: every rank waits, in calls that do not match or in a circle, and nothing is under way. It names the rank, or the smallest group, that differs.")
 CAUSE(UNEXPLAINED, "unexplained",
 	"Any other failure, with what was ruled out and what to record next.")
 CAUSE(REGISTRATION_CHURN, "registration-churn",
 	"Advice: memory is registered and freed again and again, for a fifth or more of the time in which the process sends.")
 CAUSE(STRAGGLER, "straggler",
-	"Advice: one rank holds up the rest. Messages lie unpolled there for half of the time or more, and four times as long as at the others. In a dump: others wait for a process that runs or sleeps, and has not polled.")
+	"Advice: one rank holds up the rest. Messages lie unpolled there for half of the time or more, and four times as long as at the others. Or, over NCCL, a rank waits that long for its messages, while it hardly waits itself. In a dump: others wait for a process that runs, does I/O, sleeps or is blocked on a lock.")
 CAUSE(RETRIES, "retries",
 	"Advice: sends succeed, but wait for retries for a tenth or more of that time. It needs the port counters that rdma-trace record stores.")

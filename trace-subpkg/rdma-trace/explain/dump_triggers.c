@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The waits that a dump shows, and the troubles of dumped processes. */
 #include "counters.h"
-#include "model/dumps.h"
+#include "model/on_demand.h"
+#include "model/threads.h"
 #include "triggers.h"
 
 /* A longer message may have taken its receive and be under way, unless the port counts RNR retries. */
@@ -42,10 +43,14 @@ static enum wait_evidence why_stuck(const struct connection *sender)
 static void add_wait(struct wait_node *graph, const struct connection *sender,
 		     enum wait_evidence evidence)
 {
-	const struct event *look = owner_of(sender)->dump->event;
+	if (owner_of(sender)->dump->event && evidence)
+		wait_add(graph, sender, evidence, first_look(owner_of(sender)));
+}
 
-	if (look && evidence)
-		wait_add(graph, sender, evidence, look->time - MAX(NUMBER(look, pause_ns), 0));
+/* A messaging library's waits show in a stack, but for those that a GPU does. */
+static bool is_busy(const struct dump *dump)
+{
+	return dump->uses_messaging && !dump->uses_gpu && !dump->was_seen_waiting && dump->lead->place;
 }
 
 static void add_waits(const struct inquiry *q, struct wait_node *graph)
@@ -70,8 +75,43 @@ static void add_waits(const struct inquiry *q, struct wait_node *graph)
 		const struct process *peer = c && c->peer && !c->ended ? owner_of(c->peer) : NULL;
 
 		if (peer && peer != owner_of(c) && c->peer->qp->object.queues &&
-		    !peer->dump->moved && !peer->dump->has_completions)
+		    !peer->dump->moved && !peer->dump->has_completions && !is_busy(peer->dump))
 			add_wait(graph, c->peer, WAIT_IDLE);
+	}
+}
+
+/*
+ * A stack does not say whom a rank waits for. It is one of those that do not wait: a stopped one
+ * if there is any. Where most ranks are at work, none of them is late.
+ */
+static void add_waits_in_calls(const struct dumped_job *job, struct wait_node *graph)
+{
+	g_autoptr(GPtrArray) waiters = g_ptr_array_new(), stopped = g_ptr_array_new();
+	g_autoptr(GPtrArray) others = g_ptr_array_new();
+	const GPtrArray *late;
+	bool queues_tell = false;
+
+	for (guint i = 0; i < job->processes->len; i++) {
+		struct process *rank = job->processes->pdata[i];
+
+		queues_tell |= graph[rank->index].evidence & WAIT_ASKS;
+		if (waits_in_call(rank))
+			g_ptr_array_add(waiters, rank);
+		else if (dump_is_stopped(rank))
+			g_ptr_array_add(stopped, rank);
+		else if (rank->dump->lead && !graph[rank->index].blocked)
+			g_ptr_array_add(others, rank);
+	}
+	late = stopped->len ? stopped : others;
+	if (!waiters->len || !late->len ||
+	    (late == others && (queues_tell || late->len > waiters->len)))
+		return;
+	for (guint i = 0; i < waiters->len + late->len - 1; i++) {
+		struct process *waiter = waiters->pdata[i < waiters->len ? i : 0];
+
+		wait_insert(graph, (struct wait){ waiter,
+						  late->pdata[i < waiters->len ? 0 : i - waiters->len + 1],
+						  WAIT_IN_CALL, first_look(waiter) });
 	}
 }
 
@@ -80,10 +120,14 @@ static bool is_victim(const void *context, const struct process *other, const st
 	const struct hang_trouble *t = context;
 	const struct wait_node *node = node_of(t, other);
 
+	/* A stopped process waits for nobody. */
+	if (dump_is_stopped(other))
+		return false;
 	if (node->root || wait->evidence != WAIT_IDLE)
 		return !node->root;
 	/* An idle process that blocks others, and is not blocked itself, is a root of its own. */
-	if (node->evidence & WAITS_STUCK && !node->blocked)
+	if (node->evidence & (WAITS_STUCK | WAITS_FOR_WORK) && !node->blocked &&
+	    !waits_in_call(other))
 		return false;
 	/* Ranks need each other. A server's other clients may simply have nothing to say. */
 	return (other->job && other->job == wait->target->job) ||
@@ -100,6 +144,9 @@ static void judge_roots(struct inquiry *q, struct wait_node *graph, enum trigger
 		struct finding *finding;
 
 		if (!t.process->dump || !t.process->dump->event || graph[i].root)
+			continue;
+		/* A GPU may only be computing while all its peers have asked for messages. */
+		if (in_circles && graph[i].blocked && graph[i].blocked->evidence == WAIT_ASKS)
 			continue;
 		/* A process that is blocked itself is at fault only as part of a circle. */
 		t.circle = circle = in_circles ? wait_circle(graph, t.process) : NULL;
@@ -133,15 +180,53 @@ static void judge_senders(struct inquiry *q, const struct wait_node *graph)
 	}
 }
 
+static void judge_jobs(struct inquiry *q, struct wait_node *graph)
+{
+	g_autoptr(GHashTable) with_faults = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < q->all->len; i++) {
+		const struct finding *finding = q->all->pdata[i];
+
+		if (finding->rank < RANK_ADVICE && finding->process)
+			g_hash_table_add(with_faults, finding->process->job);
+	}
+	for (guint i = 0; i < q->model->dumped_jobs->len; i++) {
+		const struct dumped_job *job = q->model->dumped_jobs->pdata[i];
+		struct finding *finding;
+
+		if (!job->job || job->progress == PROGRESS_MOVING ||
+		    g_hash_table_contains(with_faults, job->job))
+			continue;
+		finding = JUDGE(job, q, ON_STANDSTILL, job, graph);
+		for (guint j = 0; finding && j < job->processes->len; j++) {
+			struct process *rank = job->processes->pdata[j];
+
+			graph[rank->index].root = finding->process ?: rank;
+			if (!finding->alike || !g_ptr_array_find(finding->alike, rank, NULL))
+				finding_add_affected(finding, rank);
+		}
+	}
+}
+
 void judge_dumps(struct inquiry *q, struct wait_node *graph)
 {
+	if (!q->model->dumped_jobs->len)
+		return;
 	/* A dump is of another moment than a recording's end, so no circle may join the two. */
 	for (guint i = 0; i < q->model->processes->len; i++)
 		graph[i].blocked = NULL;
 	add_waits(q, graph);
+	demand_add_waits(q->model, graph, WAIT_ASKS);
+	for (guint i = 0; i < q->model->dumped_jobs->len; i++) {
+		const struct dumped_job *job = q->model->dumped_jobs->pdata[i];
+
+		if (job->job && job->progress != PROGRESS_MOVING)
+			add_waits_in_calls(job, graph);
+	}
 	judge_roots(q, graph, ON_HANG, false);
 	judge_roots(q, graph, ON_HANG, true);
 	judge_senders(q, graph);
+	judge_jobs(q, graph);
 	/* Last, so that advice hides no fault. */
 	judge_roots(q, graph, ON_NO_FAULT, false);
 	for (guint i = 0; i < q->model->processes->len; i++) {

@@ -8,8 +8,17 @@
 #include "model/load.h"
 #include "model/processes.h"
 #include "output/output.h"
+#include "progress_words.h"
+#include "stack_groups.h"
+#include "stack_words.h"
 #include "triggers.h"
 #include "words.h"
+
+/* What a summary has room for. */
+#define SHORT_FINDINGS 2
+#define SHORT_GROUPS 4
+#define SHORT_NOTES 2
+#define MOST_GROUPS 20
 
 static gboolean as_json;
 
@@ -59,17 +68,23 @@ static char *time_text(const struct event *event, const char *format)
 	return g_strdup_printf("%s.%09" PRId64 "Z", seconds, event->time % SECOND);
 }
 
-static struct json_object *processes_json(const GPtrArray *processes)
+/* That of the call that failed, or in a dump of the thread that stands for the process. */
+static const struct frame *stack_to_blame(struct inquiry *q, const struct finding *finding)
 {
-	struct json_object *array = json_object_new_array();
+	const struct dump *dump = finding->process ? finding->process->dump : NULL;
+	const struct frame *frames[] = {
+		finding->stack,
+		finding->culprit && finding->culprit->type->level == RDMA_LEVEL_WARNING ?
+			stack_of(q->model, finding->culprit) :
+			NULL,
+		stack_of(q->model, finding->symptom),
+		dump && dump->lead ? dump->lead->frames : NULL,
+	};
 
-	for (guint i = 0; processes && i < processes->len; i++) {
-		struct json_object *entry = json_object_new_object();
-
-		put_process(entry, processes->pdata[i]);
-		json_object_array_add(array, entry);
-	}
-	return array;
+	for (size_t i = 0; i < G_N_ELEMENTS(frames); i++)
+		if (frames[i])
+			return frames[i];
+	return NULL;
 }
 
 static struct json_object *finding_json(struct inquiry *q, const struct finding *finding)
@@ -87,6 +102,7 @@ static struct json_object *finding_json(struct inquiry *q, const struct finding 
 		put_text(entry, "time", time);
 		put_process(entry, event_process(q->model, event));
 		put(entry, "fields", fields_json(event));
+		put(entry, "stack", stack_json(stack_of(q->model, event)));
 		json_object_array_add(evidence, entry);
 	}
 	put_text(object, "cause", cause_names[finding->cause]);
@@ -97,6 +113,9 @@ static struct json_object *finding_json(struct inquiry *q, const struct finding 
 	put_process(object, finding->process);
 	/* A program that found no device has a host, but no process. */
 	put_text(object, "host", finding->host);
+	if (finding->absent_rank)
+		put_count(object, "rank", finding->absent_rank - 1);
+	put(object, "stack", stack_json(stack_to_blame(q, finding)));
 	put(object, "affected", processes_json(finding->affected));
 	return object;
 }
@@ -112,12 +131,16 @@ static struct json_object *findings_json(struct inquiry *q, const GPtrArray *fin
 
 static void print_document(struct inquiry *q, const struct trace_totals *totals)
 {
+	static const char *const progress_words[] = { [PROGRESS_MOVING] = "moving",
+						      [PROGRESS_STILL] = "still" };
 	struct json_object *document = json_object_new_object();
 	g_autoptr(GPtrArray) notes = notes_in_words(q);
 
 	add_losses(document, totals);
+	put_text(document, "progress", progress_words[progress_of(q->model)]);
 	put(document, "findings", findings_json(q, q->findings));
 	put(document, "advice", findings_json(q, q->advice));
+	put(document, "stacks", stack_groups_json(q));
 	put(document, "notes", texts_json(notes));
 	print_json(document);
 }
@@ -190,56 +213,90 @@ static void print_processes(struct inquiry *q, const char *title, const GPtrArra
 		print_line("  %s %s.", title, list);
 }
 
-static void print_finding(struct inquiry *q, const struct finding *finding)
+static void print_stack(const char *title, const struct frame *frame)
+{
+	g_autoptr(GString) text = g_string_new(title);
+
+	if (!frame)
+		return;
+	write_stack(text, frame_of_entry(frame));
+	print_line("%s", text->str);
+}
+
+static void print_finding(struct inquiry *q, const struct finding *finding, bool with_evidence)
 {
 	g_autofree char *summary = summary_of(q, finding), *fix = fix_of(q, finding);
 	g_autofree char *symptom = symptom_of(finding);
+	const struct frame *stack = stack_to_blame(q, finding);
 
 	print_line("%s%s: %s", finding->rank == RANK_ADVICE ? "Advice: " : "",
 		   cause_names[finding->cause], summary);
+	/* A dump's summaries have it. */
+	if (finding->process && !finding->process->dump)
+		print_stack(finding->stack ? "  Made at: " : "  At: ", stack);
 	if (symptom)
 		print_line("  Seen as: %s.", symptom);
 	print_processes(q, "Likewise in", finding->alike);
 	print_processes(q, "Affected:", finding->affected);
 	print_line("  Fix: %s", fix);
-	if (finding->evidence->len)
+	if (with_evidence && finding->evidence->len)
 		print_line("  Evidence:");
-	for (guint i = 0; i < finding->evidence->len; i++)
+	for (guint i = 0; with_evidence && i < finding->evidence->len; i++) {
+		const struct frame *own = stack_of(q->model, finding->evidence->pdata[i]);
+
 		print_event(q, finding->evidence->pdata[i]);
+		print_stack("      at ", own == stack ? NULL : own);
+	}
 }
 
-static void print_text(struct inquiry *q, const struct trace_totals *totals)
+static void print_text(struct inquiry *q, const struct trace_totals *totals, bool is_short)
 {
 	bool partial = !totals_are_whole(totals) || totals->warnings->len;
-	g_autoptr(GPtrArray) notes = notes_in_words(q);
+	g_autoptr(GPtrArray) notes = notes_in_words(q), all = g_ptr_array_new();
+	bool may_hang = print_progress(q), is_dump = q->model->dumped_jobs->len;
+	unsigned int shown = 0, hidden = 0;
 
 	print_losses(totals, q->model->jobs->len ? JOB_WARNINGS : G_MAXUINT);
-	if (!q->findings->len)
+	if (!q->findings->len && !may_hang && !(is_dump && q->advice->len))
 		print_line("No findings in %" PRIu64 " events%s.", totals->events,
 			   partial ? ", but a failure may be among those that are missing" : "");
-	for (guint i = 0; i < q->findings->len; i++) {
-		if (AS(finding, q->findings->pdata[i])->is_repeat)
+	g_ptr_array_extend(all, q->findings, NULL, NULL);
+	g_ptr_array_extend(all, q->advice, NULL, NULL);
+	for (guint i = 0; i < all->len; i++) {
+		if (AS(finding, all->pdata[i])->is_repeat)
 			continue;
-		if (i || partial)
+		if (is_short && shown++ >= SHORT_FINDINGS) {
+			hidden++;
+			continue;
+		}
+		if (i || partial || is_dump || !q->findings->len)
 			putchar('\n');
-		print_finding(q, q->findings->pdata[i]);
+		print_finding(q, all->pdata[i], !is_short);
 	}
-	for (guint i = 0; i < q->advice->len; i++) {
-		putchar('\n');
-		print_finding(q, q->advice->pdata[i]);
+	print_stack_groups(q, is_short ? SHORT_GROUPS : MOST_GROUPS);
+	for (guint i = 0; i < notes->len; i++) {
+		if (is_short && i >= SHORT_NOTES)
+			hidden++;
+		else
+			print_line("Note: %s", (char *)notes->pdata[i]);
 	}
-	for (guint i = 0; i < notes->len; i++)
-		print_line("Note: %s", (char *)notes->pdata[i]);
+	if (hidden)
+		print_line("`rdma-trace explain` has %u more findings, advice or notes.", hidden);
 }
 
-static int print_verdict(struct model *model, const struct trace_totals *totals)
+static int print_verdict(struct model *model, const struct trace_totals *totals,
+			 enum explain_style style)
 {
 	struct inquiry *q = inquire(model, totals->notes);
 	int status = q->findings->len ? EXIT_FINDINGS : 0;
 
 	for (guint i = 0; i < q->all->len; i++)
 		g_ptr_array_sort(AS(finding, q->all->pdata[i])->evidence, by_host_and_time);
-	(as_json ? print_document : print_text)(q, totals);
+	if (style == AS_JSON)
+		print_document(q, totals);
+	else
+		print_text(q, totals,
+			   style == AS_SUMMARY && model->jobs->len && q->several_processes);
 	inquiry_free(q);
 	return status;
 }
@@ -256,15 +313,14 @@ static bool notes_have_finding(const GPtrArray *notes)
 	return any;
 }
 
-int explain_traces(char **paths, bool json)
+int explain_traces(char **paths, enum explain_style style)
 {
 	struct model *model = model_new();
 	struct trace_totals totals = {};
 	int status = EXIT_TROUBLE;
 
-	as_json = json;
 	if (load_traces(paths, model, &totals, notes_have_finding))
-		status = print_verdict(model, &totals);
+		status = print_verdict(model, &totals, style);
 	model_free(model);
 	trace_totals_clear(&totals);
 	return status;
@@ -289,7 +345,7 @@ void explain_model(struct model *model, void (*show)(void *data, const struct di
 
 static int explain(char **paths)
 {
-	return explain_traces(paths, as_json);
+	return explain_traces(paths, as_json ? AS_JSON : AS_TEXT);
 }
 
 static const GOptionEntry options[] = {

@@ -5,8 +5,15 @@
 
 #include "output/output.h"
 
+enum explain_style {
+	AS_TEXT,
+	/* For a job, no more than a screen holds. */
+	AS_SUMMARY,
+	AS_JSON,
+};
+
 /* Returns the exit status. */
-int explain_traces(char **paths, bool json);
+int explain_traces(char **paths, enum explain_style style);
 diagnose_fn explain_model;
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef RDMA_TRACE_FINDING_H
 #define RDMA_TRACE_FINDING_H
 
-#include "model/model.h"
+#include "model/frames.h"
 
 enum cause {
 #define CAUSE(constant, ...) constant,
@@ -49,6 +49,7 @@ enum fact_kind {
 	FACT_OBJECT,
 	FACT_REQUEST,
 	FACT_FAILURE,
+	FACT_STACK,
 };
 
 struct fact {
@@ -63,6 +64,7 @@ struct fact {
 		const struct connection *connection;
 		const struct object *object;
 		const struct event *event;
+		const struct frame *frame;
 	};
 };
 
@@ -92,6 +94,8 @@ struct fact {
 #define REQUEST(of, request)	((struct fact){ FACT_REQUEST, (of)->qp->number, .event = (request)->post })
 /* "ibv_reg_mr failed with ENOMEM (Cannot allocate memory)", or the like for a completion. */
 #define FAILURE(value)		((struct fact){ FACT_FAILURE, .event = (value) })
+/* "pause < main (app.c:14)" */
+#define STACK(value)		((struct fact){ FACT_STACK, .frame = (value) })
 /* clang-format on */
 
 #define MAX_FACTS 10
@@ -120,6 +124,10 @@ struct finding {
 	unsigned int kind;
 	/* Arrays of processes, or NULL: those that fail or wait because of it; a circle of waits. */
 	GPtrArray *affected, *circle;
+	/* The line to blame, where that is not the culprit's or its process's: see stack_to_blame(). */
+	const struct frame *stack;
+	/* The one rank that it is about, if that left no trace; from 1. */
+	int32_t absent_rank;
 
 	/* judge() fills in the rest. */
 	bool filed;

@@ -6,13 +6,7 @@
 #include "finding.h"
 #include "model/join.h"
 #include "model/tables.h"
-
-/*
- * A program may leave its last request unpolled, and a recording may end in any
- * call. So a hang must last to count: briefly if its cause is sure, else long.
- */
-#define SHORT_WAIT (100 * MILLISECOND)
-#define LONG_WAIT (900 * MILLISECOND)
+#include "model/wait_graph.h"
 
 /* The lists of an inquiry's index, and what each is keyed by. */
 enum index {

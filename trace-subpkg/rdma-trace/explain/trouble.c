@@ -157,3 +157,13 @@ bool pds_differ(const struct inquiry *q, int64_t a, int64_t b)
 	return a > 0 && b > 0 && a != b && !is_imported(model_object(q->model, a, OBJECT_PD)) &&
 	       !is_imported(model_object(q->model, b, OBJECT_PD));
 }
+
+bool has_unfinished_sends(const struct inquiry *q, const struct process *process)
+{
+	const GPtrArray *objects = objects_of(q, process);
+
+	for (guint i = 0; i < objects->len; i++)
+		if (connection_of(objects->pdata[i]) && stuck_sends(connection_of(objects->pdata[i])))
+			return true;
+	return false;
+}

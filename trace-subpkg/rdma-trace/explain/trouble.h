@@ -7,7 +7,7 @@
 
 #include "catalogue/probes.h"
 #include "inquiry.h"
-#include "model/wait_graph.h"
+#include "model/progress.h"
 
 /* The triggers of each struct KIND_trouble are listed in KIND_triggers. */
 enum trigger {
@@ -64,6 +64,8 @@ enum trigger {
 	/* Each such dumped process; and again, once all faults have been found. */
 	ON_HANG = 1ULL << 34,
 	ON_NO_FAULT = 1ULL << 35,
+	/* Each dumped job that has not moved, and in which no fault has been found. */
+	ON_STANDSTILL = 1ULL << 36,
 
 	ON_MAKE = ON_OPEN | ON_CREATE | ON_CREATE_AH | ON_REGISTER,
 	ON_PATH = ON_MODIFY_QP | ON_CREATE_AH,
@@ -84,6 +86,7 @@ enum trigger {
 	port_triggers = ON_PORT_COUNTERS,
 	wait_triggers = ON_WAITS,
 	hang_triggers = ON_HANG | ON_NO_FAULT,
+	job_triggers = ON_STANDSTILL,
 };
 
 /* The causes that checks have looked for and ruled out. */
@@ -176,6 +179,12 @@ struct hang_trouble {
 	const GPtrArray *circle;
 };
 
+struct job_trouble {
+	struct inquiry *q;
+	const struct dumped_job *job;
+	struct wait_node *graph;
+};
+
 #define node_of(t, process) (&(t)->graph[(process)->index])
 
 /* Lists the victims that have no root yet as affected, and returns the finding. */
@@ -211,6 +220,9 @@ bool pds_differ(const struct inquiry *q, int64_t a, int64_t b);
 
 /* An event that stands for a time, for the functions that compare events. */
 const struct event *event_at(union event_buffer *room, struct source *source, int64_t time);
+
+/* In a dump. */
+bool has_unfinished_sends(const struct inquiry *q, const struct process *process);
 
 /* For a failed call of which no more is known. */
 #define CALL_FIX                                                                     \

@@ -4,6 +4,7 @@
 
 #include "counters.h"
 #include "model/offsets.h"
+#include "model/on_demand.h"
 #include "triggers.h"
 #include "waits.h"
 
@@ -140,6 +141,26 @@ static void find_early_exits(const struct wait_trouble *t, const struct job *job
 		outcome_of(t, all[i])->ranks_that_gave_up = gave_up;
 }
 
+/* When one rank gives up, a launcher kills the rest. Those had long been silent by then. */
+static void find_late_kills(const struct wait_trouble *t, const struct job *job)
+{
+	int64_t first_exit = INT64_MAX;
+
+	for (guint i = 0; i < job->processes->len; i++) {
+		const struct process *rank = job->processes->pdata[i];
+
+		if (outcome_of(t, rank)->ending == GAVE_UP && rank->lifetime.ended)
+			first_exit = MIN(first_exit, rank->lifetime.ended);
+	}
+	for (guint i = 0; i < job->processes->len; i++) {
+		const struct process *rank = job->processes->pdata[i];
+
+		if (outcome_of(t, rank)->ending == CRASHED && rank->lifetime.signal == SIGKILL &&
+		    rank->lifetime.ended >= first_exit && final_silence(rank) >= LONG_WAIT)
+			outcome_of(t, rank)->ending = CUT_OFF;
+	}
+}
+
 static void note_fault(const struct wait_trouble *t, struct finding *finding)
 {
 	if (finding->process && !finding->is_silent && finding->rank <= RANK_FAILED_CALL &&
@@ -222,8 +243,11 @@ void judge_waits(struct inquiry *q, struct wait_node *graph)
 		outcomes[i].ending = ending_of(q, processes->pdata[i], &outcomes[i].saw_error);
 	for (guint i = 0; i < model->qps->len; i++)
 		add_wait(&t, AS(qp, model->qps->pdata[i])->connection);
-	for (guint i = 0; i < model->jobs->len; i++)
+	demand_add_waits(model, graph, WAIT_ASKED);
+	for (guint i = 0; i < model->jobs->len; i++) {
+		find_late_kills(&t, model->jobs->pdata[i]);
 		find_early_exits(&t, model->jobs->pdata[i]);
+	}
 	for (guint i = 0; i < q->all->len; i++)
 		note_fault(&t, q->all->pdata[i]);
 	g_ptr_array_sort(processes, by_end);

@@ -4,6 +4,7 @@
 
 #include "model/jobs.h"
 #include "model/processes.h"
+#include "stack_words.h"
 #include "words.h"
 
 #define PROCESSES_NAMED 16
@@ -276,6 +277,9 @@ static void write_fact(const struct writer *w, const struct fact *fact)
 		break;
 	case FACT_REQUEST:
 		write_request(out, fact->number, fact->event);
+		break;
+	case FACT_STACK:
+		write_stack(out, fact->frame);
 		break;
 	case FACT_FAILURE:
 		write_failure(out, fact->event);

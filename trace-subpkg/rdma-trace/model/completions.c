@@ -2,6 +2,7 @@
 /* Completions: finding their QP, their queue and their request. */
 #include "completions.h"
 #include "memory.h"
+#include "on_demand.h"
 #include "processes.h"
 #include "qps.h"
 
@@ -127,6 +128,7 @@ static void succeeded(struct model *model, struct cq *cq, struct qp *qp, const s
 	} else {
 		if (model->watcher.received)
 			model->watcher.received(model->watcher.context, qp->connection, event);
+		demand_complete(qp->connection, event);
 		samples_add(&qp->connection->samples[RECV], qp->connection->received++,
 			    event->time);
 		qp->received_bytes += MAX(e->byte_len, 0);

@@ -4,6 +4,7 @@
 #include "notify.h"
 #include "processes.h"
 #include "tables.h"
+#include "threads.h"
 
 static struct dump *dump_of(struct model *model, const struct event *event)
 {
@@ -13,6 +14,7 @@ static struct dump *dump_of(struct model *model, const struct event *event)
 		process->dump = g_new0(struct dump, 1);
 		process->dump->past = event_array_new();
 		process->dump->failed_qps = event_array_new();
+		process->dump->threads = g_ptr_array_new_with_free_func(thread_free);
 	}
 	return process->dump;
 }
@@ -80,7 +82,15 @@ bool dumps_feed(struct model *model, const struct event *event)
 	case EV_DUMP(process):
 		event_replace(&dump->event, event);
 		dump->moved |= DUMPED(event, process)->changes > 0;
+		dump->has_all_threads = true;
 		apply_lasting_errors(model, dump);
+		break;
+	case EV_DUMP(thread):
+	case EV_DUMP(thread_stack):
+		threads_feed(dump, event);
+		break;
+	case EV_DUMP(kernel_cq):
+		dump->has_kernel_objects = true;
 		break;
 	case EV_DUMP(qp_queues):
 		note_queues(model, event, qp->qp, OBJECT_QP,
@@ -93,6 +103,7 @@ bool dumps_feed(struct model *model, const struct event *event)
 		note_queues(model, event, srq->srq, OBJECT_SRQ, srq->moved > 0);
 		break;
 	case EV_DUMP(kernel_qp):
+		dump->has_kernel_objects = true;
 		if (is_error_state(DUMPED(event, kernel_qp)->qp_state))
 			g_ptr_array_add(dump->failed_qps, (void *)event_keep(event));
 		break;

@@ -12,17 +12,39 @@ struct dump {
 	const struct event *event;
 	/* Of events: the last failed calls and async events; and the kernel's QPs in error. */
 	GPtrArray *past, *failed_qps;
-	/* Something left one of its queues, or it changed an object, between the looks. */
+	/* Between the looks something left a queue, it changed an object, or a wait ended. */
 	bool moved;
 	/* Completions lay in a CQ at both looks; and the first CQ in which messages did, or NULL. */
 	bool has_completions;
 	const struct cq *unpolled;
+	/* Some of its queues could not be read. */
+	bool lacks_queues, has_kernel_objects;
+
+	/* Of struct dumped_thread; and the one that stands for the process, or NULL. */
+	GPtrArray *threads;
+	const struct dumped_thread *lead;
+	bool has_all_threads;
+	/* What any of their stacks show. */
+	bool uses_gpu, uses_messaging, was_seen_waiting;
+	struct dumped_job *job;
 };
 
 /* Takes the qp_state of a rdma_core_dump:kernel_qp, which is the constant's name. */
 static inline bool is_error_state(const char *qp_state)
 {
 	return !g_strcmp0(qp_state, "IBV_QPS_ERR");
+}
+
+static inline bool dump_is_stopped(const struct process *process)
+{
+	return g_ascii_toupper(*TEXT(process->dump->event, state)) == 'T';
+}
+
+static inline int64_t first_look(const struct process *process)
+{
+	const struct event *look = process->dump->event;
+
+	return look->time - MAX(NUMBER(look, pause_ns), 0);
 }
 
 /* True if the event is of no use to the rest of the model. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "cm.h"
 #include "dumps.h"
+#include "frames.h"
 #include "jobs.h"
 #include "join.h"
 #include "lifecycles.h"
@@ -10,6 +11,7 @@
 #include "offsets.h"
 #include "pids.h"
 #include "processes.h"
+#include "progress.h"
 #include "providers.h"
 #include "tables.h"
 #include "traffic.h"
@@ -25,6 +27,10 @@ struct model *model_new(void)
 	model->jobs = g_ptr_array_new_with_free_func(job_free);
 	model->offsets = g_ptr_array_new_with_free_func(g_free);
 	model->offsets_by_hosts = pair_table_new(NULL);
+	model->dumped_jobs = g_ptr_array_new_with_free_func(dumped_job_free);
+	model->frames = frame_set_new();
+	model->numbered_frames =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
 	model->qps = g_ptr_array_new();
 	model->qps_by_number = pair_lists_new();
 	model->windows = pair_table_new(NULL);
@@ -46,6 +52,9 @@ void model_feed(void *context, const struct event *event)
 	struct model *model = context;
 	struct process *process;
 
+	if ((model->call_stack || event_is(event, EV_DUMP(call_stack))) &&
+	    call_stacks_feed(model, event))
+		return;
 	if (traffic_feed(model, event) || providers_feed(model, event) || dumps_feed(model, event))
 		return;
 	lifecycles_feed(model, event);
@@ -64,6 +73,7 @@ void model_finish(struct model *model)
 	jobs_gather(model);
 	join_connections(model);
 	offsets_find(model);
+	progress_find(model);
 }
 
 void model_free(struct model *model)
@@ -72,7 +82,7 @@ void model_free(struct model *model)
 		model->objects,		 model->pids_seen, model->qps_by_number, model->windows,
 		model->suspect_keys,	 model->cm_ids,	   model->cm_successes,	 model->open_mads,
 		model->host_devices,	 model->addresses, model->regions,	 model->port_spaces,
-		model->offsets_by_hosts,
+		model->offsets_by_hosts, model->frames, model->numbered_frames,
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -80,6 +90,8 @@ void model_free(struct model *model)
 	pids_free(model->pids);
 	g_ptr_array_unref(model->qps);
 	g_ptr_array_unref(model->jobs);
+	g_ptr_array_unref(model->dumped_jobs);
+	event_drop(model->call_stack);
 	g_ptr_array_unref(model->offsets);
 	g_ptr_array_unref(model->rejects);
 	g_ptr_array_unref(model->processes);

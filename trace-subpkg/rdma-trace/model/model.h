@@ -46,6 +46,17 @@ struct lifetime {
 	const char *state;
 };
 
+/* A process's receives that have no buffer: see on_demand.h. */
+struct demand {
+	/* Its RDMA writes without immediate data, and those receives that are posted now. */
+	uint64_t writes, posted;
+	/* Since when it has waited for the next of them, and how long it has waited in all. */
+	int64_t since, waited;
+	/* The lengths of those waits, in place of times; and their number. */
+	struct samples waits;
+	uint64_t count;
+};
+
 #define PAUSES_KEPT 3
 
 /* The ranks that one launcher started, in one attempt. */
@@ -96,6 +107,7 @@ struct process {
 	GArray *calls, *failures, *mads;
 	/* When its CM connections were closed, by either end: the earliest. */
 	const struct event *disconnected;
+	struct demand demand;
 	/* NULL unless it was dumped. */
 	struct dump *dump;
 };
@@ -125,6 +137,8 @@ struct watcher {
 
 struct model {
 	GPtrArray *processes, *qps, *jobs;
+	/* Of struct dumped_job: see progress.h. */
+	GPtrArray *dumped_jobs;
 	/* By id. Freed MRs, MWs, AHs and flows stay only for a while. */
 	GHashTable *objects;
 	/* Of struct cm_id, while it lives. */
@@ -152,6 +166,8 @@ struct model {
 	struct pids *pids;
 	GHashTable *pids_seen, *qps_by_number, *windows, *suspect_keys, *open_mads;
 	GHashTable *regions, *port_spaces, *offsets_by_hosts;
+	GHashTable *frames, *numbered_frames;
+	const struct event *call_stack;
 	GQueue freed;
 	uint64_t pending, unfinished;
 	int64_t made_up_ids;

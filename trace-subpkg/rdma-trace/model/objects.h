@@ -149,6 +149,11 @@ struct connection {
 	struct samples samples[2];
 	/* For each sampled post: the process's last poll before it, or else the QP's creation. */
 	struct samples not_before;
+	/* A receive had a buffer, or no write came between two: see on_demand.h. */
+	bool posts_ahead;
+	/* Its process's writes when the last receive was posted; its part of that one's waits. */
+	uint64_t writes_before;
+	int64_t waited;
 	/* Receives that were still posted when it ended. */
 	uint64_t discarded;
 	/* Successful completions of sends, and how many sends asked for one. */
@@ -215,12 +220,6 @@ static inline int64_t grant_time(const void *item)
 	const struct grant *grant = item;
 
 	return (grant->begun ?: grant->ended)->time;
-}
-
-static inline bool takes_a_receive(int32_t opcode)
-{
-	return opcode == IBV_WR_SEND || opcode == IBV_WR_SEND_WITH_IMM ||
-	       opcode == IBV_WR_SEND_WITH_INV || opcode == IBV_WR_RDMA_WRITE_WITH_IMM;
 }
 
 static inline bool created_in_trace(const struct object *object)

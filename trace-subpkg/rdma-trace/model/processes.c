@@ -184,6 +184,7 @@ static void dump_free(struct dump *dump)
 	event_drop(dump->event);
 	g_ptr_array_unref(dump->past);
 	g_ptr_array_unref(dump->failed_qps);
+	g_ptr_array_unref(dump->threads);
 	g_free(dump);
 }
 
@@ -202,5 +203,6 @@ void process_free(void *data)
 	event_drop(process->disconnected);
 	event_drop(process->late_registration);
 	dump_free(process->dump);
+	g_free(process->demand.waits.times);
 	g_free(process);
 }

@@ -2,6 +2,7 @@
 /* Posts, accepted and refused. */
 #include "completions.h"
 #include "memory.h"
+#include "on_demand.h"
 #include "processes.h"
 #include "qps.h"
 #include "tables.h"
@@ -116,6 +117,7 @@ static void post_send(struct model *model, const struct event *event)
 
 	if (!qp)
 		return;
+	qp->object.process->demand.writes += e->opcode == IBV_WR_RDMA_WRITE;
 	if (e->opcode == IBV_WR_LOCAL_INV) {
 		memory_invalidate(model, qp, event, e->rkey);
 	} else if (e->opcode != IBV_WR_BIND_MW) {
@@ -142,10 +144,12 @@ static void post_recv(struct model *model, const struct event *event)
 	const struct rdma_core_verbs_post_recv *e = VERBS(event, post_recv);
 	struct qp *qp = qp_named(model, event, e->qp, e->qp_num);
 
-	if (qp)
-		post(model, qp, &qp->queue[RECV],
-		     &(struct request){ event, e->wr_id, e->length, qp->connection->receives++,
-					RDMA_ABSENT, .signalled = true });
+	if (!qp)
+		return;
+	demand_post(qp->connection, event);
+	post(model, qp, &qp->queue[RECV],
+	     &(struct request){ event, e->wr_id, e->length, qp->connection->receives++, RDMA_ABSENT,
+				.signalled = true });
 }
 
 static struct queue *shared_queue(struct model *model, const struct event *event,

@@ -20,18 +20,23 @@ void wait_graph_free(struct wait_node *graph, const struct model *model)
 	g_free(graph);
 }
 
+void wait_insert(struct wait_node *graph, struct wait wait)
+{
+	struct wait_node *from = &graph[wait.waiter->index], *to = &graph[wait.target->index];
+	struct wait *copy = g_new(struct wait, 1);
+
+	*copy = wait;
+	g_ptr_array_add(to->waits, copy);
+	to->evidence |= wait.evidence;
+	if (wait.evidence & WAITS_BLOCKING && from != to && !from->blocked)
+		from->blocked = copy;
+}
+
 void wait_add(struct wait_node *graph, const struct connection *sender, enum wait_evidence evidence,
 	      int64_t since)
 {
-	struct wait *wait = g_new(struct wait, 1);
-	struct wait_node *from = &graph[owner_of(sender)->index],
-			 *to = &graph[owner_of(sender->peer)->index];
-
-	*wait = (struct wait){ owner_of(sender), owner_of(sender->peer), evidence, since, sender };
-	g_ptr_array_add(to->waits, wait);
-	to->evidence |= evidence;
-	if (evidence & WAITS_BLOCKING && from != to && !from->blocked)
-		from->blocked = wait;
+	wait_insert(graph, (struct wait){ owner_of(sender), owner_of(sender->peer), evidence, since,
+					  sender });
 }
 
 const struct wait *first_wait(const struct wait_node *node, unsigned int evidence)

@@ -5,6 +5,13 @@
 
 #include "model.h"
 
+/*
+ * A program may leave its last request unpolled, and a recording may end in any
+ * call. So a hang must last to count: briefly if its cause is sure, else long.
+ */
+#define SHORT_WAIT (100 * MILLISECOND)
+#define LONG_WAIT (900 * MILLISECOND)
+
 enum wait_evidence {
 	/* When the recording ended, the waiter had a request that the target had not finished. */
 	WAIT_OUTSTANDING = 1 << 0,
@@ -16,12 +23,19 @@ enum wait_evidence {
 	WAIT_RECEIVES_USED = 1 << 4,
 	/* In a dump the waiter was connected to the target, and had nothing to do. */
 	WAIT_IDLE = 1 << 5,
+	/* When the recording ended, and in a dump, the waiter had asked for a message: see on_demand.h. */
+	WAIT_ASKED = 1 << 6,
+	WAIT_ASKS = 1 << 7,
+	/* In a dump the waiter's stack showed a wait for other ranks, and the target's did not. */
+	WAIT_IN_CALL = 1 << 8,
 
-	WAITS_RECORDED = WAIT_OUTSTANDING | WAIT_UNPOLLED | WAIT_NOT_READY,
+	WAITS_RECORDED = WAIT_OUTSTANDING | WAIT_UNPOLLED | WAIT_NOT_READY | WAIT_ASKED,
 	WAITS_STUCK = WAIT_NO_RECEIVES | WAIT_RECEIVES_USED,
-	WAITS_DUMPED = WAITS_STUCK | WAIT_IDLE,
+	/* The waiter needs something of the target's that is not in any queue yet. */
+	WAITS_FOR_WORK = WAIT_ASKS | WAIT_IN_CALL,
+	WAITS_DUMPED = WAITS_STUCK | WAIT_IDLE | WAITS_FOR_WORK,
 	/* These prove that the waiter cannot go on. */
-	WAITS_BLOCKING = WAIT_UNPOLLED | WAIT_NOT_READY | WAITS_STUCK,
+	WAITS_BLOCKING = WAIT_UNPOLLED | WAIT_NOT_READY | WAITS_STUCK | WAIT_ASKED | WAIT_ASKS,
 };
 
 struct wait {
@@ -29,7 +43,7 @@ struct wait {
 	enum wait_evidence evidence;
 	/* By the waiter's clock; 0 if it is not known. */
 	int64_t since;
-	/* The waiter's end of the connection. */
+	/* The waiter's end of the connection; NULL for WAIT_IN_CALL. */
 	const struct connection *sender;
 };
 
@@ -51,6 +65,7 @@ void wait_graph_free(struct wait_node *graph, const struct model *model);
 /* The sender's process waits for the process of the sender's peer. */
 void wait_add(struct wait_node *graph, const struct connection *sender, enum wait_evidence evidence,
 	      int64_t since);
+void wait_insert(struct wait_node *graph, struct wait wait);
 /* The first wait for this node that has any of the evidence, or NULL. */
 const struct wait *first_wait(const struct wait_node *node, unsigned int evidence);
 /* The processes, from this one on, if their blocking waits lead back to it. Otherwise NULL. */

@@ -42,6 +42,19 @@ void put_process(struct json_object *object, const struct process *process)
 	put_count(object, "attempt", process ? process->attempt : RDMA_ABSENT);
 }
 
+struct json_object *processes_json(const GPtrArray *processes)
+{
+	struct json_object *array = json_object_new_array();
+
+	for (guint i = 0; processes && i < processes->len; i++) {
+		struct json_object *entry = json_object_new_object();
+
+		put_process(entry, processes->pdata[i]);
+		json_object_array_add(array, entry);
+	}
+	return array;
+}
+
 struct json_object *hex_json(uint64_t value)
 {
 	g_autofree char *text = g_strdup_printf("0x%" PRIx64, value);

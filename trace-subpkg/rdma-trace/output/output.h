@@ -32,6 +32,8 @@ void add_losses(struct json_object *object, const struct trace_totals *totals);
 void put(struct json_object *object, const char *key, struct json_object *value);
 /* Adds "host", "pid" and "rank", which are null if there is no process. */
 void put_process(struct json_object *object, const struct process *process);
+/* An array of such objects. processes may be NULL. */
+struct json_object *processes_json(const GPtrArray *processes);
 /* A string such as "0x3a1": JSON's numbers lose the low bits of large ones. */
 struct json_object *hex_json(uint64_t value);
 struct json_object *texts_json(const GPtrArray *texts);

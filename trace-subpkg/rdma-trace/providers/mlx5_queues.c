@@ -5,6 +5,8 @@
 #include "queue_reader.h"
 
 #define QP_AT(address) ((address)-offsetof(struct mlx5_qp, verbs_qp))
+/* Of one request. */
+#define MOST_BLOCKS 16
 
 static bool read_counts(const struct mlx5_wq *wq, struct queue_look *to)
 {
@@ -37,6 +39,19 @@ static int32_t verbs_opcode(uint8_t opcode)
 	}
 }
 
+static bool read_control(const struct target *target, const struct mlx5_qp *qp, uint32_t block,
+			 struct mlx5_wqe_ctrl_seg *control)
+{
+	return TARGET_GET(target, (uintptr_t)qp->sq_start + (uintptr_t)block * MLX5_SEND_WQE_BB,
+			  control);
+}
+
+/* Its size is in units of 16 bytes, and a block has four. */
+static uint32_t blocks_of(const struct mlx5_wqe_ctrl_seg *control)
+{
+	return ((be32toh(control->qpn_ds) & 0x3f) + 3) / 4;
+}
+
 /*
  * Assumes that the oldest request starts in this block. True if the requests from there end at
  * the next free block. An unsignaled request may have finished unseen, so it is not counted.
@@ -51,9 +66,7 @@ static bool walk_sends(const struct target *target, const struct mlx5_qp *qp, ui
 	for (int32_t i = 0; i < found.count; i++) {
 		struct mlx5_wqe_ctrl_seg control;
 
-		if (!TARGET_GET(target,
-				(uintptr_t)qp->sq_start + (uintptr_t)block * MLX5_SEND_WQE_BB,
-				&control) ||
+		if (!read_control(target, qp, block, &control) ||
 		    (be32toh(control.opmod_idx_opcode) >> 8 & mask & 0xffff) != block)
 			return false;
 		if (control.fm_ce_se & MLX5_WQE_CTRL_CQ_UPDATE && !found.unfinished++) {
@@ -61,13 +74,28 @@ static bool walk_sends(const struct target *target, const struct mlx5_qp *qp, ui
 			TARGET_GET(target, (uintptr_t)qp->sq.wrid + block * sizeof(uint64_t),
 				   &found.wr_id);
 		}
-		/* Its size is in units of 16 bytes, and a block has four. */
-		block = (block + ((be32toh(control.qpn_ds) & 0x3f) + 3) / 4) & mask;
+		block = (block + blocks_of(&control)) & mask;
 	}
 	if (block != (qp->sq.cur_post & mask))
 		return false;
 	*to = found;
 	return true;
+}
+
+/* A request names its own first block, and the last one ends at the next free block. */
+static int32_t last_opcode(const struct target *target, const struct mlx5_qp *qp)
+{
+	for (uint32_t blocks = 1; blocks <= MOST_BLOCKS && blocks <= qp->sq.cur_post; blocks++) {
+		uint32_t block = qp->sq.cur_post - blocks;
+		struct mlx5_wqe_ctrl_seg control;
+
+		if (read_control(target, qp, block & (qp->sq.wqe_cnt - 1), &control) &&
+		    (uint16_t)(be32toh(control.opmod_idx_opcode) >> 8) == (uint16_t)block &&
+		    be32toh(control.qpn_ds) >> 8 == qp->verbs_qp.qp.qp_num &&
+		    blocks_of(&control) == blocks)
+			return verbs_opcode(be32toh(control.opmod_idx_opcode));
+	}
+	return -1;
 }
 
 static bool sends(const struct target *target, uintptr_t address, bool details,
@@ -81,6 +109,8 @@ static bool sends(const struct target *target, uintptr_t address, bool details,
 		return false;
 	if (!to->count)
 		to->unfinished = 0;
+	if (details)
+		to->last_opcode = last_opcode(target, &qp);
 	if (!to->count || !details ||
 	    !target_read(target, (uintptr_t)qp.sq.wqe_head, numbers,
 			 qp.sq.wqe_cnt * sizeof(*numbers)))
@@ -95,10 +125,26 @@ static bool sends(const struct target *target, uintptr_t address, bool details,
 static bool receives(const struct target *target, uintptr_t address, bool details,
 		     struct queue_look *to)
 {
-	struct mlx5_wq rq;
+	struct mlx5_wqe_data_seg entry;
+	struct mlx5_qp qp;
+	uintptr_t first;
 
-	return TARGET_GET(target, QP_AT(address) + offsetof(struct mlx5_qp, rq), &rq) &&
-	       read_counts(&rq, to);
+	if (!TARGET_GET(target, QP_AT(address), &qp) || !read_counts(&qp.rq, to))
+		return false;
+	if (!details || !to->count || qp.wq_sig || qp.rq.wqe_shift < 0 || qp.rq.wqe_shift > 16)
+		return true;
+	first = (uintptr_t)qp.buf.MLX5_BUF_ADDRESS + qp.rq.offset +
+		((uintptr_t)(qp.rq.tail & (qp.rq.wqe_cnt - 1)) << qp.rq.wqe_shift);
+	/* An invalid key ends a short list of scatter entries. */
+	to->length = 0;
+	for (size_t at = 0; at < (size_t)1 << qp.rq.wqe_shift; at += sizeof(entry)) {
+		if (!TARGET_GET(target, first + at, &entry))
+			return false;
+		if (be32toh(entry.lkey) == MLX5_INVALID_LKEY)
+			break;
+		to->length += be32toh(entry.byte_count);
+	}
+	return true;
 }
 
 /* Entries that are ready to be posted are in a list. -1 if it does not end. */

@@ -69,4 +69,10 @@ const struct provider *provider_named(const char *name);
 const struct peer_status *provider_peer_status(const struct provider *provider, int64_t status,
 					       int64_t vendor_err);
 
+static inline bool takes_a_receive(int32_t opcode)
+{
+	return opcode == IBV_WR_SEND || opcode == IBV_WR_SEND_WITH_IMM ||
+	       opcode == IBV_WR_SEND_WITH_INV || opcode == IBV_WR_RDMA_WRITE_WITH_IMM;
+}
+
 #endif

@@ -16,10 +16,13 @@ struct queue_look {
 	uint64_t mark;
 	/* The rest starts out as -1, and may be left so unless details are asked for. */
 	int32_t unfinished;
-	/* Of the first unfinished send. The opcode is an enum ibv_wr_opcode. */
+	/* Of the first unfinished send. An opcode is an enum ibv_wr_opcode. */
 	int32_t opcode;
 	uint64_t wr_id;
+	/* Of that send, or of the first receive. */
 	int64_t length;
+	/* Of the send that was posted last. */
+	int32_t last_opcode;
 	/* Of the first completion. */
 	int16_t failed;
 	/* The device has written to this CQ, and verbs have taken nothing from it. */

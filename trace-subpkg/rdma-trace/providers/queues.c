@@ -50,6 +50,7 @@ static bool read_side(const struct queue_watch *watch, const struct watched *w, 
 	side->last = (struct queue_look){ .unfinished = RDMA_ABSENT,
 					  .opcode = RDMA_ABSENT,
 					  .length = RDMA_ABSENT,
+					  .last_opcode = RDMA_ABSENT,
 					  .failed = RDMA_ABSENT };
 	if (!side->read(watch->target, w->queue->address, details, &side->last))
 		return false;
@@ -181,12 +182,6 @@ static bool is_known(const struct queue_watch *watch, const struct watched *w)
 	       is_read(watch, w->queue->recv_cq);
 }
 
-static bool needs_receive(int32_t opcode)
-{
-	return opcode == IBV_WR_SEND || opcode == IBV_WR_SEND_WITH_IMM ||
-	       opcode == IBV_WR_SEND_WITH_INV || opcode == IBV_WR_RDMA_WRITE_WITH_IMM;
-}
-
 static void add_qp(const struct queue_watch *watch, const struct watched *w, FILE *capture)
 {
 	const struct field *opcode = event_type_field(event_type(EV(post_send)), "opcode");
@@ -206,6 +201,10 @@ static void add_qp(const struct queue_watch *watch, const struct watched *w, FIL
 		.wr_id = RDMA_ABSENT,
 		.needs_receive = RDMA_ABSENT,
 		.length = RDMA_ABSENT,
+		.last_opcode = sends->last.last_opcode < 0 ?
+				       NULL :
+				       field_label(opcode, sends->last.last_opcode),
+		.receive_length = receives->read ? receives->last.length : RDMA_ABSENT,
 	};
 
 	if (e.unfinished > 0 && !w->reader->unpolled_sends && (!cq || cq->sides[0].last.count))
@@ -213,7 +212,7 @@ static void add_qp(const struct queue_watch *watch, const struct watched *w, FIL
 	if (e.unfinished > 0 && sends->last.opcode != RDMA_ABSENT) {
 		e.wr_id = (int64_t)sends->last.wr_id;
 		e.opcode = field_label(opcode, sends->last.opcode);
-		e.needs_receive = (int16_t)needs_receive(sends->last.opcode);
+		e.needs_receive = (int16_t)takes_a_receive(sends->last.opcode);
 		e.length = sends->last.length;
 	}
 	capture_add(capture, EV_DUMP(qp_queues), &e);

@@ -37,7 +37,7 @@ static uintptr_t entry_at(const struct ring *ring, uint32_t index)
 static bool sends(const struct target *target, uintptr_t address, bool details,
 		  struct queue_look *to)
 {
-	struct rxe_send_wqe first;
+	struct rxe_send_wqe first, last;
 	struct ring ring;
 	struct rxe_wq sq;
 
@@ -51,28 +51,38 @@ static bool sends(const struct target *target, uintptr_t address, bool details,
 		to->wr_id = first.wr.wr_id;
 		to->length = first.dma.length;
 	}
+	/* A ring that was never used holds zeroes, which would read as an empty write. */
+	if (details && TARGET_GET(target, entry_at(&ring, to->count - 1), &last) &&
+	    (last.wr.opcode || last.dma.length))
+		to->last_opcode = (int32_t)last.wr.opcode;
 	/* The index wraps with the ring. An empty ring still holds the request that left last. */
 	to->mark ^= (first.wr.wr_id ^ (uint64_t)first.first_psn << 20) << 20;
 	return true;
 }
 
-static bool read_receives(const struct target *target, uintptr_t address, struct queue_look *to)
+static bool read_receives(const struct target *target, uintptr_t address, bool details,
+			  struct queue_look *to)
 {
+	struct rxe_recv_wqe first;
 	struct ring ring;
 	struct rxe_wq rq;
 
-	return TARGET_GET(target, address, &rq) && read_ring(target, rq.queue, &ring, to);
+	if (!TARGET_GET(target, address, &rq) || !read_ring(target, rq.queue, &ring, to))
+		return false;
+	if (details && to->count && TARGET_GET(target, entry_at(&ring, 0), &first))
+		to->length = first.dma.length;
+	return true;
 }
 
 static bool receives(const struct target *target, uintptr_t address, bool details,
 		     struct queue_look *to)
 {
-	return read_receives(target, address + offsetof(struct rxe_qp, rq), to);
+	return read_receives(target, address + offsetof(struct rxe_qp, rq), details, to);
 }
 
 static bool srq(const struct target *target, uintptr_t address, bool details, struct queue_look *to)
 {
-	return read_receives(target, address + offsetof(struct rxe_srq, rq), to);
+	return read_receives(target, address + offsetof(struct rxe_srq, rq), details, to);
 }
 
 static bool cq(const struct target *target, uintptr_t address, bool details, struct queue_look *to)

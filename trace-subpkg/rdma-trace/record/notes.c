@@ -23,6 +23,11 @@ uint64_t notes_room(const struct settings *settings)
 	return MIN(settings->max_size / 8, 4 * MIB);
 }
 
+uint64_t frames_room(const struct settings *settings)
+{
+	return notes_room(settings) / 4 ?: MIB;
+}
+
 static struct noted_placement noted_placement(const struct placement *placement)
 {
 	return (struct noted_placement){ placement->rank, g_intern_string(placement->job),
@@ -35,7 +40,9 @@ void notes_begin(const struct settings *settings)
 
 	current_notes = notes;
 	current_folder = settings->folder;
-	most_entries = notes_room(settings) / ENTRIES_SIZE ?: SIZE_MAX;
+	most_entries = settings->max_size ?
+			       (notes_room(settings) - frames_room(settings)) / ENTRIES_SIZE :
+			       SIZE_MAX;
 	for (char **word = settings->command; *word; word++)
 		g_ptr_array_add(notes->command, *word);
 	g_ptr_array_extend(notes->events, settings->events, NULL, NULL);

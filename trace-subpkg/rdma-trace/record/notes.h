@@ -8,8 +8,9 @@
 
 extern struct notes *current_notes;
 
-/* Their share of --max-size. */
+/* Their share of --max-size, and the part of that which stacks' frames may take. */
 uint64_t notes_room(const struct settings *settings);
+uint64_t frames_room(const struct settings *settings);
 
 void notes_begin(const struct settings *settings);
 /* If a list is full, these two only count the process, and the first returns NULL. */

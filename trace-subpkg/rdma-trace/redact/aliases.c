@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "aliases.h"
+#include "catalogue/calls.h"
 
 /* Below this an address may be an offset into a region, and above that it is a mistake. */
 #define LOWEST_POINTER (UINT64_C(1) << 32)
@@ -47,6 +48,10 @@ static const char *lasting(char *text)
 
 const char *alias_of(const char *kind, const char *text)
 {
+	/* A dump's verdict rests on these, and they are public. */
+	if ((g_str_equal(kind, "function") && call_kind_of(text)) ||
+	    (g_str_equal(kind, "module") && library_kind_of(text)))
+		return text;
 	return *text ? lasting(g_strdup_printf("%s-%u", kind, serial_of(kind, text))) : "";
 }
 
@@ -92,7 +97,7 @@ const char *alias_of_text(const struct field *field, const char *text)
 {
 	static const char *const harmless[] = {
 		"dev",	 "dev_name", "verb",	"provider", "opcode",  "what", "rdma_core_version",
-		"state", "qp_state", "qp_type", "wchan",    "missing", NULL
+		"state", "qp_state", "qp_type", "wchan",    "missing", "event", "last_opcode", NULL
 	};
 
 	if (g_strv_contains(harmless, field->name))

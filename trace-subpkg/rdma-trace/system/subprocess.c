@@ -7,6 +7,7 @@
 #include <linux/futex.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -32,6 +33,8 @@ struct subprocess_mailbox {
 
 /* In the child. */
 static struct subprocess_mailbox *own_mailbox;
+/* The process that started the first of a line of subprocesses. */
+static pid_t tool;
 
 static void post(int *word, int value)
 {
@@ -96,6 +99,7 @@ bool subprocess_start(struct subprocess *subprocess, const struct subprocess_wor
 	struct subprocess_mailbox empty = { SUBPROCESS_QUIET, REPLY_NONE, getpid() };
 	int memory = memfd_create("rdma-trace-subprocess", MFD_CLOEXEC);
 
+	tool = own_mailbox ? tool : getpid();
 	*subprocess =
 		(struct subprocess){ .pid = -1, .mailbox = MAP_FAILED, .mapped = sizeof(empty) };
 	if (memory >= 0 && write(memory, &empty, sizeof(empty)) == sizeof(empty))
@@ -197,7 +201,7 @@ enum subprocess_call subprocess_listen(FILE *results, int ms)
 	int *call = &own_mailbox->call;
 
 	wait_while(call, SUBPROCESS_QUIET, ms * G_TIME_SPAN_MILLISECOND);
-	if (getppid() != own_mailbox->tool || g_atomic_int_get(call) == SUBPROCESS_DISMISSED)
+	if (subprocess_is_orphan() || g_atomic_int_get(call) == SUBPROCESS_DISMISSED)
 		return SUBPROCESS_DISMISSED;
 	if (!g_atomic_int_compare_and_exchange(call, SUBPROCESS_ASKED, SUBPROCESS_QUIET))
 		return SUBPROCESS_QUIET;
@@ -206,7 +210,37 @@ enum subprocess_call subprocess_listen(FILE *results, int ms)
 	return SUBPROCESS_ASKED;
 }
 
+bool subprocess_is_orphan(void)
+{
+	return getppid() != own_mailbox->tool || (kill(tool, 0) && errno == ESRCH);
+}
+
 void subprocess_answer(FILE *results)
 {
 	hand_over(results, REPLY_ANSWERED);
+}
+
+void results_add(FILE *results, GVariant *value)
+{
+	g_autoptr(GVariant) own = g_variant_ref_sink(value);
+	size_t size = g_variant_get_size(own);
+
+	fwrite(&size, sizeof(size), 1, results);
+	fwrite(g_variant_get_data(own), size, 1, results);
+}
+
+GVariant *results_next(GBytes *results, size_t *at, const char *type)
+{
+	g_autoptr(GBytes) part = NULL;
+	size_t total, size;
+	const char *bytes = g_bytes_get_data(results, &total);
+
+	if (total - *at < sizeof(size))
+		return NULL;
+	memcpy(&size, bytes + *at, sizeof(size));
+	if (size > total - *at - sizeof(size))
+		return NULL;
+	part = g_bytes_new(bytes + *at + sizeof(size), size);
+	*at += sizeof(size) + size;
+	return g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(type), part, false));
 }

@@ -50,7 +50,13 @@ enum subprocess_call {
 
 /* In the child. If it is asked, the results are emptied for the answer. */
 enum subprocess_call subprocess_listen(FILE *results, int ms);
+/* Whether the tool has been killed. It holds for a subprocess of a subprocess too. */
+bool subprocess_is_orphan(void);
 /* Makes all results so far readable by the parent. */
 void subprocess_answer(FILE *results);
+
+/* Results as a series of values. The first takes over a floating one; the second ends with NULL. */
+void results_add(FILE *results, GVariant *value);
+GVariant *results_next(GBytes *results, size_t *at, const char *type);
 
 #endif

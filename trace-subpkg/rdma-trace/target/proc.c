@@ -68,9 +68,25 @@ static GArray *list_mappings(const struct target *target)
 			continue;
 		mapping.path = g_strdup(line + path);
 		mapping.is_private_data = access[1] == 'w' && access[3] == 'p';
+		mapping.is_shared_data = access[1] == 'w' && access[3] == 's';
+		mapping.is_code = access[2] == 'x';
 		g_array_append_val(mappings, mapping);
 	}
 	return mappings;
+}
+
+bool target_thread(const struct target *target, struct thread *thread)
+{
+	g_autofree char *stat = target_thread_file(target, thread->id, "stat");
+	const char *name_end = stat ? strrchr(stat, ')') : NULL;
+	long long user, system;
+
+	/* Fields 3, 14 and 15 in proc(5). */
+	if (!name_end || sscanf(name_end, ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld %lld",
+				&thread->state, &user, &system) != 3)
+		return false;
+	thread->cpu_ns = (user + system) * (1000000000 / sysconf(_SC_CLK_TCK));
+	return true;
 }
 
 static GArray *list_threads(const struct target *target)
@@ -81,17 +97,9 @@ static GArray *list_threads(const struct target *target)
 
 	for (const char *name; dir && (name = g_dir_read_name(dir));) {
 		struct thread thread = { (pid_t)g_ascii_strtoll(name, NULL, 10) };
-		g_autofree char *stat = target_thread_file(target, thread.id, "stat");
-		const char *name_end = stat ? strrchr(stat, ')') : NULL;
-		long long user, system;
 
-		/* Fields 3, 14 and 15 in proc(5). A thread that has just ended has none. */
-		if (!name_end ||
-		    sscanf(name_end, ") %c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld %lld",
-			   &thread.state, &user, &system) != 3)
-			continue;
-		thread.cpu_ns = (user + system) * (1000000000 / sysconf(_SC_CLK_TCK));
-		g_array_append_val(threads, thread);
+		if (target_thread(target, &thread))
+			g_array_append_val(threads, thread);
 	}
 	g_array_sort(threads, compare_threads);
 	return threads;

@@ -2,6 +2,7 @@
 #include "target.h"
 
 #include <gelf.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <trace-subpkg/abi/live.h>
@@ -107,6 +108,20 @@ enum target_library target_find_root(struct target *target)
 		}
 	}
 	return found;
+}
+
+static int compare_address(const void *address, const void *item)
+{
+	const struct mapping *mapping = item;
+
+	return ((uintptr_t)address >= mapping->end) - ((uintptr_t)address < mapping->start);
+}
+
+const struct mapping *mapping_at(const GArray *mappings, uintptr_t address)
+{
+	return mappings->len ? bsearch((void *)address, mappings->data, mappings->len,
+				       sizeof(struct mapping), compare_address) :
+			       NULL;
 }
 
 int compare_threads(const void *left, const void *right)

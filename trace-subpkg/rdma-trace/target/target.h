@@ -14,6 +14,7 @@ struct mapping {
 	uint64_t offset;
 	/* Writable, and not shared. */
 	bool is_private_data;
+	bool is_shared_data, is_code;
 };
 
 struct thread {
@@ -53,6 +54,8 @@ enum target_library {
 
 /* Looks for the trace library, and sets root if it is found. */
 enum target_library target_find_root(struct target *target);
+/* NULL if nothing is mapped there. */
+const struct mapping *mapping_at(const GArray *mappings, uintptr_t address);
 int compare_threads(const void *left, const void *right);
 
 /* The rest is in proc.c, and only for a running process. */
@@ -60,6 +63,8 @@ bool target_open(struct target *target, pid_t pid, struct fault *fault);
 void target_close(struct target *target);
 /* False, with the reason, if the administrator has forbidden attaching. */
 bool attaching_is_allowed(struct fault *fault);
+/* Reads the thread with that id anew. False if it has ended. */
+bool target_thread(const struct target *target, struct thread *thread);
 /* Only within the root's struct attachment. */
 bool target_write(const struct target *target, size_t offset, const void *from, size_t size);
 /* The contents of /proc/PID/task/THREAD/NAME without the last newline, or NULL. */

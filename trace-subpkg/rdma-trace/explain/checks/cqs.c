@@ -3,7 +3,7 @@
 #include "explain/checks.h"
 
 /* How many completions the QPs of a CQ have asked for. */
-struct demand {
+struct cq_demand {
 	/* Completions that must have been made, and those that a later completion skipped. */
 	uint64_t due, skipped;
 	/* Some of the completions that were not polled are of receives. */
@@ -12,7 +12,7 @@ struct demand {
 	bool troubled;
 };
 
-static void add_demand(const struct inquiry *q, struct demand *demand, const struct qp *qp,
+static void add_demand(const struct inquiry *q, struct cq_demand *demand, const struct qp *qp,
 		       enum direction direction)
 {
 	demand->skipped += qp->queue[direction].skipped;
@@ -29,10 +29,10 @@ static void add_demand(const struct inquiry *q, struct demand *demand, const str
 	}
 }
 
-static struct demand demand_on(const struct inquiry *q, const struct cq *cq)
+static struct cq_demand demand_on(const struct inquiry *q, const struct cq *cq)
 {
 	const GPtrArray *qps = indexed(q, QPS_OF_CQ, (uintptr_t)cq, 0);
-	struct demand demand = {};
+	struct cq_demand demand = {};
 
 	for (guint i = 0; i < qps->len; i++)
 		for (int direction = SEND; direction <= RECV; direction++)
@@ -42,7 +42,7 @@ static struct demand demand_on(const struct inquiry *q, const struct cq *cq)
 }
 
 /* Few programs read the asynchronous event that reports an overrun, so count as well. */
-static bool must_have_overrun(const struct cq *cq, const struct demand *demand)
+static bool must_have_overrun(const struct cq *cq, const struct cq_demand *demand)
 {
 	uint64_t capacity = cq->capacity;
 
@@ -77,7 +77,7 @@ static struct finding *cite_overrun(struct finding *finding, const struct cq *cq
 struct finding *cq_overran(struct object_trouble *t)
 {
 	const struct cq *cq = AS(cq, t->object);
-	struct demand demand = demand_on(t->q, cq);
+	struct cq_demand demand = demand_on(t->q, cq);
 	bool counted = demand.due > cq->polled && source_has_all(cq->object.source, EV(completion));
 
 	if (!cq->object.error && !must_have_overrun(cq, &demand))

@@ -8,8 +8,7 @@
 /* A launcher continues a stopped rank, and kills it within this time. */
 #define LAST_MOMENTS (5 * SECOND)
 
-#define STACK_FIX \
-	"Take its stack while it hangs, with `gdb -p PID -batch -ex 'thread apply all bt'`."
+#define STACK_FIX "To see where it is, run `rdma-trace dump --all` while it hangs."
 
 static bool is_unfinished(const void *t, const struct process *other, const struct wait *wait)
 {
@@ -73,6 +72,39 @@ static struct finding *death(const struct process *process)
 	return found(process->last_work, "the process {0} at {1}, while its peers still needed it",
 		     fix, PHRASE(how), TIME(lifetime->ended), INT(lifetime->signal),
 		     STR(signal_name(lifetime->signal)), INT(lifetime->exit_status));
+}
+
+/* Whether it has a receive posted for a peer that has none, as a receiver on demand does. */
+static bool awaits_message(const struct wait_trouble *t)
+{
+	const GPtrArray *objects = objects_of(t->q, t->process);
+
+	for (guint i = 0; i < objects->len; i++) {
+		const struct connection *c = connection_of(objects->pdata[i]);
+
+		if (c && c->peer && !c->peer->qp->srq && c->receives > c->received &&
+		    c->receives > c->peer->messages && c->peer->receives <= c->peer->received &&
+		    source_has_all(c->peer->qp->object.source, EV(post_recv)))
+			return true;
+	}
+	return false;
+}
+
+/* A watchdog ends a rank that waits, and that rank is not at fault. */
+struct finding *timed_out(struct wait_trouble *t)
+{
+	const struct outcome *outcome = outcome_of(t, t->process);
+	const struct wait_node *node = node_of(t, t->process);
+	bool has_asked = node->blocked && node->blocked->evidence == WAIT_ASKED;
+
+	if (outcome->ending != GAVE_UP || outcome->fault || outcome->saw_error ||
+	    final_silence(t->process) < LONG_WAIT ||
+	    !(has_asked || (!node->evidence && awaits_message(t))))
+		return NULL;
+	return found(t->process->last_work,
+		     "the process had waited for {0} for a message[ from {1}] when it ended, so it may have timed out",
+		     NULL, DURATION(final_silence(t->process)),
+		     PROCESS(has_asked ? node->blocked->target : NULL));
 }
 
 struct finding *process_died(struct wait_trouble *t)
@@ -176,6 +208,28 @@ struct finding *stopped_polling(struct wait_trouble *t)
 		victims);
 }
 
+struct finding *stopped_sending(struct wait_trouble *t)
+{
+	const struct outcome *outcome = outcome_of(t, t->process);
+	const struct wait_node *node = node_of(t, t->process);
+	const struct wait *wait = first_wait(node, WAIT_ASKED);
+	g_autoptr(GPtrArray) victims = NULL;
+
+	if (!wait || node->blocked || outcome->ending != CUT_OFF || !fell_silent(t, t->process) ||
+	    outcome_of(t, wait->waiter)->ending == FINISHED)
+		return NULL;
+	victims = victims_of(t, is_unfinished);
+	return blame_process(
+		t,
+		outcome->fault ?:
+			found(t->process->last_work,
+			      "the process is alive[ and {0}], but has posted nothing since {1}, for {2}: it waits for nobody, while {3} waits for its next message",
+			      STACK_FIX, STR(t->process->lifetime.state),
+			      TIME(t->process->last_traffic ?: t->process->last_seen),
+			      DURATION(final_silence(t->process)), PROCESS(wait->waiter)),
+		victims);
+}
+
 struct finding *waits_in_circle(struct wait_trouble *t)
 {
 	g_autoptr(GPtrArray) circle =
@@ -185,9 +239,14 @@ struct finding *waits_in_circle(struct wait_trouble *t)
 
 	if (!circle)
 		return NULL;
-	for (guint i = 0; i < circle->len; i++)
-		if (!AS(process, circle->pdata[i])->noted || !fell_silent(t, circle->pdata[i]))
+	for (guint i = 0; i < circle->len; i++) {
+		const struct process *member = circle->pdata[i];
+
+		/* All may have asked for messages while one GPU was at work. */
+		if (!member->noted || !fell_silent(t, member) ||
+		    node_of(t, member)->blocked->evidence == WAIT_ASKED)
 			return NULL;
+	}
 	finding = found(
 		t->process->last_work,
 		"a circle of waits has stood since {0}, in which each has a message that the next does not take: {1}",

@@ -2,35 +2,37 @@
 /* What stood still between the two looks of a dump. */
 #include "explain/checks.h"
 #include "explain/counters.h"
-#include "model/dumps.h"
+#include "explain/stack_words.h"
 
-#define LOOK_LONGER "If it may only be in a long computation, dump again with a longer --pause."
+#define LOOK_LONGER \
+	"It may only be slow, so dump again later. If it is still at that place, that is the one to mend."
+#define CONTINUE_IT \
+	"Find out what stopped it: SIGSTOP, a debugger, or a read from the terminal. `kill -CONT {7}` continues it."
 
 static const struct rdma_core_dump_process *dumped(const struct process *process)
 {
 	return DUMPED(process->dump->event, process);
 }
 
-static bool is_process_stopped(const struct process *process)
-{
-	return g_ascii_toupper(*TEXT(process->dump->event, state)) == 'T';
-}
-
 static const char *state_of(const struct process *process)
 {
 	const struct rdma_core_dump_process *e = dumped(process);
+	const struct dumped_thread *lead = process->dump->lead;
 
-	switch (e->state ? e->state[0] : '\0') {
-	case 'T':
-		return "stopped";
-	case 't':
-		return "stopped by a debugger";
-	case 'D':
-		return "blocked in the kernel";
-	default:
-		return e->cpu_ns > e->pause_ns / 10 || !g_strcmp0(e->state, "R") ? "running" :
-										   "asleep";
-	}
+	if (dump_is_stopped(process))
+		return *e->state == 'T' ? "stopped" : "stopped by a debugger";
+	if (lead && lead->place)
+		return activity_in_words(lead->activity);
+	if (!g_strcmp0(e->state, "D"))
+		return activity_in_words(ACTIVITY_IN_KERNEL);
+	return activity_in_words(e->cpu_ns > e->pause_ns / 10 || !g_strcmp0(e->state, "R") ?
+					 ACTIVITY_RUNNING :
+					 ACTIVITY_ASLEEP);
+}
+
+static const struct frame *place_of(const struct process *process)
+{
+	return process->dump->lead ? process->dump->lead->place : NULL;
 }
 
 struct finding *has_no_receives(struct hang_trouble *t)
@@ -46,13 +48,12 @@ struct finding *has_no_receives(struct hang_trouble *t)
 	return cite(
 		found(qp->object.queues,
 		      "{0} has no receive posted[ to {1}], so a message from {2} has waited for "
-		      "{3} or more[{4}]; the process is {5}[, and has not polled {6}][. The waits "
+		      "{3} or more[{4}]; the process is {5}[ in {8}][, and has not polled {6}][. The waits "
 		      "form a circle: {7}]",
 		      t->circle ?
 			      "Have each post its receives before it waits for its own sends." :
 			      "Post receives before the peer sends, and post again after each "
-			      "one completes. To see what the process does instead, take its stack "
-			      "with `gdb -p PID -batch -ex 'thread apply all bt'`.",
+			      "one completes.",
 		      QP(sender->peer), OBJECT(qp->srq ? &qp->srq->object : NULL), QP(sender),
 		      DURATION(wait->waiter->dump->event->time - wait->since),
 		      PHRASE(attributes(sender)->rnr_retry == 7 ?
@@ -61,14 +62,14 @@ struct finding *has_no_receives(struct hang_trouble *t)
 		      STR(state_of(t->process)),
 		      COUNT(NUMBER(unpolled ? unpolled->object.queues : NULL, messages),
 			    "earlier message"),
-		      CIRCLE(t->circle)),
+		      CIRCLE(t->circle), STACK(place_of(t->process))),
 		sender->qp->object.queues, sender->sending);
 }
 
 static bool has_unpolled(const struct hang_trouble *t)
 {
 	return t->process->dump->unpolled &&
-	       (!t->process->dump->moved || node_of(t, t->process)->evidence & WAITS_STUCK);
+	       (stands_still(t->process) || node_of(t, t->process)->evidence & WAITS_STUCK);
 }
 
 /* A fault only if the process cannot poll: it is stopped, or in a circle. */
@@ -78,17 +79,18 @@ struct finding *leaves_messages(struct hang_trouble *t)
 	unsigned int waits = node_of(t, t->process)->evidence & WAITS_DUMPED;
 	struct finding *finding;
 
-	if (!has_unpolled(t) || (waits && !t->circle && !is_process_stopped(t->process)))
+	if (!has_unpolled(t) || (waits && !t->circle && !dump_is_stopped(t->process)))
 		return NULL;
 	finding = found(
 		dump->unpolled->object.queues,
-		"{0} is {1}, and has not polled {2} for {3} or more: {4} lay in it[. The waits "
+		"{0} is {1}[ in {6}], and has not polled {2} for {3} or more: {4} lay in it[. The waits "
 		"form a circle: {5}]",
-		"Take its stack, with `gdb -p PID -batch -ex 'thread apply all bt'`. " LOOK_LONGER,
+		t->circle ? "Have each poll for its messages while it waits for its own sends." :
+			    CONTINUE_IT,
 		PROCESS(t->process), STR(state_of(t->process)), OBJECT(&dump->unpolled->object),
 		DURATION(dumped(t->process)->pause_ns),
 		COUNT(NUMBER(dump->unpolled->object.queues, messages), "message"),
-		CIRCLE(t->circle));
+		CIRCLE(t->circle), STACK(place_of(t->process)), INT(t->process->pid));
 	/* A program may leave messages for later, so someone must be seen to wait. */
 	finding->overcome = !waits;
 	return cite(finding, dump->event);
@@ -104,20 +106,47 @@ struct finding *is_waited_for(struct hang_trouble *t)
 		return NULL;
 	return cite(
 		found(dump->unpolled->object.queues,
-		      "{0} is {1}[ while {2} waits for it]: {3} lay unpolled in {4} for {5} or more",
-		      "It may only be computing or doing I/O, so dump again with a longer --pause. If it "
-		      "still does not poll, take its stack with `gdb -p PID -batch -ex 'thread apply all bt'`.",
+		      "{0} is {1}[ in {6}][ while {2} waits for it]: {3} lay unpolled in {4} for {5} or more",
+		      LOOK_LONGER,
 		      PROCESS(t->process), STR(state_of(t->process)),
 		      PROCESS(wait->waiter == t->process ? NULL : wait->waiter),
 		      COUNT(NUMBER(dump->unpolled->object.queues, messages), "message"),
-		      OBJECT(&dump->unpolled->object), DURATION(dumped(t->process)->pause_ns)),
+		      OBJECT(&dump->unpolled->object), DURATION(dumped(t->process)->pause_ns),
+		      STACK(place_of(t->process))),
 		dump->event);
+}
+
+static struct finding *needed_by_others(const struct hang_trouble *t, const char *fix)
+{
+	const struct wait *wait = first_wait(node_of(t, t->process), WAIT_ASKS) ?:
+					  first_wait(node_of(t, t->process), WAIT_IN_CALL);
+
+	if (!wait)
+		return NULL;
+	return cite(found(t->process->dump->event,
+			  "{0} is {1}[ in {2}], while {3} has waited for {4} or more {5}", fix,
+			  PROCESS(t->process), STR(state_of(t->process)), STACK(place_of(t->process)),
+			  PROCESS(wait->waiter), DURATION(dumped(wait->waiter)->pause_ns),
+			  PHRASE(wait->sender ? "for its next message" : "in {6}"),
+			  STACK(place_of(wait->waiter)), INT(t->process->pid)),
+		    wait->sender ? wait->sender->qp->object.queues : NULL);
+}
+
+struct finding *stopped_while_needed(struct hang_trouble *t)
+{
+	return dump_is_stopped(t->process) ? needed_by_others(t, CONTINUE_IT) : NULL;
+}
+
+/* A process whose own sends hang is held up by the network. */
+struct finding *owes_work(struct hang_trouble *t)
+{
+	return has_unfinished_sends(t->q, t->process) ? NULL : needed_by_others(t, LOOK_LONGER);
 }
 
 /* A stopped process with nothing to poll may owe its peers a message. A dump cannot tell. */
 struct finding *is_stopped(struct hang_trouble *t)
 {
-	if (!is_process_stopped(t->process))
+	if (!dump_is_stopped(t->process))
 		return NULL;
 	return found(t->process->dump->event,
 		     "{0} is {1}; the dump cannot show whether another waits for it", NULL,

@@ -186,13 +186,16 @@ static const char *limit_met(const struct event_trouble *t)
 static struct finding *leak(const struct event_trouble *t, const char *how, uint64_t unused,
 			    uint64_t all, const struct object *example)
 {
-	return cite(
+	struct finding *finding = cite(
 		found(t->event, "the process reached {0} with {1}, of which {2} {3}",
 		      "Free each {4} when its work is done, or use it again. Raising the limit only delays the failure.",
 		      PHRASE(limit_met(t)), COUNT(all, object_classes[example->kind].noun),
 		      INT(unused), PHRASE(how), STR(object_classes[example->kind].noun),
 		      BYTES(NUMBER(example->made, length)), HEX(NUMBER(example->made, addr))),
 		example->made);
+
+	finding->stack = stack_of(t->q->model, example->made);
+	return finding;
 }
 
 /* A region counts as leaked if no request named it after the next one was registered. */
@@ -230,7 +233,9 @@ struct finding *leaked_regions(struct event_trouble *t)
 			continue;
 		kind->count++;
 		kind->bytes += (double)e->length;
-		kind->example = &mr->object;
+		/* In a flood, only some have a stack. */
+		if (!kind->example || mr->object.made->frame || !kind->example->made->frame)
+			kind->example = &mr->object;
 	}
 	/* The leaked regions must be half of all, and enough to make room for the call. */
 	bytes = MAX(bytes / 2, (double)NUMBER(t->event, length));

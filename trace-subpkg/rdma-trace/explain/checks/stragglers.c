@@ -5,6 +5,7 @@
  */
 #include "explain/checks.h"
 #include "model/offsets.h"
+#include "model/on_demand.h"
 
 /* The longest waits are ignored: they may be a slow start or a checkpoint. */
 #define WAITS_IGNORED 2
@@ -13,6 +14,9 @@
 #define LEAST_STEPS 8
 /* How many times longer its messages must lie than those of the others. */
 #define CONTRAST 4
+
+#define SLOW_FIX \
+	"Find what it does that the others do not: more work, a slower or shared CPU, I/O or swapping."
 
 /* How the sampled messages of one connection lay at its peer. */
 struct lateness {
@@ -191,11 +195,72 @@ struct finding *holds_others_up(struct process_trouble *t)
 	finding = found(
 		pace->worst->peer->ready,
 		"the process holds the others up by about {0} a step: the messages of {1} lie unpolled there for {2}% of the time, against {3}% at the median rank",
-		"Find what it does that the others do not: more work, a slower or shared CPU, I/O or swapping.",
+		SLOW_FIX,
 		DURATION(step), PROCESS(owner_of(pace->worst)),
 		INT((int64_t)(100 * pace->late.share)), INT((int64_t)(100 * pace->median)));
 	for (guint i = 0; i < job->processes->len; i++)
 		if (pace_of(t->q, job->processes->pdata[i])->late.share < 0.5)
 			finding_add_affected(finding, job->processes->pdata[i]);
 	return cite(finding, pace->worst->last_message);
+}
+
+/* The part of its time in which a process waited for messages that it had asked for. */
+static double asking_share(const struct process *process)
+{
+	return (double)process->demand.waited /
+	       (double)MAX(process->last_traffic - process->first_send, 1);
+}
+
+/* Its connection on which the peer waited longest, if most of that one's waits were for it. */
+static const struct connection *kept_waiting(const struct process_trouble *t)
+{
+	const GPtrArray *objects = objects_of(t->q, t->process);
+	g_autoptr(GHashTable) waits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	const struct connection *worst = NULL;
+	int64_t longest = 0;
+
+	for (guint i = 0; i < objects->len; i++) {
+		const struct connection *c = connection_of(objects->pdata[i]);
+		int64_t *waited;
+
+		if (!c || !c->peer || !receives_on_demand(c->peer))
+			continue;
+		waited = g_hash_table_lookup(waits, owner_of(c->peer));
+		if (!waited)
+			g_hash_table_insert(waits, owner_of(c->peer), waited = g_new0(int64_t, 1));
+		*waited += c->peer->waited;
+		if (*waited > longest && *waited > owner_of(c->peer)->demand.waited / 2) {
+			longest = *waited;
+			worst = c;
+		}
+	}
+	return worst;
+}
+
+/* Where receivers ask for each message, all wait but the late rank and those that send to it. */
+struct finding *sends_late(struct process_trouble *t)
+{
+	const struct connection *sender = t->process->job ? kept_waiting(t) : NULL;
+	const struct process *waiter = sender ? owner_of(sender->peer) : NULL;
+	int64_t waits[RUNS_KEPT * SAMPLE_RUN];
+	struct finding *finding;
+	struct lateness late;
+
+	if (!waiter || asking_share(waiter) < 0.5 ||
+	    asking_share(waiter) < CONTRAST * asking_share(t->process))
+		return NULL;
+	memcpy(waits, waiter->demand.waits.times, waiter->demand.waits.count * sizeof(*waits));
+	late = sum_up(waits, waiter->demand.waits.count, 0);
+	if (late.waits < LEAST_STEPS || late.wait < SHORT_WAIT / late.waits)
+		return NULL;
+	finding = found(
+		sender->ready,
+		"the process holds the others up by about {0} a step: {1} waits for its messages for {2}% of the time, while it waits for {3}% itself",
+		SLOW_FIX, DURATION(late.wait), PROCESS(waiter),
+		INT((int64_t)MIN(100 * asking_share(waiter), 100)),
+		INT((int64_t)(100 * asking_share(t->process))));
+	for (guint i = 0; i < t->process->job->processes->len; i++)
+		if (t->process->job->processes->pdata[i] != t->process)
+			finding_add_affected(finding, t->process->job->processes->pdata[i]);
+	return cite(finding, sender->last_message);
 }

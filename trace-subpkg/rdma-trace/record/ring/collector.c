@@ -14,6 +14,8 @@
 #include "ctf/write/folder.h"
 #include "record/notes.h"
 #include "catalogue/event.h"
+#include "catalogue/select.h"
+#include "call_stacks.h"
 #include "drain.h"
 #include "idle.h"
 #include "trigger.h"
@@ -75,17 +77,24 @@ static bool prepare(const struct settings *chosen, struct fault *fault)
 
 static void on_record(const struct drained *record)
 {
+	const struct drained *stack;
+
 	if (record->pool == RING_STATE) {
 		state_add(state, record);
 		return;
 	}
 	if (watched[record->id])
 		ring_flight_see(record);
-	if (stored[record->id]) {
-		tally.counts[record->id]++;
-		tally.failures += record->pool == RING_FAILURES && !is_flush(record);
-		store_add(store, record);
+	if (!stored[record->id])
+		return;
+	if (G_UNLIKELY(record->stack_size) && memory.wants_stack[record->id] &&
+	    (stack = call_stack_event(record))) {
+		tally.counts[stack->id]++;
+		store_add(store, stack);
 	}
+	tally.counts[record->id]++;
+	tally.failures += record->pool == RING_FAILURES && !is_flush(record);
+	store_add(store, record);
 }
 
 static void on_loss(enum ring_pool pool, uint64_t count, uint64_t time)
@@ -144,6 +153,10 @@ static gboolean on_timer(void *unused)
 
 static void choose_events(void)
 {
+	const struct event_type *stack = event_type(EV_DUMP(call_stack));
+	bool with_stacks =
+		(int)stack->level <= settings->level && any_pattern_matches(settings->events, stack);
+
 	for (enum event_id id = 0; id < EVENT_COUNT; id++) {
 		const struct event_type *type = event_type(id);
 
@@ -154,7 +167,9 @@ static void choose_events(void)
 		memory.enabled[id] =
 			watched[id] ||
 			(stored[id] && (!type->is_live || settings->flight || settings->max_size));
+		memory.wants_stack[id] = with_stacks && stored[id] && has_call_stack(type);
 	}
+	stored[stack->id] = with_stacks;
 }
 
 static struct store_options choose_store(void)
@@ -245,6 +260,7 @@ static bool start(pid_t foreground, struct fault *fault)
 	if (!ring_attach(settings, take_live_object, fault))
 		return false;
 	g_timeout_add(0, on_timer, NULL);
+	call_stacks_begin(settings);
 	return true;
 }
 
@@ -311,6 +327,7 @@ static void finish(int status, const char *cause)
 	memory_disable(&memory);
 	run_round(true);
 	tracees_check();
+	call_stacks_end();
 	if (settings->flight) {
 		ring_flight_end(now(), cause);
 		folder_release_room();

@@ -110,6 +110,23 @@ static size_t make_heap(struct drain *drain, enum ring_pool pool, bool (*is_gone
 	return count;
 }
 
+static bool split_stack(struct drained *record)
+{
+	uint16_t size;
+
+	if (record->size < sizeof(size))
+		return false;
+	memcpy(&size, record->payload, sizeof(size));
+	if (size > record->size - sizeof(size))
+		return false;
+	record->id &= ~RING_WITH_STACK;
+	record->stack = record->payload + sizeof(size);
+	record->stack_size = size;
+	record->payload = record->stack + size;
+	record->size -= sizeof(size) + size;
+	return true;
+}
+
 static inline bool is_valid(const struct drain *drain, struct drained *record)
 {
 	if (record->pool == RING_STATE) {
@@ -120,6 +137,8 @@ static inline bool is_valid(const struct drain *drain, struct drained *record)
 		record->size -= sizeof(record->object);
 		if (record->id >= RING_OBJECT_CHANGED)
 			return !record->size;
+	} else if (G_UNLIKELY(record->id & RING_WITH_STACK) && !split_stack(record)) {
+		return false;
 	}
 	return record->id < EVENT_COUNT && drain->pools[record->id] == record->pool &&
 	       payload_is_valid(record->id, record->payload, record->size);
@@ -141,6 +160,7 @@ static bool drain_run(struct drain *drain, enum ring_pool pool, struct cursor *c
 		if (cursor->end - *read > PREFETCH)
 			__builtin_prefetch(cursor->chunk->records + *read + PREFETCH);
 		record.id = header.id;
+		record.stack_size = 0;
 		record.time = timeline_ns(&drain->timeline, header.time);
 		record.size = header.size - sizeof(header);
 		record.payload =

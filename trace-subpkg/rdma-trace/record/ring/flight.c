@@ -7,6 +7,7 @@
 #include "catalogue/select.h"
 #include "record/tracees.h"
 #include "catalogue/event.h"
+#include "call_stacks.h"
 #include "idle.h"
 #include "ctf/write/store_flight.h"
 #include "trigger.h"
@@ -17,6 +18,8 @@
 #define RUN_ON (50 * MILLISECOND)
 /* For a snapshot's metadata, notes and objects. */
 #define SNAPSHOT_OVERHEAD (256 * KIB)
+/* The ring is not drained meanwhile. */
+#define NAMING_PATIENCE_US (200 * G_TIME_SPAN_MILLISECOND)
 
 static const struct settings *settings;
 static const struct tally *tally;
@@ -116,6 +119,7 @@ void ring_flight_check(uint64_t now, uint64_t bytes)
 		return;
 	bytes_since = 0;
 	tracees_check();
+	call_stacks_note(NAMING_PATIENCE_US);
 	notes_begin_copy(settings->folder);
 	write_trace(now);
 	notes_end_copy();
@@ -147,6 +151,7 @@ static void write_snapshot(const char *folder, uint64_t now, struct store_totals
 	flight_trace_write(snapshot, 0, now, totals);
 	flight_trace_free(snapshot);
 	tracees_check();
+	call_stacks_note(NAMING_PATIENCE_US);
 	notes_begin_copy(folder);
 	current_notes->flight_cause = "a snapshot";
 	save_notes(totals);

@@ -46,6 +46,7 @@ static void write_header(const struct ring_memory *memory)
 		event->shape = shape_of(id);
 		event->pool = pool_of(event_type(id));
 		event->recording = memory->enabled[id];
+		event->wants_stack = memory->wants_stack[id];
 		header->mirrors_objects |= event->recording && event->pool == RING_STATE;
 	}
 }

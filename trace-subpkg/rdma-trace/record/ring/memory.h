@@ -15,11 +15,11 @@ struct ring_memory {
 	bool counts_cycles;
 	/* The most that it may take, or 0. */
 	uint64_t room;
-	bool enabled[EVENT_COUNT];
+	bool enabled[EVENT_COUNT], wants_stack[EVENT_COUNT];
 };
 
 /*
- * Takes counts_cycles and enabled from memory. The pools are for requests and for
+ * Takes counts_cycles, enabled and wants_stack from memory. The pools are for requests and for
  * each of the rest, in bytes. They shrink to fit `ulimit -f`.
  */
 bool memory_create(struct ring_memory *memory, uint64_t requests, uint64_t others,

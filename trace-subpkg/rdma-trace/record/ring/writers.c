@@ -50,6 +50,13 @@ bool writers_check(void)
 	return any;
 }
 
+pid_t writer_pid(uint32_t number)
+{
+	const struct writer *writer = g_hash_table_lookup(table(), GUINT_TO_POINTER(number));
+
+	return writer ? writer->pid : 0;
+}
+
 bool writer_is_gone(uint32_t number)
 {
 	const struct writer *writer = g_hash_table_lookup(table(), GUINT_TO_POINTER(number));
