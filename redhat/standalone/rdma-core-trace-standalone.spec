@@ -19,6 +19,7 @@ BuildRequires: ninja-build
 BuildRequires: pkgconfig(babeltrace2)
 BuildRequires: pkgconfig(gio-unix-2.0) >= 2.66
 BuildRequires: pkgconfig(json-c)
+BuildRequires: pkgconfig(libdw) >= 0.188
 BuildRequires: pkgconfig(libelf)
 BuildRequires: pkgconfig(libnl-3.0)
 BuildRequires: pkgconfig(ncursesw)

@@ -72,9 +72,5 @@ def settled(guest, *options):
     return verdict
 
 
-def functions(frames):
-    return [frame["function"] for frame in frames]
-
-
 def ranks(processes):
     return sorted(process["rank"] for process in processes)

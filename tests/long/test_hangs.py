@@ -4,8 +4,8 @@ import pytest
 
 from lib.mpi import OVER_OFI, OVER_UCX
 from lib.readers import explain, redacted
-from long.jobs import (Verdict, await_fourth_step, blamed, compiled, functions, ranks, settled,
-                       start_ranks)
+from lib.stacks import functions
+from long.jobs import Verdict, await_fourth_step, blamed, compiled, ranks, settled, start_ranks
 
 TRANSPORTS = {"ucx": OVER_UCX, "ofi": f"FI_UNIVERSE_SIZE=4 {OVER_OFI}",
               "shm": OVER_UCX.replace("UCX_TLS=", "UCX_TLS=sm,")}

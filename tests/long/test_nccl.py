@@ -6,9 +6,10 @@ import signal
 import pytest
 
 from lib.readers import explain, redacted
+from lib.stacks import functions
 from lib.util import wait_until
-from long.jobs import (RANKS, Verdict, await_fourth_step, blamed, compiled, functions,
-                       nccl_variables, ranks, settled, start_ranks)
+from long.jobs import (RANKS, Verdict, await_fourth_step, blamed, compiled, nccl_variables, ranks,
+                       settled, start_ranks)
 
 SEVERAL_QPS = {"NCCL_IB_QPS_PER_CONNECTION": 4}
 SPLIT = {**SEVERAL_QPS, "NCCL_IB_SPLIT_DATA_ON_QPS": 1}

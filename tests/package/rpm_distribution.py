@@ -9,7 +9,8 @@ from package.sets import built_once, rpmbuild, stock_rpms
 
 REPOSITORY = "srv/distribution"
 DEBS = ["dnf", "libnl-route-3-200", "libpci3", "lttng-tools", "babeltrace2", "liblttng-ust1",
-        "libelf1", "libjson-c5", "libncursesw6", "libnl-3-200", "libsystemd0", "libudev1", "rpm"]
+        "libdw1", "libelf1", "libjson-c5", "libncursesw6", "libnl-3-200", "libstdc++6",
+        "libsystemd0", "libudev1", "rpm"]
 SYSTEM = ["/bin/bash", "/bin/sh", "/sbin/ldconfig", "/usr/bin/env", "/usr/bin/perl",
           "/usr/bin/pkg-config", "pciutils", "perl(Getopt::Std)", "perl(strict)", "rtld(GNU_HASH)",
           "systemd-units"]
