@@ -46,7 +46,7 @@ static const struct row calls[] = {
 	{ CALL_LOCKS, "pthread_mutex_lock pthread_mutex_timedlock pthread_rwlock_* flock lockf " },
 	{ CALL_SLEEPS, "sleep usleep nanosleep clock_nanosleep " },
 	{ CALL_RESTS, "pthread_join __pthread_clockjoin_ex pthread_cond_* pthread_barrier_wait "
-		      "sem_wait sem_timedwait sem_clockwait syscall poll ppoll select pselect "
+		      "__new_sem_wait* sem_wait sem_timedwait sem_clockwait syscall poll ppoll select pselect "
 		      "epoll_wait epoll_pwait accept accept4 sigwait sigtimedwait " },
 	{ CALL_STARTS, "__libc_start_main __libc_start_main_impl __libc_start_call_main start_thread "
 		       "clone clone3 __clone __clone3 " },

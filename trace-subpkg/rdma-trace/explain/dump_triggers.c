@@ -127,7 +127,7 @@ static bool is_victim(const void *context, const struct process *other, const st
 		return !node->root;
 	/* An idle process that blocks others, and is not blocked itself, is a root of its own. */
 	if (node->evidence & (WAITS_STUCK | WAITS_FOR_WORK) && !node->blocked &&
-	    !waits_in_call(other))
+	    (node->evidence & WAIT_ASKS || !waits_in_call(other)))
 		return false;
 	/* Ranks need each other. A server's other clients may simply have nothing to say. */
 	return (other->job && other->job == wait->target->job) ||

@@ -9,7 +9,7 @@
 /* clang-format off */
 
 /* Failures that healthy programs have. */
-CHECK(event,	ON_REGISTER,			is_dmabuf_probe,	NO_CAUSE,		NOTE)
+CHECK(event,	ON_REGISTER | ON_PAST,		is_dmabuf_probe,	NO_CAUSE,		NOTE)
 CHECK(event,	ON_REGISTER,			registered_later,	NO_CAUSE,		NOTE)
 CHECK(event,	ON_CREATE | ON_PAST,		is_size_probe,		NO_CAUSE,		NOTE)
 CHECK(event,	ON_MODIFY_QP,			modified_later,		NO_CAUSE,		NOTE)

@@ -25,7 +25,7 @@ struct dump {
 	const struct dumped_thread *lead;
 	bool has_all_threads;
 	/* What any of their stacks show. */
-	bool uses_gpu, uses_messaging, was_seen_waiting;
+	bool uses_gpu, uses_messaging, has_poller, was_seen_waiting;
 	struct dumped_job *job;
 };
 

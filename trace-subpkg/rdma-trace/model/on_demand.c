@@ -133,6 +133,9 @@ void demand_add_waits(const struct model *model, struct wait_node *graph,
 	for (guint i = 0; i < model->qps->len; i++) {
 		struct connection *c = AS(qp, model->qps->pdata[i])->connection;
 
+		if (!c->peer && is_usable(c))
+			graph[owner_of(c)->index].asks_stranger |=
+				asks_for_message(c) || (!c->posts_ahead && c->receives > c->received);
 		if (!clears(c, evidence) || !is_usable(c) || !is_usable(c->peer))
 			continue;
 		pair_insert(flows, owner_of(c)->index, owner_of(c->peer)->index, c);

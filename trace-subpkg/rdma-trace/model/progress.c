@@ -13,8 +13,11 @@ void dumped_job_free(void *data)
 
 bool waits_in_call(const struct process *process)
 {
-	return process->dump->lead && thread_waits(process->dump->lead) &&
-	       !dump_is_stopped(process);
+	const struct dump *dump = process->dump;
+
+	return dump->lead && !dump_is_stopped(process) &&
+	       (thread_waits(dump->lead) ||
+		(dump->lead->activity == ACTIVITY_RESTING && dump->has_poller));
 }
 
 bool stands_still(const struct process *process)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "threads.h"
 
+#include <string.h>
+
 #include "dumps.h"
 #include "tables.h"
 
@@ -144,7 +146,10 @@ static enum activity activity_of(const struct dump *dump, const struct dumped_th
 		return ACTIVITY_RUNNING;
 	if (tally->last.calls & KIND(CALL_LOCKS))
 		return ACTIVITY_LOCKED;
-	return tally->last.calls & KIND(CALL_RESTS) ? ACTIVITY_RESTING : ACTIVITY_ASLEEP;
+	/* Without libc's symbols, sem_wait() leaves no name on the stack. */
+	if (tally->last.calls & KIND(CALL_RESTS) || strstr(TEXT(thread->event, wchan), "futex"))
+		return ACTIVITY_RESTING;
+	return ACTIVITY_ASLEEP;
 }
 
 static bool is_idle(const struct dump *dump, const struct dumped_thread *thread,
@@ -189,6 +194,7 @@ static void judge_thread(struct model *model, struct dump *dump, struct dumped_t
 	dump->uses_messaging |= tally.libraries & KIND(LIBRARY_MESSAGING);
 	if (thread->is_idle)
 		return;
+	dump->has_poller |= thread->activity == ACTIVITY_POLLING;
 	dump->was_seen_waiting |= tally.polling || tally.calls & BLOCKING;
 	/* A loop that stays in one call shows only in its callers' data, and in what it sends. */
 	dump->moved |= thread->has_advanced || (tally.waiting && tally.has_changed &&
@@ -196,14 +202,14 @@ static void judge_thread(struct model *model, struct dump *dump, struct dumped_t
 						NUMBER(dump->event, shared_memory_changed) > 0);
 }
 
-/* The main thread speaks for the process, unless it rests. Then one at work does, before a waiter. */
+/* The main thread speaks for the process. If it rests, one at work does, or else a blocked one. */
 static int weight_of(const struct dump *dump, const struct dumped_thread *thread)
 {
-	if (thread->is_idle || thread->activity == ACTIVITY_RESTING)
-		return !thread->is_idle;
 	if (thread->id == NUMBER(dump->event, pid))
-		return 4;
-	return thread_waits(thread) ? 2 : 3;
+		return thread->activity == ACTIVITY_RESTING ? 2 : 5;
+	if (thread->is_idle || thread->activity == ACTIVITY_POLLING)
+		return !thread->is_idle;
+	return thread->activity == ACTIVITY_BLOCKED ? 3 : 4;
 }
 
 void threads_judge(struct model *model, struct dump *dump)

@@ -54,6 +54,8 @@ struct wait_node {
 	unsigned int evidence;
 	/* Its own first blocking wait for another process, or NULL. */
 	const struct wait *blocked;
+	/* It has asked for a message of a process that is not in the traces. */
+	bool asks_stranger;
 	/* The process that is blamed for its state: itself, another, or NULL. */
 	const struct process *root;
 	/* The last walk of the graph that came here. */

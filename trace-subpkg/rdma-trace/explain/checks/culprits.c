@@ -99,7 +99,7 @@ struct finding *timed_out(struct wait_trouble *t)
 
 	if (outcome->ending != GAVE_UP || outcome->fault || outcome->saw_error ||
 	    final_silence(t->process) < LONG_WAIT ||
-	    !(has_asked || (!node->evidence && awaits_message(t))))
+	    !(has_asked || node->asks_stranger || (!node->evidence && awaits_message(t))))
 		return NULL;
 	return found(t->process->last_work,
 		     "the process had waited for {0} for a message[ from {1}] when it ended, so it may have timed out",
@@ -215,7 +215,8 @@ struct finding *stopped_sending(struct wait_trouble *t)
 	const struct wait *wait = first_wait(node, WAIT_ASKED);
 	g_autoptr(GPtrArray) victims = NULL;
 
-	if (!wait || node->blocked || outcome->ending != CUT_OFF || !fell_silent(t, t->process) ||
+	if (!wait || node->blocked || node->asks_stranger || outcome->ending != CUT_OFF ||
+	    !fell_silent(t, t->process) ||
 	    outcome_of(t, wait->waiter)->ending == FINISHED)
 		return NULL;
 	victims = victims_of(t, is_unfinished);

@@ -140,7 +140,9 @@ struct finding *stopped_while_needed(struct hang_trouble *t)
 /* A process whose own sends hang is held up by the network. */
 struct finding *owes_work(struct hang_trouble *t)
 {
-	return has_unfinished_sends(t->q, t->process) ? NULL : needed_by_others(t, LOOK_LONGER);
+	if (node_of(t, t->process)->asks_stranger || has_unfinished_sends(t->q, t->process))
+		return NULL;
+	return needed_by_others(t, LOOK_LONGER);
 }
 
 /* A stopped process with nothing to poll may owe its peers a message. A dump cannot tell. */

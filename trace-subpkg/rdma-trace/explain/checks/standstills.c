@@ -8,7 +8,7 @@
 
 /* What the connections of a job lead to. */
 struct surroundings {
-	/* The first whose peer is no longer on a host that was dumped whole, and that host. */
+	/* One whose peer is no longer on a host that was dumped whole, and that host. */
 	const struct connection *orphan;
 	const struct host *host;
 	/* A peer is in another job, or was not dumped. */
@@ -43,7 +43,7 @@ static void add_connection(const struct job_trouble *t, const struct connection 
 		return;
 	host = c->target ? NULL : whole_host_at(t->q, c);
 	all->has_strangers |= !host;
-	if (host && !all->orphan) {
+	if (host && (!all->orphan || asks_for_message(c))) {
 		all->orphan = c;
 		all->host = host;
 	}
