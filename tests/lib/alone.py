@@ -13,6 +13,8 @@ def missing_when_alone(machine: Machine, backend: str, command: Any,
         return set(Record(machine, command, "-b", "1M", *options, backend=backend)
                    .wait().trace.counts())
 
-    new = sorted(name for name in names() - done if ":live_" not in name)
+    # A stack comes only with the event that it is of.
+    new = sorted(name for name in names() - done - {"rdma_core_dump:call_stack"}
+                 if ":live_" not in name)
     done.update(new)
     return [name for name in new if names("--events", name) != {name}]

@@ -15,6 +15,7 @@ from typing import Any, ContextManager, Iterable, Iterator, Optional
 
 from .kernel import boot_files
 from .machine import Machine
+from .switch import Switch
 from .util import Failure, shell_line
 
 # An unprivileged QEMU can only make shared files that its own user owns.
@@ -27,6 +28,8 @@ class Guest(Machine):
     device = "rxe0"
     gid_index = 1
     user = "tester"
+    # Only one of a pair has it.
+    switch: Switch
 
     def __init__(self, folder: Path, number: int = 1):
         super().__init__(folder / "shared")
@@ -167,7 +170,8 @@ def attach_or_boot(**options: Any) -> ContextManager[Guest]:
 
 @contextlib.contextmanager
 def boot_pair(**options: Any) -> Iterator[list[Guest]]:
-    """guest1 and guest2, with their devices on the two ends of one virtual link."""
-    one, other = socket.socketpair()
-    with one, other, _boot_all([one, other], **options) as guests:
+    """guest1 and guest2, with their devices on one switch."""
+    with Switch() as switch, _boot_all(switch.ports, **options) as guests:
+        for guest in guests:
+            guest.switch = switch
         yield guests

@@ -41,7 +41,9 @@ def start_ranks(guest, command, env=None, of_rank=lambda rank: {}):
 def await_fourth_step(*jobs):
     def arrived():
         said = "".join(job.stdout for job in jobs)
-        assert any(job.running for job in jobs), [job.stderr for job in jobs]
+        failed = [job.stderr for job in jobs
+                  if not job.running and job.wait(check=False).returncode not in (0, 137)]
+        assert not failed
         return said.count("fourth step") == RANKS
 
     wait_until(arrived, "all ranks to reach the fourth step", 600)

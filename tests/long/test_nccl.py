@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from lib.dump import Dump
 from lib.readers import explain, redacted
 from lib.stacks import functions
 from lib.util import wait_until
@@ -61,6 +62,12 @@ def test_a_dump_finds_a_rank_that_is_stopped_or_gone(guest, case, cause):
     assert settled(guest).blamed == [(cause, 2)]
 
 
+def test_a_rank_that_waits_for_one_outside_the_dump_is_not_blamed(guest):
+    jobs = start(guest, "ring", "pause", 1)
+    settled(guest)
+    assert blamed(explain(Dump(guest, jobs[2].pid, jobs[3].pid, pause=2).folder)) == []
+
+
 def test_a_circle_is_a_deadlock(guest):
     start(guest, "ring", "circle", 0)
     verdict = settled(guest)
@@ -69,7 +76,8 @@ def test_a_circle_is_a_deadlock(guest):
 
 
 def test_receives_that_are_always_posted_blame_nobody(guest):
-    start(guest, "ring", "like-the-rest", 1, {"NCCL_IB_PREPOST_RECEIVE_WORK_REQUESTS": 1})
+    start(guest, "ring", "like-the-rest", 1, {"NCCL_IB_PREPOST_RECEIVE_WORK_REQUESTS": 1,
+                                              "NCCL_IB_RECEIVER_SIDE_MATCHING_SCHEME": 1})
     verdict = settled(guest)
     assert not verdict.all and verdict.json["progress"] == "still", verdict.text
     assert "No findings" not in verdict.text

@@ -8,3 +8,8 @@ foreach(name dumps explain identity jobs matching probes)
   target_link_libraries(model-${name} PRIVATE rdma-trace-core PkgConfig::CMOCKA)
   add_test(NAME model-${name} COMMAND model-${name})
 endforeach()
+
+add_executable(generated-job generated_job.c script.c)
+trace_own_target(generated-job)
+target_link_libraries(generated-job PRIVATE rdma-trace-core)
+set_target_properties(generated-job PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${BUILD_BIN}")

@@ -12,15 +12,8 @@ void script_begin(struct script *script)
 	}
 }
 
-void script_emit(struct script *script, int end, enum event_id id, const struct setting *settings)
+void event_set(struct event *event, const struct field_value *settings)
 {
-	union event_buffer buffer;
-	struct event *event = &buffer.event;
-
-	event_init(event, id);
-	event->source = &script->sources[end % 2];
-	script->now += 1000;
-	event->time = event->source->end = script->now + end % 2 * script->skew;
 	for (; settings->name; settings++) {
 		const struct field *field = event_type_field(event->type, settings->name);
 
@@ -31,6 +24,18 @@ void script_emit(struct script *script, int end, enum event_id id, const struct 
 		else
 			store_number(field_place(event, field), field->size, settings->number);
 	}
+}
+
+void script_emit(struct script *script, int end, enum event_id id, const struct field_value *settings)
+{
+	union event_buffer buffer;
+	struct event *event = &buffer.event;
+
+	event_init(event, id);
+	event->source = &script->sources[end % 2];
+	script->now += 1000;
+	event->time = event->source->end = script->now + end % 2 * script->skew;
+	event_set(event, settings);
 	model_feed(script->model, event);
 }
 

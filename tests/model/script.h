@@ -32,7 +32,7 @@ struct script {
 	bool other_device;
 };
 
-struct setting {
+struct field_value {
 	const char *name;
 	int64_t number;
 	const char *text;
@@ -41,7 +41,7 @@ struct setting {
 void script_begin(struct script *script);
 /* EMIT(script, end, EV(post_send), N(wr_id, 1), T(dev, "rxe0")); one microsecond passes first. */
 #define EMIT(script, end, id, ...) \
-	script_emit(script, end, id, (struct setting[]){ __VA_ARGS__, {} })
+	script_emit(script, end, id, (struct field_value[]){ __VA_ARGS__, {} })
 #define N(field, value)                   \
 	{                                 \
 #field, .number = (value) \
@@ -50,7 +50,9 @@ void script_begin(struct script *script);
 	{                               \
 #field, .text = (value) \
 	}
-void script_emit(struct script *script, int end, enum event_id id, const struct setting *settings);
+/* The list ends with {}. */
+void event_set(struct event *event, const struct field_value *settings);
+void script_emit(struct script *script, int end, enum event_id id, const struct field_value *settings);
 /* Makes an end's objects, and connects its QP to that of end ^ 1. */
 void script_open(struct script *script, int end, bool signals_all, bool shared);
 /* The entry of an end in its host's notes. The first use makes both. */

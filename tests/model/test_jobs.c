@@ -284,7 +284,7 @@ static void a_time_out_between_living_ranks_is_packet_loss(void **state)
 	begin_work(4);
 	time_out(0);
 	time_out(2);
-	expect("packet-loss: In rank 0 .* alone\npacket-loss: In rank 2 .* again\n$");
+	expect("packet-loss: In rank 0 .* between port 1 of rxe0 on left and .* right. ranks 1-3\n$");
 }
 
 static void refuse_step(int end, enum ibv_qp_state to)
@@ -309,7 +309,7 @@ static void losses_that_share_a_device_name_it(void **state)
 	begin_work(6);
 	time_out(0);
 	time_out(5);
-	expect("(packet-loss: .*\n){2}note: All 2 connections .* at rxe0 on left: .*\n$");
+	expect("packet-loss: .* at port 1 of rxe0 on left, which 2 such connections share.*\n$");
 }
 
 static void a_launcher_that_succeeds_has_no_dead_rank(void **state)

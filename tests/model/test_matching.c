@@ -233,7 +233,7 @@ static const struct queue *run_pipeline(struct pipeline *p, enum start start)
 
 	script_begin(&p->script);
 	script_emit(&p->script, 0, start == ATTACHED ? EV(live_qp) : EV(create_qp),
-		    (struct setting[]){ N(qp, QP_ID),
+		    (struct field_value[]){ N(qp, QP_ID),
 					N(qp_num, 17),
 					N(send_cq, CQ_ID),
 					N(recv_cq, CQ_ID),

@@ -172,7 +172,8 @@ def test_all_chooses_by_job_and_stores_only_the_settings(host):
     dump = Dump(host, "--all", "--job", job)
     assert [(noted["pid"], noted["rank"], noted["settings"]) for noted in dump.notes["processes"]] \
         == [(ranks[rank].pid, rank, {"NCCL_DEBUG": "INFO"}) for rank in range(2)]
-    assert f"rank 1, Slurm job {job}" in dump.text
+    assert dump.text.startswith("The job stands still") and "No findings" not in dump.text
+    assert f"rank 1, Slurm job {job}" in Dump(host, ranks[1].pid).text
     assert not any(b"secret-word" in file.read_bytes()
                    for file in dump.folder.rglob("*") if file.is_file())
     none = Dump(host, "--all", "--job", job, "--user", "nobody")

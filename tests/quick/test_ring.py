@@ -51,12 +51,13 @@ def test_both_back_ends_record_the_same(host, host_lttng, device):
         record = Record(host, f"echo '{script}' | fake-verbs {device}; awkward allocate",
                         env={"RDMA_CORE_TRACE": "lttng"}).wait()
     theirs = [event for event in session.trace if "live_" not in event.name]
-    assert [(repr(event), event.level) for event in record.trace] == \
+    fired = [event for event in record.trace if event.name != "rdma_core_dump:call_stack"]
+    assert [(repr(event), event.level) for event in fired] == \
         [(repr(event), event.level) for event in theirs] != []
-    for ours, other in zip(record.trace, theirs):
+    for ours, other in zip(fired, theirs):
         assert all(ours.context[key] == other.context[key] for key in ("vpid", "vtid"))
     # LTTng is written to first. The margin is for the two readings of the epoch.
-    delays = sorted(ours.time - other.time for ours, other in zip(record.trace, theirs))
+    delays = sorted(ours.time - other.time for ours, other in zip(fired, theirs))
     assert -20_000 < delays[0] and delays[len(delays) // 2] < 200_000
 
 

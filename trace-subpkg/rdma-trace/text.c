@@ -62,3 +62,8 @@ void put_text(struct json_object *object, const char *key, const char *text)
 {
 	json_object_object_add(object, key, text && *text ? text_for_json(text) : NULL);
 }
+
+int by_text(const void *left, const void *right)
+{
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}

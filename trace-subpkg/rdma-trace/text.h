@@ -23,5 +23,7 @@ void print_json(struct json_object *document);
 
 #define JSON_STYLE \
 	(JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
+/* For g_ptr_array_sort() of texts. */
+int by_text(const void *left, const void *right);
 
 #endif

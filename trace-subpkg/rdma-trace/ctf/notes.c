@@ -79,6 +79,7 @@ static const struct key process_keys[] = {
 	{ KEY(noted_process, pod), TEXT, DUMPED },
 	{ KEY(noted_process, cgroup), TEXT, DUMPED },
 	{ KEY(noted_process, settings), MAP, DUMPED },
+	{ KEY(noted_process, memlock), TEXT, 0, PUBLIC },
 	{ KEY(noted_process, environment), TEXT, DUMPED, PUBLIC },
 	{ KEY(noted_process, attached), MAYBE },
 	{ KEY(noted_process, running), MAYBE },
@@ -104,7 +105,10 @@ static unsigned int groups_of_process(const void *object)
 static const struct key port_keys[] = {
 	{ KEY(noted_port, device), TEXT, ALWAYS, PUBLIC }, { KEY(noted_port, port), COUNT, ALWAYS },
 	{ KEY(noted_port, start), MAP, ALWAYS },	   { KEY(noted_port, end), MAP, ALWAYS },
-	{ KEY(noted_port, state), TEXT, 0, PUBLIC },	   {},
+	{ KEY(noted_port, state), TEXT, 0, PUBLIC },
+	{ KEY(noted_port, firmware), TEXT, 0, PUBLIC },
+	{ KEY(noted_port, pkeys), NUMBERS },
+	{},
 };
 
 static const struct key stream_keys[] = {

@@ -31,17 +31,21 @@ struct noted_process {
 	int64_t attached, running, exit_status, signal;
 	/* Of GUINT_TO_POINTER(). */
 	GPtrArray *writers;
+	/* Its variables; and its locked-memory limit, as /proc/PID/limits has it. */
+	struct json_object *settings;
+	const char *memlock;
 	/* Only in a dump. */
 	int64_t uid;
 	const char *user, *slurm_job, *pod, *cgroup, *environment;
-	struct json_object *settings;
 };
 
 struct noted_port {
-	const char *device, *state;
+	const char *device, *state, *firmware;
 	uint64_t port;
 	/* Each maps a counter's name to its value. */
 	struct json_object *start, *end;
+	/* Its table of partition keys, of GUINT_TO_POINTER(). Its empty end is left out. */
+	GPtrArray *pkeys;
 };
 
 struct noted_stream {

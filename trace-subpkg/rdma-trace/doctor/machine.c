@@ -30,7 +30,7 @@ static void examine_mode(void)
 static void examine_devices(void)
 {
 	g_autofree char *names = NULL;
-	g_auto(Fault) fault = {};
+	g_auto(Fault) fault = {}, ports = {};
 	glob_t files = {};
 	size_t i;
 
@@ -39,7 +39,10 @@ static void examine_devices(void)
 		verdict_skipped("permissions", "there is no device");
 		return;
 	}
-	verdict_ok("devices", "%s", names);
+	if (check_ports(&ports))
+		verdict_ok("devices", "%s", names);
+	else
+		verdict_warning("devices", &ports);
 
 	glob("/dev/infiniband/uverbs*", 0, NULL, &files);
 	for (i = 0; i < files.gl_pathc && !fault.cause; i++)

@@ -6,9 +6,9 @@ CAUSE(NO_DEVICE, "no-device",
 CAUSE(NOT_SUPPORTED, "not-supported",
 	"The device or its driver lacks something that a call asked for, and the program did not go on without it.")
 CAUSE(PEER_QP_MISSING, "peer-qp-missing", "The destination QP is wrong, gone or not ready.")
-CAUSE(GID_UNREACHABLE, "gid-unreachable", "The chosen GID, LID or address cannot reach the peer.")
+CAUSE(GID_UNREACHABLE, "gid-unreachable", "The chosen GID, LID, address or partition cannot reach the peer.")
 CAUSE(PORT_DOWN, "port-down", "A port that the connection uses is not active.")
-CAUSE(PACKET_LOSS, "packet-loss", "Both ends are alive and agree, but the packets between them do not arrive.")
+CAUSE(PACKET_LOSS, "packet-loss", "Both ends are alive and agree, but the packets between them do not arrive. It names the port, direction, device, host or pair of hosts that such connections share.")
 CAUSE(MISSING_GRH, "missing-grh", "A path on RoCE has no GRH.")
 CAUSE(BAD_QP_TRANSITION, "bad-qp-transition",
 	"ibv_modify_qp lacks an attribute or has one too many, or the QP is in the wrong state.")
@@ -51,5 +51,7 @@ CAUSE(REGISTRATION_CHURN, "registration-churn",
 	"Advice: memory is registered and freed again and again, for a fifth or more of the time in which the process sends.")
 CAUSE(STRAGGLER, "straggler",
 	"Advice: one rank holds up the rest. Messages lie unpolled there for half of the time or more, and four times as long as at the others. Or, over NCCL, a rank waits that long for its messages, while it hardly waits itself. In a dump: others wait for a process that runs, does I/O, sleeps or is blocked on a lock.")
+CAUSE(SETTINGS_DIFFER, "settings-differ",
+	"Advice: a rank or a host has another rdma-core, firmware, link rate, MTU, GID type or memlock limit than the rest of its job, or other NCCL_*, UCX_* or FI_* variables. Variables that name a device, an address or a file, or that choose what is logged, are not compared.")
 CAUSE(RETRIES, "retries",
-	"Advice: sends succeed, but wait for retries for a tenth or more of that time. It needs the port counters that rdma-trace record stores.")
+	"Advice: sends succeed, but wait for retries for a tenth or more of that time. It is given once for each place that loses packets, and needs the port counters that rdma-trace record stores.")

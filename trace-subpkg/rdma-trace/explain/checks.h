@@ -7,6 +7,12 @@
 
 /* Why a QP that the sender names took no packet, or NULL. */
 struct finding *target_not_ready(struct send_trouble *t, const struct connection *target);
+/* A send has gone unanswered for long, and the port has tried it again and again. */
+bool is_retried_in_vain(const struct send_trouble *t);
+/* Whether the network must have lost the packets, given that the two ends agree. */
+bool is_lost_between(const struct send_trouble *t);
+/* Whether the process has a connection to or from a port that loses packets. */
+bool waits_on_lossy_link(const struct inquiry *q, const struct process *process);
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wredundant-decls"

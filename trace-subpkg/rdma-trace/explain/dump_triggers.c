@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The waits that a dump shows, and the troubles of dumped processes. */
-#include "counters.h"
+#include "model/counters.h"
 #include "model/on_demand.h"
 #include "model/threads.h"
+#include "locate.h"
 #include "triggers.h"
-
-/* A longer message may have taken its receive and be under way, unless the port counts RNR retries. */
-#define SURELY_QUICK (1 << 20)
 
 /* Absent if the dump does not tell, or the queue moved. */
 static int64_t receives_of(const struct qp *qp)
@@ -32,7 +30,12 @@ static enum wait_evidence why_stuck(const struct connection *sender)
 	if (!sends || sends->needs_receive != 1 || sender->qp->type != IBV_QPT_RC || !peer ||
 	    !peer->ready || peer->ended || kernel_error(peer->qp))
 		return 0;
+	/* A peer that has no receive says so. If the port only times out, the message never came. */
+	if (time_outs(noted_port(sender)) > 0 && !rnr_retries(noted_port(sender)) &&
+	    sender->port != peer->port)
+		return 0;
 	receives = receives_of(peer->qp);
+	/* A long message may have taken its receive, unless the port counts RNR retries. */
 	if (!receives && (rnr_retries(noted_port(sender)) > 0 || sends->length <= SURELY_QUICK))
 		return WAIT_NO_RECEIVES;
 	/* Some providers count a receive as posted until its completion is polled. */
@@ -169,9 +172,13 @@ static void judge_senders(struct inquiry *q, const struct wait_node *graph)
 		struct connection *c = connection_of(q->objects->pdata[i]);
 		struct finding *finding;
 
-		if (!c || !stuck_sends(c) || !owner_of(c)->dump->event ||
-		    (c->peer && graph[owner_of(c->peer)->index].root &&
-		     graph[owner_of(c)->index].root))
+		if (!c || !owner_of(c)->dump || !owner_of(c)->dump->event)
+			continue;
+		if (c->ready && !c->ended && (kernel_error(c->qp) || ended_inactive(noted_port(c))) &&
+		    judge_requests(&(struct send_trouble){ q, ON_DEAD_QP, c, c->peer }))
+			continue;
+		if (!stuck_sends(c) || (c->peer && graph[owner_of(c->peer)->index].root &&
+					graph[owner_of(c)->index].root))
 			continue;
 		finding = judge_requests(&(struct send_trouble){ q, ON_STUCK, c, c->peer });
 		/* A sender that only waits for its peer needs no note: it is listed as affected. */
@@ -226,6 +233,8 @@ void judge_dumps(struct inquiry *q, struct wait_node *graph)
 	judge_roots(q, graph, ON_HANG, false);
 	judge_roots(q, graph, ON_HANG, true);
 	judge_senders(q, graph);
+	locate_losses(q);
+	blame_network(q, graph, NULL, NULL);
 	judge_jobs(q, graph);
 	/* Last, so that advice hides no fault. */
 	judge_roots(q, graph, ON_NO_FAULT, false);

@@ -116,6 +116,7 @@ static struct json_object *finding_json(struct inquiry *q, const struct finding 
 	if (finding->absent_rank)
 		put_count(object, "rank", finding->absent_rank - 1);
 	put(object, "stack", stack_json(stack_to_blame(q, finding)));
+	put(object, "alike", processes_json(finding->alike));
 	put(object, "affected", processes_json(finding->affected));
 	return object;
 }

@@ -98,6 +98,16 @@ struct fact {
 #define STACK(value)		((struct fact){ FACT_STACK, .frame = (value) })
 /* clang-format on */
 
+struct loss {
+	const struct connection *sender;
+	enum {
+		LOST_EITHER_WAY,
+		LOST_ON_THE_WAY,
+		/* The requests arrive, and the answers do not. */
+		LOST_ON_THE_WAY_BACK
+	} way;
+};
+
 #define MAX_FACTS 10
 #define MAX_VARIANTS 8
 
@@ -118,6 +128,10 @@ struct finding {
 	struct finding *explains;
 	/* The program got over it, so it is only a note. */
 	bool overcome;
+	/* It names a place in the network, so it is no repeat of one about another place. */
+	bool is_located;
+	/* If its packets are lost, and the place is still to be found: see locate.h. */
+	struct loss loss;
 	/* It accounts for its events, but is not shown. */
 	bool is_silent;
 	/* The same for findings of one mistake: the check, and which of its variants this is. */

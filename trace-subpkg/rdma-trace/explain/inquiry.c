@@ -91,8 +91,6 @@ static void index_qp(struct inquiry *q, struct qp *qp)
 	size_t messages = GPOINTER_TO_SIZE(g_hash_table_lookup(q->srq_messages, qp->srq));
 
 	add(q, QPS_WITH_NUMBER, qp->number, 0, c);
-	add(q, QPS_ON_DEVICE, (uintptr_t)g_intern_string(qp->object.source->host->name),
-	    (uintptr_t)qp->device, qp);
 	add(q, QPS_OF_CQ, (uintptr_t)qp->cq[SEND], 0, qp);
 	if (qp->cq[RECV] != qp->cq[SEND])
 		add(q, QPS_OF_CQ, (uintptr_t)qp->cq[RECV], 0, qp);
@@ -148,7 +146,8 @@ struct inquiry *inquiry_new(struct model *model, const GPtrArray *recordings)
 		.findings = g_ptr_array_new(),
 		.advice = g_ptr_array_new(),
 		.notes = g_ptr_array_new(),
-		.lossy = g_ptr_array_new(),
+		.dead_ports = g_hash_table_new(NULL, NULL),
+		.lossy_ports = g_hash_table_new(NULL, NULL),
 		.by_culprit = g_hash_table_new(NULL, NULL),
 		.refused_qps = g_hash_table_new(NULL, NULL),
 		.cited = g_hash_table_new(NULL, NULL),
@@ -176,9 +175,10 @@ struct inquiry *inquiry_new(struct model *model, const GPtrArray *recordings)
 
 void inquiry_free(struct inquiry *q)
 {
-	GPtrArray *arrays[] = { q->objects, q->all, q->findings, q->advice, q->notes, q->lossy };
+	GPtrArray *arrays[] = { q->objects, q->all, q->findings, q->advice, q->notes };
 	GHashTable *tables[] = { q->largest_datagrams, q->srq_messages, q->by_culprit,
-				 q->refused_qps,       q->cited,	q->stuck };
+				 q->refused_qps,       q->cited,	q->stuck,
+				 q->dead_ports, q->lossy_ports };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		g_ptr_array_unref(arrays[i]);

@@ -13,9 +13,8 @@ enum index {
 	/* A process's objects, by id; and the QPs that use a CQ, freed ones too. */
 	OBJECTS_OF_PROCESS,
 	QPS_OF_CQ,
-	/* By the host's index and the kind; by the interned names of the host and the device. */
+	/* By the host's index and the kind. */
 	OBJECTS_OF_KIND,
-	QPS_ON_DEVICE,
 	/* By a key, and its host_device or its process's index; in the order of grant_time(). */
 	GRANTS_ON_DEVICE,
 	GRANTS_OF_PROCESS,
@@ -49,8 +48,8 @@ struct inquiry {
 	GHashTable *cited;
 	/* A connection whose requests hang, to the finding that says why. */
 	GHashTable *stuck;
-	/* The connections that lose packets. */
-	GPtrArray *lossy;
+	/* A struct fabric_port to the finding that it is down; and the set of those that lose packets. */
+	GHashTable *dead_ports, *lossy_ports;
 	/* By a process's index, once checks/stragglers.c has needed them. */
 	struct pace *paces;
 	/* A search had too many candidates to try them all. */

@@ -2,10 +2,23 @@
 #include "checks.h"
 #include "triggers.h"
 
+/* A failure to free something harms no program that then exits with 0. */
+static bool is_part_of_a_good_end(const struct inquiry *q, const struct event *event, enum rank rank)
+{
+	static const char *const frees[] = { "destroy_", "dealloc_", "dereg_", "close_" };
+
+	for (size_t i = 0; event && rank < RANK_ADVICE && i < G_N_ELEMENTS(frees); i++)
+		if (event->type->error && g_str_has_prefix(event->type->name, frees[i]))
+			return !event_process(q->model, event)->lifetime.exit_status &&
+			       was_fatal(q, event);
+	return false;
+}
+
 static enum rank rank_of(const struct inquiry *q, struct finding *finding, enum rank rank)
 {
 	if (rank == RANK_IF_FATAL)
 		finding->overcome = !was_fatal(q, finding->culprit);
+	finding->overcome |= is_part_of_a_good_end(q, finding->culprit, rank);
 	if (finding->overcome)
 		return RANK_NOTE;
 	if (finding->is_effect)

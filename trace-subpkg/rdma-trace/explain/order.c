@@ -51,7 +51,7 @@ static void note_alike(GHashTable *firsts, struct finding *finding)
 	struct finding *first = pair_lookup(firsts, job, finding->kind);
 
 	/* How and when each of these died or stopped is worth its own entry. */
-	if (!job || finding->is_silent || finding->rank >= RANK_ADVICE ||
+	if (!job || finding->is_silent || finding->rank >= RANK_ADVICE || finding->is_located ||
 	    finding->cause == PROCESS_DIED || finding->cause == NOT_POLLING)
 		return;
 	if (!first) {

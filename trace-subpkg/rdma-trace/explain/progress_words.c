@@ -14,7 +14,7 @@ static bool is_explained(const struct inquiry *q, const struct dumped_job *job)
 		const struct process *process =
 			finding->process ?: finding->affected ? finding->affected->pdata[0] : NULL;
 
-		if (finding->rank != RANK_NOTE && process && process->job == job->job)
+		if (finding->rank != RANK_NOTE && finding->cause != SETTINGS_DIFFER && process && process->job == job->job)
 			return true;
 	}
 	return false;
@@ -29,6 +29,11 @@ static void print_next_step(const struct dumped_job *job)
 		print_line("The dump lacks %s, for which the others may wait. Dump all hosts into one "
 			   "folder, and give that to rdma-trace explain.",
 			   missing);
+	else if (job->has_stuck_sends)
+		print_line("Some sends do not finish, and the notes below say which.");
+	else if (!job->waiting)
+		print_line("No rank is seen to wait for another. If they are in a long step, a later "
+			   "dump shows other stacks.");
 	else if (job->waiting < count)
 		print_line("No one rank is seen to hold the others up: %u of the %u are not in a call "
 			   "that waits for a peer. If it is a long step, a later dump shows other stacks.",

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "ctf/notes.h"
+#include "locate.h"
 #include "triggers.h"
 
 static bool has_failed(const struct qp *qp, const struct event *before)
@@ -54,13 +55,6 @@ static void judge_async_errors(struct inquiry *q, const struct object *object)
 		judge_if_new(q, ON_PORT_ERROR, AS(device, object)->port_errors, object->process);
 }
 
-static void judge_recording(struct inquiry *q, const struct notes *notes)
-{
-	JUDGE(notes, q, ON_RECORDING, notes);
-	for (guint i = 0; i < notes->ports->len; i++)
-		JUDGE(port, q, ON_PORT_COUNTERS, notes, notes->ports->pdata[i]);
-}
-
 struct inquiry *inquire(struct model *model, const GPtrArray *recordings)
 {
 	struct inquiry *q = inquiry_new(model, recordings);
@@ -70,6 +64,7 @@ struct inquiry *inquire(struct model *model, const GPtrArray *recordings)
 	for (guint i = 0; i < model->processes->len; i++)
 		judge_failed_calls(q, model->processes->pdata[i]);
 	judge_connections(q);
+	locate_losses(q);
 	for (guint i = 0; i < q->objects->len; i++)
 		judge_object(q, q->objects->pdata[i]);
 	g_hash_table_foreach(model->cm_ids, judge_cm_id, q);
@@ -80,10 +75,15 @@ struct inquiry *inquire(struct model *model, const GPtrArray *recordings)
 	judge_waits(q, graph);
 	judge_dumps(q, graph);
 	wait_graph_free(graph, model);
+	for (guint i = 0; i < model->ports->len; i++)
+		JUDGE(port, q, ON_PORT_COUNTERS, model->ports->pdata[i]);
+	locate_losses(q);
 	for (guint i = 0; i < model->processes->len; i++)
 		JUDGE(process, q, ON_PROCESS, model->processes->pdata[i]);
 	for (guint i = 0; recordings && i < recordings->len; i++)
-		judge_recording(q, recordings->pdata[i]);
+		JUDGE(notes, q, ON_RECORDING, recordings->pdata[i]);
+	for (guint i = 0; i < model->jobs->len; i++)
+		judge_settings(q, model->jobs->pdata[i]);
 	put_in_order(q);
 	return q;
 }

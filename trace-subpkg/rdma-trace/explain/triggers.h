@@ -14,6 +14,7 @@ void judge_connections(struct inquiry *q);
 /* These add their waits to the graph, and judge each process, the likeliest culprit first. */
 void judge_waits(struct inquiry *q, struct wait_node *graph);
 void judge_dumps(struct inquiry *q, struct wait_node *graph);
+void judge_settings(struct inquiry *q, const struct job *job);
 /* Sorts all that was found into findings, advice and notes, root cause first. */
 void put_in_order(struct inquiry *q);
 

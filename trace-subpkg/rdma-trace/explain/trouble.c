@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Questions that several families of checks ask. */
 #include "model/lifetime.h"
+#include "model/offsets.h"
+#include "model/on_demand.h"
 #include "trouble.h"
 
 bool was_fatal(const struct inquiry *q, const struct event *event)
@@ -62,6 +64,36 @@ struct finding *blame(struct wait_node *graph, const struct process *root, struc
 	return finding;
 }
 
+static bool is_network_fault(const struct finding *finding)
+{
+	return finding->rank < RANK_ADVICE && !finding->is_silent &&
+	       (finding->cause == PORT_DOWN || finding->cause == PACKET_LOSS ||
+		finding->cause == MTU_MISMATCH || finding->cause == GID_UNREACHABLE);
+}
+
+void blame_network(struct inquiry *q, struct wait_node *graph, victim_test *test,
+		   const void *context)
+{
+	g_autoptr(GHashTable) jobs = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < q->all->len; i++) {
+		struct finding *finding = q->all->pdata[i];
+		struct job *job = finding->process ? finding->process->job : NULL;
+
+		if (!job || !is_network_fault(finding) || !g_hash_table_add(jobs, job))
+			continue;
+		for (guint j = 0; j < job->processes->len; j++) {
+			struct process *rank = job->processes->pdata[j];
+
+			if (graph[rank->index].root ||
+			    !(test ? test(context, rank, NULL) : stands_still(rank)))
+				continue;
+			graph[rank->index].root = finding->process;
+			finding_add_affected(finding, rank);
+		}
+	}
+}
+
 const struct event *event_at(union event_buffer *room, struct source *source, int64_t time)
 {
 	event_init(&room->event, EV(untraced));
@@ -89,17 +121,49 @@ int64_t time_waited(const struct inquiry *q, const struct connection *connection
 	return (end ? event_begun(end) : post->source->end) - post->time;
 }
 
+struct silence silence_of(const struct send_trouble *t)
+{
+	const struct connection *c = t->sender, *peer = c->peer;
+
+	if (t->trigger == ON_STUCK)
+		return (struct silence){ c->qp->object.queues,
+					 NUMBER(owner_of(c)->dump->event, pause_ns), true };
+	if (c->awaited)
+		return (struct silence){ c->awaited, time_waited(t->q, c, c->awaited), true };
+	if (t->trigger != ON_STALL || !peer)
+		return (struct silence){};
+	if (messages_match(c) && c->messages > MAX(peer->received, c->delivered))
+		return (struct silence){ c->last_message, time_waited(t->q, c, c->last_message) };
+	/* The peer has not answered a clear-to-send. */
+	if (receives_on_demand(c) && c->receives > peer->messages && !end_of(t->q, c))
+		return (struct silence){ t->suspects[t->count - 1].post, final_silence(owner_of(c)) };
+	return (struct silence){};
+}
+
+int64_t largest_suspect(const struct send_trouble *t)
+{
+	int64_t most = t->trigger == ON_STUCK ? NUMBER(t->sender->qp->object.queues, length) :
+						RDMA_ABSENT;
+
+	for (unsigned int i = 0; i < t->count; i++)
+		most = MAX(most, t->suspects[i].length);
+	return most;
+}
+
 bool peer_lived_on(const struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
-	const struct event *post = t->completion && t->count ? t->suspects->post : sender->awaited;
+	struct silence silence = silence_of(t);
+	const struct event *post = t->completion && t->count ? t->suspects->post : silence.event;
 	const struct event *end = peer ? end_of(t->q, peer) : NULL;
 	union event_buffer room;
 	int64_t waited, alive;
 
 	if (!peer || !post || !owner_of(peer)->noted)
 		return false;
-	waited = t->completion ? t->completion->time - post->time : time_waited(t->q, sender, post);
+	if (t->trigger == ON_STUCK)
+		return owner_of(peer)->dump && !peer->ended && !kernel_error(peer->qp);
+	waited = t->completion ? t->completion->time - post->time : silence.waited;
 	alive = last_alive(owner_of(peer));
 	/* A recorder sees a process's end late. */
 	if (owner_of(peer)->lifetime.ended)

@@ -7,7 +7,12 @@
 
 #include "catalogue/probes.h"
 #include "inquiry.h"
+#include "model/fabric.h"
 #include "model/progress.h"
+#include "model/settings.h"
+
+/* A longer send may still be under way at the second look of a dump. */
+#define SURELY_QUICK (1 << 20)
 
 /* The triggers of each struct KIND_trouble are listed in KIND_triggers. */
 enum trigger {
@@ -56,7 +61,7 @@ enum trigger {
 	/* Each process, and each dumped one. */
 	ON_PROCESS = 1 << 29,
 	ON_DUMP = 1 << 30,
-	/* Each run of `rdma-trace record`, and each port in its notes. */
+	/* Each run of `rdma-trace record`, and each port that a QP used. */
 	ON_RECORDING = 1ULL << 31,
 	ON_PORT_COUNTERS = 1ULL << 32,
 	/* Each recorded process that is no victim of an earlier one. */
@@ -66,11 +71,17 @@ enum trigger {
 	ON_NO_FAULT = 1ULL << 35,
 	/* Each dumped job that has not moved, and in which no fault has been found. */
 	ON_STANDSTILL = 1ULL << 36,
+	/* Each group of ranks whose settings are not those of the rest. */
+	ON_ODD_SETTINGS = 1ULL << 37,
+	/* In a dump, a QP that nothing moves on: the device has failed it, or its port is down. */
+	ON_DEAD_QP = 1ULL << 38,
 
 	ON_MAKE = ON_OPEN | ON_CREATE | ON_CREATE_AH | ON_REGISTER,
 	ON_PATH = ON_MODIFY_QP | ON_CREATE_AH,
 	ON_SILENCE = ON_TIMEOUT | ON_STALL,
 	ON_ERROR = ON_LOCAL_ERROR | ON_REMOTE_ERROR | ON_RECEIVE_ERROR,
+	ON_ADDRESS = ON_SILENCE | ON_UNRELIABLE | ON_STUCK,
+	ON_MTU = ON_SILENCE | ON_ERROR | ON_QUIET | ON_STUCK | ON_DEAD_QP,
 	/* For the others, `accesses` and `deliveries` are empty. */
 	ON_ACCESS = ON_ERROR | ON_STALL | ON_UNRELIABLE,
 
@@ -78,7 +89,8 @@ enum trigger {
 			 ON_CM_ERROR | ON_REJECT | ON_PORT_ERROR | ON_PAST,
 	post_triggers = ON_REFUSED_POST | ON_RETRIED_POST,
 	send_triggers =
-		ON_RNR | ON_TIMEOUT | ON_ACCESS | ON_QUIET | ON_DATAGRAMS | ON_FLUSH | ON_STUCK,
+		ON_RNR | ON_TIMEOUT | ON_ACCESS | ON_QUIET | ON_DATAGRAMS | ON_FLUSH | ON_STUCK |
+		ON_DEAD_QP,
 	object_triggers = ON_CQ | ON_SLOW_DESTROY | ON_ASYNC_ERROR,
 	cm_id_triggers = ON_CM_ID,
 	process_triggers = ON_PROCESS | ON_DUMP,
@@ -87,6 +99,7 @@ enum trigger {
 	wait_triggers = ON_WAITS,
 	hang_triggers = ON_HANG | ON_NO_FAULT,
 	job_triggers = ON_STANDSTILL,
+	settings_triggers = ON_ODD_SETTINGS,
 };
 
 /* The causes that checks have looked for and ruled out. */
@@ -159,8 +172,7 @@ struct notes_trouble {
 
 struct port_trouble {
 	struct inquiry *q;
-	const struct notes *notes;
-	const struct noted_port *port;
+	const struct fabric_port *port;
 };
 
 struct wait_trouble {
@@ -185,11 +197,25 @@ struct job_trouble {
 	struct wait_node *graph;
 };
 
+struct settings_trouble {
+	struct inquiry *q;
+	const GPtrArray *ranks;
+	/* Pairs of a struct setting and the ranks' struct setting_value. */
+	const GPtrArray *differences;
+};
+
 #define node_of(t, process) (&(t)->graph[(process)->index])
 
 /* Lists the victims that have no root yet as affected, and returns the finding. */
 struct finding *blame(struct wait_node *graph, const struct process *root, struct finding *finding,
 		      GPtrArray *victims);
+
+/*
+ * A job cannot go on while its network fails. So each of its ranks that passes the test is affected
+ * by that finding, and no cause of its own. With no test, each that was dumped and stands still is.
+ */
+void blame_network(struct inquiry *q, struct wait_node *graph, victim_test *test,
+		   const void *context);
 
 /* Whether the process did no more work after the event. Programs probe, and then carry on. */
 bool was_fatal(const struct inquiry *q, const struct event *event);
@@ -209,6 +235,16 @@ const struct event *end_of(const struct inquiry *q, const struct connection *con
 /* How long the program waited for a request that never completed. */
 int64_t time_waited(const struct inquiry *q, const struct connection *connection,
 		    const struct event *post);
+/* A send that no completion, and no receive at the peer, shows to have arrived. */
+struct silence {
+	/* Its post, or in a dump the QP's queues; NULL if there is no such send. */
+	const struct event *event;
+	int64_t waited;
+	/* Otherwise it is unsignalled, and the peer may only not have looked. */
+	bool is_sure;
+} silence_of(const struct send_trouble *t);
+/* The most bytes of the sends that did not arrive, or RDMA_ABSENT. */
+int64_t largest_suspect(const struct send_trouble *t);
 /* Whether the peer's process is known to have outlived half of the wait for the first suspect. */
 bool peer_lived_on(const struct send_trouble *t);
 /* The failed or unfinished request that is a connection's Nth message or receive. */
@@ -276,12 +312,6 @@ static inline bool has_error(const struct connection *connection)
 static inline bool is_xrc_target(const struct connection *connection)
 {
 	return connection->qp->type == IBV_QPT_XRC_RECV;
-}
-
-/* 0 if it is no IBV_MTU_* constant. */
-static inline int mtu_bytes(int64_t mtu)
-{
-	return mtu >= IBV_MTU_256 && mtu <= IBV_MTU_4096 ? 128 << mtu : 0;
 }
 
 /* An event of the peer on our clock, or RDMA_ABSENT if the trace does not tell: see clocks.c. */

@@ -2,7 +2,7 @@
 /* The waits at the end of a recording, how each process left, and who is to blame. */
 #include <signal.h>
 
-#include "counters.h"
+#include "model/counters.h"
 #include "model/offsets.h"
 #include "model/on_demand.h"
 #include "triggers.h"
@@ -193,6 +193,17 @@ static enum suspicion suspicion_of(const struct wait_trouble *t, const struct pr
 	return node_of(t, process)->blocked ? WAITS : WAITS_FOR_NOBODY;
 }
 
+/* It was ended from outside, gave up, or was killed after it had long been silent. */
+static bool is_ended_by_others(const void *t, const struct process *rank, const struct wait *wait)
+{
+	const struct outcome *outcome = outcome_of(t, rank);
+
+	if (outcome->ending != CRASHED)
+		return outcome->ending != FINISHED && !rank->dump;
+	return outcome->saw_error ||
+	       (rank->lifetime.signal == SIGKILL && final_silence(rank) >= LONG_WAIT);
+}
+
 static bool cites_process(const struct inquiry *q, const struct finding *finding,
 			  const struct process *process)
 {
@@ -250,6 +261,7 @@ void judge_waits(struct inquiry *q, struct wait_node *graph)
 	}
 	for (guint i = 0; i < q->all->len; i++)
 		note_fault(&t, q->all->pdata[i]);
+	blame_network(q, graph, is_ended_by_others, &t);
 	g_ptr_array_sort(processes, by_end);
 	for (enum suspicion round = CRASH; round <= LATE_EXIT; round++) {
 		for (guint i = 0; i < processes->len; i++) {

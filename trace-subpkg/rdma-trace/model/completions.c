@@ -45,6 +45,8 @@ static bool match_success(struct model *model, struct qp *qp, struct queue *queu
 		qp->connection->delivered =
 			MAX(qp->connection->delivered,
 			    request->ordinal + takes_a_receive(request->opcode));
+		qp->connection->largest_acknowledged =
+			MAX(qp->connection->largest_acknowledged, request->length);
 		note_outcome(qp, queue, request);
 	}
 	queue_succeed(model, queue, index, completion);
@@ -125,6 +127,7 @@ static void succeeded(struct model *model, struct cq *cq, struct qp *qp, const s
 	qp->completed[direction]++;
 	if (direction == SEND) {
 		qp->connection->acknowledged++;
+		qp->connection->last_acknowledged = event->time;
 	} else {
 		if (model->watcher.received)
 			model->watcher.received(model->watcher.context, qp->connection, event);
@@ -132,6 +135,7 @@ static void succeeded(struct model *model, struct cq *cq, struct qp *qp, const s
 		samples_add(&qp->connection->samples[RECV], qp->connection->received++,
 			    event->time);
 		qp->received_bytes += MAX(e->byte_len, 0);
+		qp->connection->largest_received = MAX(qp->connection->largest_received, e->byte_len);
 		if (e->invalidated_rkey != RDMA_ABSENT)
 			memory_invalidate(model, qp, event, e->invalidated_rkey);
 		if (!queue->posted && cq->receiver)

@@ -6,6 +6,8 @@
 #include "tables.h"
 #include "threads.h"
 
+#define PSN_MASK 0xffffff
+
 static struct dump *dump_of(struct model *model, const struct event *event)
 {
 	struct process *process = event_process(model, event);
@@ -13,24 +15,46 @@ static struct dump *dump_of(struct model *model, const struct event *event)
 	if (!process->dump) {
 		process->dump = g_new0(struct dump, 1);
 		process->dump->past = event_array_new();
-		process->dump->failed_qps = event_array_new();
+		process->dump->kernel_qps = pair_table_new(drop_event);
 		process->dump->threads = g_ptr_array_new_with_free_func(thread_free);
 	}
 	return process->dump;
 }
 
-const struct event *kernel_error(const struct qp *qp)
+static const struct event *kernel_qp(const struct qp *qp)
 {
 	const struct dump *dump = qp->object.process->dump;
 
-	for (guint i = 0; dump && i < dump->failed_qps->len; i++) {
-		const struct event *event = dump->failed_qps->pdata[i];
+	return dump ? pair_lookup(dump->kernel_qps, qp->number,
+				  (uintptr_t)g_intern_string(qp->device)) :
+		      NULL;
+}
 
-		if (DUMPED(event, kernel_qp)->qp_num == qp->number &&
-		    !g_strcmp0(DUMPED(event, kernel_qp)->dev, qp->device))
-			return event;
-	}
-	return NULL;
+const struct event *kernel_error(const struct qp *qp)
+{
+	const struct event *event = kernel_qp(qp);
+
+	return is_error_state(TEXT(event, qp_state)) ? event : NULL;
+}
+
+static bool looks_overlap(const struct connection *a, const struct connection *b)
+{
+	const struct event *ours = a->qp->object.process->dump->event,
+			   *theirs = b->qp->object.process->dump->event;
+	int64_t one = NUMBER(ours, looked_ns), other = NUMBER(theirs, looked_ns);
+
+	return one > 0 && other > 0 &&
+	       ABS(one - other) < MIN(NUMBER(ours, pause_ns), NUMBER(theirs, pause_ns));
+}
+
+int64_t packets_missing(const struct connection *sender)
+{
+	int64_t next = NUMBER(kernel_qp(sender->qp), sq_psn);
+	int64_t expected = sender->peer ? NUMBER(kernel_qp(sender->peer->qp), rq_psn) : RDMA_ABSENT;
+	int64_t gap = (next - expected) & PSN_MASK;
+
+	/* A sender that is trying again has gone back to an earlier number. */
+	return next < 0 || expected < 0 || gap > PSN_MASK / 2 ? RDMA_ABSENT : gap;
 }
 
 const struct rdma_core_dump_qp_queues *stuck_sends(const struct connection *sender)
@@ -38,8 +62,14 @@ const struct rdma_core_dump_qp_queues *stuck_sends(const struct connection *send
 	const struct event *event = sender->qp->object.queues;
 	const struct rdma_core_dump_qp_queues *queues = event ? DUMPED(event, qp_queues) : NULL;
 
-	return queues && queues->unfinished > 0 && !queues->sends_moved && !sender->ended ? queues :
-											    NULL;
+	if (!queues || queues->sends_moved || sender->ended)
+		return NULL;
+	/* Where a queue does not show whether an unsignalled send has finished, the PSNs do. */
+	return queues->unfinished > 0 ||
+			       (queues->sends > 0 && !sender->qp->object.process->dump->moved &&
+				packets_missing(sender) > 0 && looks_overlap(sender, sender->peer)) ?
+		       queues :
+		       NULL;
 }
 
 static void note_queues(struct model *model, const struct event *event, int64_t id,
@@ -104,8 +134,8 @@ bool dumps_feed(struct model *model, const struct event *event)
 		break;
 	case EV_DUMP(kernel_qp):
 		dump->has_kernel_objects = true;
-		if (is_error_state(DUMPED(event, kernel_qp)->qp_state))
-			g_ptr_array_add(dump->failed_qps, (void *)event_keep(event));
+		pair_insert(dump->kernel_qps, NUMBER(event, qp_num),
+			    (uintptr_t)g_intern_string(TEXT(event, dev)), (void *)event_keep(event));
 		break;
 	default:
 		if (!event->type->is_dumped)

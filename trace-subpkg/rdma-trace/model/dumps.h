@@ -10,8 +10,10 @@
 struct dump {
 	/* Its rdma_core_dump:process, once that has come. */
 	const struct event *event;
-	/* Of events: the last failed calls and async events; and the kernel's QPs in error. */
-	GPtrArray *past, *failed_qps;
+	/* Of events: the last failed calls and async events. */
+	GPtrArray *past;
+	/* The kernel's QPs, by their number and interned device. */
+	GHashTable *kernel_qps;
 	/* Between the looks something left a queue, it changed an object, or a wait ended. */
 	bool moved;
 	/* Completions lay in a CQ at both looks; and the first CQ in which messages did, or NULL. */
@@ -51,6 +53,8 @@ static inline int64_t first_look(const struct process *process)
 bool dumps_feed(struct model *model, const struct event *event);
 /* The kernel's rdma_core_dump:kernel_qp for a QP if it is in the error state, or NULL. */
 const struct event *kernel_error(const struct qp *qp);
+/* How many packets the peer lacks, by the kernel's PSNs; RDMA_ABSENT if they do not tell. */
+int64_t packets_missing(const struct connection *sender);
 /* Its queues, if sends were in them at both looks and none finished. Otherwise NULL. */
 const struct rdma_core_dump_qp_queues *stuck_sends(const struct connection *sender);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "cm.h"
 #include "dumps.h"
+#include "fabric.h"
 #include "frames.h"
 #include "jobs.h"
 #include "join.h"
@@ -28,6 +29,7 @@ struct model *model_new(void)
 	model->offsets = g_ptr_array_new_with_free_func(g_free);
 	model->offsets_by_hosts = pair_table_new(NULL);
 	model->dumped_jobs = g_ptr_array_new_with_free_func(dumped_job_free);
+	model->ports = g_ptr_array_new_with_free_func(fabric_port_free);
 	model->frames = frame_set_new();
 	model->numbered_frames =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -73,6 +75,7 @@ void model_finish(struct model *model)
 	jobs_gather(model);
 	join_connections(model);
 	offsets_find(model);
+	fabric_find(model);
 	progress_find(model);
 }
 
@@ -91,6 +94,7 @@ void model_free(struct model *model)
 	g_ptr_array_unref(model->qps);
 	g_ptr_array_unref(model->jobs);
 	g_ptr_array_unref(model->dumped_jobs);
+	g_ptr_array_unref(model->ports);
 	event_drop(model->call_stack);
 	g_ptr_array_unref(model->offsets);
 	g_ptr_array_unref(model->rejects);

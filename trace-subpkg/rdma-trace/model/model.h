@@ -137,8 +137,8 @@ struct watcher {
 
 struct model {
 	GPtrArray *processes, *qps, *jobs;
-	/* Of struct dumped_job: see progress.h. */
-	GPtrArray *dumped_jobs;
+	/* Of struct dumped_job, and of struct fabric_port: see progress.h and fabric.h. */
+	GPtrArray *dumped_jobs, *ports;
 	/* By id. Freed MRs, MWs, AHs and flows stay only for a while. */
 	GHashTable *objects;
 	/* Of struct cm_id, while it lives. */

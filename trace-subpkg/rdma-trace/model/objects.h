@@ -158,6 +158,8 @@ struct connection {
 	uint64_t discarded;
 	/* Successful completions of sends, and how many sends asked for one. */
 	uint64_t acknowledged, signalled;
+	/* The time of the last of those; and the most bytes of one of them, and of a receive. */
+	int64_t last_acknowledged, largest_acknowledged, largest_received;
 	/* The first requests that were flushed or never completed; the first signalled send among them. */
 	GArray *unfinished[2];
 	const struct event *awaited;
@@ -168,6 +170,8 @@ struct connection {
 	 * names this one too. `unmatched_sender` names this one, which does not name it back.
 	 */
 	struct connection *peer, *target, *unmatched_sender;
+	/* NULL if it is not known. */
+	const struct fabric_port *port;
 };
 
 #define OPCODE_SLOTS 32
@@ -220,6 +224,12 @@ static inline int64_t grant_time(const void *item)
 	const struct grant *grant = item;
 
 	return (grant->begun ?: grant->ended)->time;
+}
+
+/* 0 if it is no IBV_MTU_* constant. */
+static inline int mtu_bytes(int64_t mtu)
+{
+	return mtu >= IBV_MTU_256 && mtu <= IBV_MTU_4096 ? 128 << mtu : 0;
 }
 
 static inline bool created_in_trace(const struct object *object)

@@ -183,7 +183,7 @@ static void dump_free(struct dump *dump)
 		return;
 	event_drop(dump->event);
 	g_ptr_array_unref(dump->past);
-	g_ptr_array_unref(dump->failed_qps);
+	g_hash_table_unref(dump->kernel_qps);
 	g_ptr_array_unref(dump->threads);
 	g_free(dump);
 }

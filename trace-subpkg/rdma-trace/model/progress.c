@@ -20,14 +20,6 @@ bool waits_in_call(const struct process *process)
 		(dump->lead->activity == ACTIVITY_RESTING && dump->has_poller));
 }
 
-bool stands_still(const struct process *process)
-{
-	const struct dump *dump = process->dump;
-
-	return dump && dump->job && !dump->moved &&
-	       !(process->job && dump->job->progress == PROGRESS_MOVING);
-}
-
 bool has_all_ranks(const struct dumped_job *job)
 {
 	g_autofree char *missing = job->job ? missing_ranks_in_words(job->job) : NULL;
@@ -79,8 +71,7 @@ static void note_unread(void *id, void *data, void *unused)
 		object->process->dump->lacks_queues = true;
 }
 
-/* has_waiter: some queue of it shows a wait. */
-static enum progress progress_of_job(struct dumped_job *job, bool has_waiter)
+static enum progress progress_of_job(struct dumped_job *job)
 {
 	unsigned int sharing = 0;
 	bool is_known = true;
@@ -92,7 +83,8 @@ static enum progress progress_of_job(struct dumped_job *job, bool has_waiter)
 		is_known &= !dump->lacks_queues && NUMBER(dump->event, changes) >= 0;
 	}
 	/* A rank may also compute in shared memory, so that counts only while none waits. */
-	if (job->job && !job->moving && !job->waiting && !has_waiter)
+	if (job->job && !job->moving && !job->waiting && !job->has_stuck_sends &&
+	    !job->has_open_demands)
 		job->moving = sharing;
 	if (job->moving)
 		return PROGRESS_MOVING;
@@ -102,7 +94,6 @@ static enum progress progress_of_job(struct dumped_job *job, bool has_waiter)
 void progress_find(struct model *model)
 {
 	g_autoptr(GHashTable) jobs = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) with_waiters = g_hash_table_new(NULL, NULL);
 
 	for (guint i = 0; i < model->processes->len; i++) {
 		struct process *process = model->processes->pdata[i];
@@ -115,15 +106,18 @@ void progress_find(struct model *model)
 	g_hash_table_foreach(model->objects, note_unread, NULL);
 	for (guint i = 0; i < model->qps->len; i++) {
 		const struct connection *c = AS(qp, model->qps->pdata[i])->connection;
+		struct dumped_job *job = owner_of(c)->dump ? owner_of(c)->dump->job : NULL;
 
-		if (stuck_sends(c) || has_open_demand(c))
-			g_hash_table_add(with_waiters, owner_of(c)->job);
+		if (!job)
+			continue;
+		job->has_stuck_sends |= stuck_sends(c) != NULL;
+		job->has_open_demands |= has_open_demand(c);
 	}
 	for (guint i = 0; i < model->dumped_jobs->len; i++) {
 		struct dumped_job *job = model->dumped_jobs->pdata[i];
 
 		g_ptr_array_sort(job->processes, by_rank);
-		job->progress = progress_of_job(job, g_hash_table_contains(with_waiters, job->job));
+		job->progress = progress_of_job(job);
 	}
 }
 

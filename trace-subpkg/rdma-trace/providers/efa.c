@@ -19,11 +19,20 @@ static const struct peer_status peer_statuses[] = {
 	{},
 };
 
+static const struct port_counter counters[] = {
+	{ "rx_pkts", COUNTER_PACKETS_IN },
+	{ "retrans_timeout_events", COUNTER_TIME_OUTS },
+	{ "retrans_pkts", COUNTER_RESENT },
+	{ "rx_drops", COUNTER_DISCARDS },
+	{},
+};
+
 const struct provider efa_provider = {
 	.name = "efa",
 	.has_own_receive_limits = true,
 	.max_msg_sz_is_mtu = true,
 	.peer_statuses = peer_statuses,
+	.counters = counters,
 	.has_srd = true,
 	.queues = &efa_queues,
 };

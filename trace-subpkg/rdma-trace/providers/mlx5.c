@@ -3,13 +3,24 @@
 
 OPTIONAL_READER(mlx5_queues);
 
+static const struct port_counter counters[] = {
+	{ "rnr_nak_retry_err", COUNTER_RNR },
+	{ "local_ack_timeout_err", COUNTER_TIME_OUTS },
+	{ "packet_seq_err", COUNTER_RESENT },
+	{ "implied_nak_seq_err", COUNTER_RESENT },
+	{ "out_of_sequence", COUNTER_OUT_OF_ORDER },
+	{ "rx_icrc_encapsulated", COUNTER_ERRORS },
+	{ "rp_cnp_handled", COUNTER_CONGESTION },
+	{ "np_cnp_sent", COUNTER_CONGESTION },
+	{},
+};
+
 const struct provider mlx5_provider = {
 	.name = "mlx5",
 	/* The size of the largest request, with its header. */
 	.max_inline = 1024,
 	.blocks_per_send = 8,
-	.rnr_counter = "rnr_nak_retry_err",
-	.timeout_counter = "local_ack_timeout_err",
+	.counters = counters,
 	.pins_queues = true,
 	.may_page_on_demand = true,
 	/* DEVX and mlx5dv_create_mkey. */

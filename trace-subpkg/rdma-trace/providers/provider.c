@@ -3,6 +3,20 @@
 
 #include "provider.h"
 
+const struct port_counter standard_counters[] = {
+	{ "port_rcv_packets", COUNTER_PACKETS_IN },
+	{ "link_downed", COUNTER_LINK_DOWN },
+	{ "symbol_error", COUNTER_ERRORS },
+	{ "port_rcv_errors", COUNTER_ERRORS },
+	{ "link_error_recovery", COUNTER_ERRORS },
+	{ "local_link_integrity_errors", COUNTER_ERRORS },
+	{ "port_xmit_discards", COUNTER_DISCARDS },
+	{ "port_rcv_constraint_errors", COUNTER_DISCARDS },
+	{ "excessive_buffer_overrun_errors", COUNTER_DISCARDS },
+	{ "port_xmit_wait", COUNTER_PAUSES },
+	{},
+};
+
 /* A provider gets a file of its own once its row is longer than a line. */
 const struct provider *const providers[] = {
 	&efa_provider,

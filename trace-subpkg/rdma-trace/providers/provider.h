@@ -19,6 +19,30 @@ struct peer_status {
 	const char *meaning, *fix;
 };
 
+/* Like ones stand together, as `report` adds up ranges of them. */
+enum counter_kind {
+	COUNTER_PACKETS_IN,
+	/* Retries after an RNR NAK, and after a time-out. */
+	COUNTER_RNR,
+	COUNTER_TIME_OUTS,
+	/* Signs of a lost packet: at its sender, which sends again, and at its receiver. */
+	COUNTER_RESENT,
+	COUNTER_OUT_OF_ORDER,
+	COUNTER_LINK_DOWN,
+	/* Damaged packets; whole ones that the port dropped; flow control; congestion notices. */
+	COUNTER_ERRORS,
+	COUNTER_DISCARDS,
+	COUNTER_PAUSES,
+	COUNTER_CONGESTION,
+	COUNTER_KINDS
+};
+
+/* A file in a port's counters/ or hw_counters/. */
+struct port_counter {
+	const char *name;
+	enum counter_kind kind;
+};
+
 struct provider {
 	/* As in the provider field of open_device. */
 	const char *name;
@@ -35,8 +59,10 @@ struct provider {
 
 	/* Besides IBV_WC_RETRY_EXC_ERR. The list ends with {}. */
 	const struct peer_status *peer_statuses;
-	/* The port's counters of retries after an RNR NAK, and after a time-out. */
-	const char *rnr_counter, *timeout_counter;
+	/* Its own counters of a port. The list ends with {}. */
+	const struct port_counter *counters;
+	/* A retry_cnt of 7 has it try for ever, so no error tells that a send did not arrive. */
+	bool retries_for_ever;
 
 	/* All its devices are iWARP. */
 	bool is_iwarp;
@@ -62,6 +88,8 @@ struct provider {
 extern const struct provider efa_provider, mlx5_provider, rxe_provider;
 /* Ends with NULL. */
 extern const struct provider *const providers[];
+/* Those that InfiniBand defines for any port. */
+extern const struct port_counter standard_counters[];
 
 /* Never NULL: an unknown provider gets a row of zeros. */
 const struct provider *provider_named(const char *name);

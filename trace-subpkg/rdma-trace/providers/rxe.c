@@ -3,11 +3,20 @@
 
 OPTIONAL_READER(rxe_queues);
 
+static const struct port_counter counters[] = {
+	{ "rcvd_pkts", COUNTER_PACKETS_IN },
+	{ "rcvd_rnr_err", COUNTER_RNR },
+	{ "completer_retry_err", COUNTER_TIME_OUTS },
+	{ "rcvd_seq_err", COUNTER_RESENT },
+	{ "out_of_seq_request", COUNTER_OUT_OF_ORDER },
+	{},
+};
+
 const struct provider rxe_provider = {
 	.name = "rxe",
 	.inline_replaces_sges = true,
-	.rnr_counter = "rcvd_rnr_err",
-	.timeout_counter = "completer_retry_err",
+	.counters = counters,
+	.retries_for_ever = true,
 	.numbers_qps_in_order = true,
 	.refuses_misaligned_atomics = true,
 	.queues = &rxe_queues,

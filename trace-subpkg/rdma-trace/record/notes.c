@@ -6,10 +6,13 @@
 #include "collector.h"
 #include "notes.h"
 #include "system/devices.h"
+#include "system/identity.h"
 #include "system/libraries.h"
 
 /* More than an entry of "processes" and one of "untraced" take. */
 #define ENTRIES_SIZE KIB
+/* What a setting's line takes beside its text. */
+#define SETTING_SIZE ((size_t)10)
 
 struct notes *current_notes;
 static const char *current_folder;
@@ -67,6 +70,24 @@ static struct noted_process *add_entry(GPtrArray *list, uint64_t *unlisted, pid_
 	return process;
 }
 
+/* They take their room from that of later entries. */
+static void add_settings(struct noted_process *process, char **variables)
+{
+	struct identity identity = {};
+	size_t entries;
+
+	identity_take_variables(&identity, variables);
+	process->settings = identity_settings_json(&identity);
+	entries = (strlen(json_object_to_json_string(process->settings)) +
+		   SETTING_SIZE * identity.settings->len + ENTRIES_SIZE / 2) /
+		  ENTRIES_SIZE;
+	if (entries < most_entries - current_notes->processes->len)
+		most_entries -= entries;
+	else
+		g_clear_pointer(&process->settings, json_object_put);
+	identity_clear(&identity);
+}
+
 struct noted_process *notes_add_process(const struct process_status *status, pid_t own_pid)
 {
 	struct noted_process *process =
@@ -79,6 +100,8 @@ struct noted_process *notes_add_process(const struct process_status *status, pid
 	notes_identify(process, status);
 	process->joined_ns = notes_now();
 	process->running = true;
+	if (variables[0])
+		add_settings(process, variables);
 	/* It may have ended already, or have hidden its environment. Then our own rank counts. */
 	if (launcher_placement_in(variables, &placement) ||
 	    launcher_placement_in(environ, &placement))

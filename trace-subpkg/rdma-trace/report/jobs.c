@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A job on one screen: totals, the spread across its ranks, and those that stand out. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "figures.h"
 #include "model/jobs.h"
 #include "model/offsets.h"
-#include "system/disk.h"
 
 #define ENDS_SHOWN 3
 #define ROW "  %-16s %10s %10s %10s %10s  %s"
@@ -21,23 +21,6 @@ enum measure {
 	SETUP,
 	MEASURES
 };
-
-static struct cell count_cell(double count)
-{
-	struct cell cell;
-
-	snprintf(cell.text, sizeof(cell.text), "%.0f", count);
-	return cell;
-}
-
-static struct cell size_cell(double bytes)
-{
-	g_autofree char *text = size_in_words((uint64_t)MIN(bytes, 0x1p63));
-	struct cell cell;
-
-	g_strlcpy(cell.text, text, sizeof(cell.text));
-	return cell;
-}
 
 static const struct {
 	const char *title;
@@ -67,8 +50,7 @@ static void add_qp(double *of, const struct qp *qp)
 	of[SENT] += (double)qp->queue[SEND].posted_bytes;
 	of[RECEIVED] += (double)qp->received_bytes;
 	of[QPS]++;
-	for (int i = 0; qp->errors && i < STATUS_SLOTS; i++)
-		of[ERRORS] += (double)qp->errors[i];
+	of[ERRORS] += failed_requests(qp);
 	of[SLOWEST_SEND] = MAX(of[SLOWEST_SEND], (double)qp->queue[SEND].latency.max);
 }
 
@@ -86,10 +68,7 @@ static struct figures *measure_all(const struct model *model)
 		const struct process *process = model->processes->pdata[i];
 
 		all[i].of[LONGEST_PAUSE] = (double)process->pauses[0];
-		for (guint j = 0; j < process->calls->len; j++)
-			all[i].of[SETUP] +=
-				(double)g_array_index(process->calls, struct call_times, j)
-					.total_ns;
+		all[i].of[SETUP] = setup_time(process);
 	}
 	return all;
 }
@@ -208,7 +187,11 @@ static void print_job(const struct model *model, const struct job *job, const st
 	print_line(ROW, "", "total", "least", "median", "most", "in");
 	for (enum measure measure = 0; measure < MEASURES; measure++)
 		print_spread(job, all, measure, outliers);
-	printf("\nOutliers%s\n%s", outliers->len ? "" : ": none", outliers->str);
+	add_port_outliers(model, job, outliers);
+	printf("\nOutliers%s\n", outliers->len ? "" : ": none");
+	for (char *rest = outliers->str, *line; (line = strsep(&rest, "\n")) && *line;)
+		print_line("%s", line);
+	print_hosts(model, job);
 	print_traffic(model, job);
 }
 

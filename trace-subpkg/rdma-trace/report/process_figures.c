@@ -38,6 +38,15 @@ static struct json_object *setup_calls(const struct process *process)
 	return array;
 }
 
+double setup_time(const struct process *process)
+{
+	double sum = 0;
+
+	for (guint i = 0; i < process->calls->len; i++)
+		sum += (double)g_array_index(process->calls, struct call_times, i).total_ns;
+	return sum;
+}
+
 static struct json_object *failures(const struct process *process)
 {
 	struct json_object *array = json_object_new_array();

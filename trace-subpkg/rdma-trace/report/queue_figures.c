@@ -97,6 +97,15 @@ static struct json_object *or_empty(struct json_object *object, bool observed)
 	return object || !observed ? object : json_object_new_object();
 }
 
+double failed_requests(const struct qp *qp)
+{
+	double count = 0;
+
+	for (int i = 0; qp->errors && i < STATUS_SLOTS; i++)
+		count += (double)qp->errors[i];
+	return count;
+}
+
 static struct json_object *peer_figures(const struct qp *qp)
 {
 	const struct connection *connection = NULL;

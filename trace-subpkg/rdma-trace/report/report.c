@@ -8,7 +8,7 @@
 #include "model/load.h"
 
 static gboolean as_json, full;
-static char *rank_text;
+static char *rank_text, *baseline;
 static int64_t only_rank = RDMA_ABSENT;
 
 struct report {
@@ -138,6 +138,32 @@ static bool wants_summary(const struct model *model)
 	return false;
 }
 
+static bool compare(const struct model *model, const struct trace_totals *totals)
+{
+	struct json_object *document, *its_losses;
+	struct trace_totals its_totals = {};
+	struct model *other = model_new();
+	bool loaded = load_traces((char *[]){ baseline, NULL }, other, &its_totals, NULL);
+
+	if (loaded && as_json) {
+		add_losses(document = json_object_new_object(), totals);
+		add_losses(its_losses = json_object_new_object(), &its_totals);
+		put(document, "baseline", its_losses);
+		print_changes(other, model, document);
+	} else if (loaded) {
+		print_losses(&its_totals, JOB_WARNINGS);
+		print_line("The baseline: %" PRIu64 " events, %s", its_totals.events,
+			   totals_verdict(&its_totals));
+		print_losses(totals, JOB_WARNINGS);
+		print_line("Now: %" PRIu64 " events, %s", totals->events, totals_verdict(totals));
+		putchar('\n');
+		print_changes(other, model, NULL);
+	}
+	model_free(other);
+	trace_totals_clear(&its_totals);
+	return loaded;
+}
+
 static int report(char **paths)
 {
 	struct trace_totals totals = {};
@@ -146,9 +172,13 @@ static int report(char **paths)
 
 	if (rank_text && !g_ascii_string_to_signed(rank_text, 10, 0, G_MAXINT, &only_rank, NULL))
 		return usage_error("--rank takes a rank's number, not \"%s\"", rank_text);
+	if (baseline && (rank_text || full))
+		return usage_error("--baseline compares whole runs, so it takes no --rank or --full");
 	model = model_new();
 	loaded = load_traces(paths, model, &totals, NULL) && (!rank_text || has_rank(model));
-	if (loaded && wants_summary(model))
+	if (loaded && baseline)
+		loaded = compare(model, &totals);
+	else if (loaded && wants_summary(model))
 		print_jobs(model, &totals);
 	else if (loaded)
 		print_report(model, &totals);
@@ -162,6 +192,7 @@ static const GOptionEntry options[] = {
 	{ "full", 0, 0, G_OPTION_ARG_NONE, &full, "Show each process of a job, not its summary",
 	  NULL },
 	{ "rank", 0, 0, G_OPTION_ARG_FILENAME, &rank_text, "Show this rank alone, in full", "N" },
+	{ "baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline, "Show what differs from that run", "DIR" },
 	{},
 };
 

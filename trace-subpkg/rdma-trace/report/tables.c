@@ -5,6 +5,7 @@
 
 #include "figures.h"
 #include "model/processes.h"
+#include "system/disk.h"
 
 #define SLOWEST_SHOWN 5
 #define BAR "##############################"
@@ -40,6 +41,23 @@ struct cell duration_cell(double time)
 	for (; time >= 999.5 && unit < G_N_ELEMENTS(units) - 1; unit++)
 		time /= 1000;
 	snprintf(cell.text, sizeof(cell.text), "%.*f %s", unit && time < 99.95, time, units[unit]);
+	return cell;
+}
+
+struct cell count_cell(double count)
+{
+	struct cell cell;
+
+	snprintf(cell.text, sizeof(cell.text), "%.0f", count);
+	return cell;
+}
+
+struct cell size_cell(double bytes)
+{
+	g_autofree char *text = size_in_words((uint64_t)MIN(bytes, 0x1p63));
+	struct cell cell;
+
+	g_strlcpy(cell.text, text, sizeof(cell.text));
 	return cell;
 }
 

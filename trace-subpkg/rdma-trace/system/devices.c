@@ -5,6 +5,10 @@
 
 #include "devices.h"
 
+/* A table of partition keys is taken to end after so many empty entries. */
+#define PKEYS_BEYOND 8
+#define MOST_PKEYS 128
+
 /* SYSFS_PATH moves sysfs for libibverbs too. */
 bool find_in_class(const char *pattern, glob_t *found)
 {
@@ -68,6 +72,57 @@ const char *read_port_state(const char *folder)
 	if (!g_file_get_contents(path, &text, NULL, NULL) || !strchr(text, ':'))
 		return NULL;
 	return g_intern_string(g_strstrip(strchr(text, ':') + 1));
+}
+
+const char *read_port_firmware(const char *folder)
+{
+	g_autofree char *path = g_build_filename(folder, "../../fw_ver", NULL);
+	g_autofree char *text = NULL;
+
+	return g_file_get_contents(path, &text, NULL, NULL) ? g_intern_string(g_strstrip(text)) : "";
+}
+
+void read_port_pkeys(const char *folder, GPtrArray *pkeys)
+{
+	guint used = 0;
+
+	while (pkeys->len < MIN(used + PKEYS_BEYOND, MOST_PKEYS)) {
+		g_autofree char *path = g_strdup_printf("%s/pkeys/%u", folder, pkeys->len);
+		g_autofree char *text = NULL;
+		guint key;
+
+		if (!g_file_get_contents(path, &text, NULL, NULL))
+			break;
+		key = (guint)g_ascii_strtoull(text, NULL, 16);
+		g_ptr_array_add(pkeys, GUINT_TO_POINTER(key));
+		used = key ? pkeys->len : used;
+	}
+	g_ptr_array_set_size(pkeys, (gint)used);
+}
+
+bool check_ports(struct fault *fault)
+{
+	g_autoptr(GString) idle = g_string_new(NULL);
+	glob_t devices = {};
+
+	find_in_class("infiniband/*", &devices);
+	for (size_t i = 0; i < devices.gl_pathc; i++) {
+		const char *name = basename(devices.gl_pathv[i]), *state = NULL;
+		g_autofree char *pattern = g_strdup_printf("infiniband/%s/ports/*", name);
+		glob_t ports = {};
+
+		find_in_class(pattern, &ports);
+		for (size_t j = 0; j < ports.gl_pathc && !g_str_has_prefix(state ?: "", "ACTIVE"); j++)
+			state = read_port_state(ports.gl_pathv[j]) ?: state;
+		if (state && !g_str_has_prefix(state, "ACTIVE"))
+			g_string_append_printf(idle, "%s%s (%s)", idle->len ? ", " : "", name, state);
+		globfree(&ports);
+	}
+	globfree(&devices);
+	return !idle->len ||
+	       fault_set(fault,
+			 "If a job needs it, check the link, and on InfiniBand the subnet manager.",
+			 "no port is active on %s", idle->str);
 }
 
 /* One node that opens is enough: a container is often given only some. */

@@ -17,6 +17,12 @@ bool find_in_class(const char *pattern, glob_t *found);
 /* Both take a port's folder there. A map from names to values, and an interned text or NULL. */
 struct json_object *read_port_counters(const char *folder);
 const char *read_port_state(const char *folder);
+/* That of its device, interned; or "". */
+const char *read_port_firmware(const char *folder);
+/* Fills an empty array with GUINT_TO_POINTER(). */
+void read_port_pkeys(const char *folder, GPtrArray *pkeys);
+/* False if a device has no active port. */
+bool check_ports(struct fault *fault);
 
 /*
  * What keeps a program from the devices, or NULL if one can be opened. It is "driver", "module", "node", "permission" or

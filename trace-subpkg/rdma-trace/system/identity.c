@@ -67,11 +67,6 @@ static gboolean same_name(const void *a, const void *b)
 	return !strncmp(a, b, strcspn(a, "=") + 1);
 }
 
-static int by_text(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void take_settings(struct identity *identity, char **variables)
 {
 	GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);

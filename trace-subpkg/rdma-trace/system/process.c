@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <stdio.h>
 #include <string.h>
 
 #include "environment.h"
@@ -83,6 +84,17 @@ char **process_environment(pid_t pid)
 	g_autofree char *block = process_file(pid, "environ", &length);
 
 	return environment_split(block, length);
+}
+
+const char *process_memlock(pid_t pid)
+{
+	g_autofree char *limits = process_file(pid, "limits", NULL);
+	const char *line = limits ? strstr(limits, "Max locked memory") : NULL;
+	char limit[32] = "";
+
+	if (line)
+		(void)!sscanf(line, "Max locked memory %31s", limit);
+	return g_intern_string(limit);
 }
 
 /* One of the numbers on a line of /proc/PID/status: the last. */

@@ -31,5 +31,7 @@ pid_t process_own_pid(pid_t pid);
 char *process_file(pid_t pid, const char *name, size_t *length);
 /* The variables that it was started with. This blocks if its memory is stuck: see environment.h. */
 char **process_environment(pid_t pid);
+/* Its locked-memory limit: a number of bytes, "unlimited" or "". Interned. */
+const char *process_memlock(pid_t pid);
 
 #endif

@@ -42,6 +42,10 @@ static void mark_time(struct notes *notes, bool is_end)
 
 		*(is_end ? &port->end : &port->start) = read_port_counters(folders.gl_pathv[i]);
 		port->state = read_port_state(folders.gl_pathv[i]) ?: port->state;
+		if (is_end)
+			continue;
+		port->firmware = read_port_firmware(folders.gl_pathv[i]);
+		read_port_pkeys(folders.gl_pathv[i], port->pkeys);
 	}
 	globfree(&folders);
 }
@@ -73,6 +77,7 @@ void notes_identify(struct noted_process *process, const struct process_status *
 	process->outer_pid = status->pid;
 	process->pid_ns = stat(link, &namespace) ? 0 : namespace.st_ino;
 	process->start_ticks = status->start_time;
+	process->memlock = process_memlock(status->pid);
 }
 
 static void list_streams(GPtrArray *streams, const char *folder)

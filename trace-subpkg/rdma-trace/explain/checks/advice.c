@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Time that is lost with no error: registration-churn, retries. */
 #include "explain/checks.h"
-#include "explain/counters.h"
+#include "explain/locate.h"
 
 /* A program that fills a cache or a pool as it starts registers a few, and keeps them. */
 #define LEAST_CHURN 100
@@ -28,32 +28,38 @@ struct finding *registers_too_often(struct process_trouble *t)
 		DURATION(span));
 }
 
-/* The reliable connection on the port whose sends took longest, or NULL. */
-static const struct connection *slowest_on_port(const struct port_trouble *t)
+static bool is_worse(const struct connection *a, const struct connection *b, bool for_losses)
 {
-	const GPtrArray *qps =
-		indexed(t->q, QPS_ON_DEVICE, (uintptr_t)g_intern_string(t->notes->host),
-			(uintptr_t)g_intern_string(t->port->device));
-	int number = (int)t->port->port;
-	const struct qp *slowest = NULL;
+	const struct fabric_port *one = a->peer ? a->peer->port : NULL,
+				 *other = b->peer ? b->peer->port : NULL;
 
-	for (guint i = 0; i < qps->len; i++) {
-		const struct qp *qp = qps->pdata[i];
+	/* No packet is lost within a port. The peer that loses them counts signs of that too. */
+	if (for_losses && (one == a->port) != (other == b->port))
+		return other == b->port;
+	if (for_losses && port_losses(one) != port_losses(other))
+		return port_losses(one) > port_losses(other);
+	return a->qp->queue[SEND].waits.longest > b->qp->queue[SEND].waits.longest;
+}
 
-		/* The counters are those of one attempt. */
-		if (notes_or_empty(qp->object.source->notes)->run != t->notes->run &&
-		    t->q->model->has_restarts)
-			continue;
+/* The reliable connection on the port that suffers most from its retries, or NULL. */
+static const struct connection *slowest_on_port(const struct port_trouble *t, bool for_losses)
+{
+	const struct connection *slowest = NULL;
+
+	for (guint i = 0; i < t->port->connections->len; i++) {
+		const struct connection *c = t->port->connections->pdata[i];
+
 		/* Retries that end in a failure are reported with that failure. */
-		if (has_error(qp->connection) || g_hash_table_contains(t->q->stuck, qp->connection))
+		if (has_error(c) || g_hash_table_contains(t->q->stuck, c) ||
+		    (c->peer && g_hash_table_contains(t->q->stuck, c->peer)) ||
+		    (c->peer && g_hash_table_contains(t->q->dead_ports, c->peer->port)))
 			return NULL;
-		if (qp->type == IBV_QPT_RC && attributes(qp->connection)->port_num == number &&
-		    qp->queue[SEND].waits.longest &&
-		    (!slowest ||
-		     qp->queue[SEND].waits.longest > slowest->queue[SEND].waits.longest))
-			slowest = qp;
+		if (c->qp->type == IBV_QPT_RC && c == c->qp->connection &&
+		    c->qp->queue[SEND].waits.longest >= (for_losses ? MAX(ack_timeout(c), 1) : 1) &&
+		    (!slowest || is_worse(c, slowest, for_losses)))
+			slowest = c;
 	}
-	return slowest ? slowest->connection : NULL;
+	return slowest;
 }
 
 /* The counter is the whole port's, so the QP's own completions must be slow too. */
@@ -70,9 +76,10 @@ static struct finding *waits(struct port_trouble *t, const struct connection *c,
 		return NULL;
 	return cite(
 		found(c->sending ?: c->first_send,
-		      "the port of {0} sent again {1} because {2}. At {3} each that is about {4}, or {5}% of the time in which the process sent",
-		      fix, QP(c), COUNT(retries, "time"), PHRASE(why), DURATION(each),
-		      DURATION((int64_t)MIN(lost, 0x1p62)), INT(percent(lost, span))),
+		      "{0} sent again {1} because {2}. At {3} each that is up to {4}, or {5}% of the time in which {6} was in use[. Packets are lost {8}][. Besides, {9}]",
+		      fix, STR(port_in_words(t->port)), COUNT(retries, "time"), PHRASE(why),
+		      DURATION(each), DURATION((int64_t)MIN(lost, 0x1p62)), INT(percent(lost, span)),
+		      QP(c), [FACT_OF_PLACE] = STR(NULL), STR(NULL)),
 		c->peer ? c->peer->ready : NULL);
 }
 
@@ -87,8 +94,8 @@ static int64_t rnr_wait(int32_t code)
 
 struct finding *waits_for_receives(struct port_trouble *t)
 {
-	uint64_t retries = MAX(rnr_retries(t->port), 0);
-	const struct connection *c = retries ? slowest_on_port(t) : NULL;
+	uint64_t retries = MAX(t->port->counts[COUNTER_RNR], 0);
+	const struct connection *c = retries ? slowest_on_port(t, false) : NULL;
 
 	if (!c)
 		return NULL;
@@ -101,13 +108,19 @@ struct finding *waits_for_receives(struct port_trouble *t)
 
 struct finding *waits_for_time_outs(struct port_trouble *t)
 {
-	uint64_t retries = MAX(time_outs(t->port), 0);
-	const struct connection *c = retries ? slowest_on_port(t) : NULL;
+	uint64_t retries = MAX(t->port->counts[COUNTER_TIME_OUTS], 0);
+	const struct connection *c = retries ? slowest_on_port(t, true) : NULL;
+	struct finding *finding;
 
 	if (!c)
 		return NULL;
-	return waits(
+	finding = waits(
 		t, c, retries, ack_timeout(c), "no answer came in time",
-		"Packets are lost, or the peer reaches RTR late: look at the ports' counters in `rdma-trace "
-		"report`, and at the switches' flow control.");
+		"Packets are lost, or the peer reaches RTR late: look at the port's cable and its switch's "
+		"drop counters and flow control. `rdma-trace report` has each port's counters.");
+	if (finding && c->peer && c->peer->port != c->port) {
+		finding->loss.sender = c;
+		g_hash_table_add(t->q->lossy_ports, (void *)t->port);
+	}
+	return finding;
 }

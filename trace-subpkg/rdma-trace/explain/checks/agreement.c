@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The two ends disagree: psn-mismatch, mtu-mismatch. */
+/* The two ends disagree: psn-mismatch, mtu-mismatch, and gid-unreachable for two partitions. */
 #include "explain/checks.h"
+
+/* The bit of a partition key that lets a port talk to the limited members too. */
+#define FULL_MEMBER 0x8000
 
 /* A sender that is behind gets its packets acknowledged as repeats, so no error need show. */
 struct finding *psns_differ(struct send_trouble *t)
@@ -30,8 +33,10 @@ struct finding *psns_differ(struct send_trouble *t)
 /* Messages that fit in one packet of either size get through. Old rxe lets larger sends pass too. */
 static bool matters(const struct send_trouble *t, int smaller)
 {
+	if (t->trigger == ON_STUCK && largest_suspect(t) >= 0)
+		return largest_suspect(t) > smaller;
 	if (!t->sender->largest_send)
-		return t->completion;
+		return t->completion || t->trigger & (ON_STUCK | ON_DEAD_QP);
 	/* An earlier message may have put the ends' packet numbers out of step. */
 	return NUMBER(t->sender->largest_send, length) > smaller;
 }
@@ -71,8 +76,8 @@ struct finding *path_mtu_over_port(struct send_trouble *t)
 	const struct connection *ends[] = { sender, sender ? sender->peer : NULL };
 
 	if (!sender || !sender->ready ||
-	    (!t->completion &&
-	     !(sender->awaited && time_waited(t->q, sender, sender->awaited) >= LONG_WAIT)))
+	    (!t->completion && t->trigger != ON_DEAD_QP && !is_retried_in_vain(t) &&
+	     !(silence_of(t).is_sure && silence_of(t).waited >= LONG_WAIT)))
 		return NULL;
 	for (size_t i = 0; i < G_N_ELEMENTS(ends) && ends[i]; i++) {
 		const struct event *port = port_of(t->q, ends[i]);
@@ -87,4 +92,38 @@ struct finding *path_mtu_over_port(struct send_trouble *t)
 				port);
 	}
 	return NULL;
+}
+
+/* RDMA_ABSENT if the notes lack its port's table, or the index lies beyond what was read. */
+static int64_t pkey_of(const struct connection *end)
+{
+	const struct noted_port *port = end ? noted_port(end) : NULL;
+	int32_t index = end ? attributes(end)->pkey_index : RDMA_ABSENT;
+
+	return port && index >= 0 && (guint)index < port->pkeys->len ?
+		       (int64_t)(GPOINTER_TO_UINT(port->pkeys->pdata[index]) & 0xffff) :
+		       RDMA_ABSENT;
+}
+
+struct finding *partitions_differ(struct send_trouble *t)
+{
+	const struct connection *sender = t->sender, *peer = sender->peer;
+	int64_t ours = pkey_of(sender), theirs = pkey_of(peer);
+	bool is_same = !((ours ^ theirs) & ~FULL_MEMBER);
+	const struct finding *earlier;
+
+	if (!peer || ours < 0 || theirs < 0 || (is_same && (ours | theirs) & FULL_MEMBER) ||
+	    sender->acknowledged || sender->received || !sender->ready || !peer->ready ||
+	    (!t->completion && !silence_of(t).event))
+		return NULL;
+	earlier = g_hash_table_lookup(t->q->by_culprit, peer->ready);
+	return cite(
+		found(earlier && earlier->cause == GID_UNREACHABLE ? peer->ready : sender->ready,
+		      "{0} has the partition key {1}, at pkey_index {2}, and its peer, {3}, has {4}, at {5}: {6}",
+		      "Choose at each end the index that holds the job's key: see /sys/class/infiniband/*/ports/*/pkeys. NCCL takes it from NCCL_IB_PKEY.",
+		      QP(sender), HEX(ours), INT(attributes(sender)->pkey_index), QP(peer), HEX(theirs),
+		      INT(attributes(peer)->pkey_index),
+		      PHRASE(is_same ? "two limited members cannot reach each other" :
+				       "ports drop the packets of another partition")),
+		peer->ready);
 }

@@ -7,6 +7,8 @@
 
 /* A launcher continues a stopped rank, and kills it within this time. */
 #define LAST_MOMENTS (5 * SECOND)
+/* A send is tried eight times at most, and a device may wait four times as long as it is asked to. */
+#define LONGEST_RETRIES 32
 
 #define STACK_FIX "To see where it is, run `rdma-trace dump --all` while it hangs."
 
@@ -208,6 +210,17 @@ struct finding *stopped_polling(struct wait_trouble *t)
 		victims);
 }
 
+/* Until its retries are used up, a lost clear-to-send or message looks like a late rank. */
+static bool may_be_lost(const struct inquiry *q, const struct wait *wait)
+{
+	if (final_silence(wait->waiter) >= LONGEST_RETRIES * ack_timeout(wait->sender))
+		return false;
+	for (guint i = 0; i < q->model->ports->len; i++)
+		if (AS(fabric_port, q->model->ports->pdata[i])->counts[COUNTER_TIME_OUTS] > 0)
+			return q->several_hosts;
+	return false;
+}
+
 struct finding *stopped_sending(struct wait_trouble *t)
 {
 	const struct outcome *outcome = outcome_of(t, t->process);
@@ -217,7 +230,7 @@ struct finding *stopped_sending(struct wait_trouble *t)
 
 	if (!wait || node->blocked || node->asks_stranger || outcome->ending != CUT_OFF ||
 	    !fell_silent(t, t->process) ||
-	    outcome_of(t, wait->waiter)->ending == FINISHED)
+	    outcome_of(t, wait->waiter)->ending == FINISHED || may_be_lost(t->q, wait))
 		return NULL;
 	victims = victims_of(t, is_unfinished);
 	return blame_process(

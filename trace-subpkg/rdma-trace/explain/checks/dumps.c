@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What stood still between the two looks of a dump. */
 #include "explain/checks.h"
-#include "explain/counters.h"
+#include "model/counters.h"
 #include "explain/stack_words.h"
+
+/* A pause of so many time-outs is sure to see one. */
+#define TELLING_RETRIES 4
 
 #define LOOK_LONGER \
 	"It may only be slow, so dump again later. If it is still at that place, that is the one to mend."
@@ -194,11 +197,20 @@ struct finding *stuck_on_unseen_peer(struct send_trouble *t)
 
 struct finding *stuck_unexplained(struct send_trouble *t)
 {
-	return found(t->sender->qp->object.queues, "{0} had {1}, and none finished in {2}[; {3}]",
-		     NULL, QP(t->sender),
-		     COUNT(stuck_sends(t->sender)->unfinished, "outstanding send"),
-		     DURATION(dumped(owner_of(t->sender))->pause_ns),
-		     PHRASE(t->peer ? NULL : "its peer is not in the dump"));
+	const struct connection *c = t->sender;
+	const struct noted_port *port = noted_port(c);
+	int64_t pause = dumped(owner_of(c))->pause_ns, enough = TELLING_RETRIES * ack_timeout(c);
+	const char *address = path_destination(c->attributes);
+
+	return found(
+		c->qp->object.queues,
+		"{0} had {1}, and none finished in {2}[; its peer is {3}][; its peer, QP {4}{5}, is not in the dump][; its port timed out {7}{8}][. That is too short to tell whether packets are lost: dump again with --pause {9}]",
+		NULL, QP(c), COUNT(MAX(stuck_sends(c)->unfinished, 1), "outstanding send"),
+		DURATION(pause), QP(c->peer), INT(attributes(c)->dest_qp_num),
+		PHRASE(c->peer ? NULL : *address ? " at {6}" : "[]"), STR(address),
+		COUNT(time_outs(port) > 0 ? time_outs(port) : RDMA_ABSENT, "time"),
+		PHRASE(port_count(port, COUNTER_PACKETS_IN) ? "[]" : " and received nothing"),
+		INT(pause < enough && time_outs(port) <= 0 ? enough / SECOND + 1 : RDMA_ABSENT));
 }
 
 struct finding *dump_lacks(struct process_trouble *t)

@@ -125,7 +125,7 @@ static bool path_in_doubt(struct send_trouble *t)
 
 static bool waited(const struct send_trouble *t)
 {
-	return t->completion || t->sender->awaited;
+	return t->completion || t->sender->awaited || t->trigger == ON_STUCK;
 }
 
 struct finding *unusable_gid(struct send_trouble *t)

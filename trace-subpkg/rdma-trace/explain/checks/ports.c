@@ -1,16 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* port-down, packet-loss. Only a port that a QP uses counts: every process hears of all its device's ports. */
+/* port-down. Only a port that a QP uses counts: every process hears of all its device's ports. */
 #include "explain/checks.h"
-#include "explain/counters.h"
+#include "model/counters.h"
 
 #define LINK_FIX \
 	"Check the link, and on InfiniBand the subnet manager; `rdma link` shows each port's state."
 
-static struct finding *down(const struct connection *user, const struct event *proof,
-			    const char *how)
+/* A port has one finding, however many ranks use it. */
+static struct finding *down(struct inquiry *q, const struct connection *user,
+			    const struct event *proof, const char *how)
 {
-	return found(proof, "port {0} of {1}, which {2} uses, {3}", LINK_FIX,
-		     INT(NUMBER(proof, port_num)), STR(user->qp->device), QP(user), PHRASE(how));
+	struct finding *finding = user->port ? g_hash_table_lookup(q->dead_ports, user->port) : NULL;
+
+	if (finding && finding->rank != RANK_NOTE) {
+		finding_add_affected(finding, owner_of(user));
+		return cite(finding, proof);
+	}
+	finding = g_hash_table_lookup(q->by_culprit, proof);
+	if (finding && finding->cause == PORT_DOWN)
+		return finding;
+	finding = found(proof, "port {0} of {1}, which {2} uses, {3}", LINK_FIX,
+			INT(NUMBER(proof, port_num)), STR(user->qp->device), QP(user), PHRASE(how));
+	finding->is_located = true;
+	g_hash_table_insert(q->dead_ports, (void *)user->port, finding);
+	return finding;
 }
 
 static const struct event *port_error(const struct inquiry *q, const struct connection *user)
@@ -19,49 +32,47 @@ static const struct event *port_error(const struct inquiry *q, const struct conn
 				 attributes(user)->port_num);
 }
 
-/* Few programs ask for the port's events, but the recorder looks at it too. */
-static struct finding *noted_as_down(const struct connection *user, const struct event *port)
+/* Few programs ask for the port's events, but the recorder and a dump look at it too. */
+static struct finding *noted_as_down(struct inquiry *q, const struct connection *user)
 {
 	const struct noted_port *noted = noted_port(user);
+	const struct event *port = port_of(q, user);
 
-	if (!port || (!ended_inactive(noted) && link_failures(noted) <= 0))
+	if (!port || (!ended_inactive(noted) && port_count(noted, COUNTER_LINK_DOWN) <= 0))
 		return NULL;
-	return down(user, port,
+	if (owner_of(user)->dump)
+		return down(q, user, port,
+			    ended_inactive(noted) ? "is down" : "lost its link during the dump");
+	return down(q, user, port,
 		    ended_inactive(noted) ? "was down when the recording ended" :
 					    "lost its link during the recording");
-}
-
-/* A send that has gone unanswered for long, and that the port has tried again and again. */
-static bool is_retried_in_vain(const struct send_trouble *t)
-{
-	const struct connection *sender = t->sender;
-	int64_t waited = sender->awaited ? time_waited(t->q, sender, sender->awaited) : 0;
-
-	/* A device may wait four times as long as it is asked to, and a busy host longer. */
-	return waited >= LONG_WAIT && ack_timeout(sender) &&
-	       source_has_all(sender->awaited->source, EV(completion)) &&
-	       time_outs(noted_port(sender)) > MAX(waited / ack_timeout(sender) / 16, 3);
 }
 
 struct finding *port_is_down(struct send_trouble *t)
 {
 	const struct connection *ends[] = { t->sender, t->peer };
+	bool is_inactive = ended_inactive(noted_port(t->sender)) ||
+			   (t->peer && ended_inactive(noted_port(t->peer)));
 
 	if (!t->completion && !is_retried_in_vain(t) &&
-	    !(ended_inactive(noted_port(t->sender)) && t->sender->awaited &&
-	      time_waited(t->q, t->sender, t->sender->awaited) >= LONG_WAIT))
+	    !(is_inactive && (t->trigger == ON_STUCK || silence_of(t).waited >= LONG_WAIT)))
 		return NULL;
 	for (size_t i = 0; i < G_N_ELEMENTS(ends) && ends[i]; i++) {
 		const struct event *error = port_error(t->q, ends[i]),
 				   *port = port_of(t->q, ends[i]);
+		struct finding *finding = NULL;
 
 		if (error)
-			return down(ends[i], error, "went down");
-		if (port && NUMBER(port, state) != IBV_PORT_ACTIVE && !ends[i]->acknowledged &&
-		    !ends[i]->received)
-			return down(ends[i], port, "was not active when the device was opened");
-		if (ended_inactive(noted_port(ends[i])))
-			return noted_as_down(ends[i], port);
+			finding = down(t->q, ends[i], error, "went down");
+		else if (port && NUMBER(port, state) != IBV_PORT_ACTIVE && !owner_of(ends[i])->dump &&
+			 !ends[i]->acknowledged && !ends[i]->received)
+			finding = down(t->q, ends[i], port, "was not active when the device was opened");
+		else if (ended_inactive(noted_port(ends[i])))
+			finding = noted_as_down(t->q, ends[i]);
+		if (finding && owner_of(t->sender) != event_process(t->q->model, finding->culprit))
+			finding_add_affected(finding, owner_of(t->sender));
+		if (finding)
+			return finding;
 	}
 	return NULL;
 }
@@ -89,80 +100,25 @@ struct finding *sent_on_dead_port(struct send_trouble *t)
 	if (status_of(t->completion) != IBV_WC_LOC_QP_OP_ERR ||
 	    !ended_inactive(noted_port(t->sender)))
 		return NULL;
-	return noted_as_down(t->sender, port_of(t->q, t->sender));
-}
-
-/* Whether the network must have lost the packets. Earlier checks found that the two ends agree. */
-static bool is_lost_between(const struct send_trouble *t)
-{
-	const struct connection *sender = t->sender, *peer = sender->peer;
-
-	return peer && peer->ready && sender->qp->type == IBV_QPT_RC &&
-	       host_device_of(t->q->model, sender) != host_device_of(t->q->model, peer) &&
-	       !peer->qp->object.error && source_has_all(peer->qp->object.source, EV(modify_qp)) &&
-	       (!peer->first_flush || has_error(peer)) && peer_lived_on(t) &&
-	       (t->completion || is_retried_in_vain(t));
+	return noted_as_down(t->q, t->sender);
 }
 
 struct finding *link_flapped(struct send_trouble *t)
 {
 	if (!is_lost_between(t))
 		return NULL;
-	return noted_as_down(t->sender, port_of(t->q, t->sender)) ?:
-		       noted_as_down(t->peer, port_of(t->q, t->peer));
+	return noted_as_down(t->q, t->sender) ?: noted_as_down(t->q, t->sender->peer);
 }
 
-struct finding *packets_are_lost(struct send_trouble *t)
+/* A process that moves may have failed over to another port. */
+struct finding *rests_on_dead_port(struct send_trouble *t)
 {
-	const struct connection *sender = t->sender;
-	int64_t retries = time_outs(noted_port(sender));
+	struct finding *finding =
+		ended_inactive(noted_port(t->sender)) ? noted_as_down(t->q, t->sender) : NULL;
 
-	if (!is_lost_between(t))
-		return NULL;
-	g_ptr_array_add(t->q->lossy, t->sender);
-	return cite(
-		found(t->completion ?: sender->awaited,
-		      "{0} gets no answer from {1}, though that is alive and the two agree: packets are lost between {2} and {3}[, and the port timed out {4}]",
-		      "Look between the hosts: cables, the switches' drop counters and flow control, firewalls (RoCE v2 is UDP port 4791), and `ip neigh`.",
-		      QP(sender), QP(sender->peer), STR(path_destination(sender->peer->attributes)),
-		      STR(path_destination(sender->attributes)),
-		      COUNT(retries > 0 ? retries : RDMA_ABSENT, "time")),
-		sender->ready, sender->peer->ready);
-}
-
-/* Whether every lossy connection has an end on this device, and their other ends differ. */
-static bool is_common_end(const struct inquiry *q, const struct host_device *device)
-{
-	g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
-
-	for (guint i = 0; i < q->lossy->len; i++) {
-		const struct connection *c = q->lossy->pdata[i];
-		struct host_device *from = host_device_of(q->model, c),
-				   *to = host_device_of(q->model, c->peer);
-
-		if (from != device && to != device)
-			return false;
-		g_hash_table_add(others, from == device ? to : from);
-	}
-	return g_hash_table_size(others) > 1;
-}
-
-struct finding *losses_share_a_device(struct process_trouble *t)
-{
-	const struct connection *first = t->q->lossy->len ? t->q->lossy->pdata[0] : NULL;
-
-	for (int i = 0; first && t->process == owner_of(first) && i < 2; i++) {
-		const struct host_device *device =
-			host_device_of(t->q->model, i ? first->peer : first);
-
-		if (device && is_common_end(t->q, device))
-			return found(
-				NULL,
-				"all {0} that lose packets have one end at {1} on {2}: look there first",
-				NULL, COUNT(t->q->lossy->len, "connection"), STR(device->device),
-				STR(device->host->name));
-	}
-	return NULL;
+	if (finding && !finding->filed)
+		finding->overcome = !stands_still(owner_of(t->sender));
+	return finding;
 }
 
 struct finding *used_port_failed(struct event_trouble *t)
@@ -176,7 +132,9 @@ struct finding *used_port_failed(struct event_trouble *t)
 		if (qp->object.kind != OBJECT_QP || port_error(t->q, qp->connection) != t->event ||
 		    !lived_through(qp->object.made, qp->object.freed, t->event))
 			continue;
-		finding = down(qp->connection, t->event, "went down");
+		finding = down(t->q, qp->connection, t->event, "went down");
+		if (finding->filed)
+			return finding;
 		finding->symptom = t->event;
 		finding->overcome = !was_fatal(t->q, t->event) && !qp->connection->awaited;
 		return finding;

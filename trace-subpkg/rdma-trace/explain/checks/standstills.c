@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A dumped job in which every rank waits: deadlock, process-died. */
 #include "explain/checks.h"
-#include "explain/counters.h"
+#include "model/counters.h"
 #include "model/jobs.h"
 #include "model/on_demand.h"
 #include "model/threads.h"

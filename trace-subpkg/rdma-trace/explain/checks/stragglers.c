@@ -187,7 +187,7 @@ struct finding *holds_others_up(struct process_trouble *t)
 	pace = pace_of(t->q, t->process);
 	if (pace->late.share < 0.5 || pace->late.share < CONTRAST * pace->median || !pace->sends ||
 	    pace->late.share < CONTRAST * pace->least_share_of_peers ||
-	    pace->late.wait < SHORT_WAIT / pace->late.waits)
+	    pace->late.wait < SHORT_WAIT / pace->late.waits || waits_on_lossy_link(t->q, t->process))
 		return NULL;
 	step = MIN(pace->late.wait, pace->cadence ?: INT64_MAX);
 	if ((double)pace->late.waits * (double)pace->late.wait < LEAST_STEPS * (double)step)
@@ -247,7 +247,8 @@ struct finding *sends_late(struct process_trouble *t)
 	struct lateness late;
 
 	if (!waiter || asking_share(waiter) < 0.5 ||
-	    asking_share(waiter) < CONTRAST * asking_share(t->process))
+	    asking_share(waiter) < CONTRAST * asking_share(t->process) ||
+	    waits_on_lossy_link(t->q, t->process))
 		return NULL;
 	memcpy(waits, waiter->demand.waits.times, waiter->demand.waits.count * sizeof(*waits));
 	late = sum_up(waits, waiter->demand.waits.count, 0);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "counters.h"
 
+/* Notes may be damaged, and sums of counts must not overflow. */
+#define MOST_COUNTED (INT64_C(1) << 56)
+
 const struct noted_port *port_in_notes(const struct source *source, const char *device,
 				       int64_t number)
 {
@@ -31,36 +34,30 @@ static int64_t counted(const struct noted_port *port, const char *name)
 	return start && end && after >= before ? after - before : RDMA_ABSENT;
 }
 
-/* The notes do not name a port's provider, so each provider's counter is tried. */
-static int64_t retries(const struct noted_port *port, bool after_rnr)
+/* Adds to sum, which may be absent. */
+static int64_t add_counts(int64_t sum, const struct noted_port *port,
+			  const struct port_counter *counters, enum counter_kind kind)
 {
-	int64_t most = RDMA_ABSENT;
+	for (; counters && counters->name; counters++) {
+		int64_t count = counters->kind == kind ? counted(port, counters->name) : RDMA_ABSENT;
 
-	for (const struct provider *const *row = providers; *row; row++) {
-		const char *name = after_rnr ? (*row)->rnr_counter : (*row)->timeout_counter;
-
-		if (name)
-			most = MAX(most, counted(port, name));
+		if (count >= 0)
+			sum = MAX(sum, 0) + MIN(count, MOST_COUNTED);
 	}
-	return most;
+	return sum;
 }
 
-int64_t rnr_retries(const struct noted_port *port)
+/* The notes do not name a port's provider, but no two providers' counters share a name. */
+int64_t port_count(const struct noted_port *port, enum counter_kind kind)
 {
-	return retries(port, true);
-}
+	int64_t sum = add_counts(RDMA_ABSENT, port, standard_counters, kind);
 
-int64_t time_outs(const struct noted_port *port)
-{
-	return retries(port, false);
+	for (const struct provider *const *row = providers; *row; row++)
+		sum = add_counts(sum, port, (*row)->counters, kind);
+	return sum;
 }
 
 bool ended_inactive(const struct noted_port *port)
 {
 	return port && *port->state && !g_str_has_prefix(port->state, "ACTIVE");
-}
-
-int64_t link_failures(const struct noted_port *port)
-{
-	return counted(port, "link_downed");
 }
