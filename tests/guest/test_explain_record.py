@@ -5,6 +5,7 @@ import re
 import pytest
 
 from lib.readers import explain, rdma_trace
+from lib.util import TOP
 
 HIDE = "mount -t tmpfs none"
 
@@ -38,6 +39,18 @@ def test_root_in_a_rootless_container_is_not_exempt_from_memlock(guest):
     line = "unshare --map-root-user prlimit --memlock=65536 ibv_rc_pingpong -g 1 -s 1000000"
     assert [finding["cause"] for finding in explained(guest, line)[1]["findings"]] == [
         "memlock-limit"]
+
+
+@pytest.mark.parametrize("case, call", [("region_per_message", "reg_mr"),
+                                        ("channel_per_message", "create_comp_channel")])
+def test_a_leak_names_the_line_that_leaks(guest, case, call):
+    folder, found = explained(guest, f"overreach {case}")
+    [finding] = found["findings"]
+    [frame] = [frame for frame in finding["stack"] if frame["function"] == case]
+    line = (TOP / "tests/programs/overreach.c").read_text().splitlines()[frame["line"] - 1]
+    assert finding["cause"] == "resource-leak" and call in line
+    assert f"{case} (overreach.c:{frame['line']})" in rdma_trace("explain", folder).stdout.partition(
+        "Made at: ")[2].splitlines()[0]
 
 
 @pytest.mark.parametrize("case, cause, pattern", [

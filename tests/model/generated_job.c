@@ -100,9 +100,10 @@ static bool is_lossy(int side)
 	return IS("lossy") && (is_bad(host) || is_bad(neighbour(side)));
 }
 
+/* Each process counts its ids up from a place of its own. */
 static int64_t id_of(int which)
 {
-	return (int64_t)(host * RAILS + rail + 1) << 41 | which;
+	return (int64_t)((host * RAILS + rail + 1) * UINT64_C(0x9e3779b97f4a7c15) >> 10 << 8) | which;
 }
 
 #define DEV T(dev, text("mlx5_", rail))

@@ -52,7 +52,9 @@ def least_to_start(build, folder):
             low = middle
         else:
             high = middle
-    return high
+    # libstdc++ sets memory aside if it can, and then another constructor may lack it.
+    return max([high] + [limit + 4096 for limit in range(high, high + (128 << 10), 4096)
+                         if attempt(build, ["--version"], folder / f"above-{limit}", limit)[0]])
 
 
 def test_each_limit_gives_the_whole_answer_or_a_clear_failure(build, trace, tmp_path):

@@ -87,6 +87,18 @@ def test_a_jobs_report_fits_one_screen(host):
         assert result.returncode == 2 and message in result.stderr
 
 
+def test_a_recording_has_the_settings_of_each_rank(host):
+    folder = host.mkdtemp() / "job"
+    for rank, more in enumerate([["env", "UCX_TLS=rc"], ["prlimit", "--memlock=4096:"], [], []]):
+        host.run([*more, "rdma-trace", "record", "-o", folder, "sh", "-c", fake_line(*sends(1))],
+                 env={"PMI_RANK": rank, "PMI_SIZE": 4, "UCX_NET_DEVICES": f"mlx5_{rank // 3}:1",
+                      "TOKEN": f"secret-{rank}"})
+    first, second = [each["summary"] for each in explain(folder)["advice"]]
+    assert "rank 0 " in first and "UCX_TLS is rc, against not set in 3 of the ranks." in first
+    assert "rank 1 " in second and "the memlock limit is 4096, against " in second
+    assert "secret" not in (folder / "rank-0/rdma-trace.json").read_text()
+
+
 def test_the_timeline_is_cut_to_ranks_and_times(host):
     folder = host.mkdtemp() / "job"
     for rank in range(4):
