@@ -49,6 +49,12 @@ def await_fourth_step(*jobs):
     wait_until(arrived, "all ranks to reach the fourth step", 600)
 
 
+def await_count(guest, name, more):
+    value = f"$(cat /sys/class/infiniband/rxe0/ports/1/hw_counters/{name})"
+    guest.run(f"goal=$(({value} + {more})); until [ {value} -ge $goal ]; do sleep 0.2; done",
+              timeout=600)
+
+
 class Verdict:
     """Of a dump of all that runs in the guest."""
 

@@ -6,8 +6,8 @@ import pytest
 
 from lib.readers import explain
 from lib.record import Record
+from long.jobs import await_count
 
-COUNTER = "$(cat /sys/class/infiniband/rxe0/ports/1/hw_counters/{})"
 # faulty polls only when its queue is full, hence the large CQ.
 # The first gets an error. The second waits for ever, as rxe does for a retry_cnt of 7.
 PROGRAMS = {
@@ -22,11 +22,6 @@ FAULTS = {
     "packets dropped": ("ip neigh replace {} lladdr 02:00:00:00:00:99 dev eth0",
                         "ip neigh del {} dev eth0", "packet-loss"),
 }
-
-
-def await_count(guest, name, more):
-    value = COUNTER.format(name)
-    guest.run(f"goal=$(({value} + {more})); until [ {value} -ge $goal ]; do sleep 0.2; done")
 
 
 @pytest.mark.parametrize("program", PROGRAMS)

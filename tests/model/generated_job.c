@@ -103,7 +103,8 @@ static bool is_lossy(int side)
 /* Each process counts its ids up from a place of its own. */
 static int64_t id_of(int which)
 {
-	return (int64_t)((host * RAILS + rail + 1) * UINT64_C(0x9e3779b97f4a7c15) >> 10 << 8) | which;
+	return (int64_t)((host * RAILS + rail + 1) * UINT64_C(0x9e3779b97f4a7c15) >> 10 << 8) |
+	       which;
 }
 
 #define DEV T(dev, text("mlx5_", rail))
@@ -124,11 +125,13 @@ static void add_objects(void)
 		    N(send_cq, id_of(CQ_ID)), N(recv_cq, id_of(CQ_ID)), N(srq, 0), N(sq_sig_all, 1),
 		    N(max_send_wr, 100));
 		for (int state = is_dump ? IBV_QPS_RTS : IBV_QPS_RTR; state <= IBV_QPS_RTS; state++)
-			ADD(EITHER(live_qp_attr, modify_qp), DEV, OF_QP(side), N(qp_type, IBV_QPT_RC),
-			    N(qp_state, state), N(port_num, 1), N(dest_qp_num, 17 + !side),
-			    N(pkey_index, IS("partition") && is_bad(host)), N(rq_psn, 0), N(sq_psn, 0),
-			    N(path_mtu, IBV_MTU_4096), N(timeout, TIMEOUT), N(qp_access_flags, 15),
-			    T(sgid, gid_of(host)), T(dgid, gid_of(neighbour(side))));
+			ADD(EITHER(live_qp_attr, modify_qp), DEV, OF_QP(side),
+			    N(qp_type, IBV_QPT_RC), N(qp_state, state), N(port_num, 1),
+			    N(dest_qp_num, 17 + !side),
+			    N(pkey_index, IS("partition") && is_bad(host)), N(rq_psn, 0),
+			    N(sq_psn, 0), N(path_mtu, IBV_MTU_4096), N(timeout, TIMEOUT),
+			    N(qp_access_flags, 15), T(sgid, gid_of(host)),
+			    T(dgid, gid_of(neighbour(side))));
 	}
 }
 
@@ -146,8 +149,8 @@ static void add_requests(void)
 		for (int side = NEXT; side <= PREVIOUS && !IS("partition"); side++) {
 			add_write(side, step, IS("mtu") ? 64 : 65536);
 			now += is_lossy(side) ? 70 * MILLISECOND : 0;
-			ADD(EV(completion), N(cq, id_of(CQ_ID)), N(qp_num, 17 + side), N(wr_id, step),
-			    N(opcode, IBV_WC_RDMA_WRITE));
+			ADD(EV(completion), N(cq, id_of(CQ_ID)), N(qp_num, 17 + side),
+			    N(wr_id, step), N(opcode, IBV_WC_RDMA_WRITE));
 		}
 	}
 	for (int side = NEXT; side <= PREVIOUS; side++) {
@@ -155,8 +158,8 @@ static void add_requests(void)
 			continue;
 		add_write(side, STEPS, 65536);
 		now += 500 * MILLISECOND;
-		ADD(EV(completion_failed), N(cq, id_of(CQ_ID)), N(qp_num, 17 + side), N(wr_id, STEPS),
-		    N(status, IBV_WC_RETRY_EXC_ERR));
+		ADD(EV(completion_failed), N(cq, id_of(CQ_ID)), N(qp_num, 17 + side),
+		    N(wr_id, STEPS), N(status, IBV_WC_RETRY_EXC_ERR));
 	}
 	source.end += 5 * SECOND;
 }
@@ -169,14 +172,18 @@ static void add_looks(void)
 		int id = 100 + rail + 1000 * thread;
 
 		ADD(EV_DUMP(thread_stack), N(thread, id), N(samples, 5),
-		    N(frame, thread ? POLL : is_bad(host) ? odd : ALLREDUCE));
+		    N(frame, thread	  ? POLL :
+			     is_bad(host) ? odd :
+					    ALLREDUCE));
 		ADD(EV_DUMP(thread), N(thread, id), T(state, "S"));
 	}
 	ADD(EV_DUMP(cq_queue), N(cq, id_of(CQ_ID)), N(moved, 0));
 	for (int side = NEXT; side <= PREVIOUS; side++) {
 		/* The sends are unsignalled, so only the PSNs show those that do not arrive. */
-		ADD(EV_DUMP(qp_queues), OF_QP(side), N(sends, 1), N(sends_moved, IS("none")),
-		    N(unfinished, is_cut(neighbour(side), host)), N(receives, 0), N(receives_moved, 0));
+		ADD(EV_DUMP(qp_queues), OF_QP(side), N(sends, 1),
+		    N(sends_moved, IS("none") || IS("lossy")),
+		    N(unfinished, is_cut(neighbour(side), host)), N(receives, 0),
+		    N(receives_moved, 0));
 		ADD(EV_DUMP(kernel_qp), DEV, N(qp_num, 17 + side), T(qp_state, "IBV_QPS_RTS"),
 		    N(sq_psn, 100), N(rq_psn, is_cut(neighbour(side), host) ? 90 : 100));
 	}
@@ -202,7 +209,9 @@ static void note_port(struct notes *notes)
 	port->start = json_object_new_object();
 	port->end = json_object_new_object();
 	count(port, "local_ack_timeout_err",
-	      suffers ? 20 : IS("deadlock") ? 0 : g_random_int_range(0, 3));
+	      suffers	     ? 20 :
+	      IS("deadlock") ? 0 :
+			       g_random_int_range(0, 3));
 	count(port, "packet_seq_err", g_random_int_range(0, 6));
 	count(port, "port_rcv_errors", IS("lossy") && is_bad(host) ? 77 : 0);
 	g_ptr_array_add(port->pkeys, GUINT_TO_POINTER(0xffff));
@@ -220,7 +229,8 @@ static void note_process(struct notes *notes)
 	json_object_object_add(process->settings, "NCCL_IB_HCA",
 			       json_object_new_string(text("mlx5_", !rail)));
 	if (IS("settings") && is_bad(host))
-		json_object_object_add(process->settings, "NCCL_ALGO", json_object_new_string("Tree"));
+		json_object_object_add(process->settings, "NCCL_ALGO",
+				       json_object_new_string("Tree"));
 }
 
 static struct notes *notes_of_host(void)
@@ -253,7 +263,8 @@ static void write_trace(const char *top, int first_rail, int rails)
 
 	source = (struct source){ .host = &of, .notes = notes };
 	for (enum event_id id = 0; id < EVENT_COUNT; id++)
-		source.recorded[id] = is_dump == (event_type(id)->is_dumped || event_type(id)->is_live);
+		source.recorded[id] =
+			is_dump == (event_type(id)->is_dumped || event_type(id)->is_live);
 	copy = copy_new(g_strdup_printf("%s/%d-%d", top, host, first_rail), &source, &error);
 	now = 100 * SECOND;
 	for (rail = first_rail; rail < first_rail + rails; rail++) {

@@ -26,7 +26,8 @@ void event_set(struct event *event, const struct field_value *settings)
 	}
 }
 
-void script_emit(struct script *script, int end, enum event_id id, const struct field_value *settings)
+void script_emit(struct script *script, int end, enum event_id id,
+		 const struct field_value *settings)
 {
 	union event_buffer buffer;
 	struct event *event = &buffer.event;

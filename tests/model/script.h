@@ -52,7 +52,8 @@ void script_begin(struct script *script);
 	}
 /* The list ends with {}. */
 void event_set(struct event *event, const struct field_value *settings);
-void script_emit(struct script *script, int end, enum event_id id, const struct field_value *settings);
+void script_emit(struct script *script, int end, enum event_id id,
+		 const struct field_value *settings);
 /* Makes an end's objects, and connects its QP to that of end ^ 1. */
 void script_open(struct script *script, int end, bool signals_all, bool shared);
 /* The entry of an end in its host's notes. The first use makes both. */

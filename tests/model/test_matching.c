@@ -234,13 +234,13 @@ static const struct queue *run_pipeline(struct pipeline *p, enum start start)
 	script_begin(&p->script);
 	script_emit(&p->script, 0, start == ATTACHED ? EV(live_qp) : EV(create_qp),
 		    (struct field_value[]){ N(qp, QP_ID),
-					N(qp_num, 17),
-					N(send_cq, CQ_ID),
-					N(recv_cq, CQ_ID),
-					N(max_send_wr, CAPACITY),
-					N(max_recv_wr, CAPACITY),
-					N(sq_sig_all, 0),
-					{} });
+					    N(qp_num, 17),
+					    N(send_cq, CQ_ID),
+					    N(recv_cq, CQ_ID),
+					    N(max_send_wr, CAPACITY),
+					    N(max_recv_wr, CAPACITY),
+					    N(sq_sig_all, 0),
+					    {} });
 	for (int i = start == ATTACHED ? resumed : 0; i < STEPS; i++) {
 		bool lost = i >= gap && i < resumed;
 

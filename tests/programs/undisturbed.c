@@ -109,7 +109,8 @@ int main(void)
 	pthread_t blocker, spinner;
 
 	signal(SIGUSR1, count_signal);
-	if (pthread_create(&blocker, NULL, block, NULL) || pthread_create(&spinner, NULL, spin, NULL))
+	if (pthread_create(&blocker, NULL, block, NULL) ||
+	    pthread_create(&spinner, NULL, spin, NULL))
 		errx(1, "no thread");
 	puts("working");
 	fflush(stdout);

@@ -55,6 +55,7 @@ def test_background_retries_are_silent(generate, kind):
 @pytest.mark.parametrize("kind, fault, cause, words", [
     ("dump", "out", "packet-loss", f"on their way out of {BAD_PORT}"),
     ("dump", "in", "packet-loss", f"on their way into {BAD_PORT}"),
+    ("dump", "lossy", "retries", f"lost at {BAD_PORT}"),
     ("dump", "host", "packet-loss", "at host-3, on several of its devices"),
     ("record", "host", "packet-loss", "at host-3, on several of its devices"),
     ("dump", "pair", "packet-loss", "lost between host-"),

@@ -100,8 +100,8 @@ RING_INLINE bool is_wanted(const struct ring_event_writer *event)
 }
 
 /* Out of line, for the many events that are rare. */
-static __attribute__((noinline)) void write_rare(struct ring_event_writer *event,
-						 const void *from, size_t size)
+static __attribute__((noinline)) void write_rare(struct ring_event_writer *event, const void *from,
+						 size_t size)
 {
 	char *at;
 	struct ring_record *record = is_wanted(event) ? begin_rare(event, from, size, &at) : NULL;
@@ -215,7 +215,8 @@ static bool is_flush(const struct ring_event_writer *event, const void *record)
 {
 	const struct rdma_core_verbs_completion_failed *e = record;
 
-	return event == &rdma_core_verbs_completion_failed_event && e->status == IBV_WC_WR_FLUSH_ERR;
+	return event == &rdma_core_verbs_completion_failed_event &&
+	       e->status == IBV_WC_WR_FLUSH_ERR;
 }
 
 /* Returns false if the recorder wants the event, but would misread it. */

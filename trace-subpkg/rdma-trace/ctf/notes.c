@@ -103,8 +103,10 @@ static unsigned int groups_of_process(const void *object)
 }
 
 static const struct key port_keys[] = {
-	{ KEY(noted_port, device), TEXT, ALWAYS, PUBLIC }, { KEY(noted_port, port), COUNT, ALWAYS },
-	{ KEY(noted_port, start), MAP, ALWAYS },	   { KEY(noted_port, end), MAP, ALWAYS },
+	{ KEY(noted_port, device), TEXT, ALWAYS, PUBLIC },
+	{ KEY(noted_port, port), COUNT, ALWAYS },
+	{ KEY(noted_port, start), MAP, ALWAYS },
+	{ KEY(noted_port, end), MAP, ALWAYS },
 	{ KEY(noted_port, state), TEXT, 0, PUBLIC },
 	{ KEY(noted_port, firmware), TEXT, 0, PUBLIC },
 	{ KEY(noted_port, pkeys), NUMBERS },

@@ -140,7 +140,8 @@ static void look_at_all(GPtrArray *all, bool skips_memory)
 			continue;
 		results = subprocess_finish(&dumped->subprocess, deadline, &whole);
 		if (whole)
-			dumped->capture = capture_with_stacks(results, dumped->look.target.status.pid);
+			dumped->capture =
+				capture_with_stacks(results, dumped->look.target.status.pid);
 	}
 }
 

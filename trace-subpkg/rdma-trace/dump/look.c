@@ -81,7 +81,8 @@ static void start_sampler(struct subprocess *sampler, const struct look *look)
 {
 	const struct target *target = &look->target;
 	struct sampling sampling = { target, look->pause_us, look->may_stop };
-	struct subprocess_work work = { sample_stacks, &sampling,
+	struct subprocess_work work = { sample_stacks,
+					&sampling,
 					{ target->folder, target->memory } };
 	g_auto(Fault) fault = {};
 
@@ -119,7 +120,8 @@ void look_twice(FILE *results, void *data)
 {
 	struct look *look = data;
 	struct target *target = &look->target;
-	struct rdma_core_dump_process e = { .pid = target->status.pid, .changes = RDMA_ABSENT,
+	struct rdma_core_dump_process e = { .pid = target->status.pid,
+					    .changes = RDMA_ABSENT,
 					    .shared_memory_changed = RDMA_ABSENT };
 	GPtrArray *missing = g_ptr_array_new();
 	FILE *draft = open_memstream(&drafted, &drafted_size);

@@ -117,7 +117,8 @@ static void add_events(const struct sampled *all, FILE *capture)
 		if (is_new && e.frame)
 			capture_add(capture, EV_DUMP(thread_stack), &e);
 		if (is_new)
-			e = (typeof(e)){ sample->thread, frame_of(all, sample), 0, sample->changed };
+			e = (typeof(e)){ sample->thread, frame_of(all, sample), 0,
+					 sample->changed };
 		e.samples++;
 	}
 	if (e.frame)
@@ -143,8 +144,8 @@ GBytes *capture_with_stacks(GBytes *results, pid_t pid)
 	read_samples(&all, samples, pid);
 	capture = open_memstream(&bytes, &size);
 	add_events(&all, capture);
-	fwrite((const char *)g_bytes_get_data(results, NULL) + at, g_bytes_get_size(results) - at, 1,
-	       capture);
+	fwrite((const char *)g_bytes_get_data(results, NULL) + at, g_bytes_get_size(results) - at,
+	       1, capture);
 	fclose(capture);
 	g_array_unref(all.modules);
 	g_array_unref(all.samples);

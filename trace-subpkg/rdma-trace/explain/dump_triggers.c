@@ -53,7 +53,8 @@ static void add_wait(struct wait_node *graph, const struct connection *sender,
 /* A messaging library's waits show in a stack, but for those that a GPU does. */
 static bool is_busy(const struct dump *dump)
 {
-	return dump->uses_messaging && !dump->uses_gpu && !dump->was_seen_waiting && dump->lead->place;
+	return dump->uses_messaging && !dump->uses_gpu && !dump->was_seen_waiting &&
+	       dump->lead->place;
 }
 
 static void add_waits(const struct inquiry *q, struct wait_node *graph)
@@ -112,9 +113,10 @@ static void add_waits_in_calls(const struct dumped_job *job, struct wait_node *g
 	for (guint i = 0; i < waiters->len + late->len - 1; i++) {
 		struct process *waiter = waiters->pdata[i < waiters->len ? i : 0];
 
-		wait_insert(graph, (struct wait){ waiter,
-						  late->pdata[i < waiters->len ? 0 : i - waiters->len + 1],
-						  WAIT_IN_CALL, first_look(waiter) });
+		wait_insert(graph,
+			    (struct wait){ waiter,
+					   late->pdata[i < waiters->len ? 0 : i - waiters->len + 1],
+					   WAIT_IN_CALL, first_look(waiter) });
 	}
 }
 
@@ -174,7 +176,8 @@ static void judge_senders(struct inquiry *q, const struct wait_node *graph)
 
 		if (!c || !owner_of(c)->dump || !owner_of(c)->dump->event)
 			continue;
-		if (c->ready && !c->ended && (kernel_error(c->qp) || ended_inactive(noted_port(c))) &&
+		if (c->ready && !c->ended &&
+		    (kernel_error(c->qp) || ended_inactive(noted_port(c))) &&
 		    judge_requests(&(struct send_trouble){ q, ON_DEAD_QP, c, c->peer }))
 			continue;
 		if (!stuck_sends(c) || (c->peer && graph[owner_of(c->peer)->index].root &&

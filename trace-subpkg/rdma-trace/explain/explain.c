@@ -132,8 +132,9 @@ static struct json_object *findings_json(struct inquiry *q, const GPtrArray *fin
 
 static void print_document(struct inquiry *q, const struct trace_totals *totals)
 {
-	static const char *const progress_words[] = { [PROGRESS_MOVING] = "moving",
-						      [PROGRESS_STILL] = "still" };
+	static const char *const progress_words[] = {
+		[PROGRESS_MOVING] = "moving", [PROGRESS_STILL] = "still"
+	};
 	struct json_object *document = json_object_new_object();
 	g_autoptr(GPtrArray) notes = notes_in_words(q);
 

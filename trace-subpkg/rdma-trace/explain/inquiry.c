@@ -178,7 +178,7 @@ void inquiry_free(struct inquiry *q)
 	GPtrArray *arrays[] = { q->objects, q->all, q->findings, q->advice, q->notes };
 	GHashTable *tables[] = { q->largest_datagrams, q->srq_messages, q->by_culprit,
 				 q->refused_qps,       q->cited,	q->stuck,
-				 q->dead_ports, q->lossy_ports };
+				 q->dead_ports,	       q->lossy_ports };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		g_ptr_array_unref(arrays[i]);

@@ -3,7 +3,8 @@
 #include "triggers.h"
 
 /* A failure to free something harms no program that then exits with 0. */
-static bool is_part_of_a_good_end(const struct inquiry *q, const struct event *event, enum rank rank)
+static bool is_part_of_a_good_end(const struct inquiry *q, const struct event *event,
+				  enum rank rank)
 {
 	static const char *const frees[] = { "destroy_", "dealloc_", "dereg_", "close_" };
 

@@ -11,10 +11,13 @@ static bool is_explained(const struct inquiry *q, const struct dumped_job *job)
 {
 	for (guint i = 0; i < q->all->len; i++) {
 		const struct finding *finding = q->all->pdata[i];
-		const struct process *process =
-			finding->process ?: finding->affected ? finding->affected->pdata[0] : NULL;
+		const struct process *process = finding->process ?:
+							finding->affected ?
+							finding->affected->pdata[0] :
+							NULL;
 
-		if (finding->rank != RANK_NOTE && finding->cause != SETTINGS_DIFFER && process && process->job == job->job)
+		if (finding->rank != RANK_NOTE && finding->cause != SETTINGS_DIFFER && process &&
+		    process->job == job->job)
 			return true;
 	}
 	return false;
@@ -26,24 +29,29 @@ static void print_next_step(const struct dumped_job *job)
 	unsigned int count = job->processes->len;
 
 	if (missing)
-		print_line("The dump lacks %s, for which the others may wait. Dump all hosts into one "
-			   "folder, and give that to rdma-trace explain.",
-			   missing);
+		print_line(
+			"The dump lacks %s, for which the others may wait. Dump all hosts into one "
+			"folder, and give that to rdma-trace explain.",
+			missing);
 	else if (job->has_stuck_sends)
 		print_line("Some sends do not finish, and the notes below say which.");
 	else if (!job->waiting)
-		print_line("No rank is seen to wait for another. If they are in a long step, a later "
-			   "dump shows other stacks.");
+		print_line(
+			"No rank is seen to wait for another. If they are in a long step, a later "
+			"dump shows other stacks.");
 	else if (job->waiting < count)
-		print_line("No one rank is seen to hold the others up: %u of the %u are not in a call "
-			   "that waits for a peer. If it is a long step, a later dump shows other stacks.",
-			   count - job->waiting, count);
+		print_line(
+			"No one rank is seen to hold the others up: %u of the %u are not in a call "
+			"that waits for a peer. If it is a long step, a later dump shows other stacks.",
+			count - job->waiting, count);
 	else if (!was_dumped_at_once(job))
-		print_line("All ranks wait, but they were not dumped at the same time. Dump all hosts "
-			   "again with a longer --pause.");
+		print_line(
+			"All ranks wait, but they were not dumped at the same time. Dump all hosts "
+			"again with a longer --pause.");
 	else
-		print_line("All ranks wait, and none can be blamed. Dump again with a longer --pause; "
-			   "if it stays so, compare the arguments of the calls below, or record the job.");
+		print_line(
+			"All ranks wait, and none can be blamed. Dump again with a longer --pause; "
+			"if it stays so, compare the arguments of the calls below, or record the job.");
 }
 
 static void print_job(const struct inquiry *q, const struct dumped_job *job)
@@ -61,9 +69,10 @@ static void print_job(const struct inquiry *q, const struct dumped_job *job)
 		print_line("%s stands still: no work completed in %.1f s, in %u dumped %s.", who,
 			   seconds, count, noun);
 	else
-		print_line("%s may stand still: no work was seen to complete in %.1f s, but not all "
-			   "queues of its %u dumped %s could be read.",
-			   who, seconds, count, noun);
+		print_line(
+			"%s may stand still: no work was seen to complete in %.1f s, but not all "
+			"queues of its %u dumped %s could be read.",
+			who, seconds, count, noun);
 	if (job->progress != PROGRESS_MOVING && !is_explained(q, job))
 		print_next_step(job);
 }
@@ -81,8 +90,9 @@ static void print_others(const struct dumped_job *others)
 			   count == 1 ? "the process is" : "the processes are",
 			   count == 1 ? "waits for a peer that should be dumped too" : "they hang");
 	else
-		print_line("No work was seen to complete in %.1f s, but not all queues could be read.",
-			   seconds);
+		print_line(
+			"No work was seen to complete in %.1f s, but not all queues could be read.",
+			seconds);
 }
 
 bool print_progress(const struct inquiry *q)

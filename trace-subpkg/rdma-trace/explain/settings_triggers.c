@@ -42,8 +42,8 @@ static void add_difference(GArray *groups, struct setting *setting, struct setti
 	       !are_the_same(g_array_index(groups, struct odd_ranks, i).ranks, value->processes))
 		i++;
 	if (i == groups->len)
-		g_array_append_vals(groups, &(struct odd_ranks){ value->processes, g_ptr_array_new() },
-				    1);
+		g_array_append_vals(groups,
+				    &(struct odd_ranks){ value->processes, g_ptr_array_new() }, 1);
 	g_ptr_array_add(g_array_index(groups, struct odd_ranks, i).differences, setting);
 	g_ptr_array_add(g_array_index(groups, struct odd_ranks, i).differences, value);
 }

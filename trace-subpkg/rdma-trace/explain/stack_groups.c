@@ -140,7 +140,8 @@ void print_stack_groups(struct inquiry *q, unsigned int most)
 			hidden++;
 	}
 	if (hidden)
-		print_line("  and %u more group%s, which --json has", hidden, hidden == 1 ? "" : "s");
+		print_line("  and %u more group%s, which --json has", hidden,
+			   hidden == 1 ? "" : "s");
 	if (idle)
 		print_line("  and %u idle helper thread%s", idle, idle == 1 ? "" : "s");
 }
@@ -175,7 +176,8 @@ struct json_object *stack_groups_json(struct inquiry *q)
 		put(entry, "processes", processes_json(group->processes));
 		put_count(entry, "threads", group->threads);
 		put_text(entry, "activity",
-			 group->thread->is_idle ? "idle" : activity_in_words(group->thread->activity));
+			 group->thread->is_idle ? "idle" :
+						  activity_in_words(group->thread->activity));
 		json_object_array_add(array, entry);
 	}
 	return array;

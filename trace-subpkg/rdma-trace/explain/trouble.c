@@ -136,14 +136,15 @@ struct silence silence_of(const struct send_trouble *t)
 		return (struct silence){ c->last_message, time_waited(t->q, c, c->last_message) };
 	/* The peer has not answered a clear-to-send. */
 	if (receives_on_demand(c) && c->receives > peer->messages && !end_of(t->q, c))
-		return (struct silence){ t->suspects[t->count - 1].post, final_silence(owner_of(c)) };
+		return (struct silence){ t->suspects[t->count - 1].post,
+					 final_silence(owner_of(c)) };
 	return (struct silence){};
 }
 
 int64_t largest_suspect(const struct send_trouble *t)
 {
-	int64_t most = t->trigger == ON_STUCK ? NUMBER(t->sender->qp->object.queues, length) :
-						RDMA_ABSENT;
+	int64_t most =
+		t->trigger == ON_STUCK ? NUMBER(t->sender->qp->object.queues, length) : RDMA_ABSENT;
 
 	for (unsigned int i = 0; i < t->count; i++)
 		most = MAX(most, t->suspects[i].length);
@@ -227,7 +228,8 @@ bool has_unfinished_sends(const struct inquiry *q, const struct process *process
 	const GPtrArray *objects = objects_of(q, process);
 
 	for (guint i = 0; i < objects->len; i++)
-		if (connection_of(objects->pdata[i]) && stuck_sends(connection_of(objects->pdata[i])))
+		if (connection_of(objects->pdata[i]) &&
+		    stuck_sends(connection_of(objects->pdata[i])))
 			return true;
 	return false;
 }

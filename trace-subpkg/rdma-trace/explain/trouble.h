@@ -13,6 +13,8 @@
 
 /* A longer send may still be under way at the second look of a dump. */
 #define SURELY_QUICK (1 << 20)
+/* Fewer time-outs on a port may be those of a healthy fabric. */
+#define LEAST_RETRIES 4
 
 /* The triggers of each struct KIND_trouble are listed in KIND_triggers. */
 enum trigger {
@@ -88,9 +90,8 @@ enum trigger {
 	event_triggers = ON_MAKE | ON_MODIFY_QP | ON_DESTROY | ON_CM_CALL | ON_LAST_FAILURE |
 			 ON_CM_ERROR | ON_REJECT | ON_PORT_ERROR | ON_PAST,
 	post_triggers = ON_REFUSED_POST | ON_RETRIED_POST,
-	send_triggers =
-		ON_RNR | ON_TIMEOUT | ON_ACCESS | ON_QUIET | ON_DATAGRAMS | ON_FLUSH | ON_STUCK |
-		ON_DEAD_QP,
+	send_triggers = ON_RNR | ON_TIMEOUT | ON_ACCESS | ON_QUIET | ON_DATAGRAMS | ON_FLUSH |
+			ON_STUCK | ON_DEAD_QP,
 	object_triggers = ON_CQ | ON_SLOW_DESTROY | ON_ASYNC_ERROR,
 	cm_id_triggers = ON_CM_ID,
 	process_triggers = ON_PROCESS | ON_DUMP,

@@ -135,7 +135,8 @@ static void succeeded(struct model *model, struct cq *cq, struct qp *qp, const s
 		samples_add(&qp->connection->samples[RECV], qp->connection->received++,
 			    event->time);
 		qp->received_bytes += MAX(e->byte_len, 0);
-		qp->connection->largest_received = MAX(qp->connection->largest_received, e->byte_len);
+		qp->connection->largest_received =
+			MAX(qp->connection->largest_received, e->byte_len);
 		if (e->invalidated_rkey != RDMA_ABSENT)
 			memory_invalidate(model, qp, event, e->invalidated_rkey);
 		if (!queue->posted && cq->receiver)

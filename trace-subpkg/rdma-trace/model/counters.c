@@ -39,7 +39,8 @@ static int64_t add_counts(int64_t sum, const struct noted_port *port,
 			  const struct port_counter *counters, enum counter_kind kind)
 {
 	for (; counters && counters->name; counters++) {
-		int64_t count = counters->kind == kind ? counted(port, counters->name) : RDMA_ABSENT;
+		int64_t count =
+			counters->kind == kind ? counted(port, counters->name) : RDMA_ABSENT;
 
 		if (count >= 0)
 			sum = MAX(sum, 0) + MIN(count, MOST_COUNTED);

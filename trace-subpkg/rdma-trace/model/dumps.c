@@ -67,7 +67,8 @@ const struct rdma_core_dump_qp_queues *stuck_sends(const struct connection *send
 	/* Where a queue does not show whether an unsignalled send has finished, the PSNs do. */
 	return queues->unfinished > 0 ||
 			       (queues->sends > 0 && !sender->qp->object.process->dump->moved &&
-				packets_missing(sender) > 0 && looks_overlap(sender, sender->peer)) ?
+				packets_missing(sender) > 0 &&
+				looks_overlap(sender, sender->peer)) ?
 		       queues :
 		       NULL;
 }
@@ -135,7 +136,8 @@ bool dumps_feed(struct model *model, const struct event *event)
 	case EV_DUMP(kernel_qp):
 		dump->has_kernel_objects = true;
 		pair_insert(dump->kernel_qps, NUMBER(event, qp_num),
-			    (uintptr_t)g_intern_string(TEXT(event, dev)), (void *)event_keep(event));
+			    (uintptr_t)g_intern_string(TEXT(event, dev)),
+			    (void *)event_keep(event));
 		break;
 	default:
 		if (!event->type->is_dumped)

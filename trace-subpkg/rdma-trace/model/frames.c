@@ -58,9 +58,12 @@ static GPtrArray *read_frames(struct model *model, const GPtrArray *entries)
 	g_ptr_array_set_size(frames, (gint)entries->len + 1);
 	for (guint i = 0; i < entries->len; i++) {
 		const struct noted_frame *entry = entries->pdata[i];
-		struct frame key = { NULL,	  g_intern_string(entry->function),
-				     g_intern_string(entry->module), g_intern_string(entry->file),
-				     entry->line, *entry->function ? 0 : entry->offset };
+		struct frame key = { NULL,
+				     g_intern_string(entry->function),
+				     g_intern_string(entry->module),
+				     g_intern_string(entry->file),
+				     entry->line,
+				     *entry->function ? 0 : entry->offset };
 
 		if (!entry->frame || entry->frame >= frames->len || entry->caller >= frames->len)
 			continue;

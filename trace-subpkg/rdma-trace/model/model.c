@@ -82,10 +82,11 @@ void model_finish(struct model *model)
 void model_free(struct model *model)
 {
 	GHashTable *tables[] = {
-		model->objects,		 model->pids_seen, model->qps_by_number, model->windows,
-		model->suspect_keys,	 model->cm_ids,	   model->cm_successes,	 model->open_mads,
-		model->host_devices,	 model->addresses, model->regions,	 model->port_spaces,
-		model->offsets_by_hosts, model->frames, model->numbered_frames,
+		model->objects,		 model->pids_seen,    model->qps_by_number,
+		model->windows,		 model->suspect_keys, model->cm_ids,
+		model->cm_successes,	 model->open_mads,    model->host_devices,
+		model->addresses,	 model->regions,      model->port_spaces,
+		model->offsets_by_hosts, model->frames,	      model->numbered_frames,
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)

@@ -88,7 +88,8 @@ bool asks_for_message(const struct connection *receiver)
 bool has_open_demand(const struct connection *receiver)
 {
 	return is_between_two(receiver) && asks_for_message(receiver) &&
-	       !NUMBER(receiver->peer->qp->object.queues, receives) && !stuck_sends(receiver) && !stuck_sends(receiver->peer) &&
+	       !NUMBER(receiver->peer->qp->object.queues, receives) && !stuck_sends(receiver) &&
+	       !stuck_sends(receiver->peer) &&
 	       (last_sent(receiver->peer, "") ||
 		last_sent(receiver->peer, "IBV_WR_RDMA_WRITE_WITH_IMM"));
 }
@@ -135,7 +136,8 @@ void demand_add_waits(const struct model *model, struct wait_node *graph,
 
 		if (!c->peer && is_usable(c))
 			graph[owner_of(c)->index].asks_stranger |=
-				asks_for_message(c) || (!c->posts_ahead && c->receives > c->received);
+				asks_for_message(c) ||
+				(!c->posts_ahead && c->receives > c->received);
 		if (!clears(c, evidence) || !is_usable(c) || !is_usable(c->peer))
 			continue;
 		pair_insert(flows, owner_of(c)->index, owner_of(c->peer)->index, c);

@@ -38,7 +38,8 @@ static void add_connection(const struct model *model, Values *values, const stru
 	const struct noted_port *noted = noted_port(c);
 	int32_t gid_type = attributes(c)->sgid_type;
 
-	add_known(values, "rdma-core", TEXT(device_opening(model, &c->qp->object), rdma_core_version));
+	add_known(values, "rdma-core",
+		  TEXT(device_opening(model, &c->qp->object), rdma_core_version));
 	add_known(values, "the firmware", noted ? noted->firmware : NULL);
 	add_number(values, "the link rate", NUMBER(port, speed_mbps), "Mbit/s");
 	add_number(values, "the port's MTU", mtu_bytes(NUMBER(port, active_mtu)), "bytes");
@@ -134,7 +135,8 @@ static int commonest_first(const void *left, const void *right)
 
 static int by_name(const void *left, const void *right)
 {
-	return strcmp(AS(setting, *(void *const *)left)->name, AS(setting, *(void *const *)right)->name);
+	return strcmp(AS(setting, *(void *const *)left)->name,
+		      AS(setting, *(void *const *)right)->name);
 }
 
 GPtrArray *settings_of(const struct model *model, const GPtrArray *processes)
@@ -173,9 +175,9 @@ GPtrArray *settings_of(const struct model *model, const GPtrArray *processes)
 bool differs_by_design(const struct setting *setting)
 {
 	/* Variables that name a device, an address or a file, or that only say what is logged. */
-	static const char *const parts[] = { "_HCA",   "DEVICE", "IFNAME", "IFACE", "GID_INDEX",
+	static const char *const parts[] = { "_HCA",	"DEVICE", "IFNAME", "IFACE", "GID_INDEX",
 					     "GID_IDX", "HOSTID", "_ADDR",  "_FILE", "_DIR",
-					     "_RANK",  "DEBUG",  "_LOG",   "_ID" };
+					     "_RANK",	"DEBUG",  "_LOG",   "_ID" };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
 		const char *at = strstr(setting->name, parts[i]);

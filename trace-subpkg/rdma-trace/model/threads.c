@@ -116,8 +116,8 @@ static void add_sample(struct model *model, struct dumped_thread *thread, struct
 	thread->has_advanced |= tally->last.wait && is_fresh;
 	thread->place = is_fresh ? place : frames_in_common(model, thread->place, place) ?: place;
 	thread->frames = is_fresh ? sample->innermost :
-				    frames_in_common(model, thread->frames, sample->innermost) ?:
-					    sample->innermost;
+			 frames_in_common(model, thread->frames, sample->innermost) ?:
+				    sample->innermost;
 	tally->has_changed |= NUMBER(event, changed) > sample->places;
 	tally->samples += count;
 	tally->polling += sample->polls * count;
@@ -197,9 +197,9 @@ static void judge_thread(struct model *model, struct dump *dump, struct dumped_t
 	dump->has_poller |= thread->activity == ACTIVITY_POLLING;
 	dump->was_seen_waiting |= tally.polling || tally.calls & BLOCKING;
 	/* A loop that stays in one call shows only in its callers' data, and in what it sends. */
-	dump->moved |= thread->has_advanced || (tally.waiting && tally.has_changed &&
-						tally.waiting == tally.samples &&
-						NUMBER(dump->event, shared_memory_changed) > 0);
+	dump->moved |= thread->has_advanced ||
+		       (tally.waiting && tally.has_changed && tally.waiting == tally.samples &&
+			NUMBER(dump->event, shared_memory_changed) > 0);
 }
 
 /* The main thread speaks for the process. If it rests, one at work does, or else a blocked one. */

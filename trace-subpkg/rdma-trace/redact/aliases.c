@@ -96,8 +96,9 @@ static const char *alias_of_endpoint(const char *text)
 const char *alias_of_text(const struct field *field, const char *text)
 {
 	static const char *const harmless[] = {
-		"dev",	 "dev_name", "verb",	"provider", "opcode",  "what", "rdma_core_version",
-		"state", "qp_state", "qp_type", "wchan",    "missing", "event", "last_opcode", NULL
+		"dev",	 "dev_name",	      "verb",  "provider",    "opcode",
+		"what",	 "rdma_core_version", "state", "qp_state",    "qp_type",
+		"wchan", "missing",	      "event", "last_opcode", NULL
 	};
 
 	if (g_strv_contains(harmless, field->name))

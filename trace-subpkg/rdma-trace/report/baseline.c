@@ -85,7 +85,8 @@ static double typical_latency(const struct model *model)
 		if (!latency->count)
 			continue;
 		g_array_append_vals(medians,
-				    &(struct median){ (double)latency_percentile(latency, 500), (double)latency->count },
+				    &(struct median){ (double)latency_percentile(latency, 500),
+						      (double)latency->count },
 				    1);
 		left += (double)latency->count / 2;
 	}
@@ -118,10 +119,12 @@ static void measure(const struct model *model, double of[FIGURES])
 		add(&of[PROCESSES], process->pid != RDMA_ABSENT);
 		if (process->dump)
 			continue;
-		of[DURATION] = fmax(of[DURATION], (double)(process->last_seen - process->first_seen));
+		of[DURATION] =
+			fmax(of[DURATION], (double)(process->last_seen - process->first_seen));
 		of[SETUP] = fmax(of[SETUP], setup_time(process));
 		if (process->first_send)
-			sending = MAX(sending, (double)(process->last_traffic - process->first_send));
+			sending =
+				MAX(sending, (double)(process->last_traffic - process->first_send));
 	}
 	for (guint i = 0; i < model->qps->len; i++) {
 		const struct qp *qp = model->qps->pdata[i];
@@ -187,7 +190,8 @@ static void add_settings(GTree *tree, const struct model *model, int side)
 		if (!sides)
 			g_tree_insert(tree, (char *)setting->name, sides = g_new0(const char *, 2));
 		for (guint j = 0; j < setting->values->len; j++)
-			g_ptr_array_add(texts, (char *)AS(setting_value, setting->values->pdata[j])->text);
+			g_ptr_array_add(texts,
+					(char *)AS(setting_value, setting->values->pdata[j])->text);
 		g_ptr_array_sort(texts, by_text);
 		g_ptr_array_add(texts, NULL);
 		joined = g_strjoinv(" or ", (char **)texts->pdata);

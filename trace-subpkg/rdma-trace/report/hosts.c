@@ -15,7 +15,8 @@ struct row {
 };
 
 /* Negative if the port has none of these counters. */
-static double sum_of(const struct fabric_port *port, enum counter_kind first, enum counter_kind last)
+static double sum_of(const struct fabric_port *port, enum counter_kind first,
+		     enum counter_kind last)
 {
 	double sum = RDMA_ABSENT;
 
@@ -58,8 +59,7 @@ static GArray *rows_of(const struct model *model, const struct job *job)
 
 	for (guint i = 0; i < model->ports->len; i++) {
 		const struct fabric_port *port = model->ports->pdata[i];
-		struct row row = { port, .retries = port_retries(port),
-				   .errors = port_errors(port),
+		struct row row = { port, .retries = port_retries(port), .errors = port_errors(port),
 				   .congestion = sum_of(port, COUNTER_PAUSES, COUNTER_CONGESTION) };
 		bool is_used = false;
 

@@ -173,7 +173,8 @@ static int report(char **paths)
 	if (rank_text && !g_ascii_string_to_signed(rank_text, 10, 0, G_MAXINT, &only_rank, NULL))
 		return usage_error("--rank takes a rank's number, not \"%s\"", rank_text);
 	if (baseline && (rank_text || full))
-		return usage_error("--baseline compares whole runs, so it takes no --rank or --full");
+		return usage_error(
+			"--baseline compares whole runs, so it takes no --rank or --full");
 	model = model_new();
 	loaded = load_traces(paths, model, &totals, NULL) && (!rank_text || has_rank(model));
 	if (loaded && baseline)
@@ -192,7 +193,8 @@ static const GOptionEntry options[] = {
 	{ "full", 0, 0, G_OPTION_ARG_NONE, &full, "Show each process of a job, not its summary",
 	  NULL },
 	{ "rank", 0, 0, G_OPTION_ARG_FILENAME, &rank_text, "Show this rank alone, in full", "N" },
-	{ "baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline, "Show what differs from that run", "DIR" },
+	{ "baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline, "Show what differs from that run",
+	  "DIR" },
 	{},
 };
 

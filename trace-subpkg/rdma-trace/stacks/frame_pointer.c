@@ -69,7 +69,8 @@ uint64_t find_frame_pointer(const struct unwinder *u, const struct unwound *last
 	for (uint64_t at = first; at - first < COPIED_STACK &&
 				  unwinder_read(u, at + sizeof(at), &returned, sizeof(returned));
 	     at += FRAME_ALIGNMENT) {
-		uint64_t callee = is_code(u->mappings, returned) ? callee_of(u->target, returned) : 0;
+		uint64_t callee =
+			is_code(u->mappings, returned) ? callee_of(u->target, returned) : 0;
 
 		if (symbol.st_size ? last->pc - callee == into : last->pc - callee < SHORT_FUNCTION)
 			return at;

@@ -210,11 +210,13 @@ static size_t note_frame(GPtrArray *entries, const struct frame *frame)
 		int line = 0;
 
 		if (count)
-			g_variant_get_child(place->calls, i, "(^&ay^&ayi)", &function, &file, &line);
-		*entry = (struct noted_frame){ frame->number,		  frame->caller,
-					       g_intern_string(function), place->module,
-					       g_intern_string(file),	  MAX(line, 0),
-					       place->offset };
+			g_variant_get_child(place->calls, i, "(^&ay^&ayi)", &function, &file,
+					    &line);
+		*entry = (struct noted_frame){
+			frame->number, frame->caller,	      g_intern_string(function),
+			place->module, g_intern_string(file), MAX(line, 0),
+			place->offset
+		};
 		size += ENTRY_SIZE + strlen(function) + strlen(place->module) + strlen(file);
 	}
 	return size;

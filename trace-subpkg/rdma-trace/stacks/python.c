@@ -52,7 +52,9 @@ void python_threads(pid_t pid,
 		    void *data)
 {
 	g_autofree char *number = g_strdup_printf("%d", pid);
-	const char *words[] = { "py-spy", "dump", "--nonblocking", "--json", "--pid", number, NULL };
+	const char *words[] = {
+		"py-spy", "dump", "--nonblocking", "--json", "--pid", number, NULL
+	};
 	g_autofree char *output = NULL;
 	struct json_object *threads;
 

@@ -133,7 +133,8 @@ static void send_sample(struct sampler *s, const struct sampled_thread *t, const
 				      module->end, module->path);
 	}
 	for (guint i = 0; frames && i < frames->len; i++)
-		g_variant_builder_add(&places, "(ut)", g_array_index(frames, struct unwound, i).module,
+		g_variant_builder_add(&places, "(ut)",
+				      g_array_index(frames, struct unwound, i).module,
 				      g_array_index(frames, struct unwound, i).offset);
 	results_add(s->results,
 		    g_variant_new("(iua(tttay)a(ut)@" CALLS_TYPE ")", t->thread.id,

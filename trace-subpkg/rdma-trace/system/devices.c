@@ -79,7 +79,8 @@ const char *read_port_firmware(const char *folder)
 	g_autofree char *path = g_build_filename(folder, "../../fw_ver", NULL);
 	g_autofree char *text = NULL;
 
-	return g_file_get_contents(path, &text, NULL, NULL) ? g_intern_string(g_strstrip(text)) : "";
+	return g_file_get_contents(path, &text, NULL, NULL) ? g_intern_string(g_strstrip(text)) :
+							      "";
 }
 
 void read_port_pkeys(const char *folder, GPtrArray *pkeys)
@@ -112,10 +113,12 @@ bool check_ports(struct fault *fault)
 		glob_t ports = {};
 
 		find_in_class(pattern, &ports);
-		for (size_t j = 0; j < ports.gl_pathc && !g_str_has_prefix(state ?: "", "ACTIVE"); j++)
+		for (size_t j = 0; j < ports.gl_pathc && !g_str_has_prefix(state ?: "", "ACTIVE");
+		     j++)
 			state = read_port_state(ports.gl_pathv[j]) ?: state;
 		if (state && !g_str_has_prefix(state, "ACTIVE"))
-			g_string_append_printf(idle, "%s%s (%s)", idle->len ? ", " : "", name, state);
+			g_string_append_printf(idle, "%s%s (%s)", idle->len ? ", " : "", name,
+					       state);
 		globfree(&ports);
 	}
 	globfree(&devices);

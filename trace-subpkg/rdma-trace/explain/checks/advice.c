@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Time that is lost with no error: registration-churn, retries. */
+#include <math.h>
+
 #include "explain/checks.h"
 #include "explain/locate.h"
 
@@ -28,6 +30,27 @@ struct finding *registers_too_often(struct process_trouble *t)
 		DURATION(span));
 }
 
+/* How long a QP's sends waited for their completions, and how long it was in use. */
+struct waiting {
+	double total, longest, span;
+};
+
+/* A dump does not time sends, so any QP that sent during its pause may have waited all of it. */
+static struct waiting waiting_of(const struct connection *c)
+{
+	const struct process *process = owner_of(c);
+	const struct event *queues = c->qp->object.queues;
+
+	if (!process->dump)
+		return (struct waiting){ c->qp->queue[SEND].waits.total,
+					 (double)c->qp->queue[SEND].waits.longest,
+					 (double)(process->last_traffic - process->first_send) };
+	if (NUMBER(queues, sends_moved) <= 0 || time_outs(noted_port(c)) < LEAST_RETRIES)
+		return (struct waiting){};
+	return (struct waiting){ INFINITY, INFINITY,
+				 (double)NUMBER(process->dump->event, pause_ns) };
+}
+
 static bool is_worse(const struct connection *a, const struct connection *b, bool for_losses)
 {
 	const struct fabric_port *one = a->peer ? a->peer->port : NULL,
@@ -38,7 +61,7 @@ static bool is_worse(const struct connection *a, const struct connection *b, boo
 		return other == b->port;
 	if (for_losses && port_losses(one) != port_losses(other))
 		return port_losses(one) > port_losses(other);
-	return a->qp->queue[SEND].waits.longest > b->qp->queue[SEND].waits.longest;
+	return waiting_of(a).longest > waiting_of(b).longest;
 }
 
 /* The reliable connection on the port that suffers most from its retries, or NULL. */
@@ -55,7 +78,7 @@ static const struct connection *slowest_on_port(const struct port_trouble *t, bo
 		    (c->peer && g_hash_table_contains(t->q->dead_ports, c->peer->port)))
 			return NULL;
 		if (c->qp->type == IBV_QPT_RC && c == c->qp->connection &&
-		    c->qp->queue[SEND].waits.longest >= (for_losses ? MAX(ack_timeout(c), 1) : 1) &&
+		    waiting_of(c).longest >= (double)(for_losses ? MAX(ack_timeout(c), 1) : 1) &&
 		    (!slowest || is_worse(c, slowest, for_losses)))
 			slowest = c;
 	}
@@ -66,19 +89,19 @@ static const struct connection *slowest_on_port(const struct port_trouble *t, bo
 static struct finding *waits(struct port_trouble *t, const struct connection *c, uint64_t retries,
 			     int64_t each, const char *why, const char *fix)
 {
-	const struct queue *queue = &c->qp->queue[SEND];
-	const struct process *process = c->qp->object.process;
-	double span = (double)(process->last_traffic - process->first_send);
-	double lost = MIN(MIN((double)retries * (double)each, queue->waits.total), span);
+	struct waiting own = waiting_of(c);
+	double lost = MIN(MIN((double)retries * (double)each, own.total), own.span);
+	int64_t share = percent(lost, own.span);
 
-	if (each <= 0 || queue->waits.longest < each || lost < SHORT_WAIT ||
-	    percent(lost, span) < 10)
+	if (each <= 0 || own.longest < (double)each || lost < SHORT_WAIT || share < 10)
 		return NULL;
 	return cite(
-		found(c->sending ?: c->first_send,
+		found(c->sending	    ?:
+			      c->first_send ?:
+					      c->ready,
 		      "{0} sent again {1} because {2}. At {3} each that is up to {4}, or {5}% of the time in which {6} was in use[. Packets are lost {8}][. Besides, {9}]",
 		      fix, STR(port_in_words(t->port)), COUNT(retries, "time"), PHRASE(why),
-		      DURATION(each), DURATION((int64_t)MIN(lost, 0x1p62)), INT(percent(lost, span)),
+		      DURATION(each), DURATION((int64_t)MIN(lost, 0x1p62)), INT(share),
 		      QP(c), [FACT_OF_PLACE] = STR(NULL), STR(NULL)),
 		c->peer ? c->peer->ready : NULL);
 }
@@ -97,7 +120,7 @@ struct finding *waits_for_receives(struct port_trouble *t)
 	uint64_t retries = MAX(t->port->counts[COUNTER_RNR], 0);
 	const struct connection *c = retries ? slowest_on_port(t, false) : NULL;
 
-	if (!c)
+	if (!c || owner_of(c)->dump)
 		return NULL;
 	/* The two ends of most programs are alike. */
 	return waits(
@@ -118,7 +141,9 @@ struct finding *waits_for_time_outs(struct port_trouble *t)
 		t, c, retries, ack_timeout(c), "no answer came in time",
 		"Packets are lost, or the peer reaches RTR late: look at the port's cable and its switch's "
 		"drop counters and flow control. `rdma-trace report` has each port's counters.");
-	if (finding && c->peer && c->peer->port != c->port) {
+	/* In a dump, only the peer's counters show that the losses are on this connection. */
+	if (finding && c->peer && c->peer->port != c->port &&
+	    (!owner_of(c)->dump || port_losses(c->peer->port))) {
 		finding->loss.sender = c;
 		g_hash_table_add(t->q->lossy_ports, (void *)t->port);
 	}

@@ -121,8 +121,8 @@ struct finding *partitions_differ(struct send_trouble *t)
 		found(earlier && earlier->cause == GID_UNREACHABLE ? peer->ready : sender->ready,
 		      "{0} has the partition key {1}, at pkey_index {2}, and its peer, {3}, has {4}, at {5}: {6}",
 		      "Choose at each end the index that holds the job's key: see /sys/class/infiniband/*/ports/*/pkeys. NCCL takes it from NCCL_IB_PKEY.",
-		      QP(sender), HEX(ours), INT(attributes(sender)->pkey_index), QP(peer), HEX(theirs),
-		      INT(attributes(peer)->pkey_index),
+		      QP(sender), HEX(ours), INT(attributes(sender)->pkey_index), QP(peer),
+		      HEX(theirs), INT(attributes(peer)->pkey_index),
 		      PHRASE(is_same ? "two limited members cannot reach each other" :
 				       "ports drop the packets of another partition")),
 		peer->ready);

@@ -103,10 +103,11 @@ struct finding *timed_out(struct wait_trouble *t)
 	    final_silence(t->process) < LONG_WAIT ||
 	    !(has_asked || node->asks_stranger || (!node->evidence && awaits_message(t))))
 		return NULL;
-	return found(t->process->last_work,
-		     "the process had waited for {0} for a message[ from {1}] when it ended, so it may have timed out",
-		     NULL, DURATION(final_silence(t->process)),
-		     PROCESS(has_asked ? node->blocked->target : NULL));
+	return found(
+		t->process->last_work,
+		"the process had waited for {0} for a message[ from {1}] when it ended, so it may have timed out",
+		NULL, DURATION(final_silence(t->process)),
+		PROCESS(has_asked ? node->blocked->target : NULL));
 }
 
 struct finding *process_died(struct wait_trouble *t)
@@ -229,18 +230,18 @@ struct finding *stopped_sending(struct wait_trouble *t)
 	g_autoptr(GPtrArray) victims = NULL;
 
 	if (!wait || node->blocked || node->asks_stranger || outcome->ending != CUT_OFF ||
-	    !fell_silent(t, t->process) ||
-	    outcome_of(t, wait->waiter)->ending == FINISHED || may_be_lost(t->q, wait))
+	    !fell_silent(t, t->process) || outcome_of(t, wait->waiter)->ending == FINISHED ||
+	    may_be_lost(t->q, wait))
 		return NULL;
 	victims = victims_of(t, is_unfinished);
 	return blame_process(
 		t,
 		outcome->fault ?:
-			found(t->process->last_work,
-			      "the process is alive[ and {0}], but has posted nothing since {1}, for {2}: it waits for nobody, while {3} waits for its next message",
-			      STACK_FIX, STR(t->process->lifetime.state),
-			      TIME(t->process->last_traffic ?: t->process->last_seen),
-			      DURATION(final_silence(t->process)), PROCESS(wait->waiter)),
+				 found(t->process->last_work,
+				       "the process is alive[ and {0}], but has posted nothing since {1}, for {2}: it waits for nobody, while {3} waits for its next message",
+				       STACK_FIX, STR(t->process->lifetime.state),
+				       TIME(t->process->last_traffic ?: t->process->last_seen),
+				       DURATION(final_silence(t->process)), PROCESS(wait->waiter)),
 		victims);
 }
 

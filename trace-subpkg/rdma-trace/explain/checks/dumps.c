@@ -53,10 +53,9 @@ struct finding *has_no_receives(struct hang_trouble *t)
 		      "{0} has no receive posted[ to {1}], so a message from {2} has waited for "
 		      "{3} or more[{4}]; the process is {5}[ in {8}][, and has not polled {6}][. The waits "
 		      "form a circle: {7}]",
-		      t->circle ?
-			      "Have each post its receives before it waits for its own sends." :
-			      "Post receives before the peer sends, and post again after each "
-			      "one completes.",
+		      t->circle ? "Have each post its receives before it waits for its own sends." :
+				  "Post receives before the peer sends, and post again after each "
+				  "one completes.",
 		      QP(sender->peer), OBJECT(qp->srq ? &qp->srq->object : NULL), QP(sender),
 		      DURATION(wait->waiter->dump->event->time - wait->since),
 		      PHRASE(attributes(sender)->rnr_retry == 7 ?
@@ -110,8 +109,7 @@ struct finding *is_waited_for(struct hang_trouble *t)
 	return cite(
 		found(dump->unpolled->object.queues,
 		      "{0} is {1}[ in {6}][ while {2} waits for it]: {3} lay unpolled in {4} for {5} or more",
-		      LOOK_LONGER,
-		      PROCESS(t->process), STR(state_of(t->process)),
+		      LOOK_LONGER, PROCESS(t->process), STR(state_of(t->process)),
 		      PROCESS(wait->waiter == t->process ? NULL : wait->waiter),
 		      COUNT(NUMBER(dump->unpolled->object.queues, messages), "message"),
 		      OBJECT(&dump->unpolled->object), DURATION(dumped(t->process)->pause_ns),
@@ -128,8 +126,9 @@ static struct finding *needed_by_others(const struct hang_trouble *t, const char
 		return NULL;
 	return cite(found(t->process->dump->event,
 			  "{0} is {1}[ in {2}], while {3} has waited for {4} or more {5}", fix,
-			  PROCESS(t->process), STR(state_of(t->process)), STACK(place_of(t->process)),
-			  PROCESS(wait->waiter), DURATION(dumped(wait->waiter)->pause_ns),
+			  PROCESS(t->process), STR(state_of(t->process)),
+			  STACK(place_of(t->process)), PROCESS(wait->waiter),
+			  DURATION(dumped(wait->waiter)->pause_ns),
 			  PHRASE(wait->sender ? "for its next message" : "in {6}"),
 			  STACK(place_of(wait->waiter)), INT(t->process->pid)),
 		    wait->sender ? wait->sender->qp->object.queues : NULL);
@@ -207,8 +206,10 @@ struct finding *stuck_unexplained(struct send_trouble *t)
 		"{0} had {1}, and none finished in {2}[; its peer is {3}][; its peer, QP {4}{5}, is not in the dump][; its port timed out {7}{8}][. That is too short to tell whether packets are lost: dump again with --pause {9}]",
 		NULL, QP(c), COUNT(MAX(stuck_sends(c)->unfinished, 1), "outstanding send"),
 		DURATION(pause), QP(c->peer), INT(attributes(c)->dest_qp_num),
-		PHRASE(c->peer ? NULL : *address ? " at {6}" : "[]"), STR(address),
-		COUNT(time_outs(port) > 0 ? time_outs(port) : RDMA_ABSENT, "time"),
+		PHRASE(c->peer	? NULL :
+		       *address ? " at {6}" :
+				  "[]"),
+		STR(address), COUNT(time_outs(port) > 0 ? time_outs(port) : RDMA_ABSENT, "time"),
 		PHRASE(port_count(port, COUNTER_PACKETS_IN) ? "[]" : " and received nothing"),
 		INT(pause < enough && time_outs(port) <= 0 ? enough / SECOND + 1 : RDMA_ABSENT));
 }

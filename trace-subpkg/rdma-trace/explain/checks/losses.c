@@ -6,7 +6,6 @@
 
 /* A device may wait four times as long as it is asked to, and a busy host longer. */
 #define SLOWEST_RETRY 16
-#define LEAST_RETRIES 4
 /* Any path carries a packet with so much data. */
 #define SMALLEST_MTU 256
 
@@ -29,7 +28,8 @@ bool is_retried_in_vain(const struct send_trouble *t)
 
 	if (t->trigger == ON_STUCK)
 		return is_retried_in_dump(t);
-	if (!due || silence.waited < LONG_WAIT || !source_has_all(silence.event->source, EV(completion)))
+	if (!due || silence.waited < LONG_WAIT ||
+	    !source_has_all(silence.event->source, EV(completion)))
 		return false;
 	/* Another device would have failed an unsignalled send by now. */
 	if (!silence.is_sure && !sender->qp->provider->retries_for_ever)
@@ -122,8 +122,8 @@ struct finding *packets_are_lost(struct send_trouble *t)
 		t->completion ?: silence_of(t).event,
 		"{0} gets no answer from {1}, though that is alive and the two agree: packets are lost[ {8}][, and the sender's port timed out {2}][. Only large packets fail: {5}][. Besides, {9}]",
 		proof ? "Check the MTU of every switch and interface along the path: each must carry packets with {4} of data." :
-		"Look between the hosts: cables, the switches' drop counters and flow control, firewalls (RoCE v2 is UDP port 4791), and `ip neigh`."
-		"[ Check the MTU of each switch on the path too: it must carry packets with {4} of data.][ The two ends have the pkey_index {6} and {7}: see that those are one partition.]",
+			"Look between the hosts: cables, the switches' drop counters and flow control, firewalls (RoCE v2 is UDP port 4791), and `ip neigh`."
+			"[ Check the MTU of each switch on the path too: it must carry packets with {4} of data.][ The two ends have the pkey_index {6} and {7}: see that those are one partition.]",
 		QP(sender), QP(sender->peer), COUNT(retries > 0 ? retries : RDMA_ABSENT, "time"),
 		BYTES(passed), BYTES(packet > SMALLEST_MTU ? packet : RDMA_ABSENT), PHRASE(proof),
 		INT(attributes(sender)->pkey_index == attributes(sender->peer)->pkey_index ?

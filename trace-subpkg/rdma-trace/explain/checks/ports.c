@@ -10,7 +10,8 @@
 static struct finding *down(struct inquiry *q, const struct connection *user,
 			    const struct event *proof, const char *how)
 {
-	struct finding *finding = user->port ? g_hash_table_lookup(q->dead_ports, user->port) : NULL;
+	struct finding *finding =
+		user->port ? g_hash_table_lookup(q->dead_ports, user->port) : NULL;
 
 	if (finding && finding->rank != RANK_NOTE) {
 		finding_add_affected(finding, owner_of(user));
@@ -64,9 +65,10 @@ struct finding *port_is_down(struct send_trouble *t)
 
 		if (error)
 			finding = down(t->q, ends[i], error, "went down");
-		else if (port && NUMBER(port, state) != IBV_PORT_ACTIVE && !owner_of(ends[i])->dump &&
-			 !ends[i]->acknowledged && !ends[i]->received)
-			finding = down(t->q, ends[i], port, "was not active when the device was opened");
+		else if (port && NUMBER(port, state) != IBV_PORT_ACTIVE &&
+			 !owner_of(ends[i])->dump && !ends[i]->acknowledged && !ends[i]->received)
+			finding = down(t->q, ends[i], port,
+				       "was not active when the device was opened");
 		else if (ended_inactive(noted_port(ends[i])))
 			finding = noted_as_down(t->q, ends[i]);
 		if (finding && owner_of(t->sender) != event_process(t->q->model, finding->culprit))

@@ -47,12 +47,12 @@ struct finding *settings_differ(struct settings_trouble *t)
 				       i ? "; " : "", setting->name, odd->text, usual->text,
 				       usual->processes->len);
 	}
-	finding = found(event, "{0}[; and {1}][. That holds for all ranks on {2}]",
-			"Unless that is meant, give all ranks the same.",
-			STR(g_intern_string(list->str)),
-			COUNT(count > DIFFERENCES_NAMED ? (int64_t)count - DIFFERENCES_NAMED : RDMA_ABSENT,
-			      "more difference"),
-			STR(whole_host(t->ranks)));
+	finding = found(
+		event, "{0}[; and {1}][. That holds for all ranks on {2}]",
+		"Unless that is meant, give all ranks the same.", STR(g_intern_string(list->str)),
+		COUNT(count > DIFFERENCES_NAMED ? (int64_t)count - DIFFERENCES_NAMED : RDMA_ABSENT,
+		      "more difference"),
+		STR(whole_host(t->ranks)));
 	for (guint i = 1; i < t->ranks->len; i++) {
 		finding->alike = finding->alike ?: g_ptr_array_new();
 		g_ptr_array_add(finding->alike, t->ranks->pdata[i]);

@@ -127,7 +127,8 @@ static bool all_threads(const struct job_trouble *t, bool (*test)(const struct d
 		for (guint j = 0; j < threads->len; j++) {
 			const struct dumped_thread *thread = threads->pdata[j];
 
-			if (!thread->is_idle && thread->activity != ACTIVITY_RESTING && !test(thread))
+			if (!thread->is_idle && thread->activity != ACTIVITY_RESTING &&
+			    !test(thread))
 				return false;
 		}
 	}
@@ -211,10 +212,11 @@ struct finding *all_ask_each_other(struct job_trouble *t)
 	for (guint i = 0; i < t->job->processes->len; i++)
 		first = node_of(t, first)->blocked->target;
 	circle = wait_circle(t->graph, (struct process *)first);
-	finding = found(first->dump->event,
-			"each rank has waited for {0} or more for a message that the next does not send: {1}",
-			"Have all ranks make the same calls in the same order, and send before they wait.",
-			DURATION(t->job->pause), CIRCLE(circle));
+	finding = found(
+		first->dump->event,
+		"each rank has waited for {0} or more for a message that the next does not send: {1}",
+		"Have all ranks make the same calls in the same order, and send before they wait.",
+		DURATION(t->job->pause), CIRCLE(circle));
 	finding->circle = circle;
 	return finding;
 }

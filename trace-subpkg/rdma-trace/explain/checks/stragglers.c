@@ -187,7 +187,8 @@ struct finding *holds_others_up(struct process_trouble *t)
 	pace = pace_of(t->q, t->process);
 	if (pace->late.share < 0.5 || pace->late.share < CONTRAST * pace->median || !pace->sends ||
 	    pace->late.share < CONTRAST * pace->least_share_of_peers ||
-	    pace->late.wait < SHORT_WAIT / pace->late.waits || waits_on_lossy_link(t->q, t->process))
+	    pace->late.wait < SHORT_WAIT / pace->late.waits ||
+	    waits_on_lossy_link(t->q, t->process))
 		return NULL;
 	step = MIN(pace->late.wait, pace->cadence ?: INT64_MAX);
 	if ((double)pace->late.waits * (double)pace->late.wait < LEAST_STEPS * (double)step)
@@ -195,8 +196,7 @@ struct finding *holds_others_up(struct process_trouble *t)
 	finding = found(
 		pace->worst->peer->ready,
 		"the process holds the others up by about {0} a step: the messages of {1} lie unpolled there for {2}% of the time, against {3}% at the median rank",
-		SLOW_FIX,
-		DURATION(step), PROCESS(owner_of(pace->worst)),
+		SLOW_FIX, DURATION(step), PROCESS(owner_of(pace->worst)),
 		INT((int64_t)(100 * pace->late.share)), INT((int64_t)(100 * pace->median)));
 	for (guint i = 0; i < job->processes->len; i++)
 		if (pace_of(t->q, job->processes->pdata[i])->late.share < 0.5)

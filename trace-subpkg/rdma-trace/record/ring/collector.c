@@ -154,8 +154,8 @@ static gboolean on_timer(void *unused)
 static void choose_events(void)
 {
 	const struct event_type *stack = event_type(EV_DUMP(call_stack));
-	bool with_stacks =
-		(int)stack->level <= settings->level && any_pattern_matches(settings->events, stack);
+	bool with_stacks = (int)stack->level <= settings->level &&
+			   any_pattern_matches(settings->events, stack);
 
 	for (enum event_id id = 0; id < EVENT_COUNT; id++) {
 		const struct event_type *type = event_type(id);
