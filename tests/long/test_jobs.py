@@ -68,8 +68,9 @@ def test_the_guilty_rank_is_blamed(record_job, pattern, fault):
     assert blamed(redacted(folder)) == blamed(folder)
 
 
-@pytest.mark.parametrize("fault, state", [("stop", "stopped"), ("spin", "running")])
-def test_a_dump_names_the_guilty_rank(guest, program, transport, pattern, fault, state):
+@pytest.mark.parametrize("fault, cause, state", [("stop", "not-polling", "stopped"),
+                                                 ("spin", "straggler", "running")])
+def test_a_dump_names_the_guilty_rank(guest, program, transport, pattern, fault, cause, state):
     folder = guest.mkdtemp("job") / "dump"
     job = guest.start(f"exec env {TRANSPORTS[transport]} "
                       f"{program} {pattern} {fault} {GUILTY[pattern]}")
@@ -78,15 +79,9 @@ def test_a_dump_names_the_guilty_rank(guest, program, transport, pattern, fault,
     job.signal()
     job.wait(check=False, timeout=600)
     found = explain(folder)
-    # A stopped rank may have polled all that came, and is then only a note.
-    [said] = [finding["summary"] for finding in found["findings"] + found["advice"]] + \
-        found["notes"]
-    assert re.match(rf"In rank {GUILTY[pattern]} \(process \d+\), the process is {state}", said)
-    if fault == "stop":
-        assert blamed(folder) in ([], [("not-polling", GUILTY[pattern])]) and not found["advice"]
-    else:
-        assert [(advice["cause"], advice["rank"]) for advice in found["advice"]] == \
-            [("straggler", GUILTY[pattern])]
+    [said] = found["findings"] + found["advice"]
+    assert (said["cause"], said["rank"]) == (cause, GUILTY[pattern])
+    assert f"the process is {state}" in said["summary"]
 
 
 def test_the_slow_rank_is_named(record_job, pattern):
