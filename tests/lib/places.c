@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * A program whose threads are at known lines: places lock|spin|clock|write|sleep|deep [HELPERS].
+ * A program whose threads are at known lines:
+ * places lock|spin|clock|write|sleep|deep|calls [HELPERS].
  * Tests build it with several compilers and flags, and find the lines by their comments.
  */
+#define _GNU_SOURCE
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
@@ -66,6 +68,9 @@ static KEPT void step(const char *how)
 		sleep(1000); /* sleeping */
 	while (!strcmp(how, "clock"))
 		clock_gettime(CLOCK_MONOTONIC, &now);
+	while (!strcmp(how, "calls"))
+		for (int i = 0; i < 1000; i++)
+			turns += (unsigned int)pthread_getconcurrency();
 	while (++turns | 1)
 		;
 }

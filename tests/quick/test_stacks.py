@@ -60,6 +60,15 @@ def test_what_a_thread_does(host, how, activity, last):
     assert functions(group["frames"])[-1 - len(last):] == [*last, "main"]
 
 
+def test_a_thread_is_unwound_from_a_plt_entry(host):
+    """About one sample in four is in it."""
+    pid = start_places(host, build_places(host), "calls")
+    for _ in range(8):
+        dump = Dump(host, pid, pause=0.3)
+        callers = {frame["frame"]: frame.get("caller") for frame in dump.notes["frames"]}
+        assert all(callers[frame] for frame in dump.trace.named("thread_stack").column("frame"))
+
+
 def test_no_stop_never_stops(host):
     pid = start_places(host, build_places(host), "spin")
     before = switches(pid)

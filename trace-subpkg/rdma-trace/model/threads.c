@@ -12,7 +12,7 @@
 #define THREADS_SEARCHED 4096
 
 struct sample {
-	const struct frame *innermost;
+	const struct frame *innermost, *outermost;
 	/* The outermost blocking call, or NULL; and how many places of the stack end with it. */
 	const struct frame *wait;
 	unsigned int places;
@@ -85,6 +85,7 @@ static struct sample read_sample(const struct frame *innermost, bool runs)
 	unsigned int places = 0;
 
 	for (const struct frame *frame = innermost; frame; frame = frame->caller) {
+		sample.outermost = frame;
 		places += !frame->is_inlined;
 		sample.calls |= KIND(frame->call);
 		sample.libraries |= KIND(frame->library);
@@ -113,7 +114,9 @@ static void add_sample(struct model *model, struct dumped_thread *thread, struct
 	/* It has come to another call, so the earlier samples no longer say where it is. */
 	bool is_fresh = !tally->samples || sample->wait != tally->last.wait;
 
-	thread->has_advanced |= tally->last.wait && is_fresh;
+	/* A stack that ends early may be of the same call. */
+	thread->has_advanced |= tally->last.wait && is_fresh &&
+				sample->outermost->function == tally->last.outermost->function;
 	thread->place = is_fresh ? place : frames_in_common(model, thread->place, place) ?: place;
 	thread->frames = is_fresh ? sample->innermost :
 			 frames_in_common(model, thread->frames, sample->innermost) ?:

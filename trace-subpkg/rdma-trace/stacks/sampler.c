@@ -94,11 +94,12 @@ static bool copy_running(const struct target *target, pid_t thread, struct threa
 	if (!stop_begin(&stop, thread))
 		return false;
 	copy->pc = r->rip;
+	/* The rule that unwinds a PLT entry reads rip as a register. */
 	memcpy(copy->registers,
 	       (uint64_t[]){ r->rax, r->rdx, r->rcx, r->rbx, r->rsi, r->rdi, r->rbp, r->rsp, r->r8,
-			     r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15 },
-	       16 * sizeof(uint64_t));
-	copy->known = 0xffff;
+			     r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15, r->rip },
+	       17 * sizeof(uint64_t));
+	copy->known = 0x1ffff;
 	copy_stack(target, copy);
 	stop_end(&stop, false);
 	return true;
