@@ -41,16 +41,17 @@ def test_root_in_a_rootless_container_is_not_exempt_from_memlock(guest):
         "memlock-limit"]
 
 
-@pytest.mark.parametrize("case, call", [("region_per_message", "reg_mr"),
-                                        ("channel_per_message", "create_comp_channel")])
-def test_a_leak_names_the_line_that_leaks(guest, case, call):
+@pytest.mark.parametrize("case, function, call", [
+    ("region_per_message", "register_and_write", "reg_mr"),
+    ("channel_per_message", "use_up_files", "create_comp_channel")])
+def test_a_leak_names_the_line_that_leaks(guest, case, function, call):
     folder, found = explained(guest, f"overreach {case}")
     [finding] = found["findings"]
-    [frame] = [frame for frame in finding["stack"] if frame["function"] == case]
+    [frame] = [frame for frame in finding["stack"] if frame["function"] == function]
     line = (TOP / "tests/programs/overreach.c").read_text().splitlines()[frame["line"] - 1]
     assert finding["cause"] == "resource-leak" and call in line
-    assert f"{case} (overreach.c:{frame['line']})" in rdma_trace("explain", folder).stdout.partition(
-        "Made at: ")[2].splitlines()[0]
+    made_at = rdma_trace("explain", folder).stdout.partition("Made at: ")[2].splitlines()[0]
+    assert f"{function} (overreach.c:{frame['line']})" in made_at
 
 
 @pytest.mark.parametrize("case, cause, pattern", [
