@@ -40,6 +40,18 @@ def devices(build):
     return {"LD_PRELOAD": build.lib / "libfake-rdma.so"}
 
 
+@pytest.fixture
+def soft(host, build):
+    """The host, where every command sees one software mlx5_0."""
+    host.env["SOFT_MLX5"] = "/dev/shm/rdma-trace-mlx5"
+    adapter = host.start(["soft-mlx5", "sh", "-c", "echo ready; exec sleep infinity"])
+    adapter.wait_for("ready")
+    outside, host.mounts_of = host.mounts_of, adapter.pid
+    host.env["LD_PRELOAD"] = build.lib / "libsoft-mlx5.so"
+    yield host
+    host.mounts_of = outside
+
+
 @pytest.fixture(params=["ring", "lttng"])
 def backend(request):
     """Runs a test on each back end of `record`."""

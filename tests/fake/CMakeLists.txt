@@ -2,11 +2,11 @@
 
 # What libibverbs reads from /sys to find a device and pick its provider.
 set(sysfs "${CMAKE_CURRENT_BINARY_DIR}/sys")
-file(WRITE "${sysfs}/class/infiniband_verbs/abi_version" "6\n")
 
 function(fake_device index name pci_id node_type gid_type)
   set(verbs "${sysfs}/class/infiniband_verbs/uverbs${index}")
   set(device "${sysfs}/class/infiniband/${name}")
+  file(WRITE "${sysfs}/class/infiniband_verbs/abi_version" "6\n")
   file(WRITE "${verbs}/ibdev" "${name}\n")
   file(WRITE "${verbs}/abi_version" "1\n")
   file(WRITE "${verbs}/dev" "1:3\n") # /dev/null
@@ -22,8 +22,10 @@ fake_device(1 efa_0 v00001D0Fd0000EFA1 7 "IB/RoCE v1")
 fake_device(2 hns_0 v000019E5d0000A228 1 "RoCE v2")
 fake_device(3 mlx5_0 v000015B3d0000101B 1 "IB/RoCE v1")
 
-add_library(fake-rdma SHARED adapter.c efa.c hns.c ioctl.c kernel.c mlx5.c syscalls.c)
-target_compile_definitions(fake-rdma PRIVATE "FAKE_SYSFS=\"${sysfs}\"")
+set(FAKE_SOURCES adapter.c efa.c hns.c ioctl.c kernel.c mlx5.c syscalls.c)
+set(FAKE_SOURCES ${FAKE_SOURCES} PARENT_SCOPE)
+add_library(fake-rdma SHARED ${FAKE_SOURCES})
+target_compile_definitions(fake-rdma PRIVATE "FAKE_SYSFS=\"${sysfs}\"" "FAKE_NODE=\"/dev/null\"")
 target_include_directories(fake-rdma SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(fake-rdma INTERFACE .)
 target_link_libraries(fake-rdma PRIVATE ${CMAKE_THREAD_LIBS_INIT})

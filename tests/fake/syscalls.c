@@ -29,7 +29,7 @@ static void __attribute__((constructor)) use_fake_sysfs(void)
 static const char *redirect(const char *path)
 {
 	if (!strncmp(path, DEVICE_PREFIX, strlen(DEVICE_PREFIX)))
-		return "/dev/null";
+		return FAKE_NODE;
 	return path;
 }
 

@@ -181,8 +181,13 @@ class Host(Machine):
              "sh", "-c", self.HOLD], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         if not self.holder.stdout or not self.holder.stdout.readline():
             raise Failure("cannot make a private mount namespace for LTTng")
-        self.enter = ["nsenter", f"--target={self.holder.pid}", "--mount", "--root", "--wd",
-                      *(["--user", "--preserve-credentials"] if unprivileged else [])]
+        # Commands run in the namespaces of this process.
+        self.mounts_of = self.holder.pid
+
+    @property
+    def enter(self) -> list[str]:
+        return ["nsenter", f"--target={self.mounts_of}", "--mount", "--root", "--wd",
+                *(["--user", "--preserve-credentials"] if os.geteuid() else [])]
 
     def identity(self, user: bool) -> tuple[list[str], dict[str, str]]:
         if user and os.geteuid() == 0:

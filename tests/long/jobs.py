@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-"""Jobs of four ranks in the guest, and what `dump` makes of them."""
+"""Jobs of four ranks, and what `dump` makes of them."""
 import functools
 
 from lib.conda import conda_prefix
@@ -56,7 +56,7 @@ def await_count(guest, name, more):
 
 
 class Verdict:
-    """Of a dump of all that runs in the guest."""
+    """Of a dump of all that runs on the machine."""
 
     def __init__(self, guest, *options):
         self.dump = Dump(guest, "--all", *options, pause=2, timeout=600)

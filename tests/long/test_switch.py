@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from lib.dump import Dump
-from lib.mpi import UCX
+from lib.mpi import PML_UCX, UCX
 from lib.readers import explain
 from lib.util import wait_until
 from long.jobs import await_count, compiled, nccl_variables
@@ -52,8 +52,8 @@ def open_mpi(guests, folders):
     settings = f"{UCX} UCX_RC_VERBS_TIMEOUT=250ms"
     guests[0].start("mpirun --allow-run-as-root --bind-to none --host guest1,guest2 -np 2 "
                     f"--mca plm_rsh_agent {HERE}/shell --leave-session-attached "
-                    "--mca btl self --mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any "
-                    f"--mca osc ^ucx env {settings} {RECORD} {HERE}/hanging_job healthy 0")
+                    f"--mca btl self {PML_UCX} env {settings} {RECORD} "
+                    f"{HERE}/hanging_job healthy 0")
     wait_until((folders[0] / "command").exists, "mpirun to call the second guest", 600)
     guests[1].start((folders[0] / "command").read_text())
 

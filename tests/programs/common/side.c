@@ -32,6 +32,7 @@ static void create_queues(struct side *side)
 
 void side_open(struct side *side)
 {
+	struct ibv_port_attr port;
 	const struct knobs *knobs = &side->knobs;
 	char *region = side->memory + REGION_SIZE;
 
@@ -50,6 +51,8 @@ void side_open(struct side *side)
 		.rkey = side->mr->rkey,
 	};
 	must(!ibv_query_gid(side->context, 1, knobs->gid_index, &side->own.gid));
+	must(!ibv_query_port(side->context, 1, &port));
+	side->own.lid = port.lid;
 }
 
 bool side_meet(struct side *side)
@@ -136,6 +139,7 @@ void side_connect(struct side *side)
 		.rnr_retry = knobs->rnr_retry,
 		.ah_attr = { .grh = { side->peer.gid, .sgid_index = knobs->gid_index,
 				      .hop_limit = 3 },
+			     .dlid = side->peer.lid,
 			     .is_global = 1,
 			     .port_num = 1 },
 	};

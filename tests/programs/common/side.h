@@ -8,6 +8,7 @@
 /* What the two ends tell each other. */
 struct card {
 	union ibv_gid gid;
+	uint16_t lid;
 	uint64_t addr;
 	uint32_t qp_num, psn, rkey;
 };

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# UCX offers its mlx5 transports only for a device with these ids, under a path of this shape.
+set(sysfs "${CMAKE_CURRENT_BINARY_DIR}/sys")
+set(pci "${sysfs}/devices/pci0000:00/0000:01:00.0")
+file(WRITE "${pci}/vendor" "0x15b3\n")
+file(WRITE "${pci}/device" "0x101b\n")
+file(WRITE "${pci}/infiniband/mlx5_0/ports/1/pkeys/0" "0xffff\n")
+file(MAKE_DIRECTORY "${sysfs}/class/infiniband" "${sysfs}/class/net")
+file(CREATE_LINK "${pci}" "${pci}/infiniband/mlx5_0/device" SYMBOLIC)
+file(CREATE_LINK "${pci}/infiniband/mlx5_0" "${sysfs}/class/infiniband/mlx5_0" SYMBOLIC)
+fake_device(3 mlx5_0 v000015B3d0000101B 1 "IB/RoCE v1")
+# /dev/zero can be mapped, so UCX may take mmap() for its own hooks.
+file(WRITE "${sysfs}/class/infiniband_verbs/uverbs3/dev" "1:5\n")
+
+list(TRANSFORM FAKE_SOURCES PREPEND ../fake/ OUTPUT_VARIABLE kernel)
+add_library(soft-mlx5 SHARED devx.c firmware.c table.c verbs.c ${kernel})
+target_compile_definitions(soft-mlx5 PRIVATE "FAKE_SYSFS=\"${sysfs}\"" "FAKE_NODE=\"/dev/zero\"")
+target_include_directories(soft-mlx5 PRIVATE ../fake)
+target_include_directories(soft-mlx5 SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}")
+# Link-time optimization would join the calls before they are wrapped.
+target_compile_options(soft-mlx5 PRIVATE -fno-lto)
+target_link_options(soft-mlx5 PRIVATE LINKER:--wrap=fake_command,--wrap=fake_ioctl)
+
+add_executable(soft-adapter adapter.c completions.c memory.c receives.c sends.c table.c)
+
+foreach(target soft-mlx5 soft-adapter)
+  trace_own_target(${target})
+  target_link_libraries(${target} PRIVATE ${CMAKE_THREAD_LIBS_INIT})
+  set_target_properties(${target} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}"
+    RUNTIME_OUTPUT_DIRECTORY "${BUILD_BIN}")
+endforeach()
+configure_file(soft-mlx5.in "${BUILD_BIN}/soft-mlx5" @ONLY)
