@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-"""The switch between two guests. It can drop all frames, a share, one direction's, or large ones."""
+"""The switch between two guests. It can drop all frames, a share, one way's, or large ones."""
 import contextlib
 import random
 import socket

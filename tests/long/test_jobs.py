@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from lib.mpi import OVER_OFI, OVER_UCX
+from lib.mpi import OVER_MLX5, OVER_OFI, OVER_UCX
 from lib.readers import explain, rdma_trace, redacted
-from lib.util import TOP, run
+from long.jobs import compiled
 
-TRANSPORTS = {"ucx": OVER_UCX, "ofi": f"FI_UNIVERSE_SIZE=4 {OVER_OFI}"}
+TRANSPORTS = {"ucx": OVER_MLX5, "ofi": f"FI_UNIVERSE_SIZE=4 {OVER_OFI}"}
 GUILTY = {"neighbours": 2, "collectives": 1}
 VERDICTS = {
     "kill": ("process-died", r"killed by signal 9 \(SIGKILL\) at \d\d:"),
@@ -28,25 +28,28 @@ def pattern(request):
     return request.param
 
 
-@pytest.fixture(scope="module")
-def program(booted_guest):
-    path = booted_guest.mkdtemp("mpi") / "faulty-job"
-    # Its name keeps it from clang-tidy, which runs where there is no mpi.h.
-    run("mpicc", "-o", path, "-x", "c", TOP / "tests/long/faulty_job.c.in", "-x", "none")
-    return path
+@pytest.fixture
+def machine(request, transport):
+    """libfabric needs the kernel's CM."""
+    return request.getfixturevalue("guest" if transport == "ofi" else "soft")
 
 
 @pytest.fixture
-def record_job(guest, program, transport, pattern):
+def program(machine):
+    return compiled(machine, "mpicc", "faulty_job")
+
+
+@pytest.fixture
+def record_job(machine, program, transport, pattern):
     def record(fault):
-        folder = guest.mkdtemp("job") / "job"
-        job = guest.start(f"exec env {TRANSPORTS[transport]} rdma-trace record -o {folder} -- "
+        folder = machine.mkdtemp("job") / "job"
+        job = machine.start(f"exec env {TRANSPORTS[transport]} rdma-trace record -o {folder} -- "
                           f"{program} {pattern} {fault} {GUILTY[pattern]}")
         if fault in ("stop", "spin", "all-pause"):
             job.wait_for("has hung", timeout=600)
             job.signal()
         job.wait(check=False, timeout=600)
-        guest.run("while pgrep -r R,S,D -x rdma-recorder; do sleep 0.3; done")
+        machine.run("while pgrep --ns $$ --nslist mnt -r R,S,D -x rdma-recorder; do sleep 0.3; done")
         return folder
     return record
 
@@ -70,12 +73,12 @@ def test_the_guilty_rank_is_blamed(record_job, pattern, fault):
 
 @pytest.mark.parametrize("fault, cause, state", [("stop", "not-polling", "stopped"),
                                                  ("spin", "straggler", "running")])
-def test_a_dump_names_the_guilty_rank(guest, program, transport, pattern, fault, cause, state):
-    folder = guest.mkdtemp("job") / "dump"
-    job = guest.start(f"exec env {TRANSPORTS[transport]} "
+def test_a_dump_names_the_guilty_rank(machine, program, transport, pattern, fault, cause, state):
+    folder = machine.mkdtemp("job") / "dump"
+    job = machine.start(f"exec env {TRANSPORTS[transport]} "
                       f"{program} {pattern} {fault} {GUILTY[pattern]}")
     job.wait_for("has hung", timeout=600)
-    guest.run(["rdma-trace", "dump", "--all", "-o", folder], check=False)
+    machine.run(["rdma-trace", "dump", "--all", "-o", folder], check=False)
     job.signal()
     job.wait(check=False, timeout=600)
     found = explain(folder)
@@ -102,14 +105,16 @@ def test_a_job_that_is_cancelled_while_all_pause_has_no_culprit(record_job):
     assert blamed(record_job("all-pause")) == []
 
 
-def test_a_recording_around_the_launcher(guest, program):
+def test_a_recording_around_the_launcher(guest):
+    program = compiled(guest, "mpicc", "faulty_job")
     folder = guest.mkdtemp("job") / "job"
     guest.run(["rdma-trace", "record", "-o", folder, "--", "sh", "-c",
                f"{OVER_UCX} {program} neighbours kill 2"], check=False, timeout=600)
     assert blamed(folder) == [("process-died", 2)]
 
 
-def test_a_job_through_a_relay(guest, program):
+def test_a_job_through_a_relay(guest):
+    program = compiled(guest, "mpicc", "faulty_job")
     folder = guest.mkdtemp("relay")
     guest.start(["lttng-relayd", "--output", folder])
     guest.wait_listening(5343)

@@ -43,7 +43,8 @@ def libraries(host, build):
 
 def test_a_device_with_no_active_port_is_not_ok(host):
     sysfs = host.mkdtemp()
-    for port, state in ("a/ports/1", "1: DOWN"), ("a/ports/2", "4: ACTIVE"), ("b/ports/1", "2: INIT"):
+    for port, state in [("a/ports/1", "1: DOWN"), ("a/ports/2", "4: ACTIVE"),
+                        ("b/ports/1", "2: INIT")]:
         (sysfs / "class/infiniband" / port).mkdir(parents=True)
         (sysfs / "class/infiniband" / port / "state").write_text(f"{state}\n")
     assert doctor(host, env={"SYSFS_PATH": sysfs})["devices"] == \
