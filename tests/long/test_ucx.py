@@ -4,7 +4,7 @@ import pytest
 
 from lib.conda import conda_prefix
 from lib.mpi import MPIRUN, PML_UCX
-from long.jobs import RANKS, await_fourth_step, compiled
+from long.jobs import RANKS, Verdict, await_fourth_step, compiled, settled
 
 # Each rank is as on a host of its own.
 RANK_LID = "sh -c 'SOFT_MLX5_LID=$((OMPI_COMM_WORLD_RANK + 1)) exec \"$@\"' sh"
@@ -39,3 +39,18 @@ def test_ucx_decodes_the_error_of_a_dropped_path(soft, ucx, transport):
     job.wait_for("Transport retry count exceeded")
     job.signal()
     assert job.wait(check=False).returncode
+
+
+@pytest.mark.parametrize("transport", ["rc_x", "dc_x"])
+@pytest.mark.parametrize("case, cause", [("stop", "not-polling"), ("lock", "straggler")])
+def test_the_stacks_name_the_rank(soft, ucx, transport, case, cause):
+    await_fourth_step(start(soft, transport, "hanging_job", case, "2"))
+    verdict = settled(soft)
+    assert verdict.blamed == [(cause, 2)], verdict.text
+
+
+@pytest.mark.parametrize("transport", ["rc_x", "dc_x"])
+def test_a_healthy_job_gives_no_finding(soft, ucx, transport):
+    await_fourth_step(start(soft, transport, "hanging_job", "healthy", "0"))
+    verdict = Verdict(soft)
+    assert not verdict.all and verdict.json["progress"] != "still", verdict.text
