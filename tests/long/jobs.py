@@ -49,6 +49,11 @@ def await_fourth_step(*jobs):
     wait_until(arrived, "all ranks to reach the fourth step", 600)
 
 
+def await_recorders(machine):
+    """A recorder outlives its program, and finishes the trace."""
+    machine.run("while pgrep --ns $$ --nslist mnt -r R,S,D -x rdma-recorder; do sleep 0.3; done")
+
+
 def await_count(guest, name, more):
     value = f"$(cat /sys/class/infiniband/rxe0/ports/1/hw_counters/{name})"
     guest.run(f"goal=$(({value} + {more})); until [ {value} -ge $goal ]; do sleep 0.2; done",

@@ -6,7 +6,7 @@ import pytest
 
 from lib.mpi import OVER_MLX5, OVER_OFI, OVER_UCX
 from lib.readers import explain, rdma_trace, redacted
-from long.jobs import compiled
+from long.jobs import await_recorders, compiled
 
 TRANSPORTS = {"ucx": OVER_MLX5, "ofi": f"FI_UNIVERSE_SIZE=4 {OVER_OFI}"}
 GUILTY = {"neighbours": 2, "collectives": 1}
@@ -44,12 +44,12 @@ def record_job(machine, program, transport, pattern):
     def record(fault):
         folder = machine.mkdtemp("job") / "job"
         job = machine.start(f"exec env {TRANSPORTS[transport]} rdma-trace record -o {folder} -- "
-                          f"{program} {pattern} {fault} {GUILTY[pattern]}")
+                            f"{program} {pattern} {fault} {GUILTY[pattern]}")
         if fault in ("stop", "spin", "all-pause"):
             job.wait_for("has hung", timeout=600)
             job.signal()
         job.wait(check=False, timeout=600)
-        machine.run("while pgrep --ns $$ --nslist mnt -r R,S,D -x rdma-recorder; do sleep 0.3; done")
+        await_recorders(machine)
         return folder
     return record
 
@@ -76,7 +76,7 @@ def test_the_guilty_rank_is_blamed(record_job, pattern, fault):
 def test_a_dump_names_the_guilty_rank(machine, program, transport, pattern, fault, cause, state):
     folder = machine.mkdtemp("job") / "dump"
     job = machine.start(f"exec env {TRANSPORTS[transport]} "
-                      f"{program} {pattern} {fault} {GUILTY[pattern]}")
+                        f"{program} {pattern} {fault} {GUILTY[pattern]}")
     job.wait_for("has hung", timeout=600)
     machine.run(["rdma-trace", "dump", "--all", "-o", folder], check=False)
     job.signal()
@@ -120,5 +120,5 @@ def test_a_job_through_a_relay(guest):
     guest.wait_listening(5343)
     guest.run(f"{TRANSPORTS['ofi']} rdma-trace record --relay 127.0.0.1 -b 256K -o job -- "
               f"{program} neighbours kill 2", check=False, timeout=600)
-    guest.run("while pgrep -r R,S,D -x rdma-recorder; do sleep 0.3; done")
+    await_recorders(guest)
     assert blamed(folder) == [("process-died", 2)]

@@ -9,8 +9,8 @@ from lib.dump import Dump
 from lib.readers import explain, redacted
 from lib.stacks import functions
 from lib.util import wait_until
-from long.jobs import (RANKS, Verdict, await_fourth_step, blamed, compiled, nccl_variables, ranks,
-                       settled, start_ranks)
+from long.jobs import (RANKS, Verdict, await_fourth_step, await_recorders, blamed, compiled,
+                       nccl_variables, ranks, settled, start_ranks)
 
 SEVERAL_QPS = {"NCCL_IB_QPS_PER_CONNECTION": 4}
 SPLIT = {**SEVERAL_QPS, "NCCL_IB_SPLIT_DATA_ON_QPS": 1}
@@ -39,7 +39,7 @@ def record(machine, *arguments, end=None, **how):
         end(jobs)
     for job in jobs:
         job.wait(check=False, timeout=600)
-    machine.run("while pgrep --ns $$ --nslist mnt -r R,S,D -x rdma-recorder; do sleep 0.3; done")
+    await_recorders(machine)
     return explain(folder)
 
 
@@ -87,7 +87,7 @@ def test_a_circle_is_a_deadlock(machine):
 @also_on_rxe
 def test_receives_that_are_always_posted_blame_nobody(machine):
     start(machine, "ring", "like-the-rest", 1, {"NCCL_IB_PREPOST_RECEIVE_WORK_REQUESTS": 1,
-                                              "NCCL_IB_RECEIVER_SIDE_MATCHING_SCHEME": 1})
+                                                "NCCL_IB_RECEIVER_SIDE_MATCHING_SCHEME": 1})
     verdict = settled(machine)
     assert not verdict.all and verdict.json["progress"] == "still", verdict.text
     assert "No findings" not in verdict.text

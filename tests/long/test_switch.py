@@ -12,7 +12,7 @@ from lib.dump import Dump
 from lib.mpi import PML_UCX, UCX
 from lib.readers import explain
 from lib.util import wait_until
-from long.jobs import await_count, compiled, nccl_variables
+from long.jobs import await_count, await_recorders, compiled, nccl_variables
 
 # In each guest, a link to that guest's folder for the job.
 HERE = "/run/job"
@@ -59,9 +59,8 @@ def open_mpi(guests, folders):
 
 
 def end(guest):
-    """The recorder outlives its program, and finishes the trace."""
-    guest.run("pkill -KILL -x 'ib_write_bw|nccl_job|hanging_job';"
-              "while pgrep -r R,S,D -x rdma-recorder; do sleep 0.3; done")
+    guest.run("pkill -KILL -x 'ib_write_bw|nccl_job|hanging_job'", check=False)
+    await_recorders(guest)
 
 
 # What the switch drops, and what must be said of it. A lossy link can stall a send to the end.

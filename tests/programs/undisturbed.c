@@ -122,6 +122,6 @@ int main(void)
 	if (signals_got != signals_sent)
 		errx(1, "%lu of %lu signals came", signals_got, signals_sent);
 	qsort(stops, stop_count, sizeof(*stops), shortest_first);
-	printf("%zu stops, median %.0f us\n", stop_count, (double)stops[stop_count / 2] / 1000);
+	printf("%zu stops, median %ld us\n", stop_count, (long)(stops[stop_count / 2] / 1000));
 	return 0;
 }

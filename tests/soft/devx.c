@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* mlx5's own ioctls. */
-#include <errno.h>
+#include <err.h>
 #include <unistd.h>
 
 #include <rdma/mlx5_user_ioctl_cmds.h>
@@ -11,15 +11,12 @@
 #define VALUE(name) (*value_of(hdr, MLX5_IB_ATTR_##name))
 #define POINTER(name) ((void *)(uintptr_t)VALUE(name))
 
-/* An attribute that was left out reads as 0. */
 static __u64 *value_of(struct ib_uverbs_ioctl_hdr *hdr, uint16_t id)
 {
-	static __u64 none;
-
 	for (int i = 0; i < hdr->num_attrs; i++)
 		if (hdr->attrs[i].attr_id == id)
 			return &hdr->attrs[i].data;
-	return &none;
+	errx(2, "method %#x of object %#x lacks attribute %#x", hdr->method_id, hdr->object_id, id);
 }
 
 static int register_umem(struct ib_uverbs_ioctl_hdr *hdr)

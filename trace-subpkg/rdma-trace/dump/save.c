@@ -4,9 +4,10 @@
 
 #include "dumped.h"
 #include "ctf/write/notes.h"
+#include "message.h"
 #include "stacks/frames.h"
 
-#define NAMING_PATIENCE_US (10 * G_TIME_SPAN_SECOND)
+#define NAMING_SECONDS 10
 
 static struct notes *notes;
 
@@ -121,7 +122,10 @@ bool save_dump(const char *folder, const GPtrArray *all, bool whole_host, struct
 	notes_count_events(notes, folder, &totals, &tally);
 	notes_stop(notes);
 	notes->whole_host = whole_host;
-	frames_name(g_get_monotonic_time() + NAMING_PATIENCE_US);
+	if (!frames_name(g_get_monotonic_time() + NAMING_SECONDS * G_TIME_SPAN_SECOND))
+		complain(
+			"some frames lack their names or lines, as reading the modules took over %d s",
+			NAMING_SECONDS);
 	frames_stop_naming();
 	frames_note(notes, SIZE_MAX);
 	/* The verdict depends on the ranks and the ports' counters, which only the notes hold. */

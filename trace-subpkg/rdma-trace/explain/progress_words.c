@@ -103,7 +103,7 @@ bool print_progress(const struct inquiry *q)
 
 	/* Those that move come last. */
 	for (guint i = 0; i < 2 * jobs->len; i++) {
-		const struct dumped_job *job = jobs->pdata[i % jobs->len];
+		const struct dumped_job *job = jobs->pdata[i < jobs->len ? i : i - jobs->len];
 
 		if ((job->progress == PROGRESS_MOVING) != (i >= jobs->len))
 			continue;

@@ -135,7 +135,21 @@ static void add_name(FILE *results, uint64_t offset, const char *function, Dwarf
 	results_add(results, g_variant_new(NAME_TYPE, offset, &calls));
 }
 
-/* The subprocess ends after this, so nothing is freed. */
+/* Each unit is asked, as clang writes no index of their addresses. */
+static void add_lines(FILE *results, Dwfl_Module *module, Dwarf_Addr bias, const GArray *places,
+		      const char **symbols)
+{
+	const uint64_t *offsets = (const uint64_t *)places->data;
+	Dwarf_Addr unit_bias;
+
+	for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &unit_bias));)
+		for (guint i = 0; i < places->len; i++)
+			if (dwarf_haspc(unit, offsets[i] + bias - unit_bias) > 0)
+				add_name(results, offsets[i], symbols[i], unit,
+					 offsets[i] + bias - unit_bias);
+}
+
+/* The subprocess ends after this, so libdwfl's memory is not freed. */
 void name_places(FILE *results, void *data)
 {
 	const struct naming *naming = data;
@@ -148,7 +162,7 @@ void name_places(FILE *results, void *data)
 				     .debuginfo_path = &folders };
 	Dwfl *dwfl = dwfl_begin(&callbacks);
 	int fd = module_open(file);
-	Dwarf_Addr bias, unit_bias;
+	Dwarf_Addr bias;
 	Dwfl_Module *module;
 	const char **symbols;
 
@@ -161,14 +175,10 @@ void name_places(FILE *results, void *data)
 	for (guint i = 0; i < naming->offsets->len; i++)
 		add_name(results, offsets[i], symbols[i], NULL, 0);
 	/* No user mends libc, and to unpack its lines takes longer than all else in a dump. */
-	if (library_kind_of(module_name(file)) == LIBRARY_C)
-		return;
-	/* The debug information may be too large to read in time. */
-	subprocess_answer(results);
-	/* Each unit is asked, as clang writes no index of their addresses. */
-	for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &unit_bias));)
-		for (guint i = 0; i < naming->offsets->len; i++)
-			if (dwarf_haspc(unit, offsets[i] + bias - unit_bias) > 0)
-				add_name(results, offsets[i], symbols[i], unit,
-					 offsets[i] + bias - unit_bias);
+	if (library_kind_of(module_name(file)) != LIBRARY_C) {
+		/* The debug information may be too large to read in time. */
+		subprocess_answer(results);
+		add_lines(results, module, bias, naming->offsets, symbols);
+	}
+	g_free(symbols);
 }

@@ -32,7 +32,7 @@ uint64_t shared_memory_digest(const struct target *target)
 	g_autoptr(GArray) mappings = target->ops->mappings(target);
 	int pagemap = openat(target->folder, "pagemap", O_RDONLY | O_CLOEXEC);
 	size_t page_size = sysconf(_SC_PAGESIZE), total = 0;
-	g_autofree char *page = g_malloc(page_size);
+	char *page = g_malloc(page_size);
 	uint64_t digest = 0, entries[PAGES_SEARCHED];
 
 	for (guint i = 0; i < mappings->len && total < MOST_OF_ALL; i++) {
@@ -54,6 +54,7 @@ uint64_t shared_memory_digest(const struct target *target)
 			total += page_size;
 		}
 	}
+	g_free(page);
 	close(pagemap);
 	return digest;
 }
