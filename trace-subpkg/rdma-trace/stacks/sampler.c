@@ -7,6 +7,7 @@
 #include "sampler.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <string.h>
 
 #include "python.h"
@@ -91,6 +92,8 @@ static bool copy_running(const struct target *target, pid_t thread, struct threa
 	struct stop stop;
 	const struct user_regs_struct *r = &stop.registers;
 
+	/* So that no page fault lengthens the stop. */
+	memset(copy->stack, 0, sizeof(copy->stack));
 	if (!stop_begin(&stop, thread))
 		return false;
 	copy->pc = r->rip;
@@ -102,6 +105,8 @@ static bool copy_running(const struct target *target, pid_t thread, struct threa
 	copy->known = 0x1ffff;
 	copy_stack(target, copy);
 	stop_end(&stop, false);
+	/* On a busy host, this process has taken the thread's processor. */
+	sched_yield();
 	return true;
 #else
 	return false;
