@@ -54,4 +54,4 @@ CAUSE(STRAGGLER, "straggler",
 CAUSE(SETTINGS_DIFFER, "settings-differ",
 	"Advice: a rank or a host has another rdma-core, firmware, link rate, MTU, GID type or memlock limit than the rest of its job, or other NCCL_*, UCX_* or FI_* variables. Variables that name a device, an address or a file, or that choose what is logged, are not compared.")
 CAUSE(RETRIES, "retries",
-	"Advice: sends succeed, but wait for retries for a tenth or more of that time. It is given once for each place that loses packets, and needs the port counters that rdma-trace record stores.")
+	"Advice: sends succeed, but wait for retries for a tenth or more of that time. It is given once for each place that loses packets, and needs the port counters that rdma-trace record and dump store.")

@@ -42,6 +42,17 @@ void finding_add_affected(struct finding *finding, struct process *process)
 		g_ptr_array_add(finding->affected, process);
 }
 
+void finding_add_alike(struct finding *finding, struct process *process)
+{
+	finding->alike = finding->alike ?: g_ptr_array_new();
+	g_ptr_array_add(finding->alike, process);
+}
+
+bool finding_blames(const struct finding *finding)
+{
+	return finding->rank != RANK_NOTE && finding->cause != SETTINGS_DIFFER;
+}
+
 struct finding *cite_events(struct finding *finding, const struct event **events, size_t count)
 {
 	for (size_t i = 0; i < count && finding->evidence->len < EVIDENCE_KEPT; i++)

@@ -165,6 +165,9 @@ struct finding *finding_new(unsigned int variant, const struct event *culprit, c
 			    const char *fix, const struct fact facts[MAX_FACTS]);
 void finding_free(void *finding);
 void finding_add_affected(struct finding *finding, struct process *process);
+void finding_add_alike(struct finding *finding, struct process *process);
+/* Whether it says what holds a job up. Notes and odd settings do not. */
+bool finding_blames(const struct finding *finding);
 
 /* Adds evidence, and returns the finding. An event that is NULL, or there already, is passed over. */
 #define cite(finding, ...)                                            \

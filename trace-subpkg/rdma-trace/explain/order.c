@@ -57,8 +57,7 @@ static void note_alike(GHashTable *firsts, struct finding *finding)
 	if (!first) {
 		pair_insert(firsts, job, finding->kind, finding);
 	} else if (first->process != finding->process) {
-		first->alike = first->alike ?: g_ptr_array_new();
-		g_ptr_array_add(first->alike, finding->process);
+		finding_add_alike(first, finding->process);
 		finding->is_repeat = true;
 	}
 }

@@ -16,8 +16,7 @@ static bool is_explained(const struct inquiry *q, const struct dumped_job *job)
 							finding->affected->pdata[0] :
 							NULL;
 
-		if (finding->rank != RANK_NOTE && finding->cause != SETTINGS_DIFFER && process &&
-		    process->job == job->job)
+		if (finding_blames(finding) && process && process->job == job->job)
 			return true;
 	}
 	return false;

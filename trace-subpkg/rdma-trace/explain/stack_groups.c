@@ -87,8 +87,7 @@ static GPtrArray *find_groups(struct inquiry *q)
 	GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
 
 	for (guint i = 0; i < q->all->len; i++)
-		if (AS(finding, q->all->pdata[i])->rank != RANK_NOTE &&
-		    AS(finding, q->all->pdata[i])->cause != SETTINGS_DIFFER)
+		if (finding_blames(q->all->pdata[i]))
 			g_hash_table_add(blamed, AS(finding, q->all->pdata[i])->process);
 	for (guint i = 0; i < q->model->dumped_jobs->len; i++) {
 		const struct dumped_job *job = q->model->dumped_jobs->pdata[i];

@@ -53,9 +53,7 @@ struct finding *settings_differ(struct settings_trouble *t)
 		COUNT(count > DIFFERENCES_NAMED ? (int64_t)count - DIFFERENCES_NAMED : RDMA_ABSENT,
 		      "more difference"),
 		STR(whole_host(t->ranks)));
-	for (guint i = 1; i < t->ranks->len; i++) {
-		finding->alike = finding->alike ?: g_ptr_array_new();
-		g_ptr_array_add(finding->alike, t->ranks->pdata[i]);
-	}
+	for (guint i = 1; i < t->ranks->len; i++)
+		finding_add_alike(finding, t->ranks->pdata[i]);
 	return finding;
 }

@@ -186,10 +186,8 @@ struct finding *calls_do_not_match(struct job_trouble *t)
 		PROCESS(odd->pdata[0]), STACK(call_of(odd)),
 		PHRASE(odd == most ? "so does every other rank" : "{3} in {4}"),
 		STR(g_intern_string(others)), STACK(call_of(most)), DURATION(t->job->pause));
-	for (guint i = 1; odd != most && i < odd->len; i++) {
-		finding->alike = finding->alike ?: g_ptr_array_new();
-		g_ptr_array_add(finding->alike, odd->pdata[i]);
-	}
+	for (guint i = 1; odd != most && i < odd->len; i++)
+		finding_add_alike(finding, odd->pdata[i]);
 	return finding;
 }
 
