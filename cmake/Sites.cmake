@@ -76,7 +76,7 @@ function(trace_read_provider NAME OUT)
 
   set(without "")
   foreach (call ${ARGN})
-    set(definition "\n(struct [a-z_]+ \\*)?${call}\\(")
+    set(definition "\n(int |struct [a-z0-9_]+ \\*|[A-Z]+_SYMVER_FUNC\\()?${call}[(,]")
     if (NOT patched MATCHES "${definition}")
       list(APPEND without WITHOUT_${call})
       if (unpatched MATCHES "${definition}")

@@ -117,6 +117,13 @@ struct rdma_trace_verbs {
 	struct ibv_qp_ex *(*qp_to_qp_ex)(struct ibv_qp *qp);
 };
 
+/* A DEVX call: its name, and the mailboxes for the firmware's command and its reply. */
+struct rdma_trace_command {
+	const char *verb;
+	const void *in, *out;
+	size_t in_size, out_size;
+};
+
 /*
  * The verbs that no context's function table sees. Each hook keeps errno. The
  * ones named in the past tense follow the call and take what begin() returned.
@@ -151,6 +158,23 @@ struct rdma_trace_hooks {
 			    void **cq_context);
 	int (*get_async_event)(int (*real)(struct ibv_context *, struct ibv_async_event *),
 			       struct ibv_context *context, struct ibv_async_event *event);
+
+	/* Work without verbs. The providers' own structures pass as void *. */
+	void (*created_devx)(int64_t begun, const struct rdma_trace_command *command,
+			     struct ibv_context *context, void *object);
+	/* subject is a context, a QP or a DEVX object. */
+	void (*commanded)(int64_t begun, const struct rdma_trace_command *command, void *subject,
+			  int result);
+	/* Has addr, or else the attributes of mlx5dv_devx_umem_reg_ex(). */
+	void (*registered_umem)(int64_t begun, struct ibv_context *context, void *addr,
+				const void *attr, void *umem);
+	void (*created_mkey)(int64_t begun, const void *attr, void *mkey);
+	/* For what the three above have made. */
+	int (*destroy_direct)(int (*real)(void *), void *object);
+	void (*exposed_mlx5)(int64_t begun, const void *objects, uint64_t kinds, int result);
+	void (*exposed_efa_cq)(int64_t begun, struct ibv_cq *cq, const void *attr, int result);
+	/* The process aborts or exits. Only the preload can tell. */
+	void (*ending)(void);
 };
 
 /*

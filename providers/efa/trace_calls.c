@@ -30,3 +30,11 @@ struct ibv_qp *efadv_create_qp_ex(struct ibv_context *ibvctx, struct ibv_qp_init
 				 ibvctx, attr_ex);
 }
 #endif
+
+#if TRACE_HAS_LOADER && !defined(WITHOUT_efadv_query_cq)
+int efadv_query_cq(struct ibv_cq *ibvcq, struct efadv_cq_attr *attr, uint32_t inlen)
+{
+	return RDMA_TRACE_CALL(efadv_query_cq_untraced(ibvcq, attr, inlen), exposed_efa_cq, ibvcq,
+			       attr);
+}
+#endif

@@ -9,3 +9,7 @@ CALL(EFA, struct ibv_qp *, efadv_create_driver_qp,
 CALL(EFA, struct ibv_qp *, efadv_create_qp_ex,
      (struct ibv_context *context, struct ibv_qp_init_attr_ex *attr, struct efadv_qp_init_attr *dv,
       uint32_t size), (context, attr, dv, size))
+#ifndef WITHOUT_efadv_query_cq
+CALL(EFA, int, efadv_query_cq, (struct ibv_cq *cq, struct efadv_cq_attr *attr, uint32_t size),
+     (cq, attr, size))
+#endif

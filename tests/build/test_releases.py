@@ -6,7 +6,7 @@ import pytest
 
 from build.support import edit, exported, probes, refusal, unpack_upstream, words
 from lib.build import Build
-from lib.util import run
+from lib.util import TOP, run
 
 HNS = {f"rdma_core_hns:{event}": "this release has no such site"
        for event in ("post_send", "post_recv", "poll_cq")}
@@ -26,18 +26,6 @@ def left_out(result):
 
 def own_probes(build, provider):
     return {name.split(":")[1] for name in probes(build.lib / f"lib{provider}.so.1")}
-
-
-def decoders(build):
-    """Compiles rdma-trace's queue readers. Returns those that a provider's row names."""
-    targets = run("ninja", "-C", build.path, "-t", "targets", "all").stdout
-    objects = re.findall(r"^(\S+/rdma-trace-core\.dir/providers/\w+\.c\.o):", targets, re.M)
-    build.make(*objects)
-    symbols = run("nm", *objects, cwd=build.path).stdout
-    named, defined = (set(re.findall(rf" {kind} (\w+)_queues$", symbols, re.M))
-                      for kind in ("w", "[DR]"))
-    assert defined <= named
-    return defined
 
 
 def test_newest_release_loses_nothing(tmp_path):
@@ -61,7 +49,6 @@ def test_oldest_lacks_calls(tmp_path):
     build = Build(tmp_path / "build")
     assert left_out(build.configure(RDMA_CORE_SOURCE=tree, TRACE_WERROR="ON")) == HNS
     build.make("ibumad", "hns")
-    assert decoders(build) == {"efa", "mlx5", "rxe"}
     for library, name in ("libibumad.so.3", "umad_other"), ("libhns.so.1", "hnsdv_other"):
         assert name in " ".join(exported(build.lib / library))
     assert "rdma_core_umad:open_port" in probes(build.lib / "libibumad.so.3")
@@ -80,8 +67,6 @@ def newer(tmp_path_factory):
          "rdma_core_hns, poll_cq,", "rdma_core_hns, polled,")
     edit(tree / "providers/mlx4/verbs.c", '"mlx4-abi.h"', '"mlx4-abi.h" /* moved */')
     edit(tree / "providers/rxe/rxe.c", '"rxe_trace.h"', '"rxe_trace.h" /* moved */')
-    for name in "efa.h", "verbs.c":
-        edit(tree / "providers/efa" / name, "wqe_completed", "wqe_polled")
     build = Build(folder / "build")
     return build, build.configure(RDMA_CORE_SOURCE=tree, TRACE_WERROR="ON")
 
@@ -98,8 +83,7 @@ def test_sites_that_do_not_fit_are_named(newer):
         "rdma_core_hns:poll_cq": "this release has no such site",
         "rdma_core_hns:polled": "not in our catalogue",
         "mlx4dv_create_qp()": "its patch does not apply",
-        "rdma_core_rxe:post_send": "its patch does not apply",
-        "efa's queues": "it has other structures in this release"}
+        "rdma_core_rxe:post_send": "its patch does not apply"}
 
 
 def test_the_other_sites_are_built(newer):
@@ -108,4 +92,13 @@ def test_the_other_sites_are_built(newer):
     assert own_probes(build, "efa") == {"process_completion"}
     assert own_probes(build, "hns") == {"post_send", "post_recv"}
     assert "mlx4dv_create_qp" in " ".join(exported(build.lib / "libmlx4.so.1"))
-    assert decoders(build) == {"mlx5", "rxe"}
+
+
+@pytest.mark.parametrize("version", ["56.1", "65.0"])
+def test_the_table_of_layouts_has_the_release(tmp_path, version):
+    rows = (TOP / "trace-subpkg/rdma-trace/providers/layout_rows.h").read_text()
+    made = run(TOP / "tools/queue-layouts", relabelled(tmp_path, version, version)).stdout
+    for name in "MLX5", "EFA":
+        [(major, offsets)] = re.findall(rf"^{name}\((\d+), \d+(, .*)$", made, re.M)
+        assert any(int(first) <= int(major) <= int(last) for first, last in
+                   re.findall(rf"^{name}\((\d+), (\d+){re.escape(offsets)}$", rows, re.M))

@@ -76,6 +76,7 @@ static void read_all(const struct target *target, FILE *capture)
 		queues_sample(watch);
 		queues_look_again(watch);
 		queues_finish(watch, &objects, capture, missing);
+		queues_free(watch);
 		g_free(queues_measure(target, &objects));
 	}
 	live_objects_clear(&objects);
@@ -92,9 +93,27 @@ static ssize_t read_image(const struct target *target, uintptr_t address, void *
 	return (ssize_t)size;
 }
 
+/* All of it is a heap, and its end is mapped from a device too. */
+static GArray *list_mappings(const struct target *target)
+{
+	const struct mapping all[] = {
+		{ 0, (uintptr_t)AT(host), (char *)"", .is_private_data = true },
+		{ (uintptr_t)AT(host), sizeof(image), (char *)"/dev/infiniband/uverbs0" },
+	};
+
+	return g_array_append_vals(g_array_new(false, false, sizeof(*all)), all, G_N_ELEMENTS(all));
+}
+
+static bool all_resident(const struct target *target, uintptr_t address, size_t pages, bool *each)
+{
+	return memset(each, true, pages);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct target target = { &(struct target_ops){ read_image }, .root = (uintptr_t)AT(root) };
+	struct target target = { &(struct target_ops){ read_image, list_mappings, NULL,
+						       all_resident },
+				 .root = (uintptr_t)AT(root) };
 	g_autoptr(GBytes) written = NULL;
 	size_t length, at = 0;
 	struct change change;

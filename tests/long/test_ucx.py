@@ -1,56 +1,134 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """UCX's own mlx5 transports, unmodified, on the software mlx5."""
+import json
+
 import pytest
 
 from lib.conda import conda_prefix
 from lib.mpi import MPIRUN, PML_UCX
-from long.jobs import RANKS, Verdict, await_fourth_step, compiled, settled
+from lib.readers import explain, report
+from lib.util import wait_until
+from long.jobs import (RANKS, Verdict, await_fourth_step, await_recorders, blamed, compiled, ranks,
+                       settled)
 
 # Each rank is as on a host of its own.
 RANK_LID = "sh -c 'SOFT_MLX5_LID=$((OMPI_COMM_WORLD_RANK + 1)) exec \"$@\"' sh"
+QUICK_TIME_OUTS = {"UCX_RC_TIMEOUT": "100ms", "UCX_DC_MLX5_TIMEOUT": "100ms",
+                   "UCX_LOG_LEVEL": "diag"}
+NO_CACHE = {"UCX_IB_REG_METHODS": "direct", "UCX_RCACHE_ENABLE": "n"}
+direct = pytest.mark.parametrize("transport", ["rc_x", "dc_x"])
 
 
 @pytest.fixture(params=["debian", "conda-forge"])
 def ucx(request, soft):
-    """Debian's has assertions, and conda-forge's is a release build."""
+    """Debian's has assertions, and aborts on an error. conda-forge's is a release build."""
     if request.param == "conda-forge":
         soft.env["LD_LIBRARY_PATH"] += f":{conda_prefix('ucx=1.22.0')}/lib"
+    return request.param
 
 
-def start(soft, transport, name, *words, **env):
-    program = compiled(soft, "mpicc", name)
-    return soft.start(f"exec {MPIRUN} {PML_UCX} {RANK_LID} {program} {' '.join(words)}",
+def start(soft, transport, name, *words, before="", **env):
+    program = compiled(soft, "mpicc", name, *(["-lucp", "-lucs"] if "key" in name else []))
+    return soft.start(f"exec {MPIRUN} {PML_UCX} {RANK_LID} {before} {program} {' '.join(words)}",
                       env={"UCX_TLS": f"{transport},self", "UCX_NET_DEVICES": "mlx5_0:1", **env})
+
+
+class Recorded:
+    def __init__(self, soft, *words, **env):
+        self.soft, self.folder = soft, soft.mkdtemp("recorded") / "trace"
+        self.job = start(soft, *words, before=f"rdma-trace record -o {self.folder} --", **env)
+
+    def end(self, after=0):
+        self.soft.run(f"sleep {after}")
+        if self.job.running:
+            self.job.signal()
+        self.job.wait(check=False)
+        await_recorders(self.soft)
+        return explain(self.folder)
 
 
 @pytest.mark.parametrize("transport, env", [
     ("rc_x", {}), ("dc_x", {}), ("ud_x", {}), ("rc_v", {}), ("rc_x", {"UCX_IB_MLX5_DEVX": "n"})])
-def test_all_data_arrives(soft, ucx, transport, env):
-    assert start(soft, transport, "checked_job", **env).wait().stdout == "0 wrong\n" * RANKS
+def test_all_data_arrives_and_its_recording_is_silent(soft, ucx, transport, env):
+    recorded = Recorded(soft, transport, "checked_job", **env)
+    assert recorded.job.wait().stdout == "0 wrong\n" * RANKS
+    assert blamed(recorded.end()) == []
 
 
-@pytest.mark.parametrize("transport", ["rc_x", "dc_x"])
-def test_ucx_decodes_the_error_of_a_dropped_path(soft, ucx, transport):
-    """Only Debian's aborts. The newer one says so at the level diag, and the job hangs."""
-    job = start(soft, transport, "hanging_job", "healthy", "0", UCX_RC_TIMEOUT="10ms",
-                UCX_DC_MLX5_TIMEOUT="10ms", UCX_LOG_LEVEL="diag")
-    await_fourth_step(job)
-    soft.run("soft-mlx5 --drop 1 2")
-    job.wait_for("Transport retry count exceeded")
-    job.signal()
-    assert job.wait(check=False).returncode
+@direct
+def test_a_healthy_job_moves_in_dump_top_and_report(soft, ucx, transport):
+    recorded = Recorded(soft, transport, "hanging_job", "healthy", "0")
+    await_fourth_step(recorded.job)
+    verdict = Verdict(soft)
+    assert not verdict.all and verdict.json["progress"] == "moving", verdict.text
+    assert blamed(recorded.end()) == []
+    busy = [qp for qp in report(recorded.folder)["queue_pairs"]
+            if qp["sampled"] and (qp["send"]["bytes"] or 0) > 100000]
+    assert {qp["rank"] for qp in busy} == set(range(RANKS))
+    assert all(qp["peer"]["rank"] not in (None, qp["rank"]) and qp["recv"]["bytes"] is None
+               for qp in busy)
 
 
-@pytest.mark.parametrize("transport", ["rc_x", "dc_x"])
+@direct
 @pytest.mark.parametrize("case, cause", [("stop", "not-polling"), ("lock", "straggler")])
-def test_the_stacks_name_the_rank(soft, ucx, transport, case, cause):
+def test_dump_and_top_see_unpolled_messages_only_at_the_stuck_rank(soft, ucx, transport, case, cause):
     await_fourth_step(start(soft, transport, "hanging_job", case, "2"))
     verdict = settled(soft)
-    assert verdict.blamed == [(cause, 2)], verdict.text
+    assert (verdict.blamed, verdict.json["progress"]) == ([(cause, 2)], "still"), verdict.text
+    assert ranks(verdict.all[0]["affected"]) == [0, 1, 3]
+    top = json.loads(soft.run("rdma-trace top --once --json").stdout)
+    assert {cq["rank"] for cq in top["cqs"] if cq["unpolled"] != 0} == {2}
+    assert any(qp["sampled"] and qp["peer"] and qp["peer"]["lid"] == 3 for qp in top["qps"])
 
 
-@pytest.mark.parametrize("transport", ["rc_x", "dc_x"])
-def test_a_healthy_job_gives_no_finding(soft, ucx, transport):
-    await_fourth_step(start(soft, transport, "hanging_job", "healthy", "0"))
-    verdict = Verdict(soft)
-    assert not verdict.all and verdict.json["progress"] != "still", verdict.text
+@direct
+@pytest.mark.parametrize("case, cause", [
+    ("stop", "not-polling"), ("spin", "not-polling"), ("kill", "process-died")])
+def test_a_recording_names_the_rank(soft, ucx, transport, case, cause):
+    recorded = Recorded(soft, transport, "hanging_job", case, "2")
+    await_fourth_step(recorded.job)
+    document = recorded.end(after=3)
+    assert blamed(document) == [(cause, 2)], document
+
+
+def drop_path(soft, job):
+    await_fourth_step(job)
+    soft.run("soft-mlx5 --drop 1 2")
+    wait_until(lambda: "retry count exceeded" in job.stdout + job.stderr, "UCX's error", 60)
+
+
+def is_between_0_and_1(finding):
+    return (finding["cause"] == "packet-loss" and finding["rank"] in (0, 1) and
+            f"of rank {1 - finding['rank']} " in finding["summary"] and
+            "syndrome 0x15" in finding["symptom"])
+
+
+@direct
+def test_a_recording_names_a_dropped_path(soft, ucx, transport):
+    recorded = Recorded(soft, transport, "hanging_job", "healthy", "0", **QUICK_TIME_OUTS)
+    drop_path(soft, recorded.job)
+    findings = recorded.end(after=2)["findings"]
+    assert [is_between_0_and_1(finding) for finding in findings] == [True], findings
+
+
+@direct
+def test_a_recording_names_a_stale_key(soft, ucx, transport):
+    recorded = Recorded(soft, transport, "stale_key_job", **NO_CACHE)
+    wait_until(lambda: not recorded.job.running or "has failed" in recorded.job.stdout, "the write", 60)
+    document = recorded.end()
+    assert blamed(document) == [("stale-key", 0)], document
+    assert "which rank 2 " in document["findings"][0]["summary"]
+
+
+@direct
+@pytest.mark.parametrize("ucx", ["conda-forge"], indirect=True)
+def test_a_dump_shows_the_error_that_left_the_job_hanging(soft, ucx, transport):
+    drop_path(soft, start(soft, transport, "hanging_job", "healthy", "0", **QUICK_TIME_OUTS))
+    verdict = settled(soft)
+    first = verdict.json["findings"][0]
+    if transport == "rc_x":
+        assert is_between_0_and_1(first), verdict.text
+    else:
+        # UCX has cleared the DCI's ring, and with it the target.
+        assert (first["cause"], first["rank"] < 2) == ("unexplained", True), verdict.text
+        assert "RETRY_EXC_ERR" in first["symptom"] and "rdma-trace record" in first["fix"]

@@ -30,5 +30,6 @@ static void *find(const char *name)
 #define CALL_MLX4(...)
 #define CALL_HNS(...)
 #define CALL_EFA(...)
+#define CALL_MLX5_1_2 CALL_MLX5
 #define CALL(library, ...) CALL_##library(__VA_ARGS__)
 #include <trace-subpkg/preload/calls.h>

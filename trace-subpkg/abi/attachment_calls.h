@@ -87,6 +87,8 @@ static const struct attachment_call attachment_calls[] = {
 #endif
 	RING(capget, ANY),
 	RING(prlimit64, 0, RLIMIT_MEMLOCK, 0),
+	/* Searching its own CQs for errors. */
+	RING(process_vm_readv, ANY),
 };
 
 #undef MAP

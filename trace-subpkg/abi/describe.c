@@ -27,17 +27,23 @@ void describe_qp_attr(struct qp_description *d, const struct ibv_qp_attr *attr, 
 			       .attr_mask = mask };
 }
 
+void describe_qp_name(struct qp_description *d, const struct rdma_core_verbs_create_qp *qp,
+		      int32_t old_state)
+{
+	d->e.dev = qp->dev;
+	d->e.qp = qp->qp;
+	d->e.qp_num = qp->qp_num;
+	d->e.qp_type = qp->qp_type;
+	d->e.old_state = old_state;
+}
+
 void describe_qp_state(struct qp_description *d, const struct rdma_core_verbs_create_qp *qp,
 		       const struct qp_state *state)
 {
 	static const struct source_gid unknown = { .type = RDMA_ABSENT };
 
 	describe_qp_attr(d, &state->attr, state->attr_mask, &state->source, &unknown);
-	d->e.dev = qp->dev;
-	d->e.qp = qp->qp;
-	d->e.qp_num = qp->qp_num;
-	d->e.qp_type = qp->qp_type;
-	d->e.old_state = RDMA_ABSENT;
+	describe_qp_name(d, qp, RDMA_ABSENT);
 }
 
 void describe_ah(struct rdma_core_verbs_create_ah *e, struct path_text *text, const char *dev,

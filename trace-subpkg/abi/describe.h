@@ -77,6 +77,8 @@ struct qp_description {
 /* Fills in all but the fields that name the QP, and the outcome. */
 void describe_qp_attr(struct qp_description *d, const struct ibv_qp_attr *attr, int mask,
 		      const struct source_gid *source, const struct source_gid *alt_source);
+void describe_qp_name(struct qp_description *d, const struct rdma_core_verbs_create_qp *qp,
+		      int32_t old_state);
 /* As live_qp_attr. */
 void describe_qp_state(struct qp_description *d, const struct rdma_core_verbs_create_qp *qp,
 		       const struct qp_state *state);

@@ -26,7 +26,7 @@
 #include "records.h"
 
 #define LIVE_NOTE_NAME "rdma-core-live"
-#define LIVE_VERSION 3
+#define LIVE_VERSION 4
 
 /* Each keeps its last KEPT_EVENTS, so that a flood in one does not empty the other. */
 enum kept_list {
@@ -85,6 +85,10 @@ enum object_kind {
 	OBJECT_QP,
 	OBJECT_MW,
 	OBJECT_FLOW,
+	/* The ring of another object, under the key that direct_key() gives. */
+	OBJECT_DIRECT,
+	/* Memory for DEVX's rings. It has no event. */
+	OBJECT_UMEM,
 	OBJECT_KINDS
 };
 
@@ -147,6 +151,12 @@ struct ah_state {
 	struct ibv_ah_attr path;
 	struct source_gid source;
 };
+
+/* It is odd, and so the address of no object. */
+static inline const void *direct_key(int64_t id)
+{
+	return (const void *)(uintptr_t)(2 * (uint64_t)id + 1);
+}
 
 /* live_layout.c. A hash of the shapes of the records that objects hold. */
 uint32_t live_layout(void);

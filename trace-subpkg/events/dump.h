@@ -16,7 +16,9 @@ RDMA_EVENT(rdma_core_dump, process, INFO,
 	F_OPT(int64_t, changes, "how often it made, changed or destroyed an object in between")
 	F_STR(missing, "what the dump lacks, and why")
 	F_OPT(int64_t, looked_ns, "the time of the second look, in nanoseconds since 1970")
-	F_OPT(int16_t, shared_memory_changed, "1 if memory that it shares changed in between"))
+	F_OPT(int16_t, shared_memory_changed, "1 if memory that it shares changed in between")
+	F_OPT(int16_t, knows_regions, "1 if the dump has all its memory regions")
+	F_OPT(int16_t, signal, "of a core, the signal that it was made for, or 0"))
 
 RDMA_EVENT(rdma_core_dump, thread, INFO,
 	"What a thread was doing at the second look.",
@@ -55,14 +57,30 @@ RDMA_EVENT(rdma_core_dump, qp_queues, INFO,
 	F_OPT(int16_t, needs_receive, "1 if that opcode takes a receive at the peer")
 	F_OPT(int64_t, length, "its bytes")
 	F_STR(last_opcode, "that of the send that was posted last, finished or not")
-	F_OPT(int64_t, receive_length, "the bytes that the first receive has room for"))
+	F_OPT(int64_t, receive_length, "the bytes that the first receive has room for")
+	TARGET_FIELDS)
+
+RDMA_EVENT(rdma_core_dump, qp_sample, DEBUG,
+	"`rdma-trace record` saw a change in the send queue of a QP that works without verbs.",
+	F_DEV F_QP
+	F_INT(int64_t, requests, "how many were posted since the last sample; an estimate if some had left the ring")
+	F_INT(int64_t, bytes, "their bytes, likewise")
+	F_INT(int32_t, sends, "those after the last completion")
+	F_OPT(int32_t, unfinished, "those of them that ask for a completion")
+	TARGET_FIELDS)
+
+RDMA_EVENT(rdma_core_dump, cq_sample, DEBUG,
+	"The same for a CQ.",
+	F_DEV F_CQ
+	F_OPT(int32_t, messages, "unpolled entries for messages that arrived")
+	F_MOVED(moved, "the CQ"))
 
 RDMA_EVENT(rdma_core_dump, cq_queue, INFO,
-	"A CQ's entries. There is none for a CQ that the program reads without verbs.",
+	"A CQ's entries. Where it is not known how far the program has polled, `moved` says whether any were added.",
 	F_DEV F_CQ
-	F_INT(int32_t, completions, "entries that have not been polled")
-	F_INT(int32_t, waiting, "those that were there at the first look too")
-	F_INT(int32_t, messages, "those of them that are for a message that arrived")
+	F_OPT(int32_t, completions, "entries that have not been polled")
+	F_OPT(int32_t, waiting, "those that were there at the first look too")
+	F_OPT(int32_t, messages, "those of them that are for a message that arrived")
 	F_MOVED(moved, "the CQ")
 	F_OPT(int16_t, failed, "1 if the first of them is an error"))
 

@@ -8,3 +8,4 @@
 #include "verbs_qp.h"
 #include "verbs_notify.h"
 #include "verbs_data.h"
+#include "verbs_direct.h"

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 add_library(rdma-core-trace SHARED
   ../abi/describe.c
+  ../abi/direct_completions.c
+  ../abi/direct_requests.c
   ../abi/live_layout.c
   ../abi/note.c
   attach.c
@@ -15,6 +17,11 @@ add_library(rdma-core-trace SHARED
   start.c
   counters/count.c
   counters/slots.c
+  direct/create.c
+  direct/errors.c
+  direct/exposed.c
+  direct/modify.c
+  direct/queues.c
   ring/area.c
   ring/events.c
   ring/join.c

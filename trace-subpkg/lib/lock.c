@@ -12,6 +12,7 @@
 #define NAP_NS 100000
 /* About a second. */
 #define FORK_PATIENCE_NAPS 10000
+#define BRIEF_NAPS 200
 
 /* Its address names the thread. */
 static __thread struct thread {
@@ -69,6 +70,16 @@ bool objects_lock_unless_forking(void)
 		pid_t holder = __atomic_load_n(&forker, __ATOMIC_RELAXED);
 
 		if (holder && (holder != getpid() || tries > FORK_PATIENCE_NAPS))
+			return false;
+		back_off(tries);
+	}
+	return true;
+}
+
+bool objects_lock_briefly(void)
+{
+	for (unsigned int tries = 0; !try_lock(); tries++) {
+		if (objects_locked_here() || tries > BRIEF_NAPS)
 			return false;
 		back_off(tries);
 	}

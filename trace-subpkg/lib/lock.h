@@ -13,6 +13,8 @@ bool objects_locked_here(void);
 
 /* For a thread that a forking one may be waiting for. Returns false if it gave up. */
 bool objects_lock_unless_forking(void);
+/* For a process that is dying, in which the holder may never run again. */
+bool objects_lock_briefly(void);
 /* A fork takes the lock, unless it is made by a signal handler that interrupted the holder. */
 void objects_before_fork(void);
 void objects_after_fork(void);

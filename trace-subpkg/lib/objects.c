@@ -169,7 +169,14 @@ static void take_out(uintptr_t key)
 
 void object_remove(struct object *object, const void *key)
 {
+	struct object *ring;
+
 	objects_lock();
+	ring = object_find(direct_key(object->id), OBJECT_DIRECT);
+	if (ring) {
+		take_out((uintptr_t)direct_key(object->id));
+		release(ring);
+	}
 	/* The host's object is freed, so another may have its address by now. */
 	if (object_id(key) == object->id)
 		take_out((uintptr_t)key);

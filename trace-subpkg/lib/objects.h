@@ -44,6 +44,7 @@ int64_t object_next_id(void);
 void *object_new(const struct object_type *type, struct device *device, int64_t id);
 /* Frees the object if it cannot be added. */
 bool object_add(struct object *object, const void *key);
+/* Its OBJECT_DIRECT goes with it. */
 void object_remove(struct object *object, const void *key);
 void objects_remove_all_of(const struct device *device);
 

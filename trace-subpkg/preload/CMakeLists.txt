@@ -4,7 +4,7 @@ set(wrappers cm.c control.c devices.c memory.c ${direct_calls} "${TRACE_DIR}/lib
   "${TRACE_DIR}/libibumad/trace_agents.c" "${TRACE_DIR}/libibumad/trace_mads.c"
   "${TRACE_DIR}/librdmacm/trace_addresses.c" "${TRACE_DIR}/librdmacm/trace_calls.c"
   "${TRACE_DIR}/librdmacm/trace_events.c")
-add_library(rdma-core-trace-preload MODULE ${wrappers} dlsym.c exports.c libraries.c shim.c ../abi/note.c
+add_library(rdma-core-trace-preload MODULE ${wrappers} dlsym.c ending.c exports.c libraries.c shim.c ../abi/note.c
   "${TRACE_DIR}/libibverbs/trace_loader.c" "${TRACE_DIR}/libibverbs/trace_mode.c")
 trace_own_target(rdma-core-trace-preload)
 trace_for_old_glibc(rdma-core-trace-preload)
@@ -12,15 +12,15 @@ target_compile_definitions(rdma-core-trace-preload PRIVATE DEFINES_DLSYM RDMA_TR
 target_compile_options(rdma-core-trace-preload PRIVATE -Wno-redundant-decls)
 set_source_files_properties(${wrappers} PROPERTIES
   COMPILE_OPTIONS "-include;${CMAKE_CURRENT_SOURCE_DIR}/wrappers.h")
-# These two run before a sanitizer is ready, and dlsym() needs its tail calls in any build.
-set_source_files_properties(dlsym.c libraries.c PROPERTIES
+# These may run before a sanitizer is ready, and need their tail calls in any build.
+set_source_files_properties(dlsym.c ending.c libraries.c PROPERTIES
   COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
 set(map "${CMAKE_CURRENT_BINARY_DIR}/preload.map")
 add_custom_command(OUTPUT "${map}"
   COMMAND "${CMAKE_C_COMPILER}" -E -P -I "${TRACE_DIR}" -x c
     "${CMAKE_CURRENT_SOURCE_DIR}/preload.map.in" -o "${map}"
   DEPENDS preload.map.in calls.h "${TRACE_DIR}/libibverbs/trace_calls.h"
-    "${TRACE_DIR}/libibverbs/trace_control.h"
+    "${TRACE_DIR}/libibverbs/trace_control.h" "${TRACE_DIR}/providers/mlx5/trace_calls.h"
   VERBATIM)
 target_sources(rdma-core-trace-preload PRIVATE "${map}")
 target_link_options(rdma-core-trace-preload PRIVATE "-Wl,--version-script,${map}")

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * The functions that the preload stands in for, as CALL(library, result, name, parameters,
- * arguments). VERBS_1_1 is a function of libibverbs that has an older version too. It is included
+ * arguments). VERBS_1_1 and MLX5_1_2 are for functions that have an older version too. It is included
  * once for each use.
  */
 #include <libibverbs/trace_calls.h>

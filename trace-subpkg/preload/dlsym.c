@@ -56,8 +56,7 @@ static void *defined_in(const struct link_map *object, const char *name)
 	return NULL;
 }
 
-/* What dlsym(RTLD_NEXT, name) would give, if we could call it. */
-static __attribute__((noinline)) void *next(void **known, const char *name)
+__attribute__((noinline)) void *next_symbol(void **known, const char *name)
 {
 	const struct link_map *object = _r_debug.r_map;
 	void *found = __atomic_load_n(known, __ATOMIC_RELAXED);
@@ -74,7 +73,7 @@ static __attribute__((noinline)) void *next(void **known, const char *name)
 
 static void *known_dlsym, *known_dlvsym;
 
-#define REAL(name) ((typeof(name) *)next(&known_##name, #name))
+#define REAL(name) ((typeof(name) *)next_symbol(&known_##name, #name))
 
 void *real_dlsym(void *handle, const char *name)
 {

@@ -20,6 +20,7 @@ enum library_id {
 	CM,
 	UMAD,
 	MLX5,
+	MLX5_1_2 = MLX5,
 	MLX4,
 	HNS,
 	EFA

@@ -22,11 +22,18 @@
 #undef ibv_reg_mr
 #undef ibv_reg_mr_iova
 
+struct efadv_cq_attr;
 struct efadv_cq_init_attr;
 struct efadv_qp_init_attr;
 struct hnsdv_qp_init_attr;
 struct mlx4dv_qp_init_attr;
 struct mlx5dv_cq_init_attr;
+struct mlx5dv_devx_obj;
+struct mlx5dv_devx_umem;
+struct mlx5dv_devx_umem_in;
+struct mlx5dv_mkey;
+struct mlx5dv_mkey_init_attr;
+struct mlx5dv_obj;
 struct mlx5dv_qp_init_attr;
 struct mlx5dv_wq_init_attr;
 
@@ -66,6 +73,8 @@ void *substitute(enum call_id call, void *found, const void *caller);
 
 /* dlsym.c */
 void *real_dlsym(void *handle, const char *name);
+/* What dlsym(RTLD_NEXT, name) would give, found without a lock. It is kept in *known. */
+void *next_symbol(void **known, const char *name);
 
 /* For libibverbs/trace_hooks.c. The preload cannot wrap verbs_open_device(), so it wraps its callers. */
 struct ibv_context *verbs_open_device(struct ibv_device *device, void *private_data);

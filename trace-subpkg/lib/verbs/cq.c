@@ -56,7 +56,7 @@ static const struct object_type cq_type = { OBJECT_CQ, sizeof(struct cq), dump_c
 void cq_start_counting(struct object *object)
 {
 	struct cq *cq = (struct cq *)object;
-	struct counters_slot *slot = cq->slot ? NULL : slot_take();
+	struct counters_slot *slot = cq->slot || !cq->size ? NULL : slot_take();
 
 	if (!slot)
 		return;
@@ -65,20 +65,20 @@ void cq_start_counting(struct object *object)
 	__atomic_store_n(&cq->slot, slot, __ATOMIC_RELEASE);
 }
 
-static bool keep_cq(struct device *device, struct ibv_cq *ibcq,
-		    const struct rdma_core_verbs_create_cq *e)
+bool cq_keep(struct device *device, const void *key, const struct ibv_cq *ibcq,
+	     const struct rdma_core_verbs_create_cq *e)
 {
 	struct cq *cq = object_new(&cq_type, device, e->cq);
 
 	if (!cq)
 		return false;
 	cq->e = *e;
-	cq->handle = ibcq->handle;
-	cq->size = ibcq->cqe;
+	cq->handle = ibcq ? ibcq->handle : 0;
+	cq->size = ibcq ? ibcq->cqe : 0;
 	objects_lock();
 	cq_start_counting(&cq->object);
 	objects_unlock();
-	return object_add(&cq->object, ibcq);
+	return object_add(&cq->object, key);
 }
 
 /* Returns whether there is a CQ that we know. */
@@ -94,7 +94,7 @@ static bool created_cq(struct device *device, int64_t begun, struct rdma_core_ve
 		DESCRIBE_MEMLOCK(e);
 	}
 	DONE(create_cq, e, begun, rdma_trace_errno_if(!cq));
-	return cq && keep_cq(device, cq, e);
+	return cq && cq_keep(device, cq, cq, e);
 }
 
 static struct ibv_cq *create_cq(struct ibv_context *context, int cqe,

@@ -24,6 +24,9 @@ static inline struct cq *cq_of(const void *cq)
 	return object_find(cq, OBJECT_CQ);
 }
 
+/* One with no ibcq has the size 0, and gets no counters. False if there is no memory. */
+bool cq_keep(struct device *device, const void *key, const struct ibv_cq *ibcq,
+	     const struct rdma_core_verbs_create_cq *e);
 /* With the objects locked. */
 void cq_start_counting(struct object *object);
 

@@ -40,6 +40,7 @@ static void release_device(struct object *object)
 	}
 	free(device->state.ports);
 	map_free(&device->qps);
+	map_free(&device->numbers);
 }
 
 static const struct object_type device_type = { OBJECT_DEVICE, sizeof(struct device), dump_device,

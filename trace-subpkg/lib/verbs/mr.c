@@ -3,17 +3,26 @@
 #include "hooks.h"
 #include "mapping.h"
 #include "memlock.h"
+#include "mr.h"
 #include "newer.h"
-#include "wrap.h"
 
-PLAIN_OBJECT(mr, reg_mr, live_mr, OBJECT_MR);
+static void dump_mr(const struct object *object)
+{
+	rdma_core_verbs_live_mr_fire(&((const struct mr *)object)->e);
+}
 
-/* Fields that a kind of registration does not supply stay absent. */
-static struct rdma_core_verbs_reg_mr new_event(const char *verb, const struct ibv_pd *pd)
+static const struct object_type mr_type = { OBJECT_MR, sizeof(struct mr), dump_mr, NULL };
+
+void mr_keep(struct device *device, const void *key, const struct rdma_core_verbs_reg_mr *e)
+{
+	KEEP(mr, device, key, e->mr, *e);
+}
+
+struct rdma_core_verbs_reg_mr mr_event(const char *verb, int64_t pd)
 {
 	return (struct rdma_core_verbs_reg_mr){
 		.verb = verb,
-		.pd = object_id(pd),
+		.pd = pd,
 		.addr = RDMA_ABSENT,
 		.length = RDMA_ABSENT,
 		.iova = RDMA_ABSENT,
@@ -48,7 +57,7 @@ static struct ibv_mr *registered(int64_t begun, const struct ibv_pd *pd, bool dm
 	else
 		DONE(reg_mr, e, begun, why);
 	if (mr)
-		KEEP(mr, device, mr, e->mr, *e);
+		mr_keep(device, mr, e);
 	return mr;
 }
 
@@ -65,7 +74,7 @@ void hook_registered_mr(int64_t begun, struct ibv_pd *pd, void *addr, size_t len
 			unsigned int access, struct ibv_mr *mr)
 {
 	RELEASE_SIGNALS_LATER;
-	struct rdma_core_verbs_reg_mr e = new_event("ibv_reg_mr", pd);
+	struct rdma_core_verbs_reg_mr e = mr_event("ibv_reg_mr", object_id(pd));
 
 	set_range(&e, (uintptr_t)addr, length, iova, access);
 	registered(begun, pd, false, &e, mr);
@@ -75,7 +84,7 @@ void hook_registered_dmabuf_mr(int64_t begun, const char *verb, struct ibv_pd *p
 			       size_t length, uint64_t iova, int fd, int access, struct ibv_mr *mr)
 {
 	RELEASE_SIGNALS_LATER;
-	struct rdma_core_verbs_reg_mr e = new_event(verb, pd);
+	struct rdma_core_verbs_reg_mr e = mr_event(verb, object_id(pd));
 
 	set_range(&e, offset, length, iova, access);
 	e.fd = fd;
@@ -86,7 +95,7 @@ static struct ibv_mr *reg_dm_mr(struct ibv_pd *pd, struct ibv_dm *dm, uint64_t o
 				size_t length, unsigned int access)
 {
 	HOLD_SIGNALS;
-	struct rdma_core_verbs_reg_mr e = new_event("ibv_reg_dm_mr", pd);
+	struct rdma_core_verbs_reg_mr e = mr_event("ibv_reg_dm_mr", object_id(pd));
 	int64_t begun = rdma_trace_now();
 
 	set_range(&e, offset, length, 0, access);
@@ -97,7 +106,7 @@ static struct ibv_mr *reg_dm_mr(struct ibv_pd *pd, struct ibv_dm *dm, uint64_t o
 static struct ibv_mr *alloc_null_mr(struct ibv_pd *pd)
 {
 	HOLD_SIGNALS;
-	struct rdma_core_verbs_reg_mr e = new_event("ibv_alloc_null_mr", pd);
+	struct rdma_core_verbs_reg_mr e = mr_event("ibv_alloc_null_mr", object_id(pd));
 	int64_t begun = rdma_trace_now();
 
 	return registered(begun, pd, false, &e, device_of(pd->context)->tables.alloc_null_mr(pd));
@@ -106,7 +115,7 @@ static struct ibv_mr *alloc_null_mr(struct ibv_pd *pd)
 static struct ibv_mr *import_mr(struct ibv_pd *pd, uint32_t handle)
 {
 	HOLD_SIGNALS;
-	struct rdma_core_verbs_reg_mr e = new_event("ibv_import_mr", pd);
+	struct rdma_core_verbs_reg_mr e = mr_event("ibv_import_mr", object_id(pd));
 	int64_t begun = rdma_trace_now();
 	struct ibv_mr *mr = device_of(pd->context)->real.import_mr(pd, handle);
 
@@ -119,7 +128,7 @@ static struct ibv_mr *reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *give
 {
 	HOLD_SIGNALS;
 	const struct mr_attr *attr = (const void *)given;
-	struct rdma_core_verbs_reg_mr e = new_event("ibv_reg_mr_ex", pd);
+	struct rdma_core_verbs_reg_mr e = mr_event("ibv_reg_mr_ex", object_id(pd));
 	bool dmabuf = attr->comp_mask & MR_ATTR_FD;
 	uint64_t addr = dmabuf ? attr->fd_offset : (uintptr_t)attr->addr;
 	int64_t begun = rdma_trace_now();

@@ -8,6 +8,7 @@
 #include "counters/count.h"
 #include "counters/slots.h"
 #include "cq.h"
+#include "direct/errors.h"
 #include "hooks.h"
 #include "memlock.h"
 #include "qp.h"
@@ -107,22 +108,29 @@ void qp_start_counting(struct object *object)
 		__atomic_store_n(&qp->slot->qp.is_late, 1, __ATOMIC_RELAXED);
 }
 
-static void keep_qp(struct device *device, struct ibv_qp *ibqp,
-		    const struct rdma_core_verbs_create_qp *e,
-		    const struct ibv_qp_init_attr_ex *attr)
+struct qp *qp_keep(struct device *device, const void *key,
+		   const struct rdma_core_verbs_create_qp *e)
 {
 	struct qp *qp = object_new(&qp_type, device, e->qp);
 
 	if (!qp)
-		return;
+		return NULL;
 	qp->e = *e;
 	qp->state.source.type = RDMA_ABSENT;
+	return object_add(&qp->object, key) ? qp : NULL;
+}
+
+static void keep_qp(struct device *device, struct ibv_qp *ibqp,
+		    const struct rdma_core_verbs_create_qp *e,
+		    const struct ibv_qp_init_attr_ex *attr)
+{
+	struct qp *qp = qp_keep(device, ibqp, e);
+
+	if (!qp)
+		return;
+	objects_lock();
 	qp->send_cq = attr ? attr->send_cq : NULL;
 	qp->recv_cq = attr ? attr->recv_cq : NULL;
-	if (!object_add(&qp->object, ibqp))
-		return;
-
-	objects_lock();
 	take_slot(qp);
 	list_qp(qp);
 	if (e->send_ops_flags != RDMA_ABSENT && device->shim.qp_to_qp_ex(ibqp))
@@ -252,6 +260,7 @@ static int destroy_qp(struct ibv_qp *ibqp)
 	HOLD_SIGNALS_UNLESS(unacked);
 	int ret;
 
+	direct_check_qp(qp);
 	FIRE(destroy_qp_enter, ON_QP(device, ibqp), .unacked_async_events = unacked);
 
 	/* First, because its number may be another QP's as soon as it is free. */

@@ -48,12 +48,17 @@ static inline uintptr_t qp_by_number(const struct device *device, uint32_t qp_nu
 	return map_get(&device->qps, (uintptr_t)qp_num + 1);
 }
 
+/* It gets no counters unless it is listed afterwards. NULL if there is no memory. */
+struct qp *qp_keep(struct device *device, const void *key,
+		   const struct rdma_core_verbs_create_qp *e);
 /* With the objects locked, for a tool that attaches. */
 void qp_start_counting(struct object *object);
 
 /* qp_attr.c */
 void show_in_counters(struct qp_counters *counters, const struct qp *qp);
 int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask);
+/* For a change that was made without verbs. */
+void qp_modified(struct qp *qp, const struct ibv_qp_attr *attr, int mask, int64_t begun);
 void dump_qp_attr(const struct qp *qp);
 
 /* wr.c */

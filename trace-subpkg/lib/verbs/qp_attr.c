@@ -3,6 +3,7 @@
 #include <trace-subpkg/abi/lid.h>
 
 #include "counters/count.h"
+#include "direct/errors.h"
 #include "qp.h"
 
 void dump_qp_attr(const struct qp *qp)
@@ -94,6 +95,8 @@ int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 	int64_t begun = BEGUN(modify_qp);
 	int ret = device->real.modify_qp(ibqp, attr, mask);
 
+	if (!ret)
+		direct_note_change(qp, attr, mask);
 	if (ret ? WANTED(modify_qp_failed) : WANTED(modify_qp))
 		fire_modified(ibqp, attr, mask, &source, old_state, begun, error_of(ret));
 	if (ret || !qp)
@@ -103,4 +106,20 @@ int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 	if (__atomic_load_n(&qp->batch, __ATOMIC_RELAXED))
 		rewrap_wr_complete(qp, (struct ibv_qp_ex *)ibqp);
 	return ret;
+}
+
+void qp_modified(struct qp *qp, const struct ibv_qp_attr *attr, int mask, int64_t begun)
+{
+	struct source_gid source = { .type = RDMA_ABSENT }, none = source;
+	struct qp_description d;
+
+	direct_note_change(qp, attr, mask);
+	if (mask & IBV_QP_AV)
+		source = path_known_source(qp->object.device, &attr->ah_attr);
+	if (WANTED(modify_qp)) {
+		describe_qp_attr(&d, attr, mask, &source, &none);
+		describe_qp_name(&d, &qp->e, qp->state.attr.qp_state);
+		DONE(modify_qp, &d.e, begun, 0);
+	}
+	remember(qp, attr, mask, &source);
 }

@@ -5,6 +5,11 @@
 
 PLAIN_OBJECT(srq, create_srq, live_srq, OBJECT_SRQ);
 
+void srq_keep(struct device *device, const void *key, const struct rdma_core_verbs_create_srq *e)
+{
+	KEEP(srq, device, key, e->srq, *e);
+}
+
 int64_t srq_max_sge(const struct ibv_srq *ibsrq)
 {
 	const struct srq *srq = object_find(ibsrq, OBJECT_SRQ);
@@ -42,7 +47,7 @@ static struct ibv_srq *created_srq(struct device *device, int64_t begun, const c
 	}
 	DONE(create_srq, &e, begun, why);
 	if (srq)
-		KEEP(srq, device, srq, e.srq, e);
+		srq_keep(device, srq, &e);
 	return srq;
 }
 

@@ -4,6 +4,7 @@
 
 #include "wrap.h"
 
+void srq_keep(struct device *device, const void *key, const struct rdma_core_verbs_create_srq *e);
 /* The most scatter entries that a request to the queue may have, or -1. */
 int64_t srq_max_sge(const struct ibv_srq *srq);
 

@@ -30,6 +30,8 @@ struct device {
 	struct rdma_trace_verbs shim;
 	/* By QP number: see qp.h. */
 	struct map qps;
+	/* By the firmware's numbers: see direct/queues.h. */
+	struct map numbers;
 };
 
 /*

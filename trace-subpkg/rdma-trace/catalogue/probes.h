@@ -15,11 +15,14 @@ enum probe {
 	PROBE_INLINE,
 	/* The same with ENOMEM. That may be a real shortage, so only later events can tell. */
 	PROBE_INLINE_OR_SHORTAGE,
+	/* A DEVX command that neither makes nor changes a queue. */
+	PROBE_FIRMWARE,
 	/* A signal interrupted the call, and the program will make it again. */
 	PROBE_INTERRUPTED,
 };
 
 /* Takes the event's fields of these names. A field that it lacks is RDMA_ABSENT. */
-enum probe probe_kind(enum event_id id, int64_t error, int64_t fd, int64_t max_inline_data);
+enum probe probe_kind(enum event_id id, int64_t error, int64_t fd, int64_t max_inline_data,
+		      int64_t command);
 
 #endif

@@ -44,7 +44,8 @@ static bool matches_any(const char *pattern, int level, bool dumped_too)
 	int id;
 
 	for (id = 0; id < EVENT_COUNT; id++)
-		if ((dumped_too || !event_type(id)->is_dumped || id == EV_DUMP(call_stack)) &&
+		if ((dumped_too || !event_type(id)->is_dumped || id == EV_DUMP(call_stack) ||
+		     id == EV_DUMP(qp_sample) || id == EV_DUMP(cq_sample)) &&
 		    (int)event_type(id)->level <= level && pattern_matches(pattern, event_type(id)))
 			return true;
 	return false;

@@ -61,7 +61,9 @@ static void add_process(FILE *capture, const struct drained *process,
 			    .missing = missing->str,
 			    .looked_ns = payload_number(process, "looked_ns"),
 			    .shared_memory_changed =
-				    (int16_t)payload_number(process, "shared_memory_changed") });
+				    (int16_t)payload_number(process, "shared_memory_changed"),
+			    .knows_regions = (int16_t)payload_number(process, "knows_regions"),
+			    .signal = (int16_t)payload_number(process, "signal") });
 }
 
 static void add_view(struct dumped *dumped, const struct kernel_view *view)

@@ -122,7 +122,8 @@ void look_twice(FILE *results, void *data)
 	struct target *target = &look->target;
 	struct rdma_core_dump_process e = { .pid = target->status.pid,
 					    .changes = RDMA_ABSENT,
-					    .shared_memory_changed = RDMA_ABSENT };
+					    .shared_memory_changed = RDMA_ABSENT,
+					    .signal = RDMA_ABSENT };
 	GPtrArray *missing = g_ptr_array_new();
 	FILE *draft = open_memstream(&drafted, &drafted_size);
 	struct live_objects first = {}, second;
@@ -153,6 +154,7 @@ void look_twice(FILE *results, void *data)
 		e.changes = (uint32_t)(second.changes - first.changes);
 	else if (!why)
 		why = "it ended, or ran another program, between the looks";
+	e.knows_regions = (int16_t)(!why && !second.unread);
 	if (why)
 		g_ptr_array_add(missing, g_strconcat("its objects and queues, as ", why, NULL));
 	if (!look->skips_memory)

@@ -105,6 +105,7 @@ bool save_dump(const char *folder, const GPtrArray *all, bool whole_host, struct
 	/* To declare an event says that its absence means something. */
 	for (enum event_id id = 0; id < EVENT_COUNT; id++)
 		declared[id] = event_type(id)->is_live || event_type(id)->is_dumped;
+	declared[EV(direct_error)] = true;
 	for (guint i = 0; i < past->len; i++)
 		declared[g_array_index(past, struct drained, i).id] = true;
 	store = store_new(&(struct store_options){

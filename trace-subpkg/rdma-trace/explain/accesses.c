@@ -141,6 +141,12 @@ static void add_local(struct send_trouble *t, const struct connection *connectio
 	bool writes = receive || remote_needs(request->opcode) & ~IBV_ACCESS_REMOTE_WRITE;
 	const struct qp *qp = connection->qp;
 
+	if (NUMBER(post, local_length) > 0)
+		add_access(t, (struct access){ connection, connection, request, &qp->object,
+					       .key = NUMBER(post, lkey),
+					       .needs = writes ? IBV_ACCESS_LOCAL_WRITE : 0,
+					       .addr = NUMBER(post, local_addr),
+					       .length = NUMBER(post, local_length) });
 	if (!keys || field_is_absent(post, addrs) || field_is_absent(post, lengths))
 		return;
 	for (size_t i = 0; i < field_list_length(post, keys); i++) {

@@ -33,6 +33,12 @@ const struct grant *find_grant(const struct send_trouble *t, const struct access
 /* The IBV_ACCESS_REMOTE_* flag that an operation needs, or 0. */
 uint32_t remote_needs(int32_t opcode);
 
+/* A process that is seen to work without verbs has the hooks that show the other keys. */
+static inline bool may_have_untraced_keys(const struct connection *holder)
+{
+	return holder->qp->provider->has_untraced_keys && !owner_of(holder)->direct.is_used;
+}
+
 static inline bool grant_holds(const struct grant *grant, uint64_t addr)
 {
 	return grant->length >= 0 && addr - grant->start < (uint64_t)grant->length;

@@ -51,7 +51,7 @@ static bool is_routine(const struct event *failed)
 	case EV(async_error):
 		return true;
 	default:
-		return probe_of(failed) == PROBE_INTERRUPTED;
+		return probe_of(failed) == PROBE_INTERRUPTED || probe_of(failed) == PROBE_FIRMWARE;
 	}
 }
 

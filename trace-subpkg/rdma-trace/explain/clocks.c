@@ -21,7 +21,8 @@ static int64_t placed(const struct connection *ours, const struct event *anchor,
 int64_t earliest_time(const struct inquiry *q, const struct connection *ours,
 		      const struct connection *peer, const struct event *event)
 {
-	return MAX(placed(ours, ours->qp->object.made, peer, event),
+	/* A DCT may have been ready for any time before. */
+	return MAX(placed(ours, is_aimed_dci(ours) ? NULL : ours->qp->object.made, peer, event),
 		   earliest_at(q->model, ours->qp->object.source->host, event->source->host,
 			       event_begun(event)));
 }

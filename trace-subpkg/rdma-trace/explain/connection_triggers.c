@@ -59,6 +59,23 @@ static const struct connection *srd_target(const struct send_trouble *t)
 	return connection_at(t->q->model, t->sender, ah->made, NUMBER(post, remote_qpn), post);
 }
 
+/* A ring keeps an error for any time, so in a dump it counts only where it still holds work up. */
+static bool is_old(const struct connection *c)
+{
+	const struct process *process = owner_of(c);
+
+	return process->dump &&
+	       (!stands_still(process) ||
+		(!process->job && !c->qp->object.made && NUMBER(process->dump->event, signal) < 0));
+}
+
+static struct finding *judge_failure(struct send_trouble *t, const struct connection *failed)
+{
+	if (!is_old(failed))
+		return judge_requests(t);
+	return JUDGE(event, t->q, ON_PAST, t->completion, owner_of(failed), ON_PAST);
+}
+
 static void judge_failed_send(struct inquiry *q, struct connection *sender,
 			      const struct failure *failure)
 {
@@ -73,8 +90,8 @@ static void judge_failed_send(struct inquiry *q, struct connection *sender,
 	t.peer = sender->peer ?: srd_target(&t);
 	if (t.trigger == ON_REMOTE_ERROR && sender->peer && sender->peer->failed[RECV].completion)
 		t.receiver = sender->peer;
-	finding = cite(judge_requests(&t), t.count == 1 ? t.suspects->post : NULL, completion,
-		       t.receiver ? t.receiver->failed[RECV].completion : NULL);
+	finding = cite(judge_failure(&t, sender), t.count == 1 ? t.suspects->post : NULL,
+		       completion, t.receiver ? t.receiver->failed[RECV].completion : NULL);
 	finding->symptom = finding->symptom ?: completion;
 }
 
@@ -94,7 +111,7 @@ static void judge_failed_receive(struct inquiry *q, struct connection *receiver)
 	if (theirs && trigger_of(sender, theirs) == ON_REMOTE_ERROR)
 		return;
 	take_suspects(&t, sender ? sender->unfinished[SEND] : NULL);
-	finding = cite(judge_requests(&t), t.completion);
+	finding = cite(judge_failure(&t, receiver), t.completion);
 	finding->symptom = finding->symptom ?: t.completion;
 }
 

@@ -27,8 +27,8 @@ static enum wait_evidence why_stuck(const struct connection *sender)
 	const struct event *entries;
 	int64_t receives;
 
-	if (!sends || sends->needs_receive != 1 || sender->qp->type != IBV_QPT_RC || !peer ||
-	    !peer->ready || peer->ended || kernel_error(peer->qp))
+	if (!sends || sends->needs_receive != 1 || !is_reliable(sender) || !peer || !peer->ready ||
+	    peer->ended || kernel_error(peer->qp))
 		return 0;
 	/* A peer that has no receive says so. If the port only times out, the message never came. */
 	if (time_outs(noted_port(sender)) > 0 && !rnr_retries(noted_port(sender)) &&
@@ -76,11 +76,13 @@ static void add_waits(const struct inquiry *q, struct wait_node *graph)
 	}
 	for (guint i = 0; i < q->objects->len; i++) {
 		const struct connection *c = connection_of(q->objects->pdata[i]);
-		const struct process *peer = c && c->peer && !c->ended ? owner_of(c->peer) : NULL;
+		const struct dump *dump = c && c->qp->object.queues && c->peer && !c->peer->ended ?
+						  owner_of(c)->dump :
+						  NULL;
 
-		if (peer && peer != owner_of(c) && c->peer->qp->object.queues &&
-		    !peer->dump->moved && !peer->dump->has_completions && !is_busy(peer->dump))
-			add_wait(graph, c->peer, WAIT_IDLE);
+		if (dump && owner_of(c) != owner_of(c->peer) && !dump->moved &&
+		    !dump->has_completions && !is_busy(dump))
+			add_wait(graph, c, WAIT_IDLE);
 	}
 }
 
@@ -174,7 +176,7 @@ static void judge_senders(struct inquiry *q, const struct wait_node *graph)
 		struct connection *c = connection_of(q->objects->pdata[i]);
 		struct finding *finding;
 
-		if (!c || !owner_of(c)->dump || !owner_of(c)->dump->event)
+		if (!c || !owner_of(c)->dump || !owner_of(c)->dump->event || has_error(c))
 			continue;
 		if (c->ready && !c->ended &&
 		    (kernel_error(c->qp) || ended_inactive(noted_port(c))) &&

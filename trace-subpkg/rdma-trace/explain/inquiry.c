@@ -24,7 +24,7 @@ bool got_no_datagram(const struct connection *receiver)
 {
 	const struct qp *qp = receiver->qp;
 
-	return qp->type == IBV_QPT_UD && !receiver->received &&
+	return qp->type == IBV_QPT_UD && !qp->is_sampled && !receiver->received &&
 	       !receiver->failed[RECV].completion && created_in_trace(&qp->object) &&
 	       source_has_all(qp->object.source, EV(completion));
 }

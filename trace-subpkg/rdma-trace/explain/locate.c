@@ -105,7 +105,7 @@ static void count_good(const struct inquiry *q, struct search *search, int64_t s
 		const struct connection *c = AS(qp, q->model->qps->pdata[i])->connection;
 		g_autoptr(GPtrArray) places = NULL;
 
-		if (c->qp->type != IBV_QPT_RC || !c->peer || c->port == c->peer->port ||
+		if (!is_reliable(c) || !c->peer || c->port == c->peer->port ||
 		    (NUMBER(c->qp->object.queues, sends_moved) <= 0 &&
 		     c->last_acknowledged - since < LONG_WAIT))
 			continue;

@@ -151,27 +151,41 @@ int64_t largest_suspect(const struct send_trouble *t)
 	return most;
 }
 
+int64_t posted_at(const struct send_trouble *t)
+{
+	int64_t tries = MAX(attributes(t->sender)->retry_cnt, 0) + 1;
+
+	if (!event_is(t->completion, EV(direct_error)))
+		return t->count ? t->suspects->post->time : RDMA_ABSENT;
+	return MAX(t->completion->time - (status_of(t->completion) == IBV_WC_RETRY_EXC_ERR) *
+						 MIN(tries, 8) * ack_timeout(t->sender),
+		   0);
+}
+
 bool peer_lived_on(const struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 	struct silence silence = silence_of(t);
-	const struct event *post = t->completion && t->count ? t->suspects->post : silence.event;
+	int64_t post = t->completion ? posted_at(t) : RDMA_ABSENT;
 	const struct event *end = peer ? end_of(t->q, peer) : NULL;
 	union event_buffer room;
 	int64_t waited, alive;
 
-	if (!peer || !post || !owner_of(peer)->noted)
+	if (post < 0 && silence.event)
+		post = silence.event->time;
+	if (!peer || post < 0 || !owner_of(peer)->noted)
 		return false;
-	if (t->trigger == ON_STUCK)
-		return owner_of(peer)->dump && !peer->ended && !kernel_error(peer->qp);
-	waited = t->completion ? t->completion->time - post->time : silence.waited;
+	if (owner_of(sender)->dump)
+		return owner_of(peer)->dump &&
+		       (has_timed_out(peer) || (!peer->ended && !kernel_error(peer->qp)));
+	waited = t->completion ? t->completion->time - post : silence.waited;
 	alive = last_alive(owner_of(peer));
 	/* A recorder sees a process's end late. */
 	if (owner_of(peer)->lifetime.ended)
 		alive = MAX(alive - LIFETIME_DELAY, owner_of(peer)->last_seen);
 	return earliest_time(t->q, sender, peer,
 			     end ?: event_at(&room, peer->qp->object.source, alive)) >
-	       post->time + waited / 2;
+	       post + waited / 2;
 }
 
 static const struct request *find_nth(const GArray *requests, enum direction direction,
@@ -192,7 +206,7 @@ const struct request *nth_request(const struct connection *connection, enum dire
 {
 	const struct qp *qp = connection->qp;
 
-	if (!qp->queue[direction].from_start ||
+	if (!qp->queue[direction].from_start || qp->is_sampled ||
 	    !source_has_all(qp->object.source, direction == SEND ? EV(post_send) : EV(post_recv)))
 		return NULL;
 	return find_nth(connection->failed[direction].suspects, direction, ordinal) ?:

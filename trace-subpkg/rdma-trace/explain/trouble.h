@@ -7,6 +7,7 @@
 
 #include "catalogue/probes.h"
 #include "inquiry.h"
+#include "model/direct.h"
 #include "model/fabric.h"
 #include "model/progress.h"
 #include "model/settings.h"
@@ -244,6 +245,8 @@ struct silence {
 	/* Otherwise it is unsignalled, and the peer may only not have looked. */
 	bool is_sure;
 } silence_of(const struct send_trouble *t);
+/* When the request of the failed completion was posted, at the latest; or RDMA_ABSENT. */
+int64_t posted_at(const struct send_trouble *t);
 /* The most bytes of the sends that did not arrive, or RDMA_ABSENT. */
 int64_t largest_suspect(const struct send_trouble *t);
 /* Whether the peer's process is known to have outlived half of the wait for the first suspect. */
@@ -269,7 +272,7 @@ bool has_unfinished_sends(const struct inquiry *q, const struct process *process
 static inline enum probe probe_of(const struct event *failed)
 {
 	return probe_kind(failed->type->id, NUMBER(failed, error), NUMBER(failed, fd),
-			  NUMBER(failed, max_inline_data));
+			  NUMBER(failed, max_inline_data), NUMBER(failed, command));
 }
 
 /* NULL if the object is no QP. */
@@ -293,6 +296,19 @@ static inline bool has_one_peer(const struct connection *connection)
 	int32_t type = connection->qp->type;
 
 	return type != IBV_QPT_UD && type != IBV_QPT_DRIVER && type != IBV_QPT_RAW_PACKET;
+}
+
+/* RC, or a DCI whose target is known. */
+static inline bool is_reliable(const struct connection *connection)
+{
+	return connection->qp->type == IBV_QPT_RC || is_aimed_dci(connection);
+}
+
+/* Its own sends went unanswered, so whatever it did next may be an effect of the same fault. */
+static inline bool has_timed_out(const struct connection *connection)
+{
+	return connection->failed[SEND].completion &&
+	       status_of(connection->failed[SEND].completion) == IBV_WC_RETRY_EXC_ERR;
 }
 
 /* How long a QP waits for an answer before it sends again; 0 if for ever, or not known. */

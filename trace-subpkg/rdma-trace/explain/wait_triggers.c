@@ -46,6 +46,8 @@ static bool needs_peer(const struct connection *sender)
 {
 	if (sender->failed[SEND].completion)
 		return status_of(sender->failed[SEND].completion) == IBV_WC_RETRY_EXC_ERR;
+	if (sender->qp->is_sampled)
+		return NUMBER(sender->qp->object.sample, sends) > 0;
 	return (sender->awaited && source_has_all(sender->awaited->source, EV(completion))) ||
 	       (messages_match(sender) && sender->messages > sender->peer->received);
 }

@@ -95,8 +95,10 @@ static void write_request(GString *out, int64_t qp_num, const struct event *post
 {
 	int32_t opcode = event_is(post, EV(bind_mw)) ? IBV_WR_BIND_MW : NUMBER(post, opcode);
 
-	g_string_append_printf(out, "QP %" PRId64 "'s %s, wr_id %" PRIu64 ",", qp_num,
-			       operation(opcode), NUMBER(post, wr_id));
+	g_string_append_printf(out, "QP %" PRId64 "'s %s", qp_num, operation(opcode));
+	/* A ring holds no wr_id. */
+	if (!event_is(post, EV(direct_error)))
+		g_string_append_printf(out, ", wr_id %" PRIu64 ",", NUMBER(post, wr_id));
 }
 
 static void write_label(GString *out, const struct field *field, int64_t value)
@@ -128,6 +130,13 @@ static void write_failed_call(GString *out, const struct event *event)
 	g_string_append(out, " with ");
 	write_label(out, event->type->error, error);
 	g_string_append_printf(out, " (%s)", g_strerror(error));
+	if (NUMBER(event, firmware_status) < 0)
+		return;
+	g_string_append(out, ": the firmware refused ");
+	write_label(out, ENUM(event, command).field, NUMBER(event, command));
+	g_string_append(out, " with the status ");
+	write_label(out, ENUM(event, firmware_status).field, NUMBER(event, firmware_status));
+	g_string_append_printf(out, " and the syndrome %#" PRIx64, NUMBER(event, syndrome));
 }
 
 /* The reader does not link libibverbs, so it has its own words for these. */
@@ -150,10 +159,19 @@ static void write_failed_completion(GString *out, const struct event *completion
 {
 	uint64_t status = NUMBER(completion, status);
 
-	g_string_append_printf(out, "wr_id %" PRIu64 " completed with ", NUMBER(completion, wr_id));
+	if (event_is(completion, EV(direct_error)))
+		g_string_append_printf(out, "a %s completed with ",
+				       NUMBER(completion, is_receive) > 0 ? "receive" : "request");
+	else
+		g_string_append_printf(out, "wr_id %" PRIu64 " completed with ",
+				       NUMBER(completion, wr_id));
 	write_label(out, ENUM(completion, status).field, status);
 	if (status < G_N_ELEMENTS(meanings) && meanings[status])
 		g_string_append_printf(out, " (%s)", meanings[status]);
+	if (NUMBER(completion, syndrome) >= 0)
+		g_string_append_printf(out, ", syndrome %#" PRIx64 ", vendor syndrome 0x%" PRIx64,
+				       NUMBER(completion, syndrome),
+				       NUMBER(completion, vendor_err));
 }
 
 static void write_failure(GString *out, const struct event *event)

@@ -186,7 +186,9 @@ static void failed(struct model *model, struct cq *cq, struct qp *qp, const stru
 		qp->flushed++;
 		event_keep_first(&qp->connection->first_flush, event);
 	} else {
-		qp_count(&qp->errors, STATUS_SLOTS, e->status);
+		/* An error that was seen in the ring first is counted already. */
+		if (!failure->completion || !event_is(failure->completion, EV(direct_error)))
+			qp_count(&qp->errors, STATUS_SLOTS, e->status);
 		if (!failure->completion)
 			event = failure->completion = event_keep(event);
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "dumps.h"
 
+#include "direct.h"
 #include "notify.h"
 #include "processes.h"
 #include "tables.h"
@@ -80,6 +81,8 @@ static void note_queues(struct model *model, const struct event *event, int64_t 
 
 	if (object)
 		event_replace(&object->queues, event);
+	if (object && kind == OBJECT_QP)
+		direct_aim(AS(qp, object), event);
 	dump_of(model, event)->moved |= moved;
 }
 

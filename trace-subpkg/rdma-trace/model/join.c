@@ -5,6 +5,7 @@
  * connected QPs. A datagram has no such order, and takes the likeliest time.
  */
 #include "attempts.h"
+#include "direct.h"
 #include "join.h"
 #include "tables.h"
 
@@ -250,7 +251,7 @@ static void find_peer(struct model *model, struct connection *connection)
 	int64_t number = attributes(connection)->dest_qp_num;
 	struct connection *peer;
 
-	if (connection->peer || number < 0)
+	if (connection->peer || number < 0 || is_aimed_dci(connection))
 		return;
 	peer = best_at(
 		&(struct search){ model, connection, naming_of(connection), .only_mutual = true },
@@ -269,6 +270,12 @@ static void find_target(struct model *model, struct connection *connection)
 		return;
 	target = connection_at(model, connection, connection->attributes,
 			       attributes(connection)->dest_qp_num, naming_of(connection));
+	/* A DCT answers any DCI, and names none. */
+	if (is_aimed_dci(connection)) {
+		connection->peer = connection->target =
+			target && target->qp->type == IBV_QPT_DRIVER ? target : NULL;
+		return;
+	}
 	/* It got answers, but that QP is connected to another: so the number was reused. */
 	if (!target ||
 	    (target->ready && connection->acknowledged && connection->qp->type == IBV_QPT_RC))

@@ -236,5 +236,6 @@ void object_free(void *data)
 	event_drop(object->freed);
 	event_drop(object->error);
 	event_drop(object->queues);
+	event_drop(object->sample);
 	g_free(object);
 }

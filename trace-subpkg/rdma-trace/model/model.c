@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "cm.h"
+#include "direct.h"
 #include "dumps.h"
 #include "fabric.h"
 #include "frames.h"
@@ -57,7 +58,8 @@ void model_feed(void *context, const struct event *event)
 	if ((model->call_stack || event_is(event, EV_DUMP(call_stack))) &&
 	    call_stacks_feed(model, event))
 		return;
-	if (traffic_feed(model, event) || providers_feed(model, event) || dumps_feed(model, event))
+	if (traffic_feed(model, event) || providers_feed(model, event) ||
+	    direct_feed(model, event) || dumps_feed(model, event))
 		return;
 	lifecycles_feed(model, event);
 	memory_feed(model, event);
@@ -71,6 +73,7 @@ void model_feed(void *context, const struct event *event)
 void model_finish(struct model *model)
 {
 	lifecycles_finish(model);
+	direct_finish(model);
 	pids_finish(model);
 	jobs_gather(model);
 	join_connections(model);

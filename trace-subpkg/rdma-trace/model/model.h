@@ -108,6 +108,11 @@ struct process {
 	/* When its CM connections were closed, by either end: the earliest. */
 	const struct event *disconnected;
 	struct demand demand;
+	/* It has queues to work on without verbs; their CQs were searched as it ended; their last sample. */
+	struct {
+		bool is_used, was_searched;
+		int64_t last_sample;
+	} direct;
 	/* NULL unless it was dumped. */
 	struct dump *dump;
 };

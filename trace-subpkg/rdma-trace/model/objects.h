@@ -50,6 +50,9 @@ struct object {
 	const struct event *error;
 	/* What a dump found in its queues. */
 	const struct event *queues;
+	/* The program has its ring; and the last sample of that in a recording. */
+	bool is_direct;
+	const struct event *sample;
 };
 
 struct device {
@@ -101,6 +104,8 @@ struct cq {
 	/* The last send that took owed past the capacity, until it completes. */
 	const struct event *overfull;
 	const struct event *last_event;
+	/* When a sample last showed that it had been polled. */
+	int64_t last_polled;
 	/* The req_notify_cq that no event has used up. */
 	const struct event *armed;
 };
@@ -167,7 +172,8 @@ struct connection {
 
 	/*
 	 * Set by the join. `target` is the QP that this one names, and `peer` is the same if that
-	 * names this one too. `unmatched_sender` names this one, which does not name it back.
+	 * names this one too. `unmatched_sender` names this one, which does not name it back. A DCI
+	 * has its last DCT for a peer, and a DCT has none.
 	 */
 	struct connection *peer, *target, *unmatched_sender;
 	/* NULL if it is not known. */
@@ -198,6 +204,9 @@ struct qp {
 	uint64_t *operations, *errors;
 	/* Its figures come from a provider's events, which say less. */
 	bool from_provider;
+	/* It works without verbs, so only its sends have figures, and those are estimates. */
+	bool is_sampled;
+	uint64_t sampled_requests, sampled_bytes;
 };
 
 #define AS(type, pointer) ((struct type *)(pointer))
@@ -257,7 +266,7 @@ static inline bool qp_is_srd(const struct qp *qp)
 static inline int32_t status_of(const struct event *completion)
 {
 	return event_is(completion, EV(completion)) ? IBV_WC_SUCCESS :
-						      VERBS(completion, completion_failed)->status;
+						      (int32_t)NUMBER(completion, status);
 }
 
 #endif

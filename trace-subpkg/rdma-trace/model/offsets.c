@@ -13,7 +13,8 @@ bool messages_match(const struct connection *sender)
 	const struct object *to = sender->peer ? &sender->peer->qp->object : NULL;
 
 	return to && sender->qp->type == IBV_QPT_RC && created_in_trace(from) &&
-	       created_in_trace(to) && source_has_all(from->source, EV(post_send)) &&
+	       !sender->qp->is_sampled && !sender->peer->qp->is_sampled && created_in_trace(to) &&
+	       source_has_all(from->source, EV(post_send)) &&
 	       source_has_all(to->source, EV(completion));
 }
 

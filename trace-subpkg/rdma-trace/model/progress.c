@@ -67,7 +67,9 @@ static void note_unread(void *id, void *data, void *unused)
 	const struct object *object = data;
 
 	if ((object->kind == OBJECT_QP || object->kind == OBJECT_CQ) && object->process->dump &&
-	    object->made && object->made->type->is_live && !object->queues)
+	    object->made && object->made->type->is_live &&
+	    (!object->queues ||
+	     (object->kind == OBJECT_CQ && NUMBER(object->queues, completions) < 0)))
 		object->process->dump->lacks_queues = true;
 }
 

@@ -55,7 +55,8 @@ static void note_datagram(struct model *model, struct connection *connection,
 static void adopt_failure(struct model *model, struct qp *qp, struct queue *queue,
 			  const struct request *request, const struct failure *failure)
 {
-	if (!failure->completion || failure->suspects || !queue->from_start ||
+	if (!failure->completion || !event_is(failure->completion, EV(completion_failed)) ||
+	    failure->suspects || !queue->from_start ||
 	    VERBS(failure->completion, completion_failed)->wr_id != request->wr_id)
 		return;
 	completion_match(model, qp, queue, failure->completion);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "provider.h"
-
-OPTIONAL_READER(efa_queues);
+#include "queue_reader.h"
 
 #define PEER_FIX "Find out whether the peer's process or its instance has ended, and why."
 
@@ -34,5 +33,6 @@ const struct provider efa_provider = {
 	.peer_statuses = peer_statuses,
 	.counters = counters,
 	.has_srd = true,
+	.direct_path_hint = "with FI_EFA_USE_DATA_PATH_DIRECT=0, libfabric uses them",
 	.queues = &efa_queues,
 };

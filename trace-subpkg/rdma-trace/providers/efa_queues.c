@@ -1,82 +1,125 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* EFA counts the requests that were posted and polled. A CQ is made of several rings. */
-#include <util/util.h>
+#include <sys/param.h>
 
-#include <providers/efa/efa.h>
-
-#include "queue_reader.h"
+#include "layouts.h"
 
 #define MOST_RINGS 16
 
-static bool read_counts(const struct target *target, uintptr_t address, struct queue_look *to)
+static bool counts_fit(const struct private_part *part, int size, int mask, int posted, int polled)
 {
-	struct efa_wq wq;
+	uint32_t entries = PART(uint32_t, size);
 
-	if (!TARGET_GET(target, address, &wq) || wq.wqe_posted - wq.wqe_completed > MOST_ENTRIES)
-		return false;
-	to->count = (int32_t)(wq.wqe_posted - wq.wqe_completed);
-	to->mark = wq.wqe_completed;
+	return powerof2(entries) && entries <= MOST_ENTRIES &&
+	       (!entries || PART(uint16_t, mask) == (uint16_t)(entries - 1)) &&
+	       PART(uint32_t, posted) - PART(uint32_t, polled) <= entries;
+}
+
+static bool qp_fits(const struct target *target, const struct live_queue *queue,
+		    const struct private_part *part, const void *layout)
+{
+	const struct efa_layout *l = layout;
+
+	/* A queue of no entries proves nothing. */
+	return (is_of_release(&l->releases, queue) ?
+			PART(uint32_t, l->sq_size) || PART(uint32_t, l->rq_size) :
+			PART(uint32_t, l->sq_size) && PART(uint32_t, l->rq_size)) &&
+	       counts_fit(part, l->sq_size, l->sq_mask, l->sq_posted, l->sq_polled) &&
+	       counts_fit(part, l->rq_size, l->rq_mask, l->rq_posted, l->rq_polled);
+}
+
+static bool read_counts(const struct private_part *part, int posted, int polled,
+			struct queue_look *to)
+{
+	to->count = (int32_t)(PART(uint32_t, posted) - PART(uint32_t, polled));
+	to->mark = PART(uint32_t, polled);
 	return true;
 }
 
 /* Every send is signaled. The requests themselves are in the device's memory. */
-static bool sends(const struct target *target, uintptr_t address, bool details,
+static bool sends(const struct target *target, const struct live_queue *queue, bool details,
 		  struct queue_look *to)
 {
-	if (!read_counts(target, address + offsetof(struct efa_qp, sq.wq), to))
+	struct private_part part;
+	const struct efa_layout *l = efa_layout_of(target, queue, &part, qp_fits);
+
+	if (!l || !read_counts(&part, l->sq_posted, l->sq_polled, to))
 		return false;
 	to->unfinished = to->count;
 	return true;
 }
 
-static bool receives(const struct target *target, uintptr_t address, bool details,
+static bool receives(const struct target *target, const struct live_queue *queue, bool details,
 		     struct queue_look *to)
 {
-	return read_counts(target, address + offsetof(struct efa_qp, rq.wq), to);
+	struct private_part part;
+	const struct efa_layout *l = efa_layout_of(target, queue, &part, qp_fits);
+
+	return l && read_counts(&part, l->rq_posted, l->rq_polled, to);
 }
 
-static bool count_ring(const struct target *target, const struct efa_sub_cq *ring, int32_t most,
-		       struct queue_look *to)
+static size_t ring_at(const struct efa_layout *l, unsigned int index)
 {
-	uint32_t mask = ring->qmask, phase = ring->phase & 1;
+	return l->cq_rings + (size_t)index * l->ring_size;
+}
 
-	for (uint32_t i = 0, at = ring->consumed_cnt & mask; i <= mask && to->count < most; i++) {
-		struct efa_io_cdesc_common entry;
+static struct direct_ring ring_of(const struct private_part *part, const struct efa_layout *l,
+				  unsigned int index)
+{
+	size_t at = ring_at(l, index);
 
-		if (!TARGET_GET(target, (uintptr_t)ring->buf + (uintptr_t)at * ring->cqe_size,
-				&entry))
+	return (struct direct_ring){ .entries = PART(uintptr_t, at + l->ring_buffer),
+				     .count = PART(uint32_t, at + l->ring_mask) + 1,
+				     .stride = PART(uint32_t, at + l->ring_stride),
+				     .layout = DIRECT_EFA };
+}
+
+/* The rings lie one after another in the CQ's buffer. */
+static bool cq_fits(const struct target *target, const struct live_queue *queue,
+		    const struct private_part *part, const void *layout)
+{
+	const struct efa_layout *l = layout;
+	uint64_t next = PART(uintptr_t, l->cq_buffer);
+	uint16_t count = PART(uint16_t, l->cq_ring_count);
+
+	for (unsigned int i = 0; i < count && i < MOST_RINGS; i++) {
+		struct direct_ring ring = ring_of(part, l, i);
+
+		if (!next || ring.entries != next || !powerof2(ring.count) || !ring.stride)
 			return false;
-		/* In any phase, as a program that polls without verbs may be laps ahead. */
-		to->is_untouched |= !ring->consumed_cnt && entry.flags;
-		if ((entry.flags & EFA_IO_CDESC_COMMON_PHASE_MASK) != phase)
-			break;
-		if (!to->count++)
-			to->failed = (int16_t)(entry.status != EFA_IO_COMP_STATUS_OK);
-		to->received += FIELD_GET(EFA_IO_CDESC_COMMON_Q_TYPE_MASK, entry.flags) ==
-					EFA_IO_RECV_QUEUE &&
-				entry.status == EFA_IO_COMP_STATUS_OK;
-		at = (at + 1) & mask;
-		phase ^= !at;
+		next += (uint64_t)ring.count * ring.stride;
 	}
-	return true;
+	return count && count <= MOST_RINGS;
 }
 
-static bool cq(const struct target *target, uintptr_t address, bool details, struct queue_look *to)
+static bool cq(const struct target *target, const struct live_queue *queue, bool details,
+	       struct queue_look *to)
 {
-	struct efa_sub_cq ring;
-	struct efa_cq copy;
+	struct private_part copy, *part = &copy;
+	const struct efa_layout *l = efa_layout_of(target, queue, part, cq_fits);
 
-	if (!TARGET_GET(target, address, &copy) || copy.num_sub_cqs > MOST_RINGS)
+	for (unsigned int i = 0; l && i < PART(uint16_t, l->cq_ring_count); i++) {
+		uint16_t polled = PART(uint16_t, ring_at(l, i) + l->ring_polled);
+		struct direct_ring ring = ring_of(part, l, i);
+
+		if (details && !count_unpolled_entries(target, &ring, polled, UINT16_MAX, to))
+			return false;
+		to->mark += polled;
+	}
+	return l;
+}
+
+static bool ring(const struct target *target, const struct live_queue *queue, unsigned int index,
+		 struct direct_ring *to)
+{
+	struct private_part copy, *part = &copy;
+	const struct efa_layout *l =
+		queue->kind == LIVE_CQ ? efa_layout_of(target, queue, part, cq_fits) : NULL;
+
+	if (!l || index >= PART(uint16_t, l->cq_ring_count))
 		return false;
-	for (size_t i = 0; i < copy.num_sub_cqs; i++) {
-		if (!TARGET_GET(target,
-				address + offsetof(struct efa_cq, sub_cq_arr) + i * sizeof(ring),
-				&ring) ||
-		    !count_ring(target, &ring, details ? MOST_ENTRIES : 1, to))
-			return false;
-		to->mark += ring.consumed_cnt;
-	}
+	*to = ring_of(part, l, index);
 	return true;
 }
 
-const struct queue_reader efa_queues = { sends, receives, cq };
+const struct queue_reader efa_queues = { sends, cq, receives, .ring = ring };

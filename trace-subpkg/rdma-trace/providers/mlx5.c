@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "provider.h"
-
-OPTIONAL_READER(mlx5_queues);
+#include "queue_reader.h"
 
 static const struct port_counter counters[] = {
 	{ "rnr_nak_retry_err", COUNTER_RNR },

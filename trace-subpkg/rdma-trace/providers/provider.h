@@ -72,18 +72,17 @@ struct provider {
 	bool pins_queues;
 	/* EINVAL does not prove that it lacks on-demand paging. */
 	bool may_page_on_demand;
-	/* Programs can make memory keys with calls that are not traced. */
+	/* Programs can make memory keys with calls that only a hooked provider library shows. */
 	bool has_untraced_keys;
 	/* QP numbers are given out in sequence. */
 	bool numbers_qps_in_order;
 	/* An atomic of 8 bytes is refused at the post only if its address is misaligned. */
 	bool refuses_misaligned_atomics;
 
+	/* Where programs can post only to the device's memory: how to see that work after all. */
+	const char *direct_path_hint;
 	const struct queue_reader *queues;
 };
-
-/* Its address is NULL in a build that lacks the provider's private headers. */
-#define OPTIONAL_READER(name) extern const struct queue_reader name __attribute__((weak))
 
 extern const struct provider efa_provider, mlx5_provider, rxe_provider;
 /* Ends with NULL. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "provider.h"
-
-OPTIONAL_READER(rxe_queues);
+#include "queue_reader.h"
 
 static const struct port_counter counters[] = {
 	{ "rcvd_pkts", COUNTER_PACKETS_IN },

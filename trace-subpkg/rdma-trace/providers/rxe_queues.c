@@ -1,30 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Soft-RoCE's queues are rings that the program shares with the kernel. */
-#include <pthread.h>
-#include <stdatomic.h>
+/*
+ * Soft-RoCE's queues are rings that the program shares with the kernel, whose ABI fixes them. In every
+ * release an object points to its rings soon after its public part, and a QP to its receives' first.
+ */
+#include <sys/param.h>
 
-#include <providers/rxe/rxe.h>
-#include <providers/rxe/rxe_queue.h>
+#include <infiniband/verbs.h>
+#include <rdma/ib_user_verbs.h>
+#include <rdma/rdma_user_rxe.h>
 
-#include "queue_reader.h"
+#include "layouts.h"
+
+#define MOST_SHIFT 20
+
+/* struct rxe_queue_buf, which older kernels' headers lack. */
+struct ring_head {
+	uint32_t shift, mask, unused[30];
+	uint32_t producer, unused_too[31];
+	uint32_t consumer, unused_last[31];
+};
 
 struct ring {
 	uintptr_t data;
 	uint32_t first, mask, shift;
 };
 
-static bool read_ring(const struct target *target, const struct rxe_queue_buf *address,
-		      struct ring *ring, struct queue_look *to)
+/* The address of the object's ring with this index, or 0. */
+static uintptr_t find_ring(const struct target *target, const struct live_queue *queue,
+			   unsigned int index)
 {
-	struct rxe_queue_buf head;
+	struct private_part copy, *part = &copy;
 
-	if (!TARGET_GET(target, address, &head) || head.log2_elem_size > 20 ||
-	    head.index_mask > INT32_MAX)
+	private_part_read(target, queue, part);
+	for (size_t at = 0; at < part->size; at += sizeof(uintptr_t))
+		if (g_hash_table_contains(queue->device->rings, (void *)PART(uintptr_t, at)) &&
+		    !index--)
+			return PART(uintptr_t, at);
+	return 0;
+}
+
+static bool read_ring(const struct target *target, const struct live_queue *queue,
+		      unsigned int index, size_t entry_size, struct ring *ring,
+		      struct queue_look *to)
+{
+	uintptr_t address = find_ring(target, queue, index);
+	size_t size = GPOINTER_TO_SIZE(g_hash_table_lookup(queue->device->rings, (void *)address));
+	struct ring_head head;
+
+	if (!TARGET_GET(target, address, &head) || head.shift > MOST_SHIFT ||
+	    head.mask > INT32_MAX || !powerof2(head.mask + 1) ||
+	    (size_t)1 << head.shift < entry_size || ((uint64_t)head.mask + 1) << head.shift > size)
 		return false;
-	*ring = (struct ring){ (uintptr_t)address + offsetof(struct rxe_queue_buf, data),
-			       head.consumer_index & head.index_mask, head.index_mask,
-			       head.log2_elem_size };
-	to->count = (int32_t)((head.producer_index - ring->first) & ring->mask);
+	*ring = (struct ring){ address + sizeof(head), head.consumer & head.mask, head.mask,
+			       head.shift };
+	to->count = (int32_t)((head.producer - ring->first) & ring->mask);
 	to->mark = ring->first;
 	return true;
 }
@@ -34,15 +63,13 @@ static uintptr_t entry_at(const struct ring *ring, uint32_t index)
 	return ring->data + ((uintptr_t)((ring->first + index) & ring->mask) << ring->shift);
 }
 
-static bool sends(const struct target *target, uintptr_t address, bool details,
+static bool sends(const struct target *target, const struct live_queue *queue, bool details,
 		  struct queue_look *to)
 {
 	struct rxe_send_wqe first, last;
 	struct ring ring;
-	struct rxe_wq sq;
 
-	if (!TARGET_GET(target, address + offsetof(struct rxe_qp, sq), &sq) ||
-	    !read_ring(target, sq.queue, &ring, to) ||
+	if (!read_ring(target, queue, !queue->srq, sizeof(first), &ring, to) ||
 	    !TARGET_GET(target, entry_at(&ring, to->count ? 0 : -1), &first))
 		return false;
 	to->unfinished = to->count;
@@ -60,38 +87,26 @@ static bool sends(const struct target *target, uintptr_t address, bool details,
 	return true;
 }
 
-static bool read_receives(const struct target *target, uintptr_t address, bool details,
-			  struct queue_look *to)
+static bool receives(const struct target *target, const struct live_queue *queue, bool details,
+		     struct queue_look *to)
 {
 	struct rxe_recv_wqe first;
 	struct ring ring;
-	struct rxe_wq rq;
 
-	if (!TARGET_GET(target, address, &rq) || !read_ring(target, rq.queue, &ring, to))
+	if (!read_ring(target, queue, 0, sizeof(first), &ring, to))
 		return false;
 	if (details && to->count && TARGET_GET(target, entry_at(&ring, 0), &first))
 		to->length = first.dma.length;
 	return true;
 }
 
-static bool receives(const struct target *target, uintptr_t address, bool details,
-		     struct queue_look *to)
-{
-	return read_receives(target, address + offsetof(struct rxe_qp, rq), details, to);
-}
-
-static bool srq(const struct target *target, uintptr_t address, bool details, struct queue_look *to)
-{
-	return read_receives(target, address + offsetof(struct rxe_srq, rq), details, to);
-}
-
-static bool cq(const struct target *target, uintptr_t address, bool details, struct queue_look *to)
+static bool cq(const struct target *target, const struct live_queue *queue, bool details,
+	       struct queue_look *to)
 {
 	struct ib_uverbs_wc entry;
-	struct rxe_cq copy;
 	struct ring ring;
 
-	if (!TARGET_GET(target, address, &copy) || !read_ring(target, copy.queue, &ring, to))
+	if (!read_ring(target, queue, 0, sizeof(entry), &ring, to))
 		return false;
 	for (int32_t i = 0; details && i < to->count && i < MOST_ENTRIES; i++) {
 		if (!TARGET_GET(target, entry_at(&ring, i), &entry))
@@ -103,15 +118,14 @@ static bool cq(const struct target *target, uintptr_t address, bool details, str
 	return true;
 }
 
-static bool unpolled_sends(const struct target *target, uintptr_t address,
+static bool unpolled_sends(const struct target *target, const struct live_queue *queue,
 			   void (*see)(uint32_t qp_num, void *data), void *data)
 {
 	struct queue_look look;
 	struct ib_uverbs_wc entry;
-	struct rxe_cq copy;
 	struct ring ring;
 
-	if (!TARGET_GET(target, address, &copy) || !read_ring(target, copy.queue, &ring, &look))
+	if (!read_ring(target, queue, 0, sizeof(entry), &ring, &look))
 		return false;
 	for (int32_t i = 0; i < look.count && i < MOST_ENTRIES; i++) {
 		if (!TARGET_GET(target, entry_at(&ring, i), &entry))
@@ -123,4 +137,4 @@ static bool unpolled_sends(const struct target *target, uintptr_t address,
 	return true;
 }
 
-const struct queue_reader rxe_queues = { sends, receives, cq, srq, unpolled_sends };
+const struct queue_reader rxe_queues = { sends, cq, receives, receives, unpolled_sends };

@@ -2,7 +2,7 @@
 rdma_trace_add(flight_writes.c helper.c job.c client.c tracees.c notes.c record.c recorder.c
   settings.c snapshot.c summary.c rdma-trace-record.1 rdma-trace-snapshot.1)
 rdma_trace_add(ring/attach.c ring/call_stacks.c ring/collector.c ring/drain.c ring/flight.c
-  ring/idle.c ring/memory.c ring/timeline.c ring/trigger.c ring/writers.c)
+  ring/idle.c ring/memory.c ring/samplers.c ring/timeline.c ring/trigger.c ring/writers.c)
 if (TRACE_HAS_LTTNG)
   rdma_trace_add(lttng/attach.c lttng/collector.c lttng/daemon.c lttng/files.c lttng/first_process.c
     lttng/flight.c lttng/relay.c lttng/session.c lttng/stale.c lttng/triggers.c lttng/ctl/buffers.c

@@ -11,7 +11,7 @@
 struct row {
 	const struct fabric_port *port;
 	double sent, received, failed, retries, errors, congestion;
-	bool has_requests;
+	bool has_requests, is_sampled;
 };
 
 /* Negative if the port has none of these counters. */
@@ -72,6 +72,7 @@ static GArray *rows_of(const struct model *model, const struct job *job)
 			is_used = true;
 			row.has_requests |= qp->object.source->recorded[EV(post_send)];
 			row.sent += (double)qp->queue[SEND].posted_bytes;
+			row.is_sampled |= qp->is_sampled;
 			row.received += (double)qp->received_bytes;
 			row.failed += failed_requests(qp);
 		}
@@ -104,7 +105,8 @@ void print_hosts(const struct model *model, const struct job *job)
 			ended_inactive(port->noted) ? " (down)" : "");
 
 		print_line(ROW, name, row->has_requests ? size_cell(row->sent).text : "-",
-			   row->has_requests ? size_cell(row->received).text : "-",
+			   row->has_requests && !row->is_sampled ? size_cell(row->received).text :
+								   "-",
 			   count_cell(row->failed).text, counter_cell(row->retries).text,
 			   counter_cell(row->errors).text, counter_cell(row->congestion).text);
 	}

@@ -42,6 +42,7 @@ static const struct {
 
 struct figures {
 	double of[MEASURES];
+	bool is_sampled;
 };
 
 static void add_qp(double *of, const struct qp *qp)
@@ -63,6 +64,7 @@ static struct figures *measure_all(const struct model *model)
 		const struct qp *qp = model->qps->pdata[i];
 
 		add_qp(all[qp->object.process->index].of, qp);
+		all[qp->object.process->index].is_sampled |= qp->is_sampled;
 	}
 	for (guint i = 0; i < model->processes->len; i++) {
 		const struct process *process = model->processes->pdata[i];
@@ -107,7 +109,10 @@ static void print_spread(const struct job *job, const struct figures *all, enum 
 		struct process *process = job->processes->pdata[i];
 		double value = all[process->index].of[measure];
 
-		if (measures[measure].of_requests && !process->source->recorded[EV(post_send)]) {
+		if ((measures[measure].of_requests && !process->source->recorded[EV(post_send)]) ||
+		    (all[process->index].is_sampled &&
+		     (measure == RECEIVED ||
+		      (measures[measure].of_requests && !process->last_traffic)))) {
 			count = 0;
 			break;
 		}
@@ -176,6 +181,7 @@ static void print_job(const struct model *model, const struct job *job, const st
 	g_autofree char *attempt =
 		model->has_restarts ? g_strdup_printf(", attempt %d", job->attempt) : NULL;
 	g_autoptr(GString) outliers = g_string_new("");
+	g_autoptr(GPtrArray) sampled = g_ptr_array_new();
 
 	for (guint i = 0; i < job->processes->len; i++)
 		g_hash_table_add(hosts, AS(process, job->processes->pdata[i])->host);
@@ -187,6 +193,15 @@ static void print_job(const struct model *model, const struct job *job, const st
 	print_line(ROW, "", "total", "least", "median", "most", "in");
 	for (enum measure measure = 0; measure < MEASURES; measure++)
 		print_spread(job, all, measure, outliers);
+	for (guint i = 0; i < job->processes->len; i++)
+		if (all[AS(process, job->processes->pdata[i])->index].is_sampled)
+			g_ptr_array_add(sampled, job->processes->pdata[i]);
+	if (sampled->len) {
+		g_autofree char *those = ranks_in_words(sampled);
+
+		print_line("  Sends, bytes and pauses are sampled in %s, for work without verbs.",
+			   those);
+	}
 	add_port_outliers(model, job, outliers);
 	printf("\nOutliers%s\n", outliers->len ? "" : ": none");
 	for (char *rest = outliers->str, *line; (line = strsep(&rest, "\n")) && *line;)

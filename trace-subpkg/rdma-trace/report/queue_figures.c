@@ -61,13 +61,17 @@ static struct json_object *queue_figures(const struct queue *queue, enum event_i
 					 enum event_id refusal)
 {
 	const bool *recorded = queue->owner->source->recorded;
-	bool known = recorded[post] && recorded[EV(completion)] && queue->backlog.was_known;
+	bool is_sampled = queue->owner->kind == OBJECT_QP ?
+				  AS(qp, queue->owner)->is_sampled :
+				  queue->owner->is_direct && !queue->posted;
+	bool posts = is_sampled ? queue->direction == SEND && queue->owner->sample : recorded[post];
+	bool known = !is_sampled && posts && recorded[EV(completion)] && queue->backlog.was_known;
 	int64_t peak = known ? (int64_t)queue->peak_depth : RDMA_ABSENT;
 	struct json_object *object = json_object_new_object();
 
 	put_count(object, "size", queue->capacity ?: RDMA_ABSENT);
-	put_if(object, "posted", recorded[post], queue->posted);
-	put_if(object, "refused", recorded[refusal], queue->refused);
+	put_if(object, "posted", posts, queue->posted);
+	put_if(object, "refused", recorded[refusal] && !is_sampled, queue->refused);
 	/* A request leaves the queue when it completes, but the trace sees that only at the poll. */
 	put_count(object, "peak_depth", queue->capacity > 0 ? MIN(peak, queue->capacity) : peak);
 	put_count(object, "peak_outstanding", peak);
@@ -147,10 +151,11 @@ struct json_object *qp_figures(const struct qp *qp)
 	struct json_object *object = object_figures(&qp->object, qp->device);
 	g_autofree char *type = label_or_number(EV(create_qp), NUMBER_FIELD(qp_type), qp->type);
 	const bool *recorded = qp->object.source->recorded;
-	bool posts = recorded[EV(post_send)], completions = recorded[EV(completion)];
+	bool posts = recorded[EV(post_send)] && !qp->is_sampled;
+	bool completions = recorded[EV(completion)] && !qp->is_sampled;
 	bool errors = recorded[EV(completion_failed)];
 
-	put_if(send, "bytes", posts, qp->queue[SEND].posted_bytes);
+	put_if(send, "bytes", posts || qp->object.sample, qp->queue[SEND].posted_bytes);
 	put_if(send, "completions", completions, qp->completed[SEND]);
 	put_if(send, "unsignalled", posts, qp->queue[SEND].unsignalled);
 	put(send, "operations",
@@ -164,13 +169,14 @@ struct json_object *qp_figures(const struct qp *qp)
 	put_count(object, "qp_num", qp->number);
 	put_text(object, "type", qp->type == RDMA_ABSENT ? NULL : type);
 	put(object, "peer", peer_figures(qp));
+	put(object, "sampled", json_object_new_boolean(qp->is_sampled));
 	put(object, "send", send);
 	put(object, "recv", recv);
 	put(object, "errors",
 	    or_empty(counts_by_label(qp->errors, STATUS_SLOTS, EV(completion_failed),
 				     NUMBER_FIELD(status)),
 		     errors));
-	put_if(object, "flushed", errors, qp->flushed);
+	put_if(object, "flushed", errors && !qp->is_sampled, qp->flushed);
 	return object;
 }
 

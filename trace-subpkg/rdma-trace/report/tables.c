@@ -182,6 +182,8 @@ void print_qp(struct json_object *qp)
 	print_line("  QP %s (%s on %s%s)", value(qp, "qp_num"),
 		   without("IBV_QPT_", value(qp, "type")), value(qp, "device"), completeness(qp));
 	print_line("    peer        %s", peer);
+	if (json_object_get_boolean(get(qp, "sampled")))
+		print_line("    sampled     it works without verbs, so its sends are estimates");
 	print_counts("operations", get(get(qp, "send"), "operations"), "IBV_WR_");
 	print_queue("send", get(qp, "send"));
 	print_queue("receive", get(qp, "recv"));

@@ -35,6 +35,10 @@ struct copy {
 		struct rdma_core_verbs_create_srq srq;
 		struct rdma_core_verbs_create_wq wq;
 		struct rdma_core_verbs_create_flow flow;
+		struct {
+			struct rdma_core_verbs_direct_queue e;
+			struct direct_ring ring;
+		} direct_queue;
 	} as;
 };
 
@@ -46,12 +50,19 @@ static const struct {
 	const char *event;
 	size_t size;
 } kinds[OBJECT_KINDS] = {
-	[OBJECT_DEVICE] = KIND(device), [OBJECT_PD] = KIND(pd),
-	[OBJECT_XRCD] = KIND(xrcd),	[OBJECT_CHANNEL] = KIND(comp_channel),
-	[OBJECT_MR] = KIND(mr),		[OBJECT_CQ] = KIND(cq),
-	[OBJECT_AH] = KIND(ah),		[OBJECT_SRQ] = KIND(srq),
-	[OBJECT_WQ] = KIND(wq),		[OBJECT_QP] = KIND(qp),
-	[OBJECT_MW] = KIND(mw),		[OBJECT_FLOW] = KIND(flow),
+	[OBJECT_DEVICE] = KIND(device),
+	[OBJECT_PD] = KIND(pd),
+	[OBJECT_XRCD] = KIND(xrcd),
+	[OBJECT_CHANNEL] = KIND(comp_channel),
+	[OBJECT_MR] = KIND(mr),
+	[OBJECT_CQ] = KIND(cq),
+	[OBJECT_AH] = KIND(ah),
+	[OBJECT_SRQ] = KIND(srq),
+	[OBJECT_WQ] = KIND(wq),
+	[OBJECT_QP] = KIND(qp),
+	[OBJECT_MW] = KIND(mw),
+	[OBJECT_FLOW] = KIND(flow),
+	[OBJECT_DIRECT] = KIND(direct_queue),
 };
 
 struct entry {
@@ -129,6 +140,8 @@ static bool draft_object(struct reader *r, struct copy *copy, const struct live_
 		describe_ah(&ah, &text, device->name, &copy->as.ah, copy->object.id);
 		capture_add_wide(r->draft, VERBS_EVENT(live_ah), &ah, NULL);
 		return true;
+	case OBJECT_UMEM:
+		return true;
 	default:
 		draft(r, kinds[copy->object.kind].event, &copy->as);
 		if (copy->object.kind == OBJECT_MW && copy->as.mw.state.binding.dev)
@@ -141,12 +154,14 @@ static void list_device(struct reader *r, const struct entry *entry,
 			const struct rdma_core_verbs_open_device *e)
 {
 	struct live_device *device = g_new(struct live_device, 1);
+	char release[16];
 
 	target_read_text(r->target, (uintptr_t)e->dev, device->name, sizeof(device->name));
 	target_read_text(r->target, (uintptr_t)e->provider, device->provider,
 			 sizeof(device->provider));
-	target_read_text(r->target, (uintptr_t)e->rdma_core_version, device->rdma_core_version,
-			 sizeof(device->rdma_core_version));
+	target_read_text(r->target, (uintptr_t)e->rdma_core_version, release, sizeof(release));
+	device->release = (int)strtol(release, NULL, 10);
+	device->rings = r->objects->rings;
 	g_hash_table_insert(r->objects->devices, (void *)entry->slot.value, device);
 }
 
@@ -173,6 +188,32 @@ static struct qp_setup setup_of(const struct copy *copy)
 	return setup;
 }
 
+static int compare_queues(const void *left, const void *right)
+{
+	const struct live_queue *a = left, *b = right;
+
+	return a->kind != b->kind ? (int)a->kind - (int)b->kind : (a->id > b->id) - (a->id < b->id);
+}
+
+/* Rings are read last, and the queues are in order by then. */
+static void list_ring(struct reader *r, const struct copy *copy)
+{
+	struct live_queue wanted = { .id = copy->as.direct_queue.e.object }, *queue;
+	char why[RING_MAX_TEXT];
+	guint at;
+
+	target_read_text(r->target, (uintptr_t)copy->as.direct_queue.e.unreadable, why,
+			 sizeof(why));
+	for (wanted.kind = LIVE_CQ; wanted.kind <= LIVE_QP; wanted.kind++) {
+		if (!g_array_binary_search(r->objects->queues, &wanted, compare_queues, &at))
+			continue;
+		queue = &g_array_index(r->objects->queues, struct live_queue, at);
+		queue->is_direct = true;
+		queue->ring = copy->as.direct_queue.ring;
+		queue->unreadable = *why ? g_intern_string(why) : NULL;
+	}
+}
+
 static void list_object(struct reader *r, const struct entry *entry, const struct copy *copy,
 			const struct live_device *device)
 {
@@ -181,6 +222,10 @@ static void list_object(struct reader *r, const struct entry *entry, const struc
 
 	if (entry->kind == OBJECT_DEVICE) {
 		list_device(r, entry, &copy->as.device.e);
+		return;
+	}
+	if (entry->kind == OBJECT_DIRECT) {
+		list_ring(r, copy);
 		return;
 	}
 	if (entry->kind == OBJECT_QP) {
@@ -311,17 +356,32 @@ static bool parent_runs(const struct reader *r)
 	return r->root.forked_by && process_own_pid(r->target->status.parent) == r->root.forked_by;
 }
 
+void live_objects_init(struct live_objects *objects, const struct target *target)
+{
+	g_autoptr(GArray) mappings = target->ops->mappings(target);
+
+	*objects = (struct live_objects){
+		.devices = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+		.rings = g_hash_table_new(NULL, NULL),
+		.queues = g_array_new(false, false, sizeof(struct live_queue)),
+	};
+	for (guint i = 0; i < mappings->len; i++) {
+		const struct mapping *mapping = &g_array_index(mappings, struct mapping, i);
+
+		if (maps_verbs_device(mapping))
+			g_hash_table_insert(objects->rings, (void *)mapping->start,
+					    GSIZE_TO_POINTER(mapping->end - mapping->start));
+	}
+}
+
 bool live_objects_read(const struct target *target, FILE *capture, struct live_objects *objects)
 {
 	g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	struct reader r = { .target = target, .texts = { target, names }, .objects = objects };
 	g_autoptr(GArray) entries = NULL;
 
-	*objects = (struct live_objects){
-		.devices = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-		.queues = g_array_new(false, false, sizeof(struct live_queue)),
-	};
 	entries = read_entries(&r);
+	live_objects_init(objects, target);
 	if (!entries)
 		return false;
 	objects->changes = r.root.changes;
@@ -331,7 +391,8 @@ bool live_objects_read(const struct target *target, FILE *capture, struct live_o
 		const struct entry *entry = &g_array_index(entries, struct entry, i);
 
 		objects->own += is_own(&r, entry->id);
-		if (entry->kind != OBJECT_QP || is_own(&r, entry->id) || !objects->is_forked)
+		if ((entry->kind != OBJECT_QP && entry->kind != OBJECT_DIRECT) ||
+		    is_own(&r, entry->id) || !objects->is_forked)
 			objects->unread += !read_object(&r, entry, capture);
 	}
 	fclose(r.draft);
@@ -346,9 +407,25 @@ bool live_objects_hold(const struct target *target, const struct live_objects *o
 	return TARGET_GET(target, target->root, &root) && root.changes == objects->changes;
 }
 
+const struct live_objects *live_objects_now(const struct target *target)
+{
+	static struct live_objects objects;
+	static bool is_whole;
+
+	if (is_whole && live_objects_hold(target, &objects))
+		return &objects;
+	live_objects_clear(&objects);
+	is_whole = live_objects_read(target, NULL, &objects);
+	if (!is_whole)
+		return NULL;
+	is_whole = !objects.unread;
+	return &objects;
+}
+
 void live_objects_clear(struct live_objects *objects)
 {
 	g_clear_pointer(&objects->devices, g_hash_table_unref);
+	g_clear_pointer(&objects->rings, g_hash_table_unref);
 	g_clear_pointer(&objects->queues, g_array_unref);
 }
 

@@ -8,7 +8,11 @@
 #define MOST_LIVE_OBJECTS (1 << 22)
 
 struct live_device {
-	char name[64], provider[32], rdma_core_version[32];
+	char name[64], provider[32];
+	/* rdma-core's, such as 56; or 0. */
+	int release;
+	/* The size of each mapping of a verbs device, by its address. All devices share it. */
+	GHashTable *rings;
 };
 
 enum live_queue_kind {
@@ -33,6 +37,10 @@ struct live_queue {
 	const struct live_device *device;
 	/* It came with a fork, and the parent still runs. */
 	bool is_parents;
+	/* The program has its ring. unreadable may be NULL. */
+	bool is_direct;
+	struct direct_ring ring;
+	const char *unreadable;
 	/* A QP's. */
 	uint32_t qp_num;
 	int64_t send_cq, recv_cq, srq;
@@ -41,7 +49,7 @@ struct live_queue {
 
 struct live_objects {
 	/* struct live_device by address, and struct live_queue in the order of their kinds. */
-	GHashTable *devices;
+	GHashTable *devices, *rings;
 	GArray *queues;
 	/* How many the process made itself, and did not inherit. */
 	unsigned int own;
@@ -51,10 +59,13 @@ struct live_objects {
 	bool is_forked;
 };
 
+void live_objects_init(struct live_objects *objects, const struct target *target);
 /* Adds them to the capture, if there is one, as live_* events. False if the table is damaged. */
 bool live_objects_read(const struct target *target, FILE *capture, struct live_objects *objects);
 /* Whether nothing was made, changed or destroyed since they were read. */
 bool live_objects_hold(const struct target *target, const struct live_objects *objects);
+/* For a subprocess that serves one target: reads them again if they have changed. NULL if it cannot. */
+const struct live_objects *live_objects_now(const struct target *target);
 void live_objects_clear(struct live_objects *objects);
 /* The last failed calls and async events. */
 void live_past_read(const struct target *target, FILE *capture);

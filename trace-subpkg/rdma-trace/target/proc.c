@@ -15,6 +15,8 @@
 
 #include <trace-subpkg/abi/live.h>
 
+/* In /proc/PID/pagemap. */
+#define PAGE_PRESENT (UINT64_C(1) << 63)
 #define YAMA "/proc/sys/kernel/yama/ptrace_scope"
 
 bool attaching_is_allowed(struct fault *fault)
@@ -105,7 +107,23 @@ static GArray *list_threads(const struct target *target)
 	return threads;
 }
 
-static const struct target_ops proc_ops = { read_memory, list_mappings, list_threads };
+static bool find_resident(const struct target *target, uintptr_t address, size_t pages, bool *each)
+{
+	g_autofree uint64_t *entries = g_new(uint64_t, pages);
+	int pagemap = openat(target->folder, "pagemap", O_RDONLY | O_CLOEXEC);
+	ssize_t size = pread64(pagemap, entries, pages * sizeof(*entries),
+			       (off64_t)(address / sysconf(_SC_PAGESIZE) * sizeof(*entries)));
+
+	close(pagemap);
+	if (size != (ssize_t)(pages * sizeof(*entries)))
+		return false;
+	while (pages--)
+		each[pages] = entries[pages] & PAGE_PRESENT;
+	return true;
+}
+
+static const struct target_ops proc_ops = { read_memory, list_mappings, list_threads,
+					    find_resident };
 
 /* Tries the reasons in the same order as the kernel's ptrace_may_access(). */
 static void explain_refusal(const struct target *target, struct fault *fault)

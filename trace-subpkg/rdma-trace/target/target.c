@@ -17,6 +17,11 @@ bool target_read(const struct target *target, uintptr_t address, void *to, size_
 	return address && target->ops->read(target, address, to, size) == (ssize_t)size;
 }
 
+bool target_read_ring(const void *target, uint64_t address, void *to, size_t size)
+{
+	return target_read(target, address, to, size);
+}
+
 void target_read_text(const struct target *target, uintptr_t address, char *to, size_t size)
 {
 	ssize_t length = address ? target->ops->read(target, address, to, size - 1) : 0;
@@ -122,6 +127,23 @@ const struct mapping *mapping_at(const GArray *mappings, uintptr_t address)
 	return mappings->len ? bsearch((void *)address, mappings->data, mappings->len,
 				       sizeof(struct mapping), compare_address) :
 			       NULL;
+}
+
+bool is_plain_data(const struct mapping *mapping)
+{
+	const char *path = mapping->path;
+
+	if (!mapping->is_private_data && !mapping->is_shared_data)
+		return false;
+	if (g_str_has_prefix(path, "/dev/"))
+		return g_str_has_prefix(path, "/dev/shm/") || g_str_has_prefix(path, "/dev/zero") ||
+		       g_str_has_prefix(path, "/dev/hugepages/");
+	return !g_str_has_prefix(path, "/sys/");
+}
+
+bool maps_verbs_device(const struct mapping *mapping)
+{
+	return strstr(mapping->path, "/infiniband/uverbs");
 }
 
 int compare_threads(const void *left, const void *right)

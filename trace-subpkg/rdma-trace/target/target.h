@@ -3,7 +3,8 @@
 #ifndef RDMA_TRACE_TARGET_TARGET_H
 #define RDMA_TRACE_TARGET_TARGET_H
 
-#include "memory.h"
+#include <trace-subpkg/abi/direct.h>
+
 #include "system/fault.h"
 #include "system/process.h"
 
@@ -24,6 +25,8 @@ struct thread {
 	int64_t cpu_ns;
 };
 
+struct target;
+
 /* What a kind of target provides. These can block for good: see system/subprocess.h. */
 struct target_ops {
 	/* Returns how many bytes were read, or -1. */
@@ -31,6 +34,8 @@ struct target_ops {
 	/* Arrays of struct mapping by address, and of struct thread by id. Unreference them. */
 	GArray *(*mappings)(const struct target *target);
 	GArray *(*threads)(const struct target *target);
+	/* For each page from the address on: whether to read it leaves the target as it is. */
+	bool (*resident)(const struct target *target, uintptr_t address, size_t pages, bool *each);
 };
 
 struct target {
@@ -44,6 +49,14 @@ struct target {
 	int folder, memory;
 };
 
+bool target_read(const struct target *target, uintptr_t address, void *to, size_t size);
+/* A longer text is cut. One that cannot be read is empty. */
+void target_read_text(const struct target *target, uintptr_t address, char *to, size_t size);
+#define TARGET_GET(target, address, to) target_read(target, (uintptr_t)(address), to, sizeof(*(to)))
+
+bool target_read_ring(const void *target, uint64_t address, void *to, size_t size);
+#define MEMORY_OF(target) (&(struct direct_memory){ target_read_ring, target })
+
 enum target_library {
 	TARGET_HAS_LIBRARY,
 	TARGET_NO_VERBS,
@@ -56,6 +69,10 @@ enum target_library {
 enum target_library target_find_root(struct target *target);
 /* NULL if nothing is mapped there. */
 const struct mapping *mapping_at(const GArray *mappings, uintptr_t address);
+/* Writable, and no device's: to read a device's registers is not safe. */
+bool is_plain_data(const struct mapping *mapping);
+/* The kernel's own pages for a queue are mapped from there. */
+bool maps_verbs_device(const struct mapping *mapping);
 int compare_threads(const void *left, const void *right);
 
 /* The rest is in proc.c, and only for a running process. */

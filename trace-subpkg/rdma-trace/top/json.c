@@ -122,6 +122,7 @@ static struct json_object *qp_as_json(const struct queue *qp)
 	put_counted(object, qp, "sent", totals(&qp->sent));
 	put_counted(object, qp, "received", totals(&qp->received));
 	put_counted(object, qp, "posted_receives", count(qp->posted_receives));
+	put(object, "sampled", json_object_new_boolean(qp->is_sampled));
 	put(object, "sends_per_second", rate(qp->send_rate));
 	put(object, "sent_bytes_per_second", rate(qp->send_byte_rate));
 	put(object, "receives_per_second", rate(qp->receive_rate));
@@ -140,6 +141,7 @@ static struct json_object *cq_as_json(const struct queue *cq)
 	struct json_object *object = common(cq, "handle");
 
 	put(object, "size", count(cq->size));
+	put(object, "unpolled", optional(cq->unpolled));
 	put_counted(object, cq, "empty_polls", count(cq->empty_polls));
 	return object;
 }

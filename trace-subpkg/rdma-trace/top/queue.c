@@ -95,6 +95,7 @@ static void queue_init(struct queue *queue, enum slot_kind kind, int64_t id, uin
 		.kind = kind,
 		.id = id,
 		.number = number,
+		.unpolled = UNKNOWN,
 		.outstanding_sends = UNKNOWN,
 		.awaited_sends = UNKNOWN,
 		.outstanding_receives = UNKNOWN,
@@ -158,8 +159,18 @@ void queue_distrust_counters(struct queue *queue)
 
 void queue_add_depths(struct queue *queue, const struct qp_depths *depths)
 {
-	if (depths->bypasses_verbs && !queue->sent.requests)
-		forget_outstanding(queue);
+	if (depths->bypasses_verbs && !queue->sent.requests && !queue->completions) {
+		queue_distrust_counters(queue);
+		queue->is_sampled = depths->is_sampled && queue->kind == SLOT_QP;
+	}
+	if (queue->kind == SLOT_CQ) {
+		queue->unpolled = MAX(depths->sends, UNKNOWN);
+		return;
+	}
+	if (queue->is_sampled)
+		queue->sent = (struct totals){ depths->requests, depths->bytes };
+	if (depths->target.qp_num >= 0)
+		set_peer(queue, depths->target.qp_num, depths->target.lid, depths->target.gid);
 	if (depths->sends < 0)
 		return;
 	queue->has_send_mark = true;
@@ -198,11 +209,13 @@ void queue_compare(struct queue *queue, const struct queue *before)
 
 	if (queue->kind == SLOT_QP)
 		queue->stalled_seconds = stalled_seconds(queue, before, seconds);
-	if (!queue->is_counted)
+	if (!queue->is_counted && !(queue->is_sampled && before->is_sampled))
 		return;
 #define RATE(member) ((double)at_least_zero(queue->member - before->member) / seconds)
 	queue->send_rate = RATE(sent.requests);
 	queue->send_byte_rate = RATE(sent.bytes);
+	if (!queue->is_counted)
+		return;
 	queue->receive_rate = RATE(received.requests);
 	queue->receive_byte_rate = RATE(received.bytes);
 }

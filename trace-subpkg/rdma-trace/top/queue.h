@@ -54,7 +54,11 @@ struct queue {
 	uint64_t send_mark;
 	uint64_t latency[COUNTERS_BUCKETS], latency_samples, latency_sum;
 
-	/* A CQ's. */
+	/* It works without verbs, so `sent` is an estimate from samples of its ring. */
+	bool is_sampled;
+
+	/* A CQ's. unpolled may be UNKNOWN. */
+	int64_t unpolled;
 	uint32_t size;
 	uint64_t completions, empty_polls;
 

@@ -118,8 +118,7 @@ void sample_add_answer(struct sample *sample, GBytes *answer, const struct proce
 
 		queue_from_seen(&seen, &snapshot->queues[i]);
 		queue = add_queue(sample, &seen, process);
-		if (queue->kind == SLOT_QP)
-			queue_add_depths(queue, &snapshot->queues[i].depths);
+		queue_add_depths(queue, &snapshot->queues[i].depths);
 	}
 	/* Use the snapshot's time, as a slow process may have delayed the sample. */
 	for (guint i = first; i < sample->queues->len; i++)

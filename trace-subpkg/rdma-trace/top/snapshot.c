@@ -3,19 +3,6 @@
 
 #include <infiniband/verbs.h>
 
-/* A subprocess serves one process, whose objects seldom change between two samples. */
-static const struct live_objects *objects_of(const struct target *target)
-{
-	static struct live_objects objects;
-	static bool is_whole;
-
-	if (!is_whole || !live_objects_hold(target, &objects)) {
-		live_objects_clear(&objects);
-		is_whole = live_objects_read(target, NULL, &objects) && !objects.unread;
-	}
-	return &objects;
-}
-
 static void add_queue(GArray *queues, const struct target *target, const struct live_queue *queue,
 		      const struct qp_depths *depths)
 {
@@ -26,9 +13,13 @@ static void add_queue(GArray *queues, const struct target *target, const struct 
 	if (queue->kind == LIVE_SRQ || queue->is_parents)
 		return;
 	if (queue->kind == LIVE_CQ) {
-		if (!TARGET_GET(target, queue->address, &cq))
+		if (queue->ring.is_devx)
+			cq = (struct ibv_cq){ .handle = queue->ring.number,
+					      .cqe = (int)queue->ring.count };
+		else if (!TARGET_GET(target, queue->address, &cq))
 			return;
-		seen = (struct seen_queue){ SLOT_CQ, queue->id, cq.handle, .size = cq.cqe };
+		seen = (struct seen_queue){ SLOT_CQ, queue->id, cq.handle, .size = cq.cqe,
+					    .depths = *depths };
 	}
 	g_strlcpy(seen.dev, queue->device->name, sizeof(seen.dev));
 	g_array_append_val(queues, seen);
@@ -37,11 +28,11 @@ static void add_queue(GArray *queues, const struct target *target, const struct 
 void snapshot_write(const struct target *target, FILE *to)
 {
 	g_autoptr(GArray) queues = g_array_new(false, false, sizeof(struct seen_queue));
-	const struct live_objects *objects = objects_of(target);
-	g_autofree struct qp_depths *depths = queues_measure(target, objects);
+	const struct live_objects *objects = live_objects_now(target);
+	g_autofree struct qp_depths *depths = objects ? queues_measure(target, objects) : NULL;
 	struct snapshot snapshot = {};
 
-	for (guint i = 0; i < objects->queues->len; i++)
+	for (guint i = 0; objects && i < objects->queues->len; i++)
 		add_queue(queues, target, &g_array_index(objects->queues, struct live_queue, i),
 			  &depths[i]);
 	snapshot.count = queues->len;

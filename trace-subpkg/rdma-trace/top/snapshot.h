@@ -18,6 +18,7 @@ struct seen_queue {
 	uint32_t size;
 	/* A QP's. */
 	struct qp_setup setup;
+
 	struct qp_depths depths;
 };
 

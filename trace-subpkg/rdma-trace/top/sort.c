@@ -75,6 +75,7 @@ static void add_to_process(struct queue *sum, const struct queue *qp)
 {
 	sum->number++;
 	sum->is_counted &= qp->is_counted;
+	sum->is_sampled |= qp->is_sampled;
 	sum->sent.requests += qp->sent.requests;
 	sum->sent.bytes += qp->sent.bytes;
 	sum->error_count += qp->error_count;

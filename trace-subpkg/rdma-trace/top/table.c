@@ -39,6 +39,11 @@ static struct cell counted(const struct queue *row, uint64_t value)
 	return amount(row->is_counted ? (double)value : UNKNOWN);
 }
 
+static struct cell sent(const struct queue *row, double rate)
+{
+	return cell("%s%s", row->is_sampled && rate > 0 ? "~" : "", amount(rate).text);
+}
+
 static struct cell latency(const struct queue *row, unsigned int percent)
 {
 	return scaled((double)queue_latency(row, percent),
@@ -106,7 +111,7 @@ static void append_owner(GString *line, const struct identity *identity, const c
 	"STATUS", "TX/s", "TXB/s", "RX/s", "RXB/s", "SQ", "RQ", "P50", "P99", "ERRS", "TX", "TXB"
 #define PEER_FORMAT "%-18s "
 #define QP_FORMAT " %-4s %-5s"
-#define CQ_FORMAT "%7s %11s %11s %5s %-13s"
+#define CQ_FORMAT "%7s %8s %11s %11s %5s %-13s"
 
 char *table_heading(enum view view)
 {
@@ -118,7 +123,7 @@ char *table_heading(enum view view)
 				       TRAFFIC_HEADINGS, "TYPE", "STATE");
 	case VIEW_CQS:
 		return g_strdup_printf(WHO_FORMAT WHERE_FORMAT CQ_FORMAT " JOB", "PID", "RANK",
-				       "COMMAND", "DEVICE", "CQ", "SIZE", "COMPLETIONS",
+				       "COMMAND", "DEVICE", "CQ", "SIZE", "UNPOLLED", "COMPLETIONS",
 				       "EMPTY POLLS", "ERRS", "STATUS");
 	default:
 		return g_strdup_printf(WHO_FORMAT OWNER_FORMAT "%6s " TRAFFIC_FORMAT, "PID", "RANK",
@@ -131,8 +136,8 @@ static void append_traffic(GString *line, const struct queue *row)
 	bool at_least = row->outstanding_sends != UNKNOWN && !row->outstanding_is_exact;
 
 	g_string_append_printf(
-		line, TRAFFIC_FORMAT, status(row).text, amount(row->send_rate).text,
-		amount(row->send_byte_rate).text, amount(row->receive_rate).text,
+		line, TRAFFIC_FORMAT, status(row).text, sent(row, row->send_rate).text,
+		sent(row, row->send_byte_rate).text, amount(row->receive_rate).text,
 		amount(row->receive_byte_rate).text,
 		cell("%s%s", amount((double)row->outstanding_sends).text, at_least ? "+" : "").text,
 		amount((double)row->outstanding_receives).text, latency(row, 50).text,
@@ -158,6 +163,7 @@ char *table_line(enum view view, const struct queue *row)
 
 	if (view == VIEW_CQS)
 		g_string_append_printf(line, CQ_FORMAT, cell("%u", row->size).text,
+				       amount((double)row->unpolled).text,
 				       counted(row, row->completions).text,
 				       counted(row, row->empty_polls).text,
 				       counted(row, row->error_count).text, status(row).text);

@@ -71,9 +71,14 @@ static struct finding *death(const struct process *process)
 	}
 	if (lifetime->signal == SIGKILL)
 		fix = "Find out who killed it: `dmesg` on its host shows whether memory ran out.";
-	return found(process->last_work, "the process {0} at {1}, while its peers still needed it",
-		     fix, PHRASE(how), TIME(lifetime->ended), INT(lifetime->signal),
-		     STR(signal_name(lifetime->signal)), INT(lifetime->exit_status));
+	return found(
+		process->last_work,
+		"the process {0} at {1}, while its peers still needed it[. {5}]", fix, PHRASE(how),
+		TIME(lifetime->ended), INT(lifetime->signal), STR(signal_name(lifetime->signal)),
+		INT(lifetime->exit_status),
+		PHRASE(process->direct.is_used && !process->direct.was_searched ?
+			       "It worked without verbs, so an error completion just before may have been missed" :
+			       NULL));
 }
 
 /* Whether it has a receive posted for a peer that has none, as a receiver on demand does. */
@@ -208,6 +213,58 @@ struct finding *stopped_polling(struct wait_trouble *t)
 			   TIME(t->process->last_traffic), DURATION(final_silence(t->process)),
 			   COUNT(messages, "message"), PROCESS(first->waiter)),
 		     first->sender->last_message),
+		victims);
+}
+
+/* The sample of its CQ in which messages had long lain when the recording ended, or NULL. */
+static const struct event *unpolled_sample(const struct inquiry *q, const struct process *process)
+{
+	const GPtrArray *objects = objects_of(q, process);
+
+	for (guint i = 0; i < objects->len; i++) {
+		const struct object *cq = objects->pdata[i];
+
+		/* A CQ that it had ceased to use is not what the others wait for. */
+		if (!cq->freed && NUMBER(cq->sample, messages) > 0 &&
+		    process->last_traffic - AS(cq, cq)->last_polled < LONG_WAIT &&
+		    last_alive(process) - cq->sample->time >= LONG_WAIT)
+			return cq->sample;
+	}
+	return NULL;
+}
+
+static bool has_polled_all(const void *data, const struct process *other, const struct wait *wait)
+{
+	const struct wait_trouble *t = data;
+
+	return is_unfinished(t, other, wait) && !unpolled_sample(t->q, other);
+}
+
+struct finding *stopped_polling_ring(struct wait_trouble *t)
+{
+	const struct outcome *outcome = outcome_of(t, t->process);
+	const struct event *sample = unpolled_sample(t->q, t->process);
+	g_autoptr(GPtrArray) victims = NULL;
+
+	if (!sample || outcome->ending != CUT_OFF || outcome->ranks_that_gave_up ||
+	    !fell_silent(t, t->process))
+		return NULL;
+	victims = victims_of(t, has_polled_all);
+	if (!any_fell_silent(victims, LONG_WAIT))
+		return NULL;
+	/* It may wait for a rank that has failed, while it polls another CQ. */
+	for (guint i = 0; i < victims->len; i++)
+		if (outcome_of(t, victims->pdata[i])->saw_error)
+			return NULL;
+	return blame_process(
+		t,
+		outcome->fault ?:
+				 found(sample,
+				       "the process is alive[ and {0}], but has not polled since {1}, for {2}: {3} for it lay waiting",
+				       STACK_FIX, STR(t->process->lifetime.state),
+				       TIME(t->process->last_traffic ?: sample->time),
+				       DURATION(final_silence(t->process)),
+				       COUNT(NUMBER(sample, messages), "message")),
 		victims);
 }
 

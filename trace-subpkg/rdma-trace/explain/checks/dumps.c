@@ -231,6 +231,9 @@ struct finding *failed_in_the_past(struct event_trouble *t)
 
 	if (t->event->type->level > RDMA_LEVEL_WARNING)
 		return NULL;
+	if (event_is(t->event, EV(direct_error)))
+		return found_variant(1, t->event, "at some time before the dump, on QP {0}, {1}",
+				     NULL, INT(NUMBER(t->event, qp_num)), FAILURE(t->event));
 	for (guint i = past->len; i-- && past->pdata[i] != t->event;)
 		if (AS(event, past->pdata[i])->type == t->event->type)
 			return NULL;

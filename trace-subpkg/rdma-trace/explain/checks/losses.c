@@ -38,14 +38,20 @@ bool is_retried_in_vain(const struct send_trouble *t)
 	       MAX(due / (silence.is_sure ? SLOWEST_RETRY : 2), LEAST_RETRIES);
 }
 
+/* Two ports of one device reach each other through the fabric too. */
+static bool crosses_fabric(const struct inquiry *q, const struct connection *sender)
+{
+	return host_device_of(q->model, sender) != host_device_of(q->model, sender->peer) ||
+	       NUMBER(port_of(q, sender), lid) != NUMBER(port_of(q, sender->peer), lid);
+}
+
 bool is_lost_between(const struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = sender->peer;
 
-	return peer && peer->ready && sender->qp->type == IBV_QPT_RC &&
-	       host_device_of(t->q->model, sender) != host_device_of(t->q->model, peer) &&
+	return peer && peer->ready && is_reliable(sender) && crosses_fabric(t->q, sender) &&
 	       !peer->qp->object.error &&
-	       (t->trigger == ON_STUCK || source_has_all(peer->qp->object.source, EV(modify_qp))) &&
+	       (owner_of(peer)->dump || source_has_all(peer->qp->object.source, EV(modify_qp))) &&
 	       (!peer->first_flush || has_error(peer)) && peer_lived_on(t) &&
 	       (t->completion || is_retried_in_vain(t));
 }
@@ -113,7 +119,7 @@ struct finding *packets_are_lost(struct send_trouble *t)
 		return NULL;
 	packet = MIN(largest_suspect(t), mtu_bytes(attributes(sender)->path_mtu));
 	passed = largest_passed(sender);
-	may_be_mtu = packet > MAX(passed, SMALLEST_MTU);
+	may_be_mtu = packet > MAX(passed, SMALLEST_MTU) && !sender->qp->is_sampled;
 	if (may_be_mtu && passed)
 		proof = "sends of up to {3} arrived, but none with packets of {4}";
 	else if (may_be_mtu && small_packets_arrive(t))

@@ -119,7 +119,10 @@ static bool knows_all_keys(const struct inquiry *q, const struct access *a)
 	const struct object *qp = &a->holder->qp->object;
 	const struct object *device = AS(object, object_device(q->model, qp));
 
-	if (!qp->made || !source_has_all(qp->source, EV(reg_mr)) ||
+	/* A dump lacks the regions that are gone, but then the key is stale anyway. */
+	if (qp->process->dump && NUMBER(qp->process->dump->event, knows_regions) != 1)
+		return false;
+	if (!qp->made || !(qp->process->dump || source_has_all(qp->source, EV(reg_mr))) ||
 	    (!created_in_trace(device ?: qp) && !qp->source->recorded[EV(live_mr)]))
 		return false;
 	/* Another process may have registered it, in a domain that the two share. */
@@ -142,7 +145,7 @@ struct finding *key_unknown(struct send_trouble *t, const struct access *a)
 		hint = a->remote ? "a region's lkey" : "a region's rkey";
 	else if (a->remote && (other = find_grant(t, a, a->poster, true)))
 		hint = "the key of the sender's own region";
-	if (!hint && a->holder->qp->provider->has_untraced_keys)
+	if (!hint && may_have_untraced_keys(a->holder))
 		return NULL;
 	return cite(
 		found(a->request->post,

@@ -94,7 +94,7 @@ static const struct connection *silent_peer(const struct send_trouble *t)
 {
 	const struct connection *peer = t->sender->peer;
 
-	if (!peer || peer == t->sender || is_xrc_target(peer))
+	if (!peer || peer == t->sender || is_xrc_target(peer) || has_timed_out(peer))
 		return NULL;
 	return t->completion || hangs(t->sender) ? peer : NULL;
 }
@@ -104,7 +104,8 @@ struct finding *peer_ready_late(struct send_trouble *t)
 	const struct connection *peer = silent_peer(t);
 
 	if (!peer || !t->completion || t->sender->acknowledged || !peer->ready ||
-	    peer->ready->type->is_live || !known_before(first_suspect(t), peer->ready))
+	    event_is(t->completion, EV(direct_error)) || peer->ready->type->is_live ||
+	    !known_before(first_suspect(t), peer->ready))
 		return NULL;
 	return missing(t, peer, "reached RTR only after the request was posted", NULL, READY_FIX,
 		       peer->ready);
@@ -122,7 +123,7 @@ struct finding *peer_ended(struct send_trouble *t)
 		t->ruled_out |= OUT_PEER_GONE;
 		return NULL;
 	}
-	if (known_before(end, first_suspect(t)))
+	if (known_before(end, first_suspect(t)) && !event_is(first_suspect(t), EV(direct_error)))
 		when = " before the request was posted";
 	else if (same_clock(end, t->sender->ready ?: end))
 		when = " before it had answered";

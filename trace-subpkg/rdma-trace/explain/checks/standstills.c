@@ -37,8 +37,8 @@ static void add_connection(const struct job_trouble *t, const struct connection 
 	const struct host *host;
 
 	all->may_deliver |= stuck_sends(c) || time_outs(noted_port(c)) > 0 ||
-			    rnr_retries(noted_port(c)) > 0 || kernel_error(c->qp);
-	if (!c->ready || c->ended || !has_one_peer(c) ||
+			    rnr_retries(noted_port(c)) > 0 || kernel_error(c->qp) || has_error(c);
+	if (!c->ready || c->ended || !(has_one_peer(c) || is_aimed_dci(c)) ||
 	    (c->target && owner_of(c->target)->job == t->job->job))
 		return;
 	host = c->target ? NULL : whole_host_at(t->q, c);

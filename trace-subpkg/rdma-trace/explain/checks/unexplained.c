@@ -37,7 +37,7 @@ static bool has_unseen_key(const struct send_trouble *t)
 	for (guint i = 0; t->trigger & ON_ERROR && i < t->accesses->len; i++) {
 		const struct access *a = &g_array_index(t->accesses, struct access, i);
 
-		if (!a->grant && a->holder->qp->provider->has_untraced_keys)
+		if (!a->grant && may_have_untraced_keys(a->holder))
 			return true;
 	}
 	return false;
@@ -62,9 +62,20 @@ static struct gap gap_in(const struct send_trouble *t, const struct connection *
 			"on iWARP the trace does not tell which QP is its peer",
 			"See what the peer's program saw. iWARP ends a connection at once if a message finds no receive."
 		};
+	if (event_is(t->completion, EV(direct_error)) && !failed_request(c, SEND) &&
+	    !failed_request(c, RECV) && (!c->peer || t->trigger != ON_TIMEOUT))
+		return c->qp->provider->direct_path_hint ?
+			       (struct
+				gap){ "the request was posted without verbs, where it cannot be read",
+				      "Record the job; {6}." } :
+			       (struct gap){
+				       "the request is no longer in its ring[; its peer is {7}]",
+				       owner_of(c)->dump ? RECORD_ALL : LOOK_BELOW
+			       };
 	if (!c->ready)
 		return (struct gap){ "the QP's set-up was not recorded", RECORD_ALL };
-	if (!c->peer && has_one_peer(c) && attributes(c)->dest_qp_num != RDMA_ABSENT)
+	if (!c->peer && (has_one_peer(c) || is_aimed_dci(c)) &&
+	    attributes(c)->dest_qp_num != RDMA_ABSENT)
 		return (struct gap){ "its peer, QP {4} at {5}, was not traced", RECORD_BOTH };
 	if (!failed_request(c, SEND) && !failed_request(c, RECV) && t->trigger != ON_FLUSH)
 		return (struct gap){ "the request's post was not recorded", RECORD_ALL };
@@ -78,7 +89,8 @@ struct finding *unexplained_completion(struct send_trouble *t)
 	struct finding *finding =
 		found(t->completion, "on {0}, {1}, and {2}[; ruled out: {3}]", gap.fix, QP(c),
 		      FAILURE(t->completion), PHRASE(gap.phrase), BITS(t->ruled_out, suspicions),
-		      INT(attributes(c)->dest_qp_num), STR(path_destination(c->attributes)));
+		      INT(attributes(c)->dest_qp_num), STR(path_destination(c->attributes)),
+		      STR(c->qp->provider->direct_path_hint), QP(c->peer));
 
 	if (t->trigger == ON_FLUSH)
 		finding->follows = event_process(t->q->model, t->completion);

@@ -29,4 +29,9 @@ static inline uint32_t stand_in_writer(pid_t pid)
 	return UINT32_MAX - pid;
 }
 
+static inline pid_t stand_in_pid(uint32_t writer)
+{
+	return (pid_t)(UINT32_MAX - writer);
+}
+
 #endif

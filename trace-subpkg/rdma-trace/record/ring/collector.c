@@ -18,6 +18,7 @@
 #include "call_stacks.h"
 #include "drain.h"
 #include "idle.h"
+#include "samplers.h"
 #include "trigger.h"
 #include "writers.h"
 #include "attach.h"
@@ -49,6 +50,8 @@ static struct drain drain;
 static struct state *state;
 static struct store *store;
 static struct tally tally;
+/* Of struct drained: direct_queue events of this round. Their writers may be named only later. */
+static GArray *unsampled;
 /* By enum event_id: what the trace gets, and what a flight recording looks at. */
 static bool stored[EVENT_COUNT], watched[EVENT_COUNT];
 
@@ -83,6 +86,8 @@ static void on_record(const struct drained *record)
 		state_add(state, record);
 		return;
 	}
+	if (G_UNLIKELY(record->id == EV(direct_queue)) && stored[EV_DUMP(qp_sample)])
+		g_array_append_vals(unsampled, record, 1);
 	if (watched[record->id])
 		ring_flight_see(record);
 	if (!stored[record->id])
@@ -119,6 +124,26 @@ static uint64_t now(void)
 	return drain.timeline.to.ns;
 }
 
+static void add_sample(struct drained *event)
+{
+	event->pool = pool_of(event_type(event->id));
+	event->time = now();
+	on_record(event);
+}
+
+static void take_samples(void)
+{
+	if (unsampled->len)
+		tracees_catch_up();
+	for (guint i = 0; i < unsampled->len; i++) {
+		const struct drained *event = &g_array_index(unsampled, struct drained, i);
+
+		samplers_add(event, writer_pid(event->writer));
+	}
+	g_array_set_size(unsampled, 0);
+	samplers_collect(add_sample);
+}
+
 static uint64_t run_round(bool looks_for_dead)
 {
 	static uint64_t looked, flushed;
@@ -145,17 +170,23 @@ static gboolean on_timer(void *unused)
 	uint64_t bytes = run_round(false), size = pool_size(&memory, RING_REQUESTS);
 	uint64_t ms = CLAMP(size / FASTEST_WRITING, 1, bytes ? BUSY_MS : IDLE_MS);
 
+	take_samples();
 	if (settings->flight)
 		ring_flight_check(now(), bytes);
 	g_timeout_add(bytes > size / 8 ? 0 : ms, on_timer, NULL);
 	return G_SOURCE_REMOVE;
 }
 
+/* For the events that the recorder itself writes. */
+static bool is_chosen(const struct event_type *type)
+{
+	return (int)type->level <= settings->level && any_pattern_matches(settings->events, type);
+}
+
 static void choose_events(void)
 {
 	const struct event_type *stack = event_type(EV_DUMP(call_stack));
-	bool with_stacks = (int)stack->level <= settings->level &&
-			   any_pattern_matches(settings->events, stack);
+	bool with_stacks = is_chosen(stack);
 
 	for (enum event_id id = 0; id < EVENT_COUNT; id++) {
 		const struct event_type *type = event_type(id);
@@ -170,6 +201,8 @@ static void choose_events(void)
 		memory.wants_stack[id] = with_stacks && stored[id] && has_call_stack(type);
 	}
 	stored[stack->id] = with_stacks;
+	stored[EV_DUMP(qp_sample)] = stored[EV_DUMP(cq_sample)] =
+		stored[EV(direct_queue)] && is_chosen(event_type(EV_DUMP(qp_sample)));
 }
 
 static struct store_options choose_store(void)
@@ -198,6 +231,7 @@ static bool open_ring(const struct settings *chosen, struct fault *fault)
 	struct store_options options;
 
 	settings = chosen;
+	unsampled = g_array_new(false, false, sizeof(struct drained));
 	choose_events();
 	memory.counts_cycles = cycles_are_reliable();
 	memory.room = ring_room(settings);
@@ -236,6 +270,8 @@ static void take_live_object(struct drained *event)
 	struct drained marker;
 
 	event->time = now();
+	if (event->id == EV(live_direct_queue) && stored[EV_DUMP(qp_sample)])
+		samplers_add(event, stand_in_pid(event->writer));
 	if (stored[event->id] && !settings->flight)
 		on_record(event);
 	event->pool = RING_STATE;
@@ -323,6 +359,7 @@ static void finish(int status, const char *cause)
 	struct store_totals totals;
 
 	tracees_catch_up();
+	samplers_end();
 	ring_detach();
 	memory_disable(&memory);
 	run_round(true);

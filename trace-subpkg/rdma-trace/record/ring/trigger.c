@@ -6,9 +6,9 @@
 
 static bool is_probe(const struct drained *failure)
 {
-	enum probe probe = probe_kind(failure->id, payload_number(failure, "errno"),
-				      payload_number(failure, "fd"),
-				      payload_number(failure, "max_inline_data"));
+	enum probe probe = probe_kind(
+		failure->id, payload_number(failure, "errno"), payload_number(failure, "fd"),
+		payload_number(failure, "max_inline_data"), payload_number(failure, "command"));
 
 	/* The recorder cannot wait for later events, and must not miss a real failure. */
 	return probe != NO_PROBE && probe != PROBE_INLINE_OR_SHORTAGE;
@@ -30,7 +30,7 @@ uint64_t failure_kind(const struct drained *failure)
 {
 	const char *error = "errno";
 
-	if (failure->id == EV(completion_failed))
+	if (failure->id == EV(completion_failed) || failure->id == EV(direct_error))
 		error = "status";
 	else if (failure->id == EV(async_error))
 		error = "event_type";
