@@ -401,7 +401,8 @@ static void a_counterpart_is_found_among_thousands(void **state)
 	model_finish(script.model);
 	q = inquire(script.model, NULL);
 	assert_false(q->search_cut);
-	assert_int_equal(q->all->len, ENDS + 1);
+	assert_int_equal(q->all->len, ENDS);
+	assert_int_equal(AS(finding, q->findings->pdata[0])->repeats, ENDS - 1);
 	for (int i = 0; i < ENDS; i++)
 		assert_int_equal(AS(finding, q->all->pdata[i])->cause, PEER_QP_MISSING);
 	inquiry_free(q);

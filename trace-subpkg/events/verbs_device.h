@@ -32,7 +32,8 @@ RDMA_CREATE(rdma_core_verbs, open_device, live_device,
 	 F_OPT(int64_t, max_mr_size, "the device's limit; absent if it has none")
 	 F_OPT(int32_t, num_comp_vectors, "how many interrupt vectors it has")
 	 F_OPT(int32_t, iwarp, "1 if its transport is iWARP")
-	 F_OPT(int64_t, max_files, "the process's RLIMIT_NOFILE")),
+	 F_OPT(int64_t, max_files, "the process's RLIMIT_NOFILE")
+	 F_OPT(int32_t, async_fd, "the descriptor of its asynchronous events")),
 	())
 
 RDMA_CALL(rdma_core_verbs, close_device,

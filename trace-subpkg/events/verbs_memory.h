@@ -29,9 +29,14 @@ RDMA_CALL(rdma_core_verbs, dealloc_pd,
 	F_OPT(int64_t, memlock_limit, "RLIMIT_MEMLOCK in bytes; absent if there is no limit") \
 	F_OPT(int64_t, pinned, "bytes that the process has pinned already") \
 	F_OPT(int32_t, memlock_exempt, "1 if it has CAP_IPC_LOCK, which lifts the limit")
+#define SHORTAGE_FIELDS \
+	F_OPT(int32_t, mappings, "after ENOMEM or EAGAIN, how many mappings the process has") \
+	F_OPT(int32_t, max_mappings, "then too, vm.max_map_count") \
+	F_OPT(int64_t, spare_address_space, "then too, the bytes left of RLIMIT_AS, if that is set") \
+	F_OPT(int64_t, spare_data, "the same for RLIMIT_DATA")
 #define MR_FAILURE (MEMLOCK_FIELDS \
 	F_ENUM(mapping, mapping, "after EFAULT, the least suitable memory in the range") \
-	F_OPT_HEX(mapping_addr, "where in the range that begins"))
+	F_OPT_HEX(mapping_addr, "where in the range that begins") SHORTAGE_FIELDS)
 
 RDMA_CREATE(rdma_core_verbs, reg_mr, live_mr,
 	"A memory region was registered or imported.",

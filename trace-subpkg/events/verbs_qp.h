@@ -40,7 +40,7 @@ RDMA_CREATE(rdma_core_verbs, create_qp, live_qp,
 	 F_OPT(int32_t, sq_sig_all, "1 if every send gives a completion")
 	 F_OPT_HEX(create_flags, "`IBV_QP_CREATE_*` bits")
 	 F_OPT_HEX(send_ops_flags, "`IBV_QP_EX_WITH_*` bits")),
-	(F_QP), (MEMLOCK_FIELDS))
+	(F_QP), (MEMLOCK_FIELDS SHORTAGE_FIELDS))
 
 #define QP_ATTR_FIELDS F_DEV F_QP \
 	F_ENUM(qp_type, qp_type, "its type") \

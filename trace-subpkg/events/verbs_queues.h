@@ -25,7 +25,7 @@ RDMA_CREATE(rdma_core_verbs, create_cq, live_cq,
 	 F_INT(int32_t, comp_vector, "the interrupt vector")
 	 F_OPT_HEX(wc_flags, "`IBV_WC_EX_WITH_*` bits of an extended CQ")
 	 F_OPT_HEX(flags, "`IBV_CREATE_CQ_ATTR_*` bits")),
-	(F_CQ F_INT(int32_t, actual_cqe, "the size given")), (MEMLOCK_FIELDS))
+	(F_CQ F_INT(int32_t, actual_cqe, "the size given")), (MEMLOCK_FIELDS SHORTAGE_FIELDS))
 
 RDMA_CALL(rdma_core_verbs, resize_cq,
 	"A completion queue was resized.",
@@ -66,7 +66,7 @@ RDMA_CREATE(rdma_core_verbs, create_srq, live_srq,
 	 F_INT(uint32_t, max_wr, "how many requests it holds")
 	 F_INT(uint32_t, max_sge, "scatter entries per request")
 	 F_XRCD F_CQ),
-	(F_SRQ F_OPT(int64_t, srq_num, "the number of an XRC SRQ")), (MEMLOCK_FIELDS))
+	(F_SRQ F_OPT(int64_t, srq_num, "the number of an XRC SRQ")), (MEMLOCK_FIELDS SHORTAGE_FIELDS))
 
 RDMA_CALL(rdma_core_verbs, modify_srq,
 	"A shared receive queue was resized or armed.",
@@ -89,7 +89,7 @@ RDMA_CREATE(rdma_core_verbs, create_wq, live_wq,
 	 F_INT(uint32_t, max_wr, "how many requests it holds")
 	 F_INT(uint32_t, max_sge, "scatter entries per request")
 	 F_OPT_HEX(create_flags, "`IBV_WQ_FLAGS_*` bits")),
-	(F_WQ F_INT(uint32_t, wq_num, "its number")), (MEMLOCK_FIELDS))
+	(F_WQ F_INT(uint32_t, wq_num, "its number")), (MEMLOCK_FIELDS SHORTAGE_FIELDS))
 
 RDMA_CALL(rdma_core_verbs, modify_wq,
 	"A work queue was changed.",

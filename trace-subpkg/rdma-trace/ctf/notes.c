@@ -58,6 +58,15 @@ struct schema {
 #define KEY(type, member) #member, offsetof(struct type, member)
 #define PLACEMENT_KEY(type, member) #member, offsetof(struct type, placement.member)
 
+static const struct key event_file_keys[] = {
+	{ KEY(noted_event_file, fd), COUNT, ALWAYS },
+	{ KEY(noted_event_file, unread_ns), NONZERO, ALWAYS },
+	{ KEY(noted_event_file, awaited_ns), NONZERO, ALWAYS },
+	{},
+};
+
+static const struct schema event_file_schema = { sizeof(struct noted_event_file), event_file_keys };
+
 static const struct key process_keys[] = {
 	{ KEY(noted_process, pid), COUNT, ALWAYS },
 	{ KEY(noted_process, name), NAME, RECORDED | DUMPED, "program" },
@@ -89,6 +98,7 @@ static const struct key process_keys[] = {
 	{ KEY(noted_process, ended_ns), NONZERO },
 	{ KEY(noted_process, exit_status), NUMBER },
 	{ KEY(noted_process, signal), NUMBER },
+	{ KEY(noted_process, event_files), OBJECTS, .entry = &event_file_schema },
 	{},
 };
 
@@ -386,6 +396,22 @@ struct noted_process *noted_process_add(GPtrArray *list)
 {
 	g_ptr_array_add(list, read_object(&process_schema, NULL));
 	return list->pdata[list->len - 1];
+}
+
+struct noted_event_file *noted_event_file_add(GPtrArray *list)
+{
+	g_ptr_array_add(list, read_object(&event_file_schema, NULL));
+	return list->pdata[list->len - 1];
+}
+
+const struct noted_event_file *noted_event_file(const GPtrArray *list, int64_t fd)
+{
+	static const struct noted_event_file none;
+
+	for (guint i = 0; list && i < list->len; i++)
+		if (((const struct noted_event_file *)list->pdata[i])->fd == (uint64_t)fd)
+			return list->pdata[i];
+	return &none;
 }
 
 struct noted_port *noted_port_add(GPtrArray *list)

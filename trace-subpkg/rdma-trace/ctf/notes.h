@@ -22,6 +22,11 @@ struct noted_placement {
 	uint64_t job_size, restarts;
 };
 
+/* A descriptor for events. Each time is that of the first of the last looks that all found it so. */
+struct noted_event_file {
+	uint64_t fd, unread_ns, awaited_ns;
+};
+
 /* An untraced process has only a pid and a reason. */
 struct noted_process {
 	uint64_t pid, outer_pid, pid_ns, start_ticks;
@@ -31,6 +36,8 @@ struct noted_process {
 	int64_t attached, running, exit_status, signal;
 	/* Of GUINT_TO_POINTER(). */
 	GPtrArray *writers;
+	/* Of struct noted_event_file: those that were unread or awaited at the last look. */
+	GPtrArray *event_files;
 	/* Its variables; and its locked-memory limit, as /proc/PID/limits has it. */
 	struct json_object *settings;
 	const char *memlock;
@@ -88,8 +95,12 @@ const struct notes *notes_or_empty(const struct notes *notes);
 
 /* Each appends an entry in which nothing is known yet. */
 struct noted_process *noted_process_add(GPtrArray *list);
+struct noted_event_file *noted_event_file_add(GPtrArray *list);
 struct noted_port *noted_port_add(GPtrArray *list);
 struct noted_frame *noted_frame_add(GPtrArray *list);
+
+/* The list may be NULL. A descriptor that is not in it has times of 0. */
+const struct noted_event_file *noted_event_file(const GPtrArray *list, int64_t fd);
 
 /* Returns what stands in for a private text of a kind such as "host". */
 typedef const char *notes_alias(const char *kind, const char *text);

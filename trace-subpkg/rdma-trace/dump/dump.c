@@ -34,6 +34,7 @@ static void dumped_free(void *data)
 
 	identity_clear(&dumped->identity);
 	g_clear_pointer(&dumped->capture, g_bytes_unref);
+	free_event_files(dumped);
 	g_free(dumped);
 }
 
@@ -123,6 +124,7 @@ static void look_at_all(GPtrArray *all, bool skips_memory)
 		if (dumped->capture)
 			continue;
 		dumped->look.skips_memory = skips_memory;
+		look_at_event_files(dumped);
 		if (start_look(dumped, &fault))
 			continue;
 		if (!wants_all || process_still_runs(&dumped->look.target.status))

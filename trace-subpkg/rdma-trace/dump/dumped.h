@@ -13,7 +13,15 @@ struct dumped {
 	struct subprocess subprocess;
 	/* What the subprocess found, or NULL. */
 	GBytes *capture;
+	/* Of struct noted_event_file, at the first look; or NULL. */
+	GPtrArray *event_files;
 };
+
+/* event_files.c. The first look; and the second, which goes into the notes. */
+struct noted_process;
+void look_at_event_files(struct dumped *dumped);
+void add_event_files(const struct dumped *dumped, struct noted_process *noted);
+void free_event_files(struct dumped *dumped);
 
 /* stacks.c. The capture among look_twice()'s results, with events for the stacks in front. */
 GBytes *capture_with_stacks(GBytes *results, pid_t pid);

@@ -77,6 +77,7 @@ static void add_process(struct store *store, const struct dumped *dumped, int64_
 	struct drained event;
 
 	note_process(status, &dumped->identity);
+	add_event_files(dumped, notes->processes->pdata[notes->processes->len - 1]);
 	for (size_t at = 0; capture_next(dumped->capture, &at, &event);) {
 		if (event.time)
 			continue;

@@ -88,8 +88,10 @@ static struct finding *judge_call(struct inquiry *q, const GPtrArray *events, gu
 	for (guint i = 0; i < index; i++) {
 		if (!are_alike(events->pdata[i], failed))
 			continue;
-		if (is_fault(verdicts[i]))
+		if (is_fault(verdicts[i])) {
+			verdicts[i]->repeats++;
 			return verdicts[i];
+		}
 		is_repeat |= verdicts[i] != NULL;
 	}
 	finding = JUDGE(event, q, trigger, failed, event_process(q->model, failed), trigger);
@@ -102,6 +104,15 @@ static struct finding *judge_call(struct inquiry *q, const GPtrArray *events, gu
 	if (qp && trigger == ON_MODIFY_QP)
 		g_hash_table_insert(q->refused_qps, qp, finding);
 	return finding;
+}
+
+/* Only the first few and the last are kept. If those are one mistake, so are the ones between. */
+static void count_unkept(const struct failed_calls *calls, struct finding *const *verdicts)
+{
+	for (guint i = 0; i < calls->events->len; i++)
+		if (!is_fault(verdicts[i]) || verdicts[i] != verdicts[0])
+			return;
+	verdicts[0]->repeats += calls->count - calls->events->len;
 }
 
 void judge_failed_calls(struct inquiry *q, struct process *process)
@@ -123,6 +134,7 @@ void judge_failed_calls(struct inquiry *q, struct process *process)
 			    was_fatal(q, failed) && !known_before(last, failed))
 				last = failed;
 		}
+		count_unkept(&g_array_index(process->failures, struct failed_calls, i), verdicts);
 	}
 	if (last)
 		JUDGE(event, q, ON_LAST_FAILURE, last, process, ON_LAST_FAILURE);

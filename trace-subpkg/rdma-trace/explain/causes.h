@@ -5,7 +5,7 @@ CAUSE(NO_DEVICE, "no-device",
 	"The program found no device, or could not open one. It names the missing link: a module, the device node, its permissions or the provider.")
 CAUSE(NOT_SUPPORTED, "not-supported",
 	"The device or its driver lacks something that a call asked for, and the program did not go on without it.")
-CAUSE(PEER_QP_MISSING, "peer-qp-missing", "The destination QP is wrong, gone or not ready.")
+CAUSE(PEER_QP_MISSING, "peer-qp-missing", "The destination QP is wrong, gone or not ready; or the peer closed a connection on which a message is awaited.")
 CAUSE(GID_UNREACHABLE, "gid-unreachable", "The chosen GID, LID, address or partition cannot reach the peer.")
 CAUSE(PORT_DOWN, "port-down", "A port that the connection uses is not active.")
 CAUSE(PACKET_LOSS, "packet-loss", "Both ends are alive and agree, but the packets between them do not arrive. It names the port, direction, device, host or pair of hosts that such connections share.")
@@ -28,13 +28,17 @@ CAUSE(BAD_MEMORY, "bad-memory",
 	"The memory cannot be registered as asked. It says what is mapped there.")
 CAUSE(MEMLOCK_LIMIT, "memlock-limit", "A registration or a queue exceeded RLIMIT_MEMLOCK.")
 CAUSE(LIMIT_EXCEEDED, "limit-exceeded",
-	"A request or an object is larger than the queue, the device or the protocol allows. It gives both figures.")
+	"A request or an object is larger than the queue, the device or the protocol allows, or the process has used up its files, mappings or address space. It gives both figures.")
 CAUSE(RESOURCE_LEAK, "resource-leak",
 	"A limit was reached, because objects that are no longer used were never freed.")
 CAUSE(SEND_QUEUE_FULL, "send-queue-full", "A send queue was too small or never drained.")
 CAUSE(CQ_OVERRUN, "cq-overrun", "A CQ was too small or never drained.")
 CAUSE(CQ_NOT_DRAINED, "cq-not-drained", "The program sleeps on a CQ that already holds completions.")
 CAUSE(UNACKED_EVENTS, "unacked-events", "A destroy hangs on events that were never acknowledged.")
+CAUSE(UNREAD_EVENTS, "unread-events",
+	"A program that relies on asynchronous events waits, while some lie unread.")
+CAUSE(DESTROYED_WORK, "destroyed-work",
+	"A QP was destroyed with signalled sends outstanding, and the program then waited on its CQ.")
 CAUSE(RESOURCE_BUSY, "resource-busy",
 	"A destroy was refused, because other objects still use the object.")
 CAUSE(CM_REJECTED, "cm-rejected", "A connection was refused.")
@@ -49,6 +53,8 @@ CAUSE(UNEXPLAINED, "unexplained",
 	"Any other failure, with what was ruled out and what to record next.")
 CAUSE(REGISTRATION_CHURN, "registration-churn",
 	"Advice: memory is registered and freed again and again, for a fifth or more of the time in which the process sends.")
+CAUSE(SMALL_REQUESTS, "small-requests",
+	"Advice: ranges of 32 KiB or more are read or written in adjacent pieces of 2 KiB or less, for a fifth or more of the time in which the process sends.")
 CAUSE(STRAGGLER, "straggler",
 	"Advice: one rank holds up the rest. Messages lie unpolled there for half of the time or more, and four times as long as at the others. Or, over NCCL, a rank waits that long for its messages, while it hardly waits itself. In a dump: others wait for a process that runs, does I/O, sleeps or is blocked on a lock.")
 CAUSE(SETTINGS_DIFFER, "settings-differ",

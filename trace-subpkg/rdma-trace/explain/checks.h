@@ -7,6 +7,8 @@
 
 /* Why a QP that the sender names took no packet, or NULL. */
 struct finding *target_not_ready(struct send_trouble *t, const struct connection *target);
+/* The least memory that the queues of a failed create call take. */
+double queue_bytes(const struct event *e);
 /* A send has gone unanswered for long, and the port has tried it again and again. */
 bool is_retried_in_vain(const struct send_trouble *t);
 /* Whether the network must have lost the packets, given that the two ends agree. */

@@ -116,6 +116,7 @@ static struct json_object *finding_json(struct inquiry *q, const struct finding 
 	if (finding->absent_rank)
 		put_count(object, "rank", finding->absent_rank - 1);
 	put(object, "stack", stack_json(stack_to_blame(q, finding)));
+	put_count(object, "count", (int64_t)finding->repeats + 1);
 	put(object, "alike", processes_json(finding->alike));
 	put(object, "affected", processes_json(finding->affected));
 	return object;
@@ -238,6 +239,9 @@ static void print_finding(struct inquiry *q, const struct finding *finding, bool
 		print_stack(finding->stack ? "  Made at: " : "  At: ", stack);
 	if (symptom)
 		print_line("  Seen as: %s.", symptom);
+	/* Once in each process needs no count. */
+	if (finding->repeats > (finding->alike ? finding->alike->len : 0))
+		print_line("  It happened %" PRIu64 " times.", finding->repeats + 1);
 	print_processes(q, "Likewise in", finding->alike);
 	print_processes(q, "Affected:", finding->affected);
 	print_line("  Fix: %s", fix);

@@ -121,6 +121,10 @@ struct finding {
 	 * is NULL, empty or RDMA_ABSENT. The summary starts in lower case and has no full stop.
 	 */
 	const char *summary, *fix;
+	/* Patterns that follow the summary and precede the fix, or NULL. */
+	const char *more, *first_fix;
+	/* A last sentence, on what the program did next; or NULL. */
+	const char *ending;
 	/* The finding is left out if this process has an earlier fault, which would explain it. */
 	const struct process *follows;
 	/* It may be only an effect of another fault. `explains` is a finding that is its effect. */
@@ -151,8 +155,10 @@ struct finding {
 	struct process *process;
 	/* What the program saw: a failure, or the post of a request that never completed. */
 	const struct event *symptom;
-	/* If ranks make the same mistake, the first finding lists the others, which are repeats. */
+	/* If the same mistake is made again, the first finding lists the other processes. */
 	GPtrArray *alike;
+	/* How often it was made again, by any of them. */
+	uint64_t repeats;
 	bool is_repeat;
 };
 

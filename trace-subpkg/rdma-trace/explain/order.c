@@ -44,22 +44,67 @@ static GPtrArray *list_for(struct inquiry *q, const struct finding *finding)
 	return finding->rank == RANK_ADVICE ? q->advice : q->findings;
 }
 
-/* A mistake in a program shows in many of its ranks, so findings of one kind are grouped. */
-static void note_alike(GHashTable *firsts, struct finding *finding)
+/* Outside a job, the same words about the same line of the same program are one mistake. */
+static uint64_t mistake_of(const struct inquiry *q, const struct finding *finding)
 {
-	uintptr_t job = finding->process ? (uintptr_t)finding->process->job : 0;
-	struct finding *first = pair_lookup(firsts, job, finding->kind);
+	const struct frame *line = stack_of(q->model, finding->culprit);
+	uint64_t key = g_str_hash(finding->process->name);
+
+	for (; line; line = line->caller)
+		key = key * 31 + g_str_hash(line->function ?: "") + line->line + line->offset;
+	for (int i = 0; i < MAX_FACTS; i++)
+		if (finding->facts[i].kind == FACT_PHRASE)
+			key = key * 31 + (uintptr_t)finding->facts[i].text;
+	/* No job has an odd address. */
+	return (key * 31 + (uintptr_t)finding->summary) * 2 + 1;
+}
+
+/* A mistake shows in many ranks, or on many QPs, so findings of one kind are grouped. */
+static void note_alike(const struct inquiry *q, GHashTable *firsts, struct finding *finding)
+{
+	struct finding *first;
+	uint64_t group;
 
 	/* How and when each of these died or stopped is worth its own entry. */
-	if (!job || finding->is_silent || finding->rank >= RANK_ADVICE || finding->is_located ||
-	    finding->cause == PROCESS_DIED || finding->cause == NOT_POLLING)
+	if (!finding->process || finding->is_silent || finding->rank >= RANK_ADVICE ||
+	    finding->is_located || finding->cause == PROCESS_DIED || finding->cause == NOT_POLLING)
 		return;
+	group = (uintptr_t)finding->process->job ?: mistake_of(q, finding);
+	first = pair_lookup(firsts, group, finding->kind);
 	if (!first) {
-		pair_insert(firsts, job, finding->kind, finding);
-	} else if (first->process != finding->process) {
-		finding_add_alike(first, finding->process);
-		finding->is_repeat = true;
+		pair_insert(firsts, group, finding->kind, finding);
+		return;
 	}
+	if (first->process != finding->process &&
+	    (!first->alike || !g_ptr_array_find(first->alike, finding->process, NULL)))
+		finding_add_alike(first, finding->process);
+	first->repeats += 1 + finding->repeats;
+	finding->is_repeat = true;
+}
+
+/* A program that never reads a status goes on with wrong data. */
+static void note_ignored_failure(const struct inquiry *q, struct finding *finding)
+{
+	bool is_ignored = false, is_known = false;
+
+	for (guint i = 0; i < finding->evidence->len; i++) {
+		const struct event *event = finding->evidence->pdata[i];
+		const struct process *process = event_process(q->model, event);
+
+		if (!event_is(event, EV(completion_failed)) || process->lifetime.exit_status)
+			continue;
+		is_ignored = true;
+		/* Under a launcher or a script, only the status of that is known. */
+		is_known |= !process->noted->exit_status;
+	}
+	if (!is_ignored || finding->rank >= RANK_ADVICE)
+		return;
+	finding->ending =
+		is_known ? "The program went on after the failed completion, and exited with 0." :
+			   "The command still exited with 0.";
+	finding->first_fix =
+		finding->first_fix ?:
+			"Make sure that the program checks the status of each completion. ";
 }
 
 static void fold_into(struct finding *root, const struct finding *effect)
@@ -74,7 +119,7 @@ void put_in_order(struct inquiry *q)
 {
 	g_autoptr(GHashTable) roots = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) firsts = pair_table_new(NULL);
-	unsigned int count[NO_CAUSE] = {};
+	unsigned int count[NO_CAUSE] = {}, repeats[NO_CAUSE] = {};
 
 	g_ptr_array_sort(q->all, root_first);
 	for (guint i = 0; i < q->all->len; i++)
@@ -89,9 +134,14 @@ void put_in_order(struct inquiry *q)
 			fold_into(root, finding);
 			continue;
 		}
-		note_alike(firsts, finding);
-		if (!finding->is_silent &&
-		    (cause == NO_CAUSE || ++count[cause] <= SHOWN_PER_CAUSE)) {
+		note_alike(q, firsts, finding);
+		note_ignored_failure(q, finding);
+		if (finding->is_silent)
+			continue;
+		/* Repeats have a count, and their own limit, so that they crowd out no other mistake. */
+		if (cause == NO_CAUSE ||
+		    ++(finding->is_repeat ? repeats : count)[cause] <=
+			    SHOWN_PER_CAUSE - (unsigned int)finding->is_repeat) {
 			note_root(q, roots, finding);
 			g_ptr_array_add(list_for(q, finding), finding);
 		}

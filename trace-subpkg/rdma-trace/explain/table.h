@@ -37,6 +37,8 @@ CHECK(event,	ON_REGISTER,			region_over_memlock,	MEMLOCK_LIMIT,		FAULT)
 CHECK(event,	ON_CREATE,			queue_over_memlock,	MEMLOCK_LIMIT,		FAULT)
 CHECK(event,	ON_MAKE,			too_many_objects,	LIMIT_EXCEEDED,		IF_FATAL)
 CHECK(event,	ON_MAKE,			too_many_files,		LIMIT_EXCEEDED,		IF_FATAL)
+CHECK(event,	ON_MAKE,			too_many_mappings,	LIMIT_EXCEEDED,		IF_FATAL)
+CHECK(event,	ON_MAKE,			no_address_space,	LIMIT_EXCEEDED,		IF_FATAL)
 CHECK(event,	ON_REGISTER,			remote_write_alone,	ACCESS_FLAGS,		FAULT)
 CHECK(event,	ON_REGISTER,			unfit_mapping,		BAD_MEMORY,		IF_FATAL)
 CHECK(event,	ON_REGISTER,			unfit_range,		BAD_MEMORY,		IF_FATAL)
@@ -131,6 +133,7 @@ CHECK(send,	ON_TIMEOUT | ON_ERROR | ON_FLUSH, unexplained_completion, UNEXPLAINE
 
 /* Completion queues. */
 CHECK(object,	ON_CQ,				cq_overran,		CQ_OVERRUN,		FAULT)
+CHECK(object,	ON_CQ,				cq_full_in_dump,	CQ_OVERRUN,		FAULT)
 CHECK(object,	ON_CQ,				cq_not_drained,		CQ_NOT_DRAINED,		FAULT)
 
 /* Tearing down. */
@@ -140,6 +143,7 @@ CHECK(object,	ON_SLOW_DESTROY,		unexplained_hang,	UNEXPLAINED,		UNKNOWN)
 CHECK(cm_id,	ON_CM_ID,			unacked_cm_event,	UNACKED_EVENTS,		TEARDOWN)
 
 /* What is left. */
+CHECK(event,	ON_PORT_ERROR,			port_came_back,		NO_CAUSE,		NOTE)
 CHECK(event,	ON_PORT_ERROR,			used_port_failed,	PORT_DOWN,		UNKNOWN)
 CHECK(object,	ON_ASYNC_ERROR,			unexplained_async,	UNEXPLAINED,		UNKNOWN)
 CHECK(event,	ON_LAST_FAILURE,		firmware_lacks_command,	NOT_SUPPORTED,		FAILED_CALL)
@@ -152,6 +156,8 @@ CHECK(event,	ON_LAST_FAILURE,		unexplained_call,	UNEXPLAINED,		FAILED_CALL)
 /* One process that the others need. */
 CHECK(wait,	ON_WAITS,			timed_out,		NO_CAUSE,		NOTE)
 CHECK(wait,	ON_WAITS,			process_died,		PROCESS_DIED,		FAULT)
+CHECK(wait,	ON_WAITS,			ended_too_soon,		PROCESS_DIED,		FAULT)
+CHECK(wait,	ON_WAITS,			closed_too_soon,	PEER_QP_MISSING,	FAULT)
 CHECK(wait,	ON_WAITS,			process_stopped,	NOT_POLLING,		FAULT)
 CHECK(wait,	ON_WAITS,			stopped_polling,	NOT_POLLING,		FAULT)
 CHECK(wait,	ON_WAITS,			stopped_polling_ring,	NOT_POLLING,		FAULT)
@@ -174,8 +180,16 @@ CHECK(hang,	ON_NO_FAULT,			is_waited_for,		STRAGGLER,		ADVICE)
 CHECK(process,	ON_DUMP,			dump_lacks,		NO_CAUSE,		NOTE)
 CHECK(event,	ON_PAST,			failed_in_the_past,	NO_CAUSE,		NOTE)
 
+/* A wait that no fault explains. */
+CHECK(cm_id,	ON_HUNG_UP,			waits_after_hang_up,	PEER_QP_MISSING,	FAULT)
+CHECK(object,	ON_CQ_AT_END,			awaits_destroyed_work,	DESTROYED_WORK,		FAULT)
+CHECK(object,	ON_CQ_AT_END,			destroyed_work,		NO_CAUSE,		NOTE)
+CHECK(object,	ON_DEVICE_AT_END,		leaves_events_unread,	UNREAD_EVENTS,		FAULT)
+CHECK(object,	ON_DEVICE_AT_END,		has_unread_events,	NO_CAUSE,		NOTE)
+
 /* Time lost with no error. */
 CHECK(process,	ON_PROCESS,			registers_too_often,	REGISTRATION_CHURN,	ADVICE)
+CHECK(process,	ON_REQUEST_SIZES,		sends_small_pieces,	SMALL_REQUESTS,		ADVICE)
 CHECK(process,	ON_PROCESS,			holds_others_up,	STRAGGLER,		ADVICE)
 CHECK(process,	ON_PROCESS,			sends_late,		STRAGGLER,		ADVICE)
 CHECK(process,	ON_PROCESS,			was_not_sampled,	NO_CAUSE,		NOTE)

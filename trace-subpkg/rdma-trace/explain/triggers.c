@@ -55,6 +55,20 @@ static void judge_async_errors(struct inquiry *q, const struct object *object)
 		judge_if_new(q, ON_PORT_ERROR, AS(device, object)->port_errors, object->process);
 }
 
+static void judge_hang_up(void *key, void *id, void *q)
+{
+	if (AS(cm_id, id)->hung_up)
+		JUDGE(cm_id, q, ON_HUNG_UP, id);
+}
+
+static void judge_at_end(struct inquiry *q, enum object_kind kind, enum trigger trigger)
+{
+	for (guint i = 0; i < q->objects->len; i++)
+		if (AS(object, q->objects->pdata[i])->kind == kind &&
+		    AS(object, q->objects->pdata[i])->made)
+			JUDGE(object, q, trigger, q->objects->pdata[i]);
+}
+
 struct inquiry *inquire(struct model *model, const GPtrArray *recordings)
 {
 	struct inquiry *q = inquiry_new(model, recordings);
@@ -75,11 +89,16 @@ struct inquiry *inquire(struct model *model, const GPtrArray *recordings)
 	judge_waits(q, graph);
 	judge_dumps(q, graph);
 	wait_graph_free(graph, model);
+	g_hash_table_foreach(model->cm_ids, judge_hang_up, q);
+	judge_at_end(q, OBJECT_CQ, ON_CQ_AT_END);
+	judge_at_end(q, OBJECT_DEVICE, ON_DEVICE_AT_END);
 	for (guint i = 0; i < model->ports->len; i++)
 		JUDGE(port, q, ON_PORT_COUNTERS, model->ports->pdata[i]);
 	locate_losses(q);
-	for (guint i = 0; i < model->processes->len; i++)
+	for (guint i = 0; i < model->processes->len; i++) {
 		JUDGE(process, q, ON_PROCESS, model->processes->pdata[i]);
+		JUDGE(process, q, ON_REQUEST_SIZES, model->processes->pdata[i]);
+	}
 	for (guint i = 0; recordings && i < recordings->len; i++)
 		JUDGE(notes, q, ON_RECORDING, recordings->pdata[i]);
 	for (guint i = 0; i < model->jobs->len; i++)

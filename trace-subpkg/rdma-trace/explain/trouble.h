@@ -79,6 +79,13 @@ enum trigger {
 	/* In a dump, a QP that nothing moves on: the device has failed it, or its port is down. */
 	ON_DEAD_QP = 1ULL << 38,
 
+	/* Each device and CQ, and each CM id that its peer closed, once all other faults are known. */
+	ON_DEVICE_AT_END = 1ULL << 48,
+	ON_CQ_AT_END = 1ULL << 49,
+	ON_HUNG_UP = 1ULL << 50,
+	/* Each process again, so that this advice hides no other. */
+	ON_REQUEST_SIZES = 1ULL << 51,
+
 	ON_MAKE = ON_OPEN | ON_CREATE | ON_CREATE_AH | ON_REGISTER,
 	ON_PATH = ON_MODIFY_QP | ON_CREATE_AH,
 	ON_SILENCE = ON_TIMEOUT | ON_STALL,
@@ -93,9 +100,10 @@ enum trigger {
 	post_triggers = ON_REFUSED_POST | ON_RETRIED_POST,
 	send_triggers = ON_RNR | ON_TIMEOUT | ON_ACCESS | ON_QUIET | ON_DATAGRAMS | ON_FLUSH |
 			ON_STUCK | ON_DEAD_QP,
-	object_triggers = ON_CQ | ON_SLOW_DESTROY | ON_ASYNC_ERROR,
-	cm_id_triggers = ON_CM_ID,
-	process_triggers = ON_PROCESS | ON_DUMP,
+	object_triggers =
+		ON_CQ | ON_SLOW_DESTROY | ON_ASYNC_ERROR | ON_DEVICE_AT_END | ON_CQ_AT_END,
+	cm_id_triggers = ON_CM_ID | ON_HUNG_UP,
+	process_triggers = ON_PROCESS | ON_REQUEST_SIZES | ON_DUMP,
 	notes_triggers = ON_RECORDING,
 	port_triggers = ON_PORT_COUNTERS,
 	wait_triggers = ON_WAITS,
@@ -268,6 +276,10 @@ bool has_unfinished_sends(const struct inquiry *q, const struct process *process
 #define CALL_FIX                                                                     \
 	"Compare the call's arguments, in the evidence, with its man page and with " \
 	"`ibv_devinfo -v`; `dmesg` may have the driver's reason."
+
+#define OVERRUN_FIX                                                                    \
+	"Make the CQ as large as all the queues that feed it, or poll it before more " \
+	"requests are in flight than it holds."
 
 static inline enum probe probe_of(const struct event *failed)
 {

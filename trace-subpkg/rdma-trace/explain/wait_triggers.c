@@ -5,6 +5,7 @@
 #include "model/counters.h"
 #include "model/offsets.h"
 #include "model/on_demand.h"
+#include "endings.h"
 #include "triggers.h"
 #include "waits.h"
 
@@ -163,6 +164,23 @@ static void find_late_kills(const struct wait_trouble *t, const struct job *job)
 	}
 }
 
+/* A process that had long been waiting when the signal came gave up, and did not crash. */
+static void find_watchdog(const struct wait_trouble *t, const struct process *process)
+{
+	struct outcome *outcome = outcome_of(t, process);
+	const struct wait *wait = node_of(t, process)->blocked;
+	int32_t signal = process->lifetime.signal;
+
+	/* These two have other senders, so the trace must show the wait. */
+	if (signal == SIGKILL || signal == SIGABRT)
+		outcome->by_watchdog = wait && wait->evidence != WAIT_ASKED && fell_still(process);
+	else
+		outcome->by_watchdog = ended_by_watchdog(process);
+	outcome->by_watchdog &= outcome->ending >= GAVE_UP;
+	if (outcome->by_watchdog)
+		outcome->ending = GAVE_UP;
+}
+
 static void note_fault(const struct wait_trouble *t, struct finding *finding)
 {
 	if (finding->process && !finding->is_silent && finding->rank <= RANK_FAILED_CALL &&
@@ -187,6 +205,8 @@ static enum suspicion suspicion_of(const struct wait_trouble *t, const struct pr
 
 	if (outcome->ending == CRASHED && !outcome->saw_error)
 		return CRASH;
+	if (outcome->by_watchdog)
+		return node_of(t, process)->evidence & WAIT_UNPOLLED ? WAITS : LATE_EXIT;
 	if (outcome->ending >= GAVE_UP)
 		return outcome->saw_error || final_silence(process) >= LONG_WAIT ? LATE_EXIT :
 										   SUDDEN_EXIT;
@@ -257,12 +277,15 @@ void judge_waits(struct inquiry *q, struct wait_node *graph)
 	for (guint i = 0; i < model->qps->len; i++)
 		add_wait(&t, AS(qp, model->qps->pdata[i])->connection);
 	demand_add_waits(model, graph, WAIT_ASKED);
+	for (guint i = 0; i < processes->len; i++)
+		find_watchdog(&t, processes->pdata[i]);
 	for (guint i = 0; i < model->jobs->len; i++) {
 		find_late_kills(&t, model->jobs->pdata[i]);
 		find_early_exits(&t, model->jobs->pdata[i]);
 	}
 	for (guint i = 0; i < q->all->len; i++)
 		note_fault(&t, q->all->pdata[i]);
+	add_abandoned_waits(&t);
 	blame_network(q, graph, is_ended_by_others, &t);
 	g_ptr_array_sort(processes, by_end);
 	for (enum suspicion round = CRASH; round <= LATE_EXIT; round++) {

@@ -21,6 +21,8 @@ struct outcome {
 	enum ending ending;
 	/* One of its requests failed. */
 	bool saw_error;
+	/* A signal ended it only after it had long waited. */
+	bool by_watchdog;
 	/* The first fault that another check found in it. */
 	struct finding *fault;
 	/* The finding that blames it for the waits of others. */
@@ -34,5 +36,10 @@ static inline struct outcome *outcome_of(const struct wait_trouble *t,
 {
 	return &t->outcomes[process->index];
 }
+
+/* Adds the waits that WAIT_ABANDONED stands for: see abandoned.c. */
+void add_abandoned_waits(const struct wait_trouble *t);
+/* Makes the finding, which is new or a fault of the process, the cause of the victims' waits. */
+struct finding *blame_process(struct wait_trouble *t, struct finding *finding, GPtrArray *victims);
 
 #endif

@@ -349,7 +349,10 @@ char *summary_of(const struct inquiry *q, const struct finding *finding)
 		w.named = finding->process;
 	}
 	write_pattern(&w, finding->summary);
+	write_pattern(&w, finding->more ?: "");
 	g_string_append(w.out, finding->overcome ? "; the process carried on." : ".");
+	if (finding->ending)
+		g_string_append_printf(w.out, " %s", finding->ending);
 	/* An identifier keeps its case. */
 	if (w.out->str[strcspn(w.out->str, " _")] != '_')
 		w.out->str[0] = g_ascii_toupper(w.out->str[0]);
@@ -385,6 +388,7 @@ char *fix_of(const struct inquiry *q, const struct finding *finding)
 {
 	struct writer w = { q, finding, g_string_new(""), NULL };
 
+	write_pattern(&w, finding->first_fix ?: "");
 	write_pattern(&w, finding->fix ?: "");
 	return g_string_free(w.out, !finding->fix);
 }

@@ -17,6 +17,8 @@ void cm_id_free(void *data)
 
 	g_queue_clear_full(&id->unacked, drop_event);
 	event_drop(id->destroying);
+	event_drop(id->connected);
+	event_drop(id->hung_up);
 	g_free(id);
 }
 
@@ -101,6 +103,8 @@ static void got(struct model *model, struct process *process, const struct event
 		g_hash_table_insert(model->cm_successes,
 				    link_key(process, id->passive, e->dst_addr),
 				    (void *)event_keep(event));
+	if (type == RDMA_CM_EVENT_DISCONNECTED && !id->is_closed)
+		event_keep_first(&id->hung_up, event);
 	if (type == RDMA_CM_EVENT_DISCONNECTED)
 		event_keep_first(&process->disconnected, event);
 	if (type == RDMA_CM_EVENT_ESTABLISHED || type == RDMA_CM_EVENT_ROUTE_RESOLVED)
@@ -128,6 +132,20 @@ void cm_feed(struct model *model, struct process *process, const struct event *e
 	case EV_CM(get_cm_event):
 	case EV_CM(cm_error):
 		got(model, process, event);
+		event_replace(&process->cm_sleep, NULL);
+		break;
+	case EV_CM(get_cm_event_enter):
+		event_replace(&process->cm_sleep, event);
+		break;
+	case EV_CM(get_cm_event_failed):
+		event_replace(&process->cm_sleep, NULL);
+		break;
+	case EV_CM(listen):
+		process->listens = true;
+		break;
+	case EV_CM(connect):
+	case EV_CM(accept):
+		event_replace(&id_at(model, process, NUMBER(event, id))->connected, event);
 		break;
 	case EV_CM(ack_cm_event):
 		acknowledged(model, process, event);
@@ -145,6 +163,7 @@ void cm_feed(struct model *model, struct process *process, const struct event *e
 		note_port_space(model, process, event);
 		break;
 	case EV_CM(disconnect):
+		id_at(model, process, NUMBER(event, id))->is_closed = true;
 		event_keep_first(&process->disconnected, event);
 		break;
 	case EV_CM(destroy_id_enter):

@@ -132,6 +132,7 @@ static void succeeded(struct model *model, struct cq *cq, struct qp *qp, const s
 		if (model->watcher.received)
 			model->watcher.received(model->watcher.context, qp->connection, event);
 		demand_complete(qp->connection, event);
+		qp->connection->first_received = qp->connection->first_received ?: event->time;
 		samples_add(&qp->connection->samples[RECV], qp->connection->received++,
 			    event->time);
 		qp->received_bytes += MAX(e->byte_len, 0);
@@ -237,6 +238,9 @@ void completions_feed(struct model *model, const struct event *event)
 	}
 	if (qp->object.made && !qp->object.freed)
 		cq->latest_qp = qp;
+	/* Some providers leave a destroyed QP's completions in the CQ. */
+	if (qp->object.freed && qp->connection->dropped_sends)
+		qp->connection->dropped_sends--;
 	if (event_is(event, EV(completion)))
 		succeeded(model, cq, qp, event);
 	else

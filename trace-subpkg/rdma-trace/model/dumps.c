@@ -100,6 +100,10 @@ static void apply_lasting_errors(struct model *model, const struct dump *dump)
 		    (qp && kernel_error(qp)))
 			notify_feed(model, event);
 	}
+	for (guint i = 0; i < dump->past->len; i++)
+		if (event_is(dump->past->pdata[i], EV(async_error)) ||
+		    event_is(dump->past->pdata[i], EV(get_async_event)))
+			notify_note_read(model, dump->past->pdata[i]);
 }
 
 bool dumps_feed(struct model *model, const struct event *event)

@@ -216,6 +216,8 @@ void object_free(void *data)
 	if (object->kind == OBJECT_DEVICE) {
 		g_ptr_array_unref(AS(device, object)->ports);
 		g_ptr_array_unref(AS(device, object)->port_errors);
+		g_ptr_array_unref(AS(device, object)->port_changes);
+		event_drop(AS(device, object)->last_read);
 	} else if (object->kind == OBJECT_CHANNEL) {
 		event_drop(AS(channel, object)->sleep);
 		event_drop(AS(channel, object)->interrupted);

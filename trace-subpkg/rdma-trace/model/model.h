@@ -107,6 +107,10 @@ struct process {
 	GArray *calls, *failures, *mads;
 	/* When its CM connections were closed, by either end: the earliest. */
 	const struct event *disconnected;
+	/* A call of rdma_get_cm_event that has got no event. */
+	const struct event *cm_sleep;
+	/* It has listened on a CM id; it has armed a CQ. */
+	bool listens, has_armed;
 	struct demand demand;
 	/* It has queues to work on without verbs; their CQs were searched as it ended; their last sample. */
 	struct {
@@ -122,6 +126,9 @@ struct cm_id {
 	/* Events got and not acknowledged. */
 	GQueue unacked;
 	const struct event *destroying;
+	/* Its connect or accept; and the RDMA_CM_EVENT_DISCONNECTED, if the peer closed it first. */
+	const struct event *connected, *hung_up;
+	bool is_closed;
 	/* An enum rdma_port_space, or 0. */
 	int32_t port_space;
 	/* It came with a connection request. */
@@ -206,5 +213,7 @@ struct process *event_process(struct model *model, const struct event *event);
 /* The port or gid event with these numbers; a negative index asks for the port. */
 const struct event *device_port(const struct device *device, int64_t port, int64_t gid_index);
 const struct event *device_port_error(const struct device *device, int64_t port);
+/* The last event that the program read of the port's going down or coming up, or NULL. */
+const struct event *device_port_change(const struct device *device, int64_t port);
 
 #endif

@@ -16,6 +16,28 @@ static void note_error(struct model *model, const struct event *event)
 	}
 }
 
+void notify_note_read(struct model *model, const struct event *event)
+{
+	const struct rdma_core_verbs_get_async_event *e = VERBS(event, get_async_event);
+	struct device *device = model_object(model, e->context, OBJECT_DEVICE);
+
+	if (!device)
+		return;
+	event_replace(&device->last_read, event);
+	if (e->event_type != IBV_EVENT_PORT_ERR && e->event_type != IBV_EVENT_PORT_ACTIVE)
+		return;
+	g_ptr_array_remove(device->port_changes, (void *)device_port_change(device, e->port_num));
+	g_ptr_array_add(device->port_changes, (void *)event_keep(event));
+}
+
+const struct event *device_port_change(const struct device *device, int64_t port)
+{
+	for (guint i = 0; device && i < device->port_changes->len; i++)
+		if (NUMBER(AS(event, device->port_changes->pdata[i]), port_num) == port)
+			return device->port_changes->pdata[i];
+	return NULL;
+}
+
 static void note_sleep(struct model *model, const struct event *event)
 {
 	struct channel *channel =
@@ -36,6 +58,7 @@ static void note_arming(struct model *model, const struct event *event)
 
 	if (!cq)
 		return;
+	cq->object.process->has_armed = true;
 	event_replace(&cq->armed, fired ? NULL : event);
 	if (fired)
 		event_replace(&cq->last_event, event);
@@ -57,6 +80,10 @@ void notify_feed(struct model *model, const struct event *event)
 		break;
 	case EV(async_error):
 		note_error(model, event);
+		notify_note_read(model, event);
+		break;
+	case EV(get_async_event):
+		notify_note_read(model, event);
 		break;
 	default:
 		break;

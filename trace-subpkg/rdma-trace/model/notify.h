@@ -5,5 +5,7 @@
 #include "model.h"
 
 void notify_feed(struct model *model, const struct event *event);
+/* Takes a get_async_event or an async_error. */
+void notify_note_read(struct model *model, const struct event *event);
 
 #endif

@@ -137,6 +137,7 @@ struct object *object_add(struct model *model, const struct event *event, int64_
 	if (kind == OBJECT_DEVICE) {
 		AS(device, object)->ports = event_array_new();
 		AS(device, object)->port_errors = event_array_new();
+		AS(device, object)->port_changes = event_array_new();
 	}
 	if (kind == OBJECT_SRQ || kind == OBJECT_WQ)
 		AS(shared_queue, object)->queue = (struct queue){ .owner = object,

@@ -61,6 +61,10 @@ struct device {
 	GPtrArray *ports;
 	/* The first IBV_EVENT_PORT_ERR of each port. */
 	GPtrArray *port_errors;
+	/* The last IBV_EVENT_PORT_ERR or IBV_EVENT_PORT_ACTIVE of each port. */
+	GPtrArray *port_changes;
+	/* The last asynchronous event that the program read. */
+	const struct event *last_read;
 };
 
 /* What a key allows, from one registration or binding to its end. */
@@ -131,6 +135,22 @@ struct destination {
 	uint64_t count;
 };
 
+/* Reads or writes that go on, at both ends, where the one before stopped. */
+struct pieces {
+	/* The run that the last request belongs to: where it ends, and its figures so far. */
+	uint64_t local_end, remote_end;
+	int64_t rkey, last_time;
+	int32_t opcode;
+	struct piece_figures {
+		uint64_t runs, count, bytes;
+		/* Those that were posted before the last had completed, and the time between. */
+		uint64_t queued;
+		int64_t ns;
+	} run, long_runs;
+	/* A request of the first long run. */
+	const struct event *example;
+};
+
 /* A QP's life from its creation or reset to the next reset, whether it has a peer or not. */
 struct connection {
 	struct qp *qp;
@@ -161,6 +181,11 @@ struct connection {
 	int64_t waited;
 	/* Receives that were still posted when it ended. */
 	uint64_t discarded;
+	/* Signalled sends that had no completion then, nor later. */
+	uint64_t dropped_sends;
+	/* When its first message was polled, or 0. */
+	int64_t first_received;
+	struct pieces pieces;
 	/* Successful completions of sends, and how many sends asked for one. */
 	uint64_t acknowledged, signalled;
 	/* The time of the last of those; and the most bytes of one of them, and of a receive. */

@@ -201,6 +201,7 @@ void process_free(void *data)
 	g_array_unref(process->mads);
 	event_drop(process->last_work);
 	event_drop(process->disconnected);
+	event_drop(process->cm_sleep);
 	event_drop(process->late_registration);
 	dump_free(process->dump);
 	g_free(process->demand.waits.times);

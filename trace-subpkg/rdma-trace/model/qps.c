@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "pids.h"
+#include "pieces.h"
 #include "qps.h"
 #include "tables.h"
 
@@ -34,6 +35,7 @@ static void free_connection(void *data)
 		free_requests(c->unfinished[direction]);
 		g_free(c->samples[direction].times);
 	}
+	event_drop(c->pieces.example);
 	event_drop(c->srd_rnr.completion);
 	free_requests(c->srd_rnr.suspects);
 	g_free(c->not_before.times);
@@ -83,12 +85,15 @@ void connection_note_unfinished(struct model *model, struct connection *connecti
 static void end_connection(struct model *model, struct qp *qp)
 {
 	qp->connection->discarded += qp->queue[RECV].depth;
+	pieces_end_run(&qp->connection->pieces);
 	for (int direction = SEND; direction <= RECV; direction++) {
 		struct queue *queue = &qp->queue[direction];
 
 		for (uint32_t i = 0; i < queue->depth; i++) {
 			connection_note_unfinished(model, qp->connection, direction,
 						   queue_at(queue, i));
+			if (direction == SEND && !queue_at(queue, i)->overtaken)
+				qp->connection->dropped_sends += queue_at(queue, i)->signalled;
 			if (direction == SEND && qp->cq[SEND])
 				qp->cq[SEND]->owed -= queue_at(queue, i)->signalled;
 		}

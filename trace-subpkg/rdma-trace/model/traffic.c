@@ -3,6 +3,7 @@
 #include "completions.h"
 #include "memory.h"
 #include "on_demand.h"
+#include "pieces.h"
 #include "processes.h"
 #include "qps.h"
 #include "tables.h"
@@ -124,6 +125,7 @@ static void post_send(struct model *model, const struct event *event)
 	} else if (e->opcode != IBV_WR_BIND_MW) {
 		event_keep_first(&qp->connection->first_send, event);
 		keep_largest(&qp->connection->largest_send, event);
+		pieces_note(qp->connection, event);
 		if (e->ah > 0)
 			note_datagram(model, qp->connection, event);
 	}

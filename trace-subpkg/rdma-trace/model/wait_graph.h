@@ -26,10 +26,13 @@ enum wait_evidence {
 	/* When the recording ended, and in a dump, the waiter had asked for a message: see on_demand.h. */
 	WAIT_ASKED = 1 << 6,
 	WAIT_ASKS = 1 << 7,
+	/* The waiter had receives posted for a message that the target, being gone, could not send. */
+	WAIT_ABANDONED = 1 << 12,
 	/* In a dump the waiter's stack showed a wait for other ranks, and the target's did not. */
 	WAIT_IN_CALL = 1 << 8,
 
-	WAITS_RECORDED = WAIT_OUTSTANDING | WAIT_UNPOLLED | WAIT_NOT_READY | WAIT_ASKED,
+	WAITS_RECORDED =
+		WAIT_OUTSTANDING | WAIT_UNPOLLED | WAIT_NOT_READY | WAIT_ASKED | WAIT_ABANDONED,
 	WAITS_STUCK = WAIT_NO_RECEIVES | WAIT_RECEIVES_USED,
 	/* The waiter needs something of the target's that is not in any queue yet. */
 	WAITS_FOR_WORK = WAIT_ASKS | WAIT_IN_CALL,
@@ -45,6 +48,8 @@ struct wait {
 	int64_t since;
 	/* The waiter's end of the connection; NULL for WAIT_IN_CALL. */
 	const struct connection *sender;
+	/* For WAIT_ABANDONED, the target's end: a datagram QP has no `peer`. */
+	const struct connection *other_end;
 };
 
 /* A graph is an array of these, by the process's index. */

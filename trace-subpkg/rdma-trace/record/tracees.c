@@ -10,15 +10,19 @@
 
 #include "tracees.h"
 #include "notes.h"
+#include "ctf/write/event_files.h"
 #include "system/namespaces.h"
 
 #define LTTNG_VARIABLE "RDMA_CORE_TRACE_RECORDER"
 /* Each exec adds a writer. Readers need the list only if the pid is not unique. */
 #define WRITERS_LISTED 16
+/* A process may have thousands of descriptors, so looks at them get one part in this of the time. */
+#define LOOKS_SHARE 100
 
 struct tracee {
 	struct process_status process;
 	struct noted_process *note;
+	int64_t next_look;
 };
 
 /* A connection whose line has not fully arrived. */
@@ -74,6 +78,17 @@ static void note_state(struct tracee *tracee, bool was_stopped)
 		note->stopped_ns = notes_now();
 }
 
+static void look_at_event_files(struct tracee *tracee)
+{
+	int64_t begun = g_get_monotonic_time();
+
+	if (!tracee->note || begun < tracee->next_look)
+		return;
+	note_event_files(&tracee->note->event_files, tracee->process.pid);
+	tracee->next_look = begun + (g_get_monotonic_time() - begun) * LOOKS_SHARE *
+					    (int64_t)g_hash_table_size(running);
+}
+
 static void note_end(struct tracee *tracee)
 {
 	if (!tracee->note)
@@ -98,7 +113,7 @@ void tracees_add(const struct process_status *process, pid_t own_pid, bool attac
 		return;
 	}
 
-	tracee = g_new(struct tracee, 1);
+	tracee = g_new0(struct tracee, 1);
 	tracee->process = *process;
 	tracee->process.state = 0;
 	tracee->note = notes_add_process(process, own_pid);
@@ -160,6 +175,7 @@ static gboolean forget_if_ended(void *key, void *value, void *unused)
 
 	if (process_refresh(&tracee->process)) {
 		note_state(tracee, was_stopped);
+		look_at_event_files(tracee);
 		return FALSE;
 	}
 	note_end(tracee);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Time that is lost with no error: registration-churn, retries. */
+/* Time that is lost with no error: registration-churn, small-requests, retries. */
 #include <math.h>
 
 #include "explain/checks.h"
@@ -7,6 +7,9 @@
 
 /* A program that fills a cache or a pool as it starts registers a few, and keeps them. */
 #define LEAST_CHURN 100
+/* Less than these costs nothing that is worth a change. */
+#define LEAST_PIECES 1000
+#define LEAST_TIME_IN_PIECES (10 * MILLISECOND)
 
 static int64_t percent(double part, double whole)
 {
@@ -28,6 +31,44 @@ struct finding *registers_too_often(struct process_trouble *t)
 		"Register buffers once and use them again, or turn on the library's registration cache.",
 		COUNT(r->made, "registration"), INT(r->freed), DURATION(r->ns), INT(share),
 		DURATION(span));
+}
+
+struct finding *sends_small_pieces(struct process_trouble *t)
+{
+	const GPtrArray *objects = objects_of(t->q, t->process);
+	int64_t span = t->process->last_send - t->process->first_send;
+	const struct pieces *worst = NULL;
+	struct piece_figures all = {};
+
+	for (guint i = 0; i < objects->len; i++) {
+		const struct connection *c = connection_of(objects->pdata[i]);
+
+		for (; c; c = c->previous) {
+			const struct piece_figures *own = &c->pieces.long_runs;
+
+			all.runs += own->runs;
+			all.count += own->count;
+			all.bytes += own->bytes;
+			all.ns += own->ns;
+			if (own->runs && (!worst || own->count > worst->long_runs.count))
+				worst = &c->pieces;
+		}
+	}
+	/* QPs work at the same time. */
+	all.ns = MIN(all.ns, span);
+	if (!worst || all.count < LEAST_PIECES || all.ns < LEAST_TIME_IN_PIECES ||
+	    percent((double)all.ns, (double)span) < 20)
+		return NULL;
+	return found(
+		worst->example,
+		"the process moved {0} in {1} of {2} on average, each next to the last at both ends: that took {3}, or {4}% of the time in which it sent, at {5} a second. {6} would have done",
+		"Merge adjacent pieces into one request before posting them.", BYTES(all.bytes),
+		COUNT(all.count,
+		      NUMBER(worst->example, opcode) == IBV_WR_RDMA_READ ? "read" : "write"),
+		BYTES(all.bytes / all.count), DURATION(all.ns),
+		INT(percent((double)all.ns, (double)span)),
+		BYTES((int64_t)((double)all.bytes * SECOND / (double)all.ns)),
+		COUNT(all.runs, "request"));
 }
 
 /* How long a QP's sends waited for their completions, and how long it was in use. */

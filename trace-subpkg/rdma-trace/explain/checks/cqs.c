@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A CQ was too small, or nobody took its completions: cq-overrun, cq-not-drained. */
 #include "explain/checks.h"
+#include "explain/endings.h"
 
 /* How many completions the QPs of a CQ have asked for. */
 struct cq_demand {
@@ -59,9 +60,6 @@ static bool must_have_overrun(const struct cq *cq, const struct cq_demand *deman
 	INT((cq)->capacity > 0 ? (cq)->capacity : RDMA_ABSENT), \
 		PHRASE((cq)->object.error ? "overflowed" : "must have overflowed")
 #define OVERRAN "a completion queue[ with room for {0}] {1}"
-#define OVERRUN_FIX                                                                    \
-	"Make the CQ as large as all the queues that feed it, or poll it before more " \
-	"requests are in flight than it holds."
 
 static const struct event *overrun_sign(const struct cq *cq)
 {
@@ -121,11 +119,12 @@ static bool wants_solicited(const struct cq *cq)
 }
 
 /* A program may sleep on one CQ and poll its send CQ later, or wake only for solicited messages. */
-static bool left_on_purpose(const struct inquiry *q, const struct cq *cq)
+static bool left_on_purpose(const struct inquiry *q, const struct cq *cq, bool in_epoll)
 {
 	const GPtrArray *objects = objects_of(q, cq->object.process);
 
-	for (guint i = 0; !cq->armed && i < objects->len; i++) {
+	/* In epoll it waits on several, and on each that has woken it before. */
+	for (guint i = 0; !cq->armed && !(in_epoll && cq->last_event) && i < objects->len; i++) {
 		const struct cq *other = objects->pdata[i];
 
 		if (other->object.kind == OBJECT_CQ && other->armed &&
@@ -156,7 +155,7 @@ static bool send_is_done(const struct inquiry *q, const struct connection *c, in
 
 /* The post of a request that left a completion in the CQ without waking the sleeper, or NULL. */
 static const struct event *left_in(const struct inquiry *q, const struct cq *cq,
-				   const struct connection *c, int64_t until)
+				   const struct connection *c, int64_t until, bool has_unread_event)
 {
 	const struct connection *peer = c->peer;
 	union event_buffer last_send;
@@ -164,7 +163,8 @@ static const struct event *left_in(const struct inquiry *q, const struct cq *cq,
 	if (has_error(c) || has_error(peer) || g_hash_table_contains(q->stuck, c))
 		return NULL;
 	if (c->qp->cq[SEND] == cq && c->awaited && send_is_done(q, c, until - c->awaited->time) &&
-	    (!cq->armed || (!wants_solicited(cq) && known_before(c->awaited, cq->armed))))
+	    (!cq->armed || has_unread_event ||
+	     (!wants_solicited(cq) && known_before(c->awaited, cq->armed))))
 		return c->awaited;
 	if (c->qp->cq[RECV] != cq || !peer || peer->delivered <= c->received ||
 	    !created_in_trace(&c->qp->object))
@@ -174,8 +174,33 @@ static const struct event *left_in(const struct inquiry *q, const struct cq *cq,
 									     NULL;
 }
 
-static struct finding *asleep(const struct cq *cq, const struct event *sleep,
-			      const struct connection *c, const struct event *post, int64_t until)
+/* A wait for a completion event. A wait in epoll has no event, and only the recorder sees it. */
+struct sleep {
+	const struct event *call;
+	/* 0 if there is no such wait. */
+	int64_t since;
+	bool has_unread_event;
+};
+
+static struct sleep sleep_on(const struct inquiry *q, const struct channel *channel)
+{
+	const struct process *process = channel->object.process;
+	const struct noted_event_file *file =
+		event_file_of(process, NUMBER(channel->object.made, fd));
+	int64_t awaited = noted_time(process->host, file->awaited_ns);
+
+	/* A thread may sleep for ever while the others poll and carry on. */
+	if (channel->sleep)
+		return (struct sleep){ channel->sleep,
+				       was_fatal(q, channel->sleep) ? channel->sleep->time : 0 };
+	if (!awaited || !process->has_armed || !fell_still(process) || channel->object.freed)
+		return (struct sleep){};
+	/* A loop with a time-out is not found in epoll at every look, so its last work counts. */
+	return (struct sleep){ NULL, last_alive(process) - time_still(process), file->unread_ns };
+}
+
+static struct finding *asleep(const struct cq *cq, struct sleep sleep, const struct connection *c,
+			      const struct event *post, int64_t until)
 {
 	const char *why =
 		"the CQ was armed only after that completion came, and not polled to its end afterwards";
@@ -188,13 +213,22 @@ static struct finding *asleep(const struct cq *cq, const struct event *sleep,
 		why = cq->last_event ? "the CQ was not armed again after its last event" :
 				       "the CQ was never armed";
 		fix = "Call ibv_req_notify_cq before each wait, and then poll until the CQ is empty.";
+	} else if (sleep.has_unread_event) {
+		why = "an event lies unread in its channel";
+		fix = "After each wake-up, call ibv_get_cq_event until it fails with EAGAIN, and poll "
+		      "each CQ that it names: an edge-triggered epoll wakes only once for several events.";
 	} else if (wants_solicited(cq)) {
 		why = "the CQ was armed for solicited completions only";
 		fix = "Pass 0 for solicited_only, or have the peer send with IBV_SEND_SOLICITED.";
 	}
-	finding = found(
-		sleep, "ibv_get_cq_event slept for {0} on a CQ that holds a completion of {1}: {2}",
-		fix, DURATION(until - sleep->time), QP(c), PHRASE(why));
+	finding =
+		found(sleep.call	     ?:
+			      cq->armed	     ?:
+			      cq->last_event ?:
+					       cq->object.made,
+		      "{3} for {0} on a CQ that holds a completion of {1}: {2}", fix,
+		      DURATION(until - sleep.since), QP(c), PHRASE(why),
+		      PHRASE(sleep.call ? "ibv_get_cq_event slept" : "the process slept in epoll"));
 	return cite(finding, post, cq->armed ?: cq->last_event);
 }
 
@@ -204,24 +238,31 @@ struct finding *cq_not_drained(struct object_trouble *t)
 	const struct channel *channel =
 		model_object(t->q->model, NUMBER(cq->object.made, channel), OBJECT_CHANNEL);
 	const GPtrArray *qps = indexed(t->q, QPS_OF_CQ, (uintptr_t)cq, 0);
-	const struct source *source = cq->object.source;
-	const struct event *sleep = channel ? channel->sleep : NULL;
+	struct source *source = cq->object.source;
+	struct sleep sleep = channel ? sleep_on(t->q, channel) : (struct sleep){};
+	union event_buffer begun;
 
-	/* A thread may sleep for ever while the others poll and carry on. */
-	if (!sleep || !was_fatal(t->q, sleep) || !created_in_trace(&cq->object) ||
+	if (!sleep.since || !created_in_trace(&cq->object) ||
 	    !source_has_all(source, EV(completion)) || !source_has_all(source, EV(req_notify_cq)) ||
 	    !source_has_all(source, EV(get_cq_event)))
 		return NULL;
+	event_at(&begun, source, sleep.since);
 	for (guint i = 0; i < qps->len; i++) {
 		const struct connection *c = AS(qp, qps->pdata[i])->connection;
-		int64_t until = sleep->time + time_waited(t->q, c, sleep);
+		int64_t until = sleep.since + time_waited(t->q, c, &begun.event);
 		const struct event *post;
 
-		if (channel->interrupted)
+		if (sleep.call && channel->interrupted)
 			until = MIN(until, channel->interrupted->time);
-		post = until - sleep->time >= LONG_WAIT ? left_in(t->q, cq, c, until) : NULL;
+		if (!sleep.call)
+			until = MIN(until, last_alive(cq->object.process));
+		post = until - sleep.since >= LONG_WAIT ?
+			       left_in(t->q, cq, c, until, sleep.has_unread_event) :
+			       NULL;
 		if (post)
-			return left_on_purpose(t->q, cq) ? NULL : asleep(cq, sleep, c, post, until);
+			return left_on_purpose(t->q, cq, !sleep.call) ?
+				       NULL :
+				       asleep(cq, sleep, c, post, until);
 	}
 	return NULL;
 }

@@ -24,9 +24,7 @@ static GPtrArray *victims_of(const struct wait_trouble *t, victim_test *test)
 	return wait_victims(t->graph, t->process, WAITS_RECORDED, test, t);
 }
 
-/* The finding is new, or is a fault that an earlier check found in the process. */
-static struct finding *blame_process(struct wait_trouble *t, struct finding *finding,
-				     GPtrArray *victims)
+struct finding *blame_process(struct wait_trouble *t, struct finding *finding, GPtrArray *victims)
 {
 	const struct wait *wait = first_wait(node_of(t, t->process), WAITS_RECORDED);
 
@@ -40,7 +38,7 @@ static struct finding *blame_process(struct wait_trouble *t, struct finding *fin
 	}
 	if (wait && !finding->filed)
 		cite(finding, wait->sender->awaited ?: wait->sender->last_message,
-		     wait->sender->peer->ready);
+		     wait->other_end ? wait->sender->ready : wait->sender->peer->ready);
 	return blame(t->graph, t->process, finding, victims);
 }
 
@@ -50,7 +48,7 @@ static const char *signal_name(int number)
 		[SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT",   [SIGILL] = "SIGILL",
 		[SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",
 		[SIGKILL] = "SIGKILL", [SIGSEGV] = "SIGSEGV", [SIGPIPE] = "SIGPIPE",
-		[SIGTERM] = "SIGTERM", [SIGXCPU] = "SIGXCPU",
+		[SIGTERM] = "SIGTERM", [SIGXCPU] = "SIGXCPU", [SIGALRM] = "SIGALRM",
 	};
 
 	return (size_t)number < G_N_ELEMENTS(names) ? names[number] : NULL;
@@ -115,6 +113,23 @@ struct finding *timed_out(struct wait_trouble *t)
 		PROCESS(has_asked ? node->blocked->target : NULL));
 }
 
+/* Whether the trace shows why the process, or one that it took with it, had been waiting. */
+static bool wait_has_cause(const struct wait_trouble *t, const GPtrArray *victims)
+{
+	const struct wait_node *node = node_of(t, t->process);
+
+	for (guint i = 0; i < victims->len; i++)
+		if (outcome_of(t, victims->pdata[i])->fault)
+			return true;
+	return node->blocked || node->evidence & (WAIT_UNPOLLED | WAIT_NOT_READY);
+}
+
+/* It lived on, or only a watchdog ended it. */
+static bool hung(const struct outcome *outcome)
+{
+	return outcome->ending == CUT_OFF || outcome->by_watchdog;
+}
+
 struct finding *process_died(struct wait_trouble *t)
 {
 	const struct outcome *outcome = outcome_of(t, t->process);
@@ -128,6 +143,8 @@ struct finding *process_died(struct wait_trouble *t)
 				    !node_of(t, t->process)->evidence)))
 		return NULL;
 	victims = victims_of(t, is_unfinished);
+	if (outcome->by_watchdog && !outcome->fault && wait_has_cause(t, victims))
+		return NULL;
 	return victims->len ? blame_process(t, outcome->fault ?: death(t->process), victims) : NULL;
 }
 
@@ -189,7 +206,7 @@ struct finding *stopped_polling(struct wait_trouble *t)
 	bool waiter_gave_up = false;
 	uint64_t messages = 0;
 
-	if (!first || node->blocked || outcome->ending != CUT_OFF || !fell_silent(t, t->process))
+	if (!first || node->blocked || !hung(outcome) || !fell_silent(t, t->process))
 		return NULL;
 	for (guint i = 0; i < node->waits->len; i++) {
 		const struct wait *wait = node->waits->pdata[i];
@@ -200,7 +217,7 @@ struct finding *stopped_polling(struct wait_trouble *t)
 		waiter_gave_up |= outcome_of(t, wait->waiter)->ending == GAVE_UP;
 	}
 	/* If a rank gave up for another reason, this one may only have been busy. */
-	if (outcome->ranks_that_gave_up && !waiter_gave_up)
+	if (outcome->ranks_that_gave_up > outcome->by_watchdog && !waiter_gave_up)
 		return NULL;
 	victims = victims_of(t, is_unfinished);
 	if (outcome->fault && outcome->fault->cause != CQ_OVERRUN)
@@ -286,7 +303,7 @@ struct finding *stopped_sending(struct wait_trouble *t)
 	const struct wait *wait = first_wait(node, WAIT_ASKED);
 	g_autoptr(GPtrArray) victims = NULL;
 
-	if (!wait || node->blocked || node->asks_stranger || outcome->ending != CUT_OFF ||
+	if (!wait || node->blocked || node->asks_stranger || !hung(outcome) ||
 	    !fell_silent(t, t->process) || outcome_of(t, wait->waiter)->ending == FINISHED ||
 	    may_be_lost(t->q, wait))
 		return NULL;

@@ -30,6 +30,21 @@ static const char *family(const char *gid)
 	PHRASE(NUMBER(path, qp_num) >= 0 ? "QP {1}" : "an address handle"), \
 		INT(NUMBER(path, qp_num))
 
+/* Adds that the GID is nobody's. That is news only if another end than this one was recorded. */
+static struct finding *if_nobodys(const struct inquiry *q, const struct event *path,
+				  struct finding *finding)
+{
+	const char *gid = TEXT(path, dgid);
+
+	if (!finding || !*gid || g_str_equal(gid, "::") || devices_at(q->model, gid) ||
+	    (!q->several_processes && q->model->qps->len < 2))
+		return finding;
+	finding->more = "; no recorded port has that GID";
+	finding->first_fix =
+		"If the peer was recorded, that is not its GID: check that it fills in the one that it sends. ";
+	return finding;
+}
+
 /* Faults that show in the path itself, without the peer. */
 static struct finding *check_own_gid(const struct event *path)
 {
@@ -90,24 +105,26 @@ struct finding *empty_gid_slot(struct event_trouble *t)
 
 struct finding *refused_gid(struct event_trouble *t)
 {
-	return has_grh(t->event) ? check_own_gid(t->event) : NULL;
+	return has_grh(t->event) ? if_nobodys(t->q, t->event, check_own_gid(t->event)) : NULL;
 }
 
 struct finding *no_route_to_gid(struct event_trouble *t)
 {
 	const struct event *path = t->event;
 	int error = NUMBER(path, error);
+	struct finding *finding;
 
 	if (!has_grh(path) ||
 	    (error != ETIMEDOUT && error != ENETUNREACH && error != EHOSTUNREACH &&
 	     error != EADDRNOTAVAIL && error != ENODEV && error != ENXIO))
 		return NULL;
-	return found(
+	finding = found(
 		path,
 		"{0} cannot reach {2} from GID index {3}, {4}: the kernel found no route or no neighbour",
 		"Check the peer's GID, and choose the GID index of an interface from which `ping` reaches it.",
 		OWNER(path), STR(TEXT(path, dgid)), INT(NUMBER(path, sgid_index)),
 		STR(TEXT(path, sgid)));
+	return if_nobodys(t->q, path, finding);
 }
 
 /* Whether the sender has one path, over which nothing is known to have passed. */
@@ -130,7 +147,9 @@ static bool waited(const struct send_trouble *t)
 
 struct finding *unusable_gid(struct send_trouble *t)
 {
-	return path_in_doubt(t) ? check_own_gid(t->sender->ready) : NULL;
+	return path_in_doubt(t) ?
+		       if_nobodys(t->q, t->sender->ready, check_own_gid(t->sender->ready)) :
+		       NULL;
 }
 
 static struct finding *misaddressed(const struct send_trouble *t, const struct connection *from,

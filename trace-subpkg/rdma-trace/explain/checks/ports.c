@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* port-down. Only a port that a QP uses counts: every process hears of all its device's ports. */
 #include "explain/checks.h"
+#include "explain/endings.h"
 #include "model/counters.h"
 
 #define LINK_FIX \
@@ -121,6 +122,31 @@ struct finding *rests_on_dead_port(struct send_trouble *t)
 	if (finding && !finding->filed)
 		finding->overcome = !stands_still(owner_of(t->sender));
 	return finding;
+}
+
+struct finding *port_came_back(struct event_trouble *t)
+{
+	const struct device *device =
+		model_object(t->q->model, NUMBER(t->event, context), OBJECT_DEVICE);
+	const GPtrArray *objects = objects_of(t->q, t->process);
+	const struct connection *user = NULL;
+
+	if (!port_is_back(device, t->event))
+		return NULL;
+	for (guint i = 0; i < objects->len; i++) {
+		const struct connection *c = connection_of(objects->pdata[i]);
+
+		if (!c || port_error(t->q, c) != t->event ||
+		    !lived_through(c->qp->object.made, c->qp->object.freed, t->event))
+			continue;
+		if (t->process->lifetime.exit_status && (c->awaited || has_error(c)))
+			return NULL;
+		user = c;
+	}
+	if (!user)
+		return NULL;
+	return found(t->event, "port {0} of {1}, which {2} uses, went down and came back", NULL,
+		     INT(NUMBER(t->event, port_num)), STR(user->qp->device), QP(user));
 }
 
 struct finding *used_port_failed(struct event_trouble *t)

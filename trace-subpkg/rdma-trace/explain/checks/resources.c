@@ -44,7 +44,15 @@ static const struct creation *creation_of(const struct event *failed)
 	return NULL;
 }
 
-/* The least that the call had to pin; 0 for nothing. A queue's entry has 16 bytes or more. */
+double queue_bytes(const struct event *e)
+{
+	return 32.0 * (double)MAX(NUMBER(e, cqe), 0) +
+	       64.0 * (double)MAX(NUMBER(e, max_send_wr), 0) +
+	       16.0 * (double)MAX(NUMBER(e, max_recv_wr), 0) +
+	       16.0 * (double)MAX(NUMBER(e, max_wr), 0);
+}
+
+/* The least that the call had to pin; 0 for nothing. */
 static double bytes_to_pin(const struct event_trouble *t)
 {
 	const struct event *e = t->event;
@@ -53,10 +61,7 @@ static double bytes_to_pin(const struct event_trouble *t)
 		return event_is(e, EV(reg_mr_failed)) ? (double)MAX(NUMBER(e, length), 0) : 0;
 	if (!provider_of(limits_of(t->q, e))->pins_queues)
 		return 0;
-	return 32.0 * (double)MAX(NUMBER(e, cqe), 0) +
-	       64.0 * (double)MAX(NUMBER(e, max_send_wr), 0) +
-	       16.0 * (double)MAX(NUMBER(e, max_recv_wr), 0) +
-	       16.0 * (double)MAX(NUMBER(e, max_wr), 0);
+	return queue_bytes(e);
 }
 
 static bool hit_memlock(const struct event_trouble *t)

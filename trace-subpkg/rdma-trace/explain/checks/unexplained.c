@@ -43,6 +43,14 @@ static bool has_unseen_key(const struct send_trouble *t)
 	return false;
 }
 
+static bool has_all_posts(const struct connection *c)
+{
+	const struct object *qp = &c->qp->object;
+
+	return created_in_trace(qp) && source_has_all(qp->source, EV(post_send)) &&
+	       source_has_all(qp->source, c->qp->srq ? EV(post_srq_recv) : EV(post_recv));
+}
+
 static struct gap gap_in(const struct send_trouble *t, const struct connection *c)
 {
 	const struct peer_status *status = peer_status_of(c, t->completion);
@@ -72,12 +80,14 @@ static struct gap gap_in(const struct send_trouble *t, const struct connection *
 				       "the request is no longer in its ring[; its peer is {7}]",
 				       owner_of(c)->dump ? RECORD_ALL : LOOK_BELOW
 			       };
-	if (!c->ready)
+	if (!c->ready && !(created_in_trace(&c->qp->object) &&
+			   source_has_all(c->qp->object.source, EV(modify_qp))))
 		return (struct gap){ "the QP's set-up was not recorded", RECORD_ALL };
 	if (!c->peer && (has_one_peer(c) || is_aimed_dci(c)) &&
 	    attributes(c)->dest_qp_num != RDMA_ABSENT)
 		return (struct gap){ "its peer, QP {4} at {5}, was not traced", RECORD_BOTH };
-	if (!failed_request(c, SEND) && !failed_request(c, RECV) && t->trigger != ON_FLUSH)
+	if (!failed_request(c, SEND) && !failed_request(c, RECV) && t->trigger != ON_FLUSH &&
+	    !has_all_posts(c))
 		return (struct gap){ "the request's post was not recorded", RECORD_ALL };
 	return (struct gap){ "the trace does not show why", LOOK_BELOW };
 }
@@ -140,6 +150,34 @@ struct finding *unexplained_async(struct object_trouble *t)
 	return finding;
 }
 
+/* Whether the device has made the process a QP that had as much of this as the failed call asked. */
+static bool had_as_much(const struct event_trouble *t, const struct field_name *size)
+{
+	const GPtrArray *objects = objects_of(t->q, t->process);
+
+	for (guint i = 0; i < objects->len; i++) {
+		const struct object *qp = objects->pdata[i];
+
+		if (qp->kind == OBJECT_QP && g_str_equal(AS(qp, qp)->device, TEXT(t->event, dev)) &&
+		    AS(qp, qp)->type == NUMBER(t->event, qp_type) &&
+		    number_in(qp->made, size) >= number_in(t->event, size))
+			return true;
+	}
+	return false;
+}
+
+static bool inline_may_not_fit(const struct event_trouble *t)
+{
+	const struct provider *provider = provider_of(limits_of(t->q, t->event));
+
+	/* Where the limit is known, over_inline_limit() has passed the call. */
+	return (probe_of(t->event) == PROBE_INLINE ||
+		probe_of(t->event) == PROBE_INLINE_OR_SHORTAGE) &&
+	       !provider->inline_replaces_sges &&
+	       NUMBER(t->event, max_inline_data) > provider->max_inline &&
+	       !had_as_much(t, NUMBER_FIELD(max_inline_data));
+}
+
 /* max_send_wr is within max_qp_wr, but the requests may need more blocks than the queue has. */
 static bool send_queue_may_not_fit(const struct event_trouble *t)
 {
@@ -147,9 +185,13 @@ static bool send_queue_may_not_fit(const struct event_trouble *t)
 	int64_t blocks = provider_of(opening)->blocks_per_send, most = NUMBER(opening, max_qp_wr);
 
 	return event_is(t->event, EV(create_qp_failed)) && NUMBER(t->event, error) == EINVAL &&
-	       blocks && most > 0 && NUMBER(t->event, max_send_wr) > most / blocks;
+	       blocks && most > 0 && NUMBER(t->event, max_send_wr) > most / blocks &&
+	       !had_as_much(t, NUMBER_FIELD(max_send_wr));
 }
 
+#define SHORTAGE_FIX                                                                                     \
+	"Something ran out, or the call asked for too much: look at the free memory of the host and of " \
+	"the cgroup, at `rdma resource`, and at `dmesg` for the driver's reason."
 #define THEN_STOPPED ", and the process did no more work after it"
 
 struct finding *unexplained_call(struct event_trouble *t)
@@ -173,6 +215,8 @@ struct finding *unexplained_call(struct event_trouble *t)
 			FAILURE(failed), INT(NUMBER(failed, max_send_wr)), STR(TEXT(failed, dev)));
 	return found(
 		failed, "{0}" THEN_STOPPED,
-		"[Try a max_inline_data below {1}: no call tells how much a device allows. ]" CALL_FIX,
-		FAILURE(failed), INT(NUMBER(failed, max_inline_data) ?: RDMA_ABSENT));
+		"[Try a max_inline_data below {1}: no call tells how much a device allows. ]{2}",
+		FAILURE(failed),
+		INT(inline_may_not_fit(t) ? NUMBER(failed, max_inline_data) : RDMA_ABSENT),
+		PHRASE(NUMBER(failed, error) == ENOMEM ? SHORTAGE_FIX : CALL_FIX));
 }

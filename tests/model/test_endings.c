@@ -1,0 +1,366 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What `explain` makes of a process that waits until something ends it. */
+#include <signal.h>
+
+#include <rdma/rdma_cma.h>
+
+#include "tests/unit/unit.h"
+#include "explain/triggers.h"
+#include "explain/words.h"
+#include "script.h"
+
+#define NOTHING "$"
+#define ONLY(pattern) pattern ".*\n$"
+#define OF_QP(end) N(qp, ID(end, QP_ID)), N(qp_num, 17 + (end))
+#define note(end, key, value) (script_noted(&script, end)->key = (value))
+#define die(end, key, value) (note(end, ended_ns, script.now), note(end, key, value))
+
+static struct script script;
+
+static void begin_with(enum ibv_qp_type type, int ends)
+{
+	script_begin(&script);
+	script.type = type;
+	for (int end = 0; end < ends; end++) {
+		script_open(&script, end, true, false);
+		note(end, pid, 100 + end);
+		note(end, state, "sleeping");
+	}
+}
+
+static void begin(void)
+{
+	begin_with(IBV_QPT_RC, 2);
+}
+
+static void pass(int seconds)
+{
+	script.now += seconds * SECOND;
+	script.sources[0].end = script.sources[1].end = script.now;
+}
+
+static void post_receive(int end)
+{
+	EMIT(&script, end, EV(post_recv), OF_QP(end), N(wr_id, 2), N(length, 64));
+}
+
+static void post_message(int end)
+{
+	EMIT(&script, end, EV(post_send), OF_QP(end), N(wr_id, 1), N(opcode, IBV_WR_SEND),
+	     N(length, 8), N(send_flags, 0));
+}
+
+static void complete(int end, enum ibv_wc_opcode opcode)
+{
+	EMIT(&script, end, EV(completion), N(cq, ID(end, CQ_ID)), N(qp_num, 17 + end),
+	     N(wr_id, opcode == IBV_WC_RECV ? 2 : 1), N(opcode, opcode));
+}
+
+static void tell(int end)
+{
+	post_receive(end ^ 1);
+	post_message(end);
+	complete(end, IBV_WC_SEND);
+	complete(end ^ 1, IBV_WC_RECV);
+}
+
+static void destroy_qp(int end)
+{
+	EMIT(&script, end, EV(destroy_qp), OF_QP(end), N(duration_ns, 1));
+}
+
+/* Lines of "CAUSE xCOUNT: SUMMARY FIX", without the count if it is 1, must match. */
+static void expect(const char *pattern)
+{
+	g_autoptr(GString) text = g_string_new("");
+	struct inquiry *q;
+
+	model_finish(script.model);
+	q = inquire(script.model, NULL);
+	g_ptr_array_extend(q->findings, q->advice, NULL, NULL);
+	g_ptr_array_extend(q->findings, q->notes, NULL, NULL);
+	for (guint i = 0; i < q->findings->len; i++) {
+		const struct finding *finding = q->findings->pdata[i];
+		g_autofree char *summary = summary_of(q, finding), *fix = fix_of(q, finding);
+
+		if (finding->is_repeat)
+			continue;
+		g_string_append(text,
+				finding->rank == RANK_NOTE ? "note" : cause_names[finding->cause]);
+		if (finding->repeats)
+			g_string_append_printf(text, " x%d", (int)finding->repeats + 1);
+		g_string_append_printf(text, ": %s %s\n", summary, fix ?: "");
+	}
+	inquiry_free(q);
+	model_free(script.model);
+	script_free_notes(&script);
+	if (!g_regex_match_simple(pattern, text->str, G_REGEX_ANCHORED, 0))
+		fail_msg("%s does not match:\n%s", pattern, text->str);
+}
+
+/* End 0 is the client. It has had one answer, and has receives posted, as the server has. */
+static void converse(enum ibv_qp_type type)
+{
+	begin_with(type, 2);
+	tell(0);
+	tell(1);
+	post_receive(0);
+	post_receive(1);
+}
+
+static void a_client_waits_for_a_server_that_has_gone(void **state)
+{
+	for (enum ibv_qp_type type = IBV_QPT_RC; type <= IBV_QPT_UC; type++) {
+		converse(type);
+		tell(0);
+		die(1, exit_status, 0);
+		pass(3);
+		die(0, signal, SIGINT);
+		expect(ONLY(
+			"process-died: In process 101 .* with status 0, and process 100 .* waited for 3.0 s"));
+	}
+	converse(IBV_QPT_RC);
+	tell(0);
+	destroy_qp(1);
+	pass(3);
+	die(0, signal, SIGALRM);
+	expect(ONLY("peer-qp-missing: In process 101 .* closed QP 18, and process 100"));
+}
+
+static void a_datagram_is_awaited_too(void **state)
+{
+	begin_with(IBV_QPT_UD, 2);
+	EMIT(&script, 0, EV(create_ah), N(pd, ID(0, PD_ID)), N(ah, 90),
+	     T(dgid, "::ffff:192.0.2.2"));
+	post_receive(0);
+	post_receive(1);
+	EMIT(&script, 0, EV(post_send), OF_QP(0), N(wr_id, 1), N(opcode, IBV_WR_SEND), N(length, 8),
+	     N(send_flags, 0), N(ah, 90), N(remote_qpn, 18));
+	complete(0, IBV_WC_SEND);
+	complete(1, IBV_WC_RECV);
+	die(1, signal, SIGSEGV);
+	pass(3);
+	expect(ONLY("process-died: In process 101 .* by signal 11"));
+}
+
+static void an_idle_server_is_no_finding(void **state)
+{
+	static const int signals[] = { SIGTERM, SIGKILL, SIGALRM };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+		converse(IBV_QPT_RC);
+		die(0, exit_status, 0);
+		pass(3);
+		die(1, signal, signals[i]);
+		expect(NOTHING);
+
+		/* Nor if its client is idle too, and lives on. */
+		converse(IBV_QPT_RC);
+		pass(3);
+		die(1, signal, signals[i]);
+		pass(4);
+		expect(NOTHING);
+	}
+	converse(IBV_QPT_RC);
+	die(0, signal, SIGSEGV);
+	pass(3);
+	expect(ONLY("process-died: In process 100 .* by signal 11"));
+}
+
+static void hang_up(bool listens)
+{
+	begin_with(IBV_QPT_RC, 1);
+	if (listens)
+		EMIT(&script, 0, EV_CM(listen), N(pid, 100), N(id, 8));
+	EMIT(&script, 0, listens ? EV_CM(accept) : EV_CM(connect), N(pid, 100), N(id, 9),
+	     N(qp_num, 17));
+	post_receive(0);
+	EMIT(&script, 0, EV_CM(get_cm_event), N(pid, 100), N(id, 9), N(listen_id, 0),
+	     N(event, RDMA_CM_EVENT_DISCONNECTED), T(dst_addr, "192.0.2.2:7"));
+}
+
+static void a_disconnection_needs_no_trace_of_the_peer(void **state)
+{
+	hang_up(false);
+	pass(3);
+	expect(ONLY("peer-qp-missing: The peer at 192.0.2.2:7 disconnected, .* posted on QP 17"));
+	hang_up(false);
+	destroy_qp(0);
+	EMIT(&script, 0, EV_CM(get_cm_event_enter), N(pid, 100));
+	pass(3);
+	expect(ONLY("peer-qp-missing: .* 3.0 s in rdma_get_cm_event"));
+	hang_up(false);
+	destroy_qp(0);
+	pass(3);
+	expect(NOTHING);
+	hang_up(true);
+	EMIT(&script, 0, EV_CM(get_cm_event_enter), N(pid, 100));
+	pass(3);
+	expect(NOTHING);
+}
+
+static void the_cause_is_the_wait_and_not_the_watchdog(void **state)
+{
+	static const int signals[] = { SIGALRM, SIGKILL, SIGABRT };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+		converse(IBV_QPT_RC);
+		note(0, placement.rank, 0);
+		note(1, placement.rank, 1);
+		post_message(0);
+		complete(0, IBV_WC_SEND);
+		pass(5);
+		die(0, signal, signals[i]);
+		if (signals[i] == SIGALRM)
+			die(1, signal, SIGALRM);
+		expect("not-polling: In rank 1 .* has not polled.*\n(note: .*\n)?$");
+	}
+}
+
+static void port_event(enum ibv_event_type type)
+{
+	EMIT(&script, 0, type == IBV_EVENT_PORT_ERR ? EV(async_error) : EV(get_async_event),
+	     T(dev, "rxe0"), N(context, ID(0, CONTEXT_ID)), N(event_type, type), N(port_num, 1));
+}
+
+static void flap(const char *last_state)
+{
+	struct noted_port *port;
+
+	begin();
+	tell(0);
+	port_event(IBV_EVENT_PORT_ERR);
+	port = noted_port_add(script.notes[0]->ports);
+	port->device = "rxe0";
+	port->port = 1;
+	port->state = last_state;
+}
+
+static void a_port_came_back(void **state)
+{
+	flap("ACTIVE");
+	pass(3);
+	expect("unread-events: .* port 1 came back, and that event was never read.*\nnote: .*\n$");
+	flap("ACTIVE");
+	port_event(IBV_EVENT_PORT_ACTIVE);
+	pass(3);
+	expect(ONLY("note: .* went down and came back"));
+	flap("DOWN");
+	pass(3);
+	expect(ONLY("port-down: "));
+}
+
+static void a_server_may_destroy_its_clients_sends(void **state)
+{
+	for (int watchdog = 0; watchdog < 2; watchdog++) {
+		begin();
+		post_message(0);
+		post_message(0);
+		post_message(0);
+		destroy_qp(0);
+		complete(0, IBV_WC_SEND);
+		pass(3);
+		die(0, signal, watchdog ? SIGALRM : SIGTERM);
+		expect(watchdog ? ONLY("destroyed-work: .* 2 signalled sends") :
+				  ONLY("note: .* 2 signalled sends"));
+	}
+}
+
+static void refuse_path(int end, const char *gid)
+{
+	EMIT(&script, end, EV(modify_qp_failed), T(dev, "rxe0"), OF_QP(end), N(errno, ETIMEDOUT),
+	     N(is_global, 1), N(ah_port_num, 1), N(sgid_index, 1), T(sgid, "::ffff:192.0.2.9"),
+	     T(dgid, gid));
+}
+
+static void a_gid_that_nobody_has_is_named_once(void **state)
+{
+	begin();
+	for (int i = 0; i < 100; i++)
+		refuse_path(0, "::ffff:9.9.9.9");
+	refuse_path(1, "::ffff:9.9.9.8");
+	expect(ONLY("gid-unreachable x101: .*; no recorded port has that GID"));
+	begin();
+	refuse_path(0, "::ffff:192.0.2.2");
+	expect(ONLY("gid-unreachable: .* no neighbour\\. Check"));
+}
+
+static void refuse_qp(int inline_data)
+{
+	begin();
+	EMIT(&script, 0, EV(create_qp), T(dev, "rxe0"), N(context, ID(0, CONTEXT_ID)), N(qp, 90),
+	     N(qp_num, 90), N(qp_type, IBV_QPT_RC), N(max_inline_data, 64));
+	EMIT(&script, 0, EV(create_qp_failed), T(dev, "rxe0"), N(context, ID(0, CONTEXT_ID)),
+	     N(qp_type, IBV_QPT_RC), N(errno, ENOMEM), N(max_inline_data, inline_data),
+	     N(send_cq, 91));
+}
+
+static void a_fix_does_not_contradict_the_trace(void **state)
+{
+	refuse_qp(64);
+	expect(ONLY("unexplained: .* after it\\. Something ran out"));
+}
+
+static void read_pieces(int count, int stride, bool waits)
+{
+	begin();
+	for (int i = 0; i < count; i++) {
+		uint64_t address = (uint64_t)i * stride;
+		uint32_t length = 64, key = 1;
+		union event_buffer room;
+
+		event_init(&room.event, EV(post_send));
+		room.event.source = &script.sources[0];
+		room.event.time = script.now += MILLISECOND;
+		event_set(&room.event, (struct field_value[]){ OF_QP(0),
+							       N(wr_id, 1),
+							       N(opcode, IBV_WR_RDMA_READ),
+							       N(length, length),
+							       N(send_flags, 0),
+							       N(num_sge, 1),
+							       N(remote_addr, address),
+							       N(rkey, 1),
+							       {} });
+		((struct rdma_core_verbs_post_send *)VERBS(&room.event, post_send))->sge_addr =
+			&address;
+		((struct rdma_core_verbs_post_send *)VERBS(&room.event, post_send))->sge_length =
+			&length;
+		((struct rdma_core_verbs_post_send *)VERBS(&room.event, post_send))->sge_lkey =
+			&key;
+		model_feed(script.model, &room.event);
+		if (i || waits)
+			complete(0, IBV_WC_RDMA_READ);
+	}
+	if (!waits)
+		complete(0, IBV_WC_RDMA_READ);
+}
+
+static void only_pieces_that_could_be_merged_get_advice(void **state)
+{
+	read_pieces(2001, 64, false);
+	expect(ONLY(
+		"small-requests: .* 128064 bytes in 2001 reads of 64 bytes .* took 2.0 s, or 100%"));
+	read_pieces(2001, 128, false);
+	expect(NOTHING);
+	read_pieces(2001, 64, true);
+	expect(NOTHING);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_client_waits_for_a_server_that_has_gone),
+		cmocka_unit_test(a_datagram_is_awaited_too),
+		cmocka_unit_test(an_idle_server_is_no_finding),
+		cmocka_unit_test(a_disconnection_needs_no_trace_of_the_peer),
+		cmocka_unit_test(the_cause_is_the_wait_and_not_the_watchdog),
+		cmocka_unit_test(a_port_came_back),
+		cmocka_unit_test(a_server_may_destroy_its_clients_sends),
+		cmocka_unit_test(a_gid_that_nobody_has_is_named_once),
+		cmocka_unit_test(a_fix_does_not_contradict_the_trace),
+		cmocka_unit_test(only_pieces_that_could_be_merged_get_advice),
+	};
+
+	g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

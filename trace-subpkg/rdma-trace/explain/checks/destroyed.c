@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* destroyed-work: a destroyed QP's sends get no completion, not even a flush. */
+#include "explain/checks.h"
+#include "explain/endings.h"
+
+#define DESTROYED "{0} went without a completion when the process destroyed {1}[, {2} among them]"
+
+struct dropped {
+	uint64_t sends, qps;
+	/* The last of those QPs. */
+	const struct connection *last;
+	/* Something else may yet come to the CQ. */
+	bool has_receives;
+};
+
+static struct dropped dropped_from(const struct object_trouble *t)
+{
+	const GPtrArray *qps = indexed(t->q, QPS_OF_CQ, (uintptr_t)t->object, 0);
+	struct dropped dropped = {};
+
+	if (!fell_still(t->object->process) || object_end(t->q->model, t->object) ||
+	    !source_has_all(t->object->source, EV(completion)) ||
+	    !source_has_all(t->object->source, EV(completion_failed)))
+		return dropped;
+	for (guint i = 0; i < qps->len; i++) {
+		const struct qp *qp = qps->pdata[i];
+		const struct connection *c = qp->connection;
+
+		if (!qp->object.freed) {
+			dropped.has_receives |= qp->srq || c->receives > c->received;
+		} else if (c->dropped_sends && &qp->cq[SEND]->object == t->object &&
+			   created_in_trace(&qp->object)) {
+			dropped.sends += c->dropped_sends;
+			dropped.qps++;
+			if (!dropped.last ||
+			    known_before(dropped.last->qp->object.freed, qp->object.freed))
+				dropped.last = c;
+		}
+	}
+	return dropped;
+}
+
+static struct finding *name_dropped(const struct dropped *dropped, const char *summary,
+				    const char *fix)
+{
+	const struct connection *c = dropped->last;
+
+	return cite(found(c->qp->object.freed, summary, fix,
+			  COUNT(dropped->sends, "signalled send"),
+			  dropped->qps > 1 ? COUNT(dropped->qps, "QP") : QP(c),
+			  QP(dropped->qps > 1 ? c : NULL), DURATION(time_still(owner_of(c)))),
+		    c->awaited);
+}
+
+/* Servers drop a client's sends all the time, and then idle. So the wait must be for nothing else. */
+struct finding *awaits_destroyed_work(struct object_trouble *t)
+{
+	const struct process *process = t->object->process;
+	struct dropped dropped = dropped_from(t);
+	bool spins = !strcmp(process->lifetime.state, "running");
+	const struct channel *channel =
+		model_object(t->q->model, NUMBER(t->object->made, channel), OBJECT_CHANNEL);
+	bool waits = ended_by_watchdog(process) ||
+		     (was_cut_short(process) && (spins || (channel && channel->sleep)));
+
+	if (!dropped.sends || !waits || process->listens ||
+	    (dropped.has_receives && !ended_by_watchdog(process)) ||
+	    process->last_send > dropped.last->qp->object.freed->time ||
+	    is_explained(t->q, process))
+		return NULL;
+	return name_dropped(
+		&dropped, DESTROYED "; it then posted and polled nothing for {3}",
+		"Before destroying a QP, move it to ERR and poll until every request has been flushed. "
+		"Or take back its requests' buffers and credits when it is destroyed.");
+}
+
+struct finding *destroyed_work(struct object_trouble *t)
+{
+	struct dropped dropped = dropped_from(t);
+
+	return dropped.sends ? name_dropped(&dropped, DESTROYED, NULL) : NULL;
+}
