@@ -127,6 +127,42 @@ static void a_client_waits_for_a_server_that_has_gone(void **state)
 	expect(ONLY("peer-qp-missing: In process 101 .* closed QP 18, and process 100"));
 }
 
+static void the_waiter_may_be_killed_or_time_out(void **state)
+{
+	for (int times_out = 0; times_out < 2; times_out++) {
+		converse(IBV_QPT_RC);
+		tell(0);
+		die(1, exit_status, 0);
+		pass(3);
+		if (times_out)
+			destroy_qp(0);
+		times_out ? die(0, exit_status, 1) : die(0, signal, SIGKILL);
+		expect(ONLY("process-died: In process 101 "));
+	}
+	/* It had its answer, and failed for another reason. */
+	converse(IBV_QPT_RC);
+	die(1, exit_status, 0);
+	pass(3);
+	die(0, exit_status, 1);
+	expect(NOTHING);
+}
+
+static void a_rank_leaves_with_status_0(void **state)
+{
+	for (int leavers = 1; leavers <= 3; leavers += 2) {
+		begin_with(IBV_QPT_RC, 4);
+		for (int end = 0; end < 4; end++) {
+			note(end, placement.rank, end);
+			tell(end);
+			post_receive(end);
+		}
+		for (int end = 0; end < leavers; end++)
+			die(end, exit_status, 0);
+		pass(3);
+		expect(leavers == 1 ? ONLY("process-died: In rank 0 .* with status 0") : NOTHING);
+	}
+}
+
 static void a_datagram_is_awaited_too(void **state)
 {
 	begin_with(IBV_QPT_UD, 2);
@@ -350,6 +386,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_client_waits_for_a_server_that_has_gone),
+		cmocka_unit_test(the_waiter_may_be_killed_or_time_out),
+		cmocka_unit_test(a_rank_leaves_with_status_0),
 		cmocka_unit_test(a_datagram_is_awaited_too),
 		cmocka_unit_test(an_idle_server_is_no_finding),
 		cmocka_unit_test(a_disconnection_needs_no_trace_of_the_peer),

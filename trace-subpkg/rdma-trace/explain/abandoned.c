@@ -51,15 +51,21 @@ static bool broke_off(const struct wait_trouble *t, const struct process *peer)
 	return outcome->fault || (outcome->ending >= GAVE_UP && time_still(peer) < LONG_WAIT);
 }
 
-/* Whether most of its job was left waiting. One rank may well outlive the rest, to save results. */
-static bool most_ranks_wait(const struct wait_trouble *t, const struct job *job)
+/* One rank may well outlive the rest, to save results. */
+static bool most_ranks_wait(const struct wait_trouble *t, const struct process *rank)
 {
-	guint waiting = 0;
+	return 2 * outcome_of(t, rank)->ranks_left_waiting > rank->job->processes->len;
+}
+
+static void count_waiting_ranks(const struct wait_trouble *t, const struct job *job)
+{
+	size_t waiting = 0;
 
 	for (guint i = 0; i < job->processes->len; i++)
 		waiting += outcome_of(t, job->processes->pdata[i])->ending != FINISHED &&
 			   fell_still(job->processes->pdata[i]);
-	return 2 * waiting > job->processes->len;
+	for (guint i = 0; i < job->processes->len; i++)
+		outcome_of(t, job->processes->pdata[i])->ranks_left_waiting = waiting;
 }
 
 static bool was_due(const struct wait_trouble *t, const struct connection *c,
@@ -73,39 +79,61 @@ static bool was_due(const struct wait_trouble *t, const struct connection *c,
 	/* The messages of a job's libraries are not in pairs. */
 	if (waiter->job)
 		return !other->lifetime.exit_status && !end_of(t->q, peer) &&
-		       (ended_by_watchdog(waiter) || most_ranks_wait(t, waiter->job));
+		       (ended_by_watchdog(waiter) || most_ranks_wait(t, waiter));
+	/* A sender of a stream may have receives that it never needs, and fail for its own reasons. */
 	if (is_owed_answer(c))
-		return was_cut_short(waiter) || waiter->lifetime.exit_status < 0;
+		return waiter->lifetime.exit_status < 0 || c->received || c->messages == 1;
+	/* A server has closed the connection of a client. */
+	if (other->listens && !waiter->listens && end_of(t->q, peer))
+		return was_cut_short(waiter);
 	return ended_by_watchdog(waiter) && !(in_order && is_idle_server(c));
+}
+
+/* Until when it may have waited on the connection; 0 if it did not. */
+static int64_t end_of_wait(const struct wait_trouble *t, const struct connection *c)
+{
+	const struct process *waiter = owner_of(c);
+	const struct outcome *outcome = outcome_of(t, waiter);
+	const struct event *end = end_of(t->q, c);
+
+	if (outcome->saw_error || outcome->fault || !fell_still(waiter) || !has_room(c) ||
+	    c->qp->object.is_direct || !source_has_all(c->qp->object.source, EV(completion)) ||
+	    (outcome->ending == CRASHED && waiter->lifetime.signal != SIGKILL))
+		return 0;
+	/* A program that times out may clean up before it exits. */
+	if (end)
+		return waiter->lifetime.exit_status > 0 ? event_begun(end) : 0;
+	return last_alive(waiter);
 }
 
 static void add_if_abandoned(const struct wait_trouble *t, const struct connection *c,
 			     const struct connection *peer)
 {
 	struct process *waiter = owner_of(c), *other = peer ? owner_of(peer) : NULL;
-	const struct outcome *outcome = outcome_of(t, waiter);
-	int64_t gone, before, after;
+	int64_t until = end_of_wait(t, c), gone, before, after;
 
-	if (!other || other == waiter || !other->noted || other->dump ||
-	    outcome->ending == FINISHED || outcome->ending == CRASHED || outcome->saw_error ||
-	    outcome->fault || !fell_still(waiter) || end_of(t->q, c) || !has_room(c) ||
-	    !source_has_all(c->qp->object.source, EV(completion)))
+	if (!other || other == waiter || !other->noted || other->dump || !until)
 		return;
 	/* With a message to poll, it does not wait for one. A send that hangs has its own finding. */
 	if ((c->peer && peer->delivered > c->received) || g_hash_table_contains(t->q->stuck, c))
 		return;
 	gone = time_gone(t->q, c, peer);
-	after = last_alive(waiter) - gone;
-	before = time_still(waiter) - after;
+	after = until - gone;
+	before = gone - (last_alive(waiter) - time_still(waiter));
 	/* It did not carry on without the peer, nor had it hung for most of the time before. */
 	if (gone == RDMA_ABSENT || after < LONG_WAIT || before < -LONG_WAIT ||
 	    (before > after && !broke_off(t, other)) || !was_due(t, c, peer))
 		return;
 	wait_insert(t->graph, (struct wait){ waiter, other, WAIT_ABANDONED, gone, c, peer });
+	/* It was killed because it waited. */
+	if (outcome_of(t, waiter)->ending == CRASHED)
+		outcome_of(t, waiter)->ending = CUT_OFF;
 }
 
 void add_abandoned_waits(const struct wait_trouble *t)
 {
+	for (guint i = 0; i < t->q->model->jobs->len; i++)
+		count_waiting_ranks(t, t->q->model->jobs->pdata[i]);
 	for (guint i = 0; i < t->q->model->qps->len; i++) {
 		const struct connection *c = AS(qp, t->q->model->qps->pdata[i])->connection;
 		GHashTableIter iterator;

@@ -8,13 +8,21 @@ int64_t time_still(const struct process *process)
 	return last_alive(process) - MAX(process->last_traffic, process->last_progress);
 }
 
+/* Otherwise a process at full speed would seem still. */
+static bool would_show_work(const struct process *process)
+{
+	const struct source *source = process->source;
+
+	return source->recorded[EV(post_send)] && source->recorded[EV(completion)] &&
+	       source->lossy_until <= last_alive(process) - time_still(process) &&
+	       (!process->direct.is_used || process->direct.last_sample);
+}
+
 bool fell_still(const struct process *process)
 {
-	/* Without these events, a process at full speed would seem still. */
 	return process->noted && !process->dump && process->lifetime.exit_status &&
-	       process->source->recorded[EV(post_send)] &&
-	       process->source->recorded[EV(completion)] && time_still(process) >= LONG_WAIT &&
-	       time_stopped(process) < LONG_WAIT;
+	       time_still(process) >= LONG_WAIT && time_stopped(process) < LONG_WAIT &&
+	       would_show_work(process);
 }
 
 bool ended_by_watchdog(const struct process *process)
@@ -35,7 +43,8 @@ bool was_cut_short(const struct process *process)
 {
 	const struct lifetime *lifetime = &process->lifetime;
 
-	return !lifetime->ended || lifetime->interrupted || lifetime->signal > 0;
+	return !lifetime->ended || lifetime->interrupted || lifetime->signal > 0 ||
+	       lifetime->ended_with_command;
 }
 
 bool is_explained(const struct inquiry *q, const struct process *process)

@@ -75,9 +75,12 @@ static void note_alike(const struct inquiry *q, GHashTable *firsts, struct findi
 		pair_insert(firsts, group, finding->kind, finding);
 		return;
 	}
+	/* The same table says which processes a first finding has listed. */
 	if (first->process != finding->process &&
-	    (!first->alike || !g_ptr_array_find(first->alike, finding->process, NULL)))
+	    !pair_lookup(firsts, (uintptr_t)first, finding->process->index)) {
+		pair_insert(firsts, (uintptr_t)first, finding->process->index, first);
 		finding_add_alike(first, finding->process);
+	}
 	first->repeats += 1 + finding->repeats;
 	finding->is_repeat = true;
 }

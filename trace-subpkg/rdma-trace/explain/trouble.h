@@ -80,11 +80,11 @@ enum trigger {
 	ON_DEAD_QP = 1ULL << 38,
 
 	/* Each device and CQ, and each CM id that its peer closed, once all other faults are known. */
-	ON_DEVICE_AT_END = 1ULL << 48,
-	ON_CQ_AT_END = 1ULL << 49,
-	ON_HUNG_UP = 1ULL << 50,
+	ON_DEVICE_AT_END = 1ULL << 44,
+	ON_CQ_AT_END = 1ULL << 45,
+	ON_HUNG_UP = 1ULL << 46,
 	/* Each process again, so that this advice hides no other. */
-	ON_REQUEST_SIZES = 1ULL << 51,
+	ON_REQUEST_SIZES = 1ULL << 47,
 
 	ON_MAKE = ON_OPEN | ON_CREATE | ON_CREATE_AH | ON_REGISTER,
 	ON_PATH = ON_MODIFY_QP | ON_CREATE_AH,

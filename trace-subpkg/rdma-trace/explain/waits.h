@@ -29,6 +29,8 @@ struct outcome {
 	struct finding *verdict;
 	/* How many ranks of its job gave up without an error. 0 if it finished. */
 	size_t ranks_that_gave_up;
+	/* How many did not finish, and fell still. */
+	size_t ranks_left_waiting;
 };
 
 static inline struct outcome *outcome_of(const struct wait_trouble *t,

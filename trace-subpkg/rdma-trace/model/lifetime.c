@@ -7,6 +7,8 @@
 #define TIME_TO_OBEY (60 * SECOND)
 /* A shell exits with this plus the number of the signal that killed its program. */
 #define SHELL_SIGNAL 128
+/* The status of timeout(1) when the time is up. */
+#define TIMED_OUT 124
 
 int64_t noted_time(const struct host *host, uint64_t ns)
 {
@@ -39,6 +41,9 @@ void lifetime_read(struct process *process, const struct notes *notes)
 	    process->noted->attached > 0)
 		return;
 	/* The command is a launcher or a script, and its status is all that is known. */
+	lifetime->ended_with_command =
+		(notes->signal > 0 || wrapper == TIMED_OUT || wrapper > SHELL_SIGNAL) &&
+		process->source->end - lifetime->ended < SECOND;
 	if (!wrapper && !lifetime->interrupted)
 		lifetime->exit_status = 0;
 	else if (wrapper > SHELL_SIGNAL && wrapper < SHELL_SIGNAL + NSIG &&

@@ -42,6 +42,8 @@ struct lifetime {
 	int32_t signal, exit_status;
 	/* The whole command had been told to end, as by Ctrl-C or a launcher. */
 	bool interrupted;
+	/* Its own status is not known, and it ended as its script or launcher was killed or timed out. */
+	bool ended_with_command;
 	/* When it was last looked at: "running", "sleeping", "stopped" or "". */
 	const char *state;
 };

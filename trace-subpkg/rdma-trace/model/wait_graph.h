@@ -26,10 +26,10 @@ enum wait_evidence {
 	/* When the recording ended, and in a dump, the waiter had asked for a message: see on_demand.h. */
 	WAIT_ASKED = 1 << 6,
 	WAIT_ASKS = 1 << 7,
-	/* The waiter had receives posted for a message that the target, being gone, could not send. */
-	WAIT_ABANDONED = 1 << 12,
 	/* In a dump the waiter's stack showed a wait for other ranks, and the target's did not. */
 	WAIT_IN_CALL = 1 << 8,
+	/* The waiter had receives posted for a message that the target, being gone, could not send. */
+	WAIT_ABANDONED = 1 << 9,
 
 	WAITS_RECORDED =
 		WAIT_OUTSTANDING | WAIT_UNPOLLED | WAIT_NOT_READY | WAIT_ASKED | WAIT_ABANDONED,

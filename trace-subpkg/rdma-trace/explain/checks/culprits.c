@@ -263,7 +263,7 @@ struct finding *stopped_polling_ring(struct wait_trouble *t)
 	const struct event *sample = unpolled_sample(t->q, t->process);
 	g_autoptr(GPtrArray) victims = NULL;
 
-	if (!sample || outcome->ending != CUT_OFF || outcome->ranks_that_gave_up ||
+	if (!sample || !hung(outcome) || outcome->ranks_that_gave_up > outcome->by_watchdog ||
 	    !fell_silent(t, t->process))
 		return NULL;
 	victims = victims_of(t, has_polled_all);
