@@ -109,8 +109,10 @@ static struct finding *judge_call(struct inquiry *q, const GPtrArray *events, gu
 /* Only the first few and the last are kept. If those are one mistake, so are the ones between. */
 static void count_unkept(const struct failed_calls *calls, struct finding *const *verdicts)
 {
-	for (guint i = 0; i < calls->events->len; i++)
-		if (!is_fault(verdicts[i]) || verdicts[i] != verdicts[0])
+	if (!is_fault(verdicts[0]))
+		return;
+	for (guint i = 1; i < calls->events->len; i++)
+		if (verdicts[i] != verdicts[0])
 			return;
 	verdicts[0]->repeats += calls->count - calls->events->len;
 }
