@@ -46,6 +46,7 @@ add_library(rdma-core-trace SHARED
   verbs/qp_attr.c
   verbs/receive.c
   verbs/send.c
+  verbs/shortage.c
   verbs/sites.c
   verbs/srq.c
   verbs/wq.c

@@ -22,4 +22,5 @@ void describe_limits(struct rdma_core_verbs_open_device *e, const struct ibv_con
 	e->num_comp_vectors = context->num_comp_vectors;
 	e->iwarp = context->device->transport_type == IBV_TRANSPORT_IWARP;
 	e->max_files = OR_ABSENT(!getrlimit(RLIMIT_NOFILE, &files), files.rlim_cur);
+	e->async_fd = OR_ABSENT(context->async_fd >= 0, context->async_fd);
 }

@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#include "shortage.h"
+
 /* In bytes; absent if there is no limit. */
 int64_t memlock_limit(void);
 int64_t pinned_bytes(void);
@@ -14,6 +16,6 @@ int32_t memlock_exempt(void);
 #define DESCRIBE_MEMLOCK(e)                                                \
 	((e)->memlock_limit = OR_ABSENT(!is_unwatched(), memlock_limit()), \
 	 (e)->pinned = OR_ABSENT(!is_unwatched(), pinned_bytes()),         \
-	 (e)->memlock_exempt = OR_ABSENT(!is_unwatched(), memlock_exempt()))
+	 (e)->memlock_exempt = OR_ABSENT(!is_unwatched(), memlock_exempt()), DESCRIBE_SHORTAGE(e))
 
 #endif
