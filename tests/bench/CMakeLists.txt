@@ -14,3 +14,8 @@ if (TARGET PkgConfig::TRACE_LTTNG_UST)
   target_compile_options(bench-verbs-bare PRIVATE -Wno-redundant-decls)
   target_link_libraries(bench-verbs-bare PRIVATE PkgConfig::TRACE_LTTNG_UST)
 endif()
+
+add_executable(bench-check bench_check.c)
+trace_own_target(bench-check)
+target_link_libraries(bench-check PRIVATE test-endpoint fake-rdma)
+set_target_properties(bench-check PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${BUILD_BIN}")

@@ -62,8 +62,8 @@ LAYERS = {
     **COMMANDS,
 }
 LAYERS = {layer: [lower.resolve() for lower in lowers] for layer, lowers in LAYERS.items()}
-PARTS = [*(PACKAGE / name for name in ("lib/counters", "lib/direct", "lib/ring", "lib/verbs",
-                                      "lttng/internals")),
+PARTS = [*(PACKAGE / name for name in ("lib/check", "lib/counters", "lib/direct", "lib/ring",
+                                       "lib/verbs", "lttng/internals")),
          *(SOURCE / name for name in ("explain/checks", "record/lttng", "record/ring"))]
 FILES = sorted(PACKAGE.rglob("*.[ch]"))
 

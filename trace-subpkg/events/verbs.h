@@ -9,3 +9,4 @@
 #include "verbs_notify.h"
 #include "verbs_data.h"
 #include "verbs_direct.h"
+#include "verbs_check.h"

@@ -15,6 +15,16 @@ add_library(rdma-core-trace SHARED
   routing.c
   signals.c
   start.c
+  check/arrivals.c
+  check/digest.c
+  check/losses.c
+  check/places.c
+  check/queues.c
+  check/reading.c
+  check/regions.c
+  check/requests.c
+  check/state.c
+  check/tap.c
   counters/count.c
   counters/slots.c
   direct/create.c

@@ -6,6 +6,7 @@
 #include <libibverbs/trace_catalogue.h>
 
 #include "attach.h"
+#include "check/check.h"
 #include "kept.h"
 #include "library.h"
 #include "objects.h"
@@ -117,6 +118,7 @@ static unsigned int bind_all(void)
 		if (other && other->record_size <= route->site.record_size)
 			__atomic_store_n(&route->lttng, other, __ATOMIC_RELEASE);
 		choose_route(route);
+		check_tap(&route->site);
 	}
 	verbs_bind(mode, &routes);
 	bind_shims(&routes, true);

@@ -7,6 +7,7 @@
 #include <trace-subpkg/abi/note.h>
 
 #include "attach.h"
+#include "check/check.h"
 #include "counters/slots.h"
 #include "kept.h"
 #include "library.h"
@@ -74,6 +75,7 @@ static void after_fork_in_child(void)
 	lttng_after_fork_in_child();
 	attachment_after_fork();
 	ring_after_fork();
+	check_after_fork();
 	kept_forget();
 	live.forked_by = getppid();
 	objects_reseed();
@@ -87,6 +89,8 @@ static void prepare(void)
 	objects_reseed();
 	live.layout = live_layout();
 	recorder_prepare();
+	if (recorder_has_ring())
+		check_prepare();
 	routing_prepare();
 	survives_forks = !pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }

@@ -4,6 +4,7 @@
 
 #include <libibverbs/trace_shim.h>
 
+#include "next.h"
 #include "preload.h"
 
 static __attribute__((destructor)) void say_ending(void)

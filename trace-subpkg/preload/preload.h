@@ -73,8 +73,6 @@ void *substitute(enum call_id call, void *found, const void *caller);
 
 /* dlsym.c */
 void *real_dlsym(void *handle, const char *name);
-/* What dlsym(RTLD_NEXT, name) would give, found without a lock. It is kept in *known. */
-void *next_symbol(void **known, const char *name);
 
 /* For libibverbs/trace_hooks.c. The preload cannot wrap verbs_open_device(), so it wraps its callers. */
 struct ibv_context *verbs_open_device(struct ibv_device *device, void *private_data);

@@ -2,6 +2,7 @@
 /* Joins the ring of an `rdma-trace record`: the one that started this process, or a later one. */
 #include <libibverbs/trace_complain.h>
 
+#include "check/check.h"
 #include "events.h"
 #include "library.h"
 #include "objects.h"
@@ -53,6 +54,7 @@ bool ring_attach(const char *recorder, const uint8_t *key)
 {
 	const char *why;
 
+	check_stop();
 	recorder_set_address(recorder);
 	why = join(key);
 	if (why)

@@ -171,6 +171,30 @@ size_t stack_take(char to[STACK_MAX_SIZE])
 		_Unwind_Backtrace(visit, &walk);
 	return walk.at - to;
 }
+
+static _Unwind_Reason_Code visit_slot(struct _Unwind_Context *context, void *data)
+{
+	struct return_slots *slots = data;
+	const uintptr_t *at = (const uintptr_t *)_Unwind_GetCFA(context) - 1;
+	int is_exact;
+	uintptr_t address = _Unwind_GetIPInfo(context, &is_exact);
+
+	/* Beyond a signal's frame lies what may be another stack. */
+	if (is_exact || !address || slots->count == STACK_MAX_SLOTS)
+		return _URC_END_OF_STACK;
+	if ((const void *)at > slots->above) {
+		if (*at != address)
+			return _URC_END_OF_STACK;
+		slots->slot[slots->count++] = (struct return_slot){ at, address };
+	}
+	return _Unwind_GetRegionStart(context) ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+void stack_find_slots(struct return_slots *slots)
+{
+	if (__atomic_load_n(&own_module, __ATOMIC_ACQUIRE))
+		_Unwind_Backtrace(visit_slot, slots);
+}
 #else
 void stack_prepare(void)
 {
@@ -179,5 +203,9 @@ void stack_prepare(void)
 size_t stack_take(char to[STACK_MAX_SIZE])
 {
 	return 0;
+}
+
+void stack_find_slots(struct return_slots *slots)
+{
 }
 #endif

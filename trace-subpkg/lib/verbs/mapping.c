@@ -44,60 +44,84 @@ static void pass(struct search *search, uint64_t until, int32_t kind)
 	search->next = until;
 }
 
-/* "START-END PERMISSIONS OFFSET DEVICE INODE PATH" */
-static void take_line(struct search *search, char *line)
+static bool pass_mapping(const struct mapping *mapping, void *context)
 {
-	uint64_t start = strtoull(line, &line, 16), end;
+	struct search *search = context;
 
+	pass(search, mapping->start, MAPPING_NONE);
+	pass(search, mapping->end, kind_of(mapping->permissions, mapping->path));
+	return search->next < search->end;
+}
+
+/* "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH" */
+static bool parse(char *line, struct mapping *mapping)
+{
+	mapping->start = strtoull(line, &line, 16);
 	if (*line != '-')
-		return;
-	end = strtoull(line + 1, &line, 16);
+		return false;
+	mapping->end = strtoull(line + 1, &line, 16);
 	if (*line != ' ')
-		return;
-	pass(search, start, MAPPING_NONE);
-	pass(search, end, kind_of(line + 1, strchrnul(line, '/')));
+		return false;
+	mapping->permissions = line + 1;
+	mapping->offset = strtoull(strchrnul(line + 1, ' '), &line, 16);
+	mapping->device = strtoull(line, &line, 16) << 32;
+	if (*line != ':')
+		return false;
+	mapping->device |= strtoull(line + 1, &line, 16);
+	mapping->inode = strtoull(line, &line, 10);
+	mapping->path = strchrnul(line, '/');
+	return true;
 }
 
 /* Only the beginning of a long line is kept. */
-static bool read_maps(struct search *search, int fd)
+static bool read_maps(int fd, mapping_visitor *visit, void *context)
 {
 	char chunk[1024], line[128];
+	struct mapping mapping;
 	size_t used = 0;
-	ssize_t length = 0;
+	ssize_t length;
 
-	while (search->next < search->end && (length = read(fd, chunk, sizeof(chunk))) > 0) {
+	while ((length = read(fd, chunk, sizeof(chunk))) > 0) {
 		for (ssize_t i = 0; i < length; i++) {
 			if (chunk[i] == '\n') {
 				line[used] = 0;
-				take_line(search, line);
+				if (parse(line, &mapping) && !visit(&mapping, context))
+					return true;
 				used = 0;
 			} else if (used < sizeof(line) - 1) {
 				line[used++] = chunk[i];
 			}
 		}
 	}
-	pass(search, search->end, MAPPING_NONE);
-	return length >= 0;
+	return !length;
+}
+
+bool mappings_visit(mapping_visitor *visit, void *context)
+{
+	int cancel_state, fd;
+	bool was_read;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+	was_read = fd >= 0 && read_maps(fd, visit, context);
+	if (fd >= 0)
+		close(fd);
+	pthread_setcancelstate(cancel_state, NULL);
+	return was_read;
 }
 
 void describe_mapping(struct rdma_core_verbs_reg_mr *e, int error)
 {
 	struct search search = { e->addr, (uint64_t)e->addr + e->length, .worst = RDMA_ABSENT };
-	int cancel_state;
-	int fd;
 
 	e->mapping = RDMA_ABSENT;
 	e->mapping_addr = RDMA_ABSENT;
-	if (error != EFAULT || e->fd != RDMA_ABSENT || e->length <= 0 || is_unwatched())
+	if (error != EFAULT || e->fd != RDMA_ABSENT || e->length <= 0 || is_unwatched() ||
+	    !mappings_visit(pass_mapping, &search))
 		return;
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
-	if (fd >= 0) {
-		if (read_maps(&search, fd) && search.worst != RDMA_ABSENT) {
-			e->mapping = search.worst;
-			e->mapping_addr = search.worst_addr;
-		}
-		close(fd);
+	pass(&search, search.end, MAPPING_NONE);
+	if (search.worst != RDMA_ABSENT) {
+		e->mapping = search.worst;
+		e->mapping_addr = search.worst_addr;
 	}
-	pthread_setcancelstate(cancel_state, NULL);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Polling for completions. */
+#include "check/check.h"
 #include "counters/count.h"
 #include "cq.h"
 #include "qp.h"
@@ -143,9 +144,22 @@ static __attribute__((noinline)) int traced_poll_cq(struct ibv_cq *ibcq, int ent
 DATA_PATH(int, poll_cq, ALL_IDLE(completion), real_ops(cq->context)->poll_cq,
 	  (struct ibv_cq * cq, int entries, struct ibv_wc *wc), cq, entries, wc);
 
+/* An empty poll is no event, so the checks are told of it here. */
+static int checked_poll_cq(struct ibv_cq *cq, int entries, struct ibv_wc *wc)
+{
+	struct moment before = check_moment();
+	int polled = any_poll_cq(cq, entries, wc);
+
+	if (!polled && entries > 0)
+		check_empty_poll(object_id(cq), before);
+	return polled;
+}
+
 void wrap_poll(struct verbs_context *context)
 {
 	WRAP_DATA_PATH(context->context.ops.poll_cq, poll_cq);
+	if (is_checking() && context->context.ops.poll_cq)
+		context->context.ops.poll_cq = checked_poll_cq;
 }
 
 /* Reads only what is valid for this completion, and only what is needed. */
@@ -255,6 +269,16 @@ DATA_PATH(int, start_poll, ALL_IDLE(completion), cq_of(cq)->real_start_poll,
 DATA_PATH(int, next_poll, ALL_IDLE(completion), cq_of(cq)->real_next_poll, (struct ibv_cq_ex * cq),
 	  cq);
 
+static int checked_start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr)
+{
+	struct moment before = check_moment();
+	int ret = any_start_poll(cq, attr);
+
+	if (ret == ENOENT)
+		check_empty_poll(object_id(cq), before);
+	return ret;
+}
+
 /* What the program asked for, less what the provider has no function for. */
 static uint64_t readable_parts(const struct ibv_cq_ex *ibcq, uint64_t asked)
 {
@@ -275,4 +299,6 @@ void wrap_extended_poll(struct ibv_cq_ex *ibcq)
 	cq->real_next_poll = ibcq->next_poll;
 	WRAP_DATA_PATH(ibcq->start_poll, start_poll);
 	WRAP_DATA_PATH(ibcq->next_poll, next_poll);
+	if (is_checking() && ibcq->start_poll)
+		ibcq->start_poll = checked_start_poll;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* ibv_post_send(). */
+#include "check/check.h"
 #include "counters/count.h"
 #include "post.h"
 #include "qp.h"
@@ -169,7 +170,15 @@ DATA_PATH(int, post_send, ALL_IDLE(post_send), real_ops(qp->context)->post_send,
 	  (struct ibv_qp * qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr), qp, wr,
 	  bad_wr);
 
+static int checked_post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
+{
+	check_before_post(wr && (wr->next || wr->opcode != IBV_WR_SEND));
+	return any_post_send(qp, wr, bad_wr);
+}
+
 void wrap_send(struct verbs_context *context)
 {
 	WRAP_DATA_PATH(context->context.ops.post_send, post_send);
+	if (is_checking() && context->context.ops.post_send)
+		context->context.ops.post_send = checked_post_send;
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "batch.h"
+#include "check/check.h"
 #include "counters/count.h"
 #include "newer.h"
 #include "qp.h"
@@ -390,6 +391,12 @@ static __attribute__((noinline)) void traced_wr_start(struct ibv_qp_ex *ibqp,
 
 DATA_PATH(void, wr_start, ALL_IDLE(post_send), NULL, (struct ibv_qp_ex * ibqp), ibqp);
 
+static void checked_wr_start(struct ibv_qp_ex *ibqp)
+{
+	check_before_post(true);
+	any_wr_start(ibqp);
+}
+
 static const struct wr_ops *shared_ops(const struct ibv_qp_ex *ibqp, uint64_t made_for)
 {
 	static const struct wr_ops *all;
@@ -419,7 +426,9 @@ void wrap_wr(struct qp *qp, struct ibv_qp_ex *ibqp)
 	if (!ibqp->wr_complete || !ibqp->wr_abort)
 		return;
 	qp->real = shared_ops(ibqp, qp->e.send_ops_flags);
-	if (qp->real)
+	if (qp->real && is_checking() && ibqp->wr_start)
+		ibqp->wr_start = checked_wr_start;
+	else if (qp->real)
 		WRAP_DATA_PATH(ibqp->wr_start, wr_start);
 	else
 		fire_untraced("object");

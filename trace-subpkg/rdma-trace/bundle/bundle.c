@@ -57,7 +57,7 @@ static void add_library(struct bundle *bundle, const char *own, const char *name
 	add_file(bundle, path, "lib", name);
 }
 
-/* The preload's names for each ${PLATFORM}. */
+/* The preload's names for each ${PLATFORM}, and the preload of --check with its own. */
 static void add_platforms(struct bundle *bundle, const char *own)
 {
 	g_autofree char *subfolder = g_path_get_dirname(PRELOAD_PATH);
@@ -67,7 +67,8 @@ static void add_platforms(struct bundle *bundle, const char *own)
 	for (const char *file; dir && (file = g_dir_read_name(dir));) {
 		g_autofree char *name = g_build_filename(subfolder, file, NULL);
 
-		if (g_str_has_prefix(name, PRELOAD_STEM) && strcmp(name, PRELOAD_PATH) != 0)
+		if ((g_str_has_prefix(name, PRELOAD_STEM) && strcmp(name, PRELOAD_PATH) != 0) ||
+		    g_str_has_prefix(name, CHECK_PRELOAD_STEM))
 			add_library(bundle, own, name);
 	}
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-rdma_trace_add(flight_writes.c helper.c job.c client.c tracees.c notes.c record.c recorder.c
+rdma_trace_add(check.c flight_writes.c helper.c job.c client.c tracees.c notes.c record.c recorder.c
   settings.c snapshot.c summary.c rdma-trace-record.1 rdma-trace-snapshot.1)
 rdma_trace_add(ring/attach.c ring/call_stacks.c ring/collector.c ring/drain.c ring/flight.c
   ring/idle.c ring/memory.c ring/samplers.c ring/timeline.c ring/trigger.c ring/writers.c)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* rdma-trace record. recorder.h says how its parts fit. */
+#include "check.h"
 #include "collector.h"
 #include "command.h"
 #include "ctf/write/folder.h"
@@ -23,6 +24,8 @@ static bool claim_folder(struct settings *settings, struct fault *fault)
 
 static bool prepare(struct settings *settings, struct fault *fault)
 {
+	if (settings->checks && !preload_has(CHECK_PRELOAD_STEM, NULL, fault))
+		return false;
 	if (settings->folder && !claim_folder(settings, fault))
 		return false;
 	if (settings->collector->prepare(settings, fault))
@@ -50,6 +53,7 @@ static int record(char **command)
 
 	if (settings.preloads)
 		preload_for_children();
+	check_for_children(settings.checks);
 	job_hold_signals();
 	if (command[0]) {
 		status = job_run(command, &client, &exit_status);

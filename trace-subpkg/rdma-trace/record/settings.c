@@ -20,7 +20,7 @@
 
 static char *output, *relay, *level, *buffer_size, *max_size, *backend, *flight_idle;
 static char **pids, **events, **flight_on;
-static gboolean flight, no_preload;
+static gboolean check, flight, no_preload;
 
 const GOptionEntry settings_options[] = {
 	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
@@ -41,6 +41,8 @@ const GOptionEntry settings_options[] = {
 	  "As --flight, but wait for one of these failures", "EVENT,..." },
 	{ "flight-idle", 0, 0, G_OPTION_ARG_FILENAME, &flight_idle,
 	  "As --flight, and write too if work is pending and nothing completes", "SECONDS" },
+	{ "check", 0, 0, G_OPTION_ARG_NONE, &check,
+	  "Also watch the buffers and mappings of requests, for wrong data; slower" },
 	{ "backend", 0, 0, G_OPTION_ARG_FILENAME, &backend,
 	  "ring (the default) or lttng, which --relay implies", "NAME" },
 	{ "no-preload", 0, 0, G_OPTION_ARG_NONE, &no_preload,
@@ -208,6 +210,22 @@ static bool read_flight_idle(struct settings *settings)
 	return true;
 }
 
+static bool read_check(struct settings *settings)
+{
+	settings->checks = check;
+	if (!check)
+		return true;
+	if (!settings->preloads)
+		return REFUSE(
+			"--check must be preloaded into a command, and so does not work with %s",
+			pids ? "--pid" : "--no-preload");
+	if (events || settings->level != RDMA_LEVEL_DEBUG)
+		return REFUSE("--check needs every event, and so does not work with %s",
+			      events ? "--events" : "--level");
+	return settings->collector != &lttng_collector ||
+	       REFUSE("--check needs the ring, and so does not work with --backend lttng or --relay");
+}
+
 /* On the relay, -o names the folder that holds the job's recordings from each host. */
 static bool read_relay(struct settings *settings)
 {
@@ -265,7 +283,7 @@ bool settings_read(struct settings *settings, char **command)
 			"record needs a command, as in `rdma-trace record -- ./app`, or --pid");
 	if (!read_pids(settings) || !read_level(settings) || !read_events(settings) ||
 	    !read_backend(settings) || !read_buffer_size(settings) || !read_max_size(settings) ||
-	    !read_flight_idle(settings) || !read_destination(settings))
+	    !read_flight_idle(settings) || !read_check(settings) || !read_destination(settings))
 		return false;
 	if (settings->collector->choose_sizes(settings, &fault))
 		return true;

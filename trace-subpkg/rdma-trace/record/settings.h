@@ -41,6 +41,7 @@ struct settings {
 	uint64_t max_size;
 	/* Whether the command gets the preload. */
 	bool preloads;
+	bool checks;
 	bool flight;
 	/* The patterns of the failures that end a flight recording. */
 	GPtrArray *flight_on;

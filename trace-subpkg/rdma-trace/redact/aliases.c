@@ -96,9 +96,9 @@ static const char *alias_of_endpoint(const char *text)
 const char *alias_of_text(const struct field *field, const char *text)
 {
 	static const char *const harmless[] = {
-		"dev",	 "dev_name",	      "verb",  "provider",    "opcode",
-		"what",	 "rdma_core_version", "state", "qp_state",    "qp_type",
-		"wchan", "missing",	      "event", "last_opcode", NULL
+		"dev",	 "dev_name", "verb",	"provider", "opcode",  "what",	"rdma_core_version",
+		"state", "qp_state", "qp_type", "wchan",    "missing", "event", "last_opcode",
+		"call",	 "why",	     NULL
 	};
 
 	if (g_strv_contains(harmless, field->name))
@@ -130,7 +130,8 @@ static uint64_t alias_of_key(uint64_t key)
 
 uint64_t alias_of_number(const struct field *field, uint64_t number)
 {
-	static const char *const pointers[] = { "iova", "wr_id", "id", "listen_id", NULL };
+	static const char *const pointers[] = { "iova", "wr_id",     "other_wr_id",
+						"id",	"listen_id", NULL };
 	const char *name = field->name;
 
 	if (!number || (int64_t)number == RDMA_ABSENT ||
@@ -141,6 +142,8 @@ uint64_t alias_of_number(const struct field *field, uint64_t number)
 		return (number & QKEY_CONTROLLED) | serial_of_number("qkey", number);
 	if (g_str_has_suffix(name, "key"))
 		return alias_of_key(number);
+	if (g_str_equal(name, "key_id"))
+		return serial_of_number("key_id", number);
 	if (g_str_has_suffix(name, "guid"))
 		return serial_of_number("guid", number);
 	if (g_str_has_suffix(name, "addr") || g_strv_contains(pointers, name))

@@ -20,10 +20,10 @@ char *own_libraries(void)
 	return g_canonicalize_filename("../lib", folder);
 }
 
-bool check_preload(char **path, struct fault *fault)
+bool preload_has(const char *stem, char **path, struct fault *fault)
 {
 	g_autofree char *folder = own_libraries();
-	g_autofree char *preload = g_build_filename(folder, PRELOAD_PATH, NULL);
+	g_autofree char *preload = g_strconcat(folder, "/", stem, PRELOAD_SUFFIX, NULL);
 
 	if (access(preload, R_OK))
 		return fault_set(fault, FIX_SUBPACKAGE, "%s: %s", preload, g_strerror(errno));
@@ -33,6 +33,11 @@ bool check_preload(char **path, struct fault *fault)
 	if (path)
 		*path = g_steal_pointer(&preload);
 	return true;
+}
+
+bool check_preload(char **path, struct fault *fault)
+{
+	return preload_has(PRELOAD_STEM, path, fault);
 }
 
 static void add_to(const char *variable, const char *first, const char *second)
@@ -57,6 +62,20 @@ static char *name_for_any_child(const char *path)
 	if (access(ours, R_OK))
 		return g_strdup(path);
 	return g_strconcat(stem, "${PLATFORM}", PRELOAD_SUFFIX, NULL);
+}
+
+/* First, so that another preload's free() or munmap() does not keep a call from it. */
+void preload_first(const char *stem)
+{
+	const char *others = g_getenv("LD_PRELOAD");
+	g_autofree char *path = NULL, *name = NULL;
+	g_auto(Fault) fault = {};
+
+	preload_has(stem, &path, &fault);
+	if (!path || (others && strstr(others, stem)))
+		return;
+	name = name_for_any_child(path);
+	add_to("LD_PRELOAD", name, others);
 }
 
 void preload_for_children(void)

@@ -7,6 +7,7 @@
 
 /* From the folder that has the trace library. */
 #define PRELOAD_STEM "rdma-core-trace/librdma-core-trace-preload"
+#define CHECK_PRELOAD_STEM "rdma-core-trace/librdma-core-trace-check"
 #define PRELOAD_SUFFIX ".so"
 #define PRELOAD_PATH PRELOAD_STEM PRELOAD_SUFFIX
 
@@ -16,5 +17,8 @@ char *own_libraries(void);
 bool check_preload(char **path, struct fault *fault);
 /* Has the processes that are started from now on load it, if they can. */
 void preload_for_children(void);
+/* The same two for any of our preloads. */
+bool preload_has(const char *stem, char **path, struct fault *fault);
+void preload_first(const char *stem);
 
 #endif

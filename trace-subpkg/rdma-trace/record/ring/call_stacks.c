@@ -23,7 +23,8 @@ static size_t room;
 
 bool has_call_stack(const struct event_type *type)
 {
-	static const char *const creations[] = { "open_", "alloc_", "create_", "reg_" };
+	static const char *const creations[] = { "open_", "alloc_",	"create_",
+						 "reg_",  "check_site", "pages_lost" };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(creations); i++)
 		if (g_str_has_prefix(type->name, creations[i]))
