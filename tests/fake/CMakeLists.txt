@@ -42,13 +42,16 @@ add_executable(fake-objects fake_objects.c)
 target_link_libraries(fake-objects PRIVATE fake-rdma test-endpoint)
 add_executable(fake-load fake_load.c)
 target_link_libraries(fake-load PRIVATE fake-rdma test-endpoint ${CMAKE_THREAD_LIBS_INIT})
+add_executable(fake-unreadable fake_unreadable.c)
+target_link_libraries(fake-unreadable PRIVATE fake-rdma test-endpoint ${CMAKE_THREAD_LIBS_INIT})
 add_executable(fake-refusals fake_refusals.c)
 target_link_libraries(fake-refusals PRIVATE fake-rdma test-endpoint test-common)
 add_executable(fake-efa-direct fake_efa_direct.c)
 target_include_directories(fake-efa-direct SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(fake-efa-direct PRIVATE fake-rdma test-endpoint)
 
-foreach(target fake-rdma test-endpoint fake-efa-direct fake-verbs fake-objects fake-load fake-refusals)
+foreach(target fake-rdma test-endpoint fake-efa-direct fake-verbs fake-objects fake-load fake-refusals
+    fake-unreadable)
   trace_own_target(${target})
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}"

@@ -49,6 +49,10 @@ CAUSE(NOT_POLLING, "not-polling",
 	"A process lives, but has stopped serving its queues while others wait for it; or several wait for each other in a circle. In a dump it must be stopped, or in such a circle.")
 CAUSE(DEADLOCK, "deadlock",
 	"In a dump: every rank waits, in calls that do not match or in a circle, and nothing is under way. It names the rank, or the smallest group, that differs.")
+CAUSE(BUFFER_REUSED, "buffer-reused",
+	"With record --check: a send's or write's source changed while the device still needed it, or one receive or read overwrote another before it was polled.")
+CAUSE(STALE_MAPPING, "stale-mapping",
+	"With record --check: a request used a region, at either end, whose pages had been unmapped, mapped anew or discarded since its registration.")
 CAUSE(UNEXPLAINED, "unexplained",
 	"Any other failure, with what was ruled out and what to record next.")
 CAUSE(REGISTRATION_CHURN, "registration-churn",

@@ -187,6 +187,12 @@ CHECK(object,	ON_CQ_AT_END,			destroyed_work,		NO_CAUSE,		NOTE)
 CHECK(object,	ON_DEVICE_AT_END,		leaves_events_unread,	UNREAD_EVENTS,		FAULT)
 CHECK(object,	ON_DEVICE_AT_END,		has_unread_events,	NO_CAUSE,		NOTE)
 
+/* Wrong data with no error. */
+CHECK(event,	ON_MISUSE,			source_changed,		BUFFER_REUSED,		FAULT)
+CHECK(event,	ON_MISUSE,			memory_shared,		BUFFER_REUSED,		FAULT)
+CHECK(event,	ON_MISUSE,			used_lost_pages,	STALE_MAPPING,		FAULT)
+CHECK(event,	ON_MISUSE,			may_have_raced,		NO_CAUSE,		NOTE)
+
 /* Time lost with no error. */
 CHECK(process,	ON_PROCESS,			registers_too_often,	REGISTRATION_CHURN,	ADVICE)
 CHECK(process,	ON_REQUEST_SIZES,		sends_small_pieces,	SMALL_REQUESTS,		ADVICE)

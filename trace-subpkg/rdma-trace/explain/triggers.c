@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "ctf/notes.h"
 #include "locate.h"
+#include "model/buffers.h"
 #include "triggers.h"
 
 static bool has_failed(const struct qp *qp, const struct event *before)
@@ -77,6 +78,7 @@ struct inquiry *inquire(struct model *model, const GPtrArray *recordings)
 	/* Each step may look at what the earlier ones found. */
 	for (guint i = 0; i < model->processes->len; i++)
 		judge_failed_calls(q, model->processes->pdata[i]);
+	judge_if_new(q, ON_MISUSE, misuse_events(model), NULL);
 	judge_connections(q);
 	locate_losses(q);
 	for (guint i = 0; i < q->objects->len; i++)

@@ -78,6 +78,8 @@ enum trigger {
 	ON_ODD_SETTINGS = 1ULL << 37,
 	/* In a dump, a QP that nothing moves on: the device has failed it, or its port is down. */
 	ON_DEAD_QP = 1ULL << 38,
+	/* Each thing that `record --check` saw: see model/buffers.h. */
+	ON_MISUSE = 1ULL << 55,
 
 	/* Each device and CQ, and each CM id that its peer closed, once all other faults are known. */
 	ON_DEVICE_AT_END = 1ULL << 44,
@@ -96,7 +98,7 @@ enum trigger {
 	ON_ACCESS = ON_ERROR | ON_STALL | ON_UNRELIABLE,
 
 	event_triggers = ON_MAKE | ON_MODIFY_QP | ON_DESTROY | ON_CM_CALL | ON_LAST_FAILURE |
-			 ON_CM_ERROR | ON_REJECT | ON_PORT_ERROR | ON_PAST,
+			 ON_CM_ERROR | ON_REJECT | ON_PORT_ERROR | ON_MISUSE | ON_PAST,
 	post_triggers = ON_REFUSED_POST | ON_RETRIED_POST,
 	send_triggers = ON_RNR | ON_TIMEOUT | ON_ACCESS | ON_QUIET | ON_DATAGRAMS | ON_FLUSH |
 			ON_STUCK | ON_DEAD_QP,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "buffers.h"
 #include "cm.h"
 #include "direct.h"
 #include "dumps.h"
@@ -61,6 +62,8 @@ void model_feed(void *context, const struct event *event)
 	if (traffic_feed(model, event) || providers_feed(model, event) ||
 	    direct_feed(model, event) || dumps_feed(model, event))
 		return;
+	if (buffers_feed(model, event))
+		return;
 	lifecycles_feed(model, event);
 	memory_feed(model, event);
 	notify_feed(model, event);
@@ -77,6 +80,7 @@ void model_finish(struct model *model)
 	pids_finish(model);
 	jobs_gather(model);
 	join_connections(model);
+	buffers_finish(model);
 	offsets_find(model);
 	fabric_find(model);
 	progress_find(model);
@@ -94,6 +98,7 @@ void model_free(struct model *model)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		g_hash_table_unref(tables[i]);
+	buffers_free(model->buffers);
 	pids_free(model->pids);
 	g_ptr_array_unref(model->qps);
 	g_ptr_array_unref(model->jobs);

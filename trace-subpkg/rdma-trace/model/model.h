@@ -178,6 +178,7 @@ struct model {
 
 	/* The rest is for model/ alone. */
 	struct pids *pids;
+	struct buffers *buffers;
 	GHashTable *pids_seen, *qps_by_number, *windows, *suspect_keys, *open_mads;
 	GHashTable *regions, *port_spaces, *offsets_by_hosts;
 	GHashTable *frames, *numbered_frames;
