@@ -4,6 +4,7 @@
 include(CheckIncludeFile)
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
+set(CMAKE_INSTALL_SYSTEMD_SERVICEDIR "lib/systemd/system" CACHE STRING "Location for systemd service files")
 
 if (NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)

@@ -58,6 +58,7 @@ distribution's, a vendor's or a conda environment's, and needs no daemon.
 %{_bindir}/rdma-trace
 %{_libdir}/librdma-core-trace.so.1{,.*}
 %{_libdir}/rdma-core-trace/
+%{_prefix}/lib/systemd/system/rdma-trace-stalled@.service
 %{_datadir}/bash-completion/completions/rdma-trace
 %{_mandir}/man1/rdma-trace*.1*
 %{_mandir}/man7/rdma-core-trace.7*

@@ -69,6 +69,8 @@ struct live_root {
 	struct kept_event (*kept)[KEPT_LISTS][KEPT_EVENTS];
 	/* The counters' segments. NULL ends the list. */
 	struct counters_slot *counters[COUNTERS_MAX_SEGMENTS];
+	/* For a core file, which does not name its host. */
+	char host[72];
 };
 
 /* In the order of a state dump, in which an object follows those that it names. */

@@ -58,7 +58,8 @@ RDMA_EVENT(rdma_core_dump, qp_queues, INFO,
 	F_OPT(int64_t, length, "its bytes")
 	F_STR(last_opcode, "that of the send that was posted last, finished or not")
 	F_OPT(int64_t, receive_length, "the bytes that the first receive has room for")
-	TARGET_FIELDS)
+	TARGET_FIELDS
+	F_OPT(int32_t, receive_room, "how many receives it can hold"))
 
 RDMA_EVENT(rdma_core_dump, qp_sample, DEBUG,
 	"`rdma-trace record` saw a change in the send queue of a QP that works without verbs.",
@@ -99,7 +100,9 @@ RDMA_EVENT(rdma_core_dump, kernel_qp, INFO,
 	F_STR(qp_state, "such as IBV_QPS_RTS; the device may have changed it without telling the program")
 	F_OPT(int64_t, dest_qp_num, "its peer's number")
 	F_OPT(int64_t, sq_psn, "the send queue's PSN")
-	F_OPT(int64_t, rq_psn, "the receive queue's PSN"))
+	F_OPT(int64_t, rq_psn, "the receive queue's PSN")
+	F_OPT(int64_t, first_sq_psn, "sq_psn before the first look")
+	F_OPT(int64_t, first_rq_psn, "rq_psn then"))
 
 RDMA_EVENT(rdma_core_dump, kernel_cq, INFO,
 	"A CQ of the process, as the kernel reports it.",

@@ -88,6 +88,7 @@ static void prepare(void)
 {
 	objects_reseed();
 	live.layout = live_layout();
+	gethostname(live.host, sizeof(live.host) - 1);
 	recorder_prepare();
 	if (recorder_has_ring())
 		check_prepare();

@@ -12,27 +12,36 @@
 #include "ctf/write/folder.h"
 #include "catalogue/payload.h"
 #include "system/selection.h"
+#include "stalls.h"
+#include "target/core.h"
 #include "text.h"
 
 #define PAUSE_MIN 0.1
 #define PAUSE_MAX 600.0
+#define STALL_MIN 3.0
+#define STALL_MAX 86400.0
 /* The time limit, beyond the pause. Reading a million objects takes less. */
 #define PATIENCE_US (10 * G_TIME_SPAN_SECOND)
 /* The kernel's PROC_PID_INIT_INO. */
 #define HOST_PID_NAMESPACE 0xeffffffc
 
-static char **pid_words, *output, *pause_words;
-static gboolean wants_all, as_json, never_stops;
+static char **pid_words, *output, *pause_words, *stall_words;
+static gboolean wants_all, as_json, never_stops, reads_cores;
 static struct selection selection;
-static double pause_seconds = 1;
+static double pause_seconds = 1, stall_seconds;
 /* Some process that was asked for is not in the dump. */
 static bool is_partial;
+static GArray *named_pids;
+/* With --when-stalled, one of the processes that have stood still. */
+static pid_t stalled_pid;
 
-static void dumped_free(void *data)
+void dumped_free(void *data)
 {
 	struct dumped *dumped = data;
 
 	identity_clear(&dumped->identity);
+	if (dumped->look.target.core)
+		core_close(&dumped->look.target);
 	g_clear_pointer(&dumped->capture, g_bytes_unref);
 	free_event_files(dumped);
 	g_free(dumped);
@@ -176,14 +185,22 @@ static bool read_options(char **operands, GArray **pids)
 	g_autofree char *more = g_strjoinv(",", operands);
 	g_autofree char *named = pid_words ? g_strjoinv(",", pid_words) : NULL;
 
+	if (output && !*output)
+		return REFUSE("-o needs a folder's name");
+	if (reads_cores && (pid_words || wants_all || selection.user || selection.job ||
+			    pause_words || stall_words))
+		return REFUSE("--core takes files, and goes only with -o and --json");
+	if (reads_cores)
+		return operands[0] || REFUSE("--core needs a core file");
 	if (operands[0] && !pid_words)
 		return REFUSE("dump names processes with --pid");
 	if (!pid_words == !wants_all)
-		return REFUSE("dump needs either --pid PID or --all");
+		return REFUSE("dump needs either --pid PID or --all, or else --core FILE");
 	if (pid_words && (selection.user || selection.job))
 		return REFUSE("--user and --job choose among --all");
-	if (output && !*output)
-		return REFUSE("-o needs a folder's name");
+	if (stall_words && !seconds_from_text(stall_words, STALL_MIN, STALL_MAX, &stall_seconds))
+		return REFUSE("--when-stalled takes from 3 to 86400 seconds, not \"%s\"",
+			      stall_words);
 	if (pause_words && !seconds_from_text(pause_words, PAUSE_MIN, PAUSE_MAX, &pause_seconds))
 		return REFUSE("--pause takes from 0.1 to 600 seconds, not \"%s\"", pause_words);
 	return selection_prepare(&selection) &&
@@ -197,12 +214,14 @@ static char *claim_folder(struct fault *fault)
 	g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
 	g_autofree char *host = g_strdelimit(g_strdup(g_get_host_name()), "/", '_');
 	g_autofree char *folder =
-		output ? g_strdup_printf("%s/host-%s", output, host) :
+		output && reads_cores ? g_strdup(output) :
+		output		      ? g_strdup_printf("%s/host-%s", output, host) :
 			 g_strdup_printf("rdma-trace-dump-%s-%08x", time, g_random_int());
 
 	if (output && !folder_share(output, fault))
 		return NULL;
-	return folder_claim(folder, fault) ? g_steal_pointer(&folder) : NULL;
+	return (output && reads_cores) || folder_claim(folder, fault) ? g_steal_pointer(&folder) :
+									NULL;
 }
 
 static int say_none(unsigned int hidden)
@@ -239,44 +258,95 @@ static bool sees_whole_host(void)
 	       about.st_ino == HOST_PID_NAMESPACE;
 }
 
+static int cannot_dump(const struct fault *fault)
+{
+	fault_print(fault, "cannot dump");
+	return EXIT_TROUBLE;
+}
+
+static int dump_cores(char **paths)
+{
+	g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(dumped_free);
+	g_auto(Fault) fault = {};
+	g_autofree char *folder = claim_folder(&fault);
+
+	if (!folder)
+		return cannot_dump(&fault);
+	is_partial = save_cores(paths, folder, all);
+	if (all->len)
+		return judge(folder, all);
+	rmdir(folder);
+	return EXIT_TROUBLE;
+}
+
+/* Processes that were watched may have ended since. */
+static int dump_processes(const GArray *pids, unsigned int hidden)
+{
+	g_autoptr(GPtrArray) all = choose(pids);
+	g_autoptr(GArray) views = NULL;
+	g_autofree char *folder = NULL;
+	g_auto(Fault) fault = {};
+	enum standstill standstill;
+
+	if (!all->len)
+		return stall_words ? STALL_IS_IDLE : say_none(hidden);
+	folder = claim_folder(&fault);
+	if (!folder)
+		return cannot_dump(&fault);
+	save_begin(NULL);
+	views = take_first_views(all);
+	look_at_all(all, false);
+	look_at_all(all, true);
+	drop_empty_captures(all);
+	add_kernel_views(all);
+	drop_empty_captures(all);
+	if (!all->len) {
+		folder_abandon(folder);
+		return stall_words ? STALL_IS_IDLE : say_none(hidden);
+	}
+	if (save_dump(folder, all, sees_whole_host(), &fault)) {
+		standstill =
+			stall_words ? explain_standstill(folder, stalled_pid) : STANDSTILL_WAITS;
+		if (standstill == STANDSTILL_WAITS)
+			return judge(folder, all);
+		folder_abandon(folder);
+		return standstill == STANDSTILL_IDLE ? STALL_IS_IDLE : STALL_HAS_MOVED;
+	}
+	/* A verdict on a part could be false, but what was seen is still of use. */
+	folder_abandon(folder);
+	if (!as_json)
+		print_overview(all, true);
+	fflush(stdout);
+	return cannot_dump(&fault);
+}
+
+/* The peers of a process that is in no job may be any of the others. */
+static int dump_stalled(const GArray *stalled)
+{
+	unsigned int hidden = 0;
+	g_autoptr(GArray) pids = named_pids ? g_array_ref(named_pids) : process_list_find(&hidden);
+
+	stalled_pid = g_array_index(stalled, pid_t, 0);
+	return dump_processes(stalled->len > 1 ? stalled : pids, hidden);
+}
+
 static int dump(char **operands)
 {
-	g_autoptr(GPtrArray) all = NULL;
 	g_autoptr(GArray) pids = NULL;
-	g_autofree char *folder = NULL;
 	g_auto(Fault) fault = {};
 	unsigned int hidden = 0;
 
 	if (!read_options(operands, &pids))
 		return EXIT_TROUBLE;
-	if (attaching_is_allowed(&fault)) {
-		pids = pids ?: process_list_find(&hidden);
-		all = choose(pids);
-		if (!all->len)
-			return say_none(hidden);
-		folder = claim_folder(&fault);
-	}
-	if (folder) {
-		save_begin();
-		look_at_all(all, false);
-		look_at_all(all, true);
-		drop_empty_captures(all);
-		add_kernel_views(all);
-		drop_empty_captures(all);
-		if (!all->len) {
-			folder_abandon(folder);
-			return say_none(hidden);
-		}
-		if (save_dump(folder, all, sees_whole_host(), &fault))
-			return judge(folder, all);
-		/* A verdict on a part could be false, but what was seen is still of use. */
-		folder_abandon(folder);
-		if (!as_json)
-			print_overview(all, true);
-		fflush(stdout);
-	}
-	fault_print(&fault, "cannot dump");
-	return EXIT_TROUBLE;
+	if (reads_cores)
+		return dump_cores(operands);
+	if (!attaching_is_allowed(&fault))
+		return cannot_dump(&fault);
+	named_pids = pids;
+	if (stall_words)
+		return await_stall(stall_seconds, pids, &selection, dump_stalled);
+	pids = pids ?: process_list_find(&hidden);
+	return dump_processes(pids, hidden);
 }
 
 static const GOptionEntry options[] = {
@@ -288,12 +358,16 @@ static const GOptionEntry options[] = {
 	  "Write to a folder for this host in DIR", "DIR" },
 	{ "pause", 0, 0, G_OPTION_ARG_FILENAME, &pause_words,
 	  "The time between the two looks (default: 1)", "SECONDS" },
+	{ "when-stalled", 0, 0, G_OPTION_ARG_FILENAME, &stall_words,
+	  "Wait until a job that was moving has stood still for so long", "SECONDS" },
+	{ "core", 0, 0, G_OPTION_ARG_NONE, &reads_cores, "Read the core files that are named",
+	  NULL },
 	{ "no-stop", 0, 0, G_OPTION_ARG_NONE, &never_stops,
 	  "Never stop a thread, so that a running one has no stack", NULL },
 	{ "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the verdict as JSON", NULL },
 	{},
 };
 
-COMMAND(dump, .operands = "[PID...]",
+COMMAND(dump, .operands = "[PID... | FILE...]",
 	.summary = "look into running processes, and say why they hang", .options = options,
 	.run = dump);

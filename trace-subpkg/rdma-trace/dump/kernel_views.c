@@ -8,6 +8,7 @@
 #include "target/netlink.h"
 #include "catalogue/payload.h"
 
+#define FIRST_PATIENCE_US (2 * G_TIME_SPAN_SECOND)
 #define PATIENCE_US (10 * G_TIME_SPAN_SECOND)
 
 struct network {
@@ -15,6 +16,7 @@ struct network {
 	/* Of struct dumped. */
 	GPtrArray *members;
 	struct subprocess subprocess;
+	struct kernel_view view;
 };
 
 static pid_t pid_of(const struct dumped *dumped)
@@ -79,7 +81,7 @@ static void add_view(struct dumped *dumped, const struct kernel_view *view)
 	for (size_t at = 0; capture_next(own, &at, &process) && process.id != EV_DUMP(process);)
 		last = at;
 	fwrite(g_bytes_get_data(own, NULL), last, 1, capture);
-	may_be_used = kernel_objects_add(view, own, capture) || view->is_cut ||
+	may_be_used = kernel_objects_add(view, dumped->look.view, own, capture) || view->is_cut ||
 		      dumped->look.skips_memory || payload_number(&process, "changes") >= 0;
 	if (may_be_used || !dumped->look.only_if_used)
 		add_process(capture, &process, view);
@@ -87,11 +89,18 @@ static void add_view(struct dumped *dumped, const struct kernel_view *view)
 	dumped->capture = g_bytes_new_with_free_func(bytes, size, free, bytes);
 }
 
-void add_kernel_views(const GPtrArray *all)
+static void clear_network(void *data)
 {
-	g_autoptr(GArray) networks = g_array_new(false, false, sizeof(struct network));
+	kernel_view_clear(&((struct network *)data)->view);
+	g_ptr_array_unref(((struct network *)data)->members);
+}
+
+static GArray *ask_kernel(const GPtrArray *all, int64_t patience_us)
+{
+	GArray *networks = g_array_new(false, false, sizeof(struct network));
 	int64_t deadline;
 
+	g_array_set_clear_func(networks, clear_network);
 	for (guint i = 0; i < all->len; i++)
 		join_network(networks, all->pdata[i]);
 	for (guint i = 0; i < networks->len; i++) {
@@ -104,20 +113,41 @@ void add_kernel_views(const GPtrArray *all)
 		if (!subprocess_start(&network->subprocess, &work, &fault))
 			fault_print(&fault, "cannot ask the kernel");
 	}
-	deadline = g_get_monotonic_time() + PATIENCE_US;
+	deadline = g_get_monotonic_time() + patience_us;
 	for (guint i = 0; i < networks->len; i++) {
 		struct network *network = &g_array_index(networks, struct network, i);
-		struct kernel_view view;
 		bool whole = false;
 		GBytes *messages =
 			network->subprocess.pid > 0 ?
 				subprocess_finish(&network->subprocess, deadline, &whole) :
 				g_bytes_new(NULL, 0);
 
-		kernel_view_init(&view, messages, whole);
+		kernel_view_init(&network->view, messages, whole);
+	}
+	return networks;
+}
+
+GArray *take_first_views(const GPtrArray *all)
+{
+	GArray *networks = ask_kernel(all, FIRST_PATIENCE_US);
+
+	for (guint i = 0; i < networks->len; i++) {
+		const struct network *network = &g_array_index(networks, struct network, i);
+
 		for (guint j = 0; j < network->members->len; j++)
-			add_view(network->members->pdata[j], &view);
-		kernel_view_clear(&view);
-		g_ptr_array_unref(network->members);
+			((struct dumped *)network->members->pdata[j])->look.view = &network->view;
+	}
+	return networks;
+}
+
+void add_kernel_views(const GPtrArray *all)
+{
+	g_autoptr(GArray) networks = ask_kernel(all, PATIENCE_US);
+
+	for (guint i = 0; i < networks->len; i++) {
+		const struct network *network = &g_array_index(networks, struct network, i);
+
+		for (guint j = 0; j < network->members->len; j++)
+			add_view(network->members->pdata[j], &network->view);
 	}
 }

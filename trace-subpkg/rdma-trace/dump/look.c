@@ -4,6 +4,8 @@
 #include "providers/queues.h"
 #include "stacks/sampler.h"
 #include "system/subprocess.h"
+#include "target/core.h"
+#include "target/public.h"
 #include "target/shared_memory.h"
 #include "target/threads.h"
 #include "catalogue/catalogue.h"
@@ -35,7 +37,22 @@ static void pause_and_sample(struct queue_watch *watch, int64_t start, int64_t p
 	sleep_until(start + pause);
 }
 
-static const char *why_no_objects(struct look *look, FILE *draft, struct live_objects *objects)
+/* What a process without our library has told nobody. */
+static const char *search_for_objects(const struct look *look, const char *why,
+				      struct live_objects *objects, GPtrArray *missing)
+{
+	if (!public_objects_find(&look->target, look->view, objects))
+		g_ptr_array_add(missing, (char *)"some QPs, as its memory is too large to search");
+	if (!objects->own)
+		return why;
+	g_ptr_array_add(missing,
+			g_strconcat("its QPs' paths, its regions and any work without verbs, as ",
+				    why, NULL));
+	return NULL;
+}
+
+static const char *why_no_objects(struct look *look, FILE *draft, struct live_objects *objects,
+				  GPtrArray *missing)
 {
 	if (look->skips_memory)
 		return "its memory could not be read in time";
@@ -43,9 +60,11 @@ static const char *why_no_objects(struct look *look, FILE *draft, struct live_ob
 	case TARGET_NO_VERBS:
 		return "it has not loaded libibverbs";
 	case TARGET_NO_LIBRARY:
-		return "it has not loaded the trace library";
+		return search_for_objects(look, "it has not loaded the trace library", objects,
+					  missing);
 	case TARGET_OTHER_LIBRARY:
-		return "its trace library is another release's";
+		return search_for_objects(look, "its trace library is another release's", objects,
+					  missing);
 	default:
 		return live_objects_read(&look->target, draft, objects) ?
 			       NULL :
@@ -62,12 +81,19 @@ static bool add_objects(const struct target *target, struct queue_watch *watch,
 			struct live_objects *objects, FILE *capture, GPtrArray *missing)
 {
 	queues_look_again(watch);
-	if (live_objects_hold(target, objects))
+	if (!target->root) {
+		/* The watch points into the first look's list. */
+		objects->queues = g_array_copy(objects->queues);
+		objects->changes += public_objects_check(target, objects);
+		public_objects_add(target, objects, capture);
+	} else if (live_objects_hold(target, objects)) {
 		fwrite(drafted, drafted_size, 1, capture);
-	else if (!live_objects_read(target, capture, objects))
+	} else if (!live_objects_read(target, capture, objects)) {
 		return false;
+	}
 	queues_finish(watch, objects, capture, missing);
-	live_past_read(target, capture);
+	if (target->root)
+		live_past_read(target, capture);
 	if (objects->unread)
 		g_ptr_array_add(
 			missing,
@@ -115,19 +141,60 @@ static void outwait_stops(const struct target *target, GArray *threads)
 	}
 }
 
+static void say_why(const char *why, GPtrArray *missing)
+{
+	if (why)
+		g_ptr_array_add(missing, g_strconcat("its objects and queues, as ", why, NULL));
+}
+
+static void add_process(const struct target *target, struct rdma_core_dump_process *e,
+			GPtrArray *missing, FILE *capture)
+{
+	g_ptr_array_add(missing, NULL);
+	e->pid = target->status.pid;
+	e->procname = target->status.name;
+	e->state = (char[]){ target->status.state, '\0' };
+	e->missing = g_strjoinv("; ", (char **)missing->pdata);
+	capture_add(capture, EV_DUMP(process), e);
+}
+
+static void look_at_core(const struct look *look, const char *why, struct live_objects *objects,
+			 FILE *results, GPtrArray *missing)
+{
+	const struct target *target = &look->target;
+	const GArray *threads = target->core->threads;
+	struct subprocess sampler = {};
+
+	start_sampler(&sampler, look);
+	add_samples(&sampler, results, missing);
+	if (!why &&
+	    !add_objects(target, queues_watch_once(target, objects), objects, results, missing))
+		why = "its table of objects is damaged";
+	say_why(why, missing);
+	threads_add(target, threads, threads, results);
+	add_process(target,
+		    &(struct rdma_core_dump_process){
+			    .threads = (int32_t)threads->len,
+			    .changes = RDMA_ABSENT,
+			    .looked_ns = target->core->time,
+			    .shared_memory_changed = RDMA_ABSENT,
+			    .knows_regions = (int16_t)(!why && target->root && !objects->unread),
+			    .signal = (int16_t)target->core->signal },
+		    missing, results);
+}
+
 /* The subprocess ends after this, so nothing is freed. */
 void look_twice(FILE *results, void *data)
 {
 	struct look *look = data;
 	struct target *target = &look->target;
-	struct rdma_core_dump_process e = { .pid = target->status.pid,
-					    .changes = RDMA_ABSENT,
+	struct rdma_core_dump_process e = { .changes = RDMA_ABSENT,
 					    .shared_memory_changed = RDMA_ABSENT,
 					    .signal = RDMA_ABSENT };
 	GPtrArray *missing = g_ptr_array_new();
 	FILE *draft = open_memstream(&drafted, &drafted_size);
 	struct live_objects first = {}, second;
-	const char *why = why_no_objects(look, draft, &first);
+	const char *why = why_no_objects(look, draft, &first, missing);
 	struct queue_watch *watch;
 	struct subprocess sampler = {};
 	GArray *before, *after;
@@ -139,6 +206,10 @@ void look_twice(FILE *results, void *data)
 
 	fclose(draft);
 	second = first;
+	if (target->core) {
+		look_at_core(look, why, &second, results, missing);
+		return;
+	}
 	if (look->only_if_used && !why && !first.own)
 		return;
 	shared = look->skips_memory ? 0 : shared_memory_digest(target);
@@ -154,9 +225,8 @@ void look_twice(FILE *results, void *data)
 		e.changes = (uint32_t)(second.changes - first.changes);
 	else if (!why)
 		why = "it ended, or ran another program, between the looks";
-	e.knows_regions = (int16_t)(!why && !second.unread);
-	if (why)
-		g_ptr_array_add(missing, g_strconcat("its objects and queues, as ", why, NULL));
+	e.knows_regions = (int16_t)(!why && target->root && !second.unread);
+	say_why(why, missing);
 	if (!look->skips_memory)
 		e.shared_memory_changed = (int16_t)(shared != shared_memory_digest(target));
 	add_samples(&sampler, results, missing);
@@ -167,11 +237,7 @@ void look_twice(FILE *results, void *data)
 		target->status.state = 'X';
 	if (target->status.state == 't' && after->len)
 		target->status.state = g_array_index(after, struct thread, 0).state;
-	g_ptr_array_add(missing, NULL);
-	e.procname = target->status.name;
-	e.state = (char[]){ target->status.state, '\0' };
-	e.missing = g_strjoinv("; ", (char **)missing->pdata);
-	capture_add(capture, EV_DUMP(process), &e);
+	add_process(target, &e, missing, capture);
 	fclose(capture);
 	fwrite(bytes, size, 1, results);
 }

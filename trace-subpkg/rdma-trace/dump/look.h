@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The subprocess of a dump: two looks at one process, with a pause between them. */
+/* The subprocess of a dump: two looks at a process, with a pause between them, or one at a core. */
 #ifndef RDMA_TRACE_DUMP_LOOK_H
 #define RDMA_TRACE_DUMP_LOOK_H
 
-#include "target/capture.h"
+#include "target/kernel.h"
 
 struct look {
 	struct target target;
@@ -13,6 +13,8 @@ struct look {
 	/* For a process whose memory has blocked a reader. */
 	bool skips_memory;
 	bool may_stop;
+	/* From before the first look, or NULL. */
+	const struct kernel_view *view;
 };
 
 /*

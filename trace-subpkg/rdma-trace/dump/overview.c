@@ -135,6 +135,14 @@ static void print_threads(const struct overview *o)
 	int64_t pause = MAX(1, payload_number(&o->process, "pause_ns"));
 	char state = payload_text(&o->process, "state")[0];
 
+	if (payload_number(&o->process, "signal") >= 0) {
+		printf("  a core of %u thread%s", o->counts[EV_DUMP(thread)],
+		       o->counts[EV_DUMP(thread)] == 1 ? "" : "s");
+		if (payload_number(&o->process, "signal"))
+			printf(", made for signal %d", (int)payload_number(&o->process, "signal"));
+		putchar('\n');
+		return;
+	}
 	if (state == 'T' || state == 't') {
 		printf("  it is stopped, by %s\n", state == 'T' ? "a signal" : "a debugger");
 		return;

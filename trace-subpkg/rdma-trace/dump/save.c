@@ -6,14 +6,24 @@
 #include "ctf/write/notes.h"
 #include "message.h"
 #include "stacks/frames.h"
+#include "target/core.h"
 
 #define NAMING_SECONDS 10
 
 static struct notes *notes;
 
-void save_begin(void)
+static const char *other_host;
+
+void save_begin(const char *core_host)
 {
+	other_host = core_host;
 	notes = notes_start("dump", RDMA_LEVEL_INFO);
+	if (!core_host)
+		return;
+	/* This machine's ports say nothing of a core. */
+	notes_stop(notes);
+	g_ptr_array_set_size(notes->ports, 0);
+	notes->host = core_host;
 }
 
 static int compare_times(const void *left, const void *right)
@@ -32,12 +42,15 @@ static GArray *past_events(const GPtrArray *all, int64_t now)
 
 	for (guint i = 0; i < all->len; i++) {
 		const struct dumped *dumped = all->pdata[i];
+		const struct core *core = dumped->look.target.core;
 
 		for (size_t at = 0; capture_next(dumped->capture, &at, &event);) {
 			if (!event.time)
 				continue;
 			event.pid = dumped->look.target.status.pid;
-			event.time = now - CLAMP(real_now - (int64_t)event.time, 1, now - 1);
+			event.time =
+				now - CLAMP((core ? core->time : real_now) - (int64_t)event.time, 1,
+					    now - 1);
 			g_array_append_val(events, event);
 		}
 	}
@@ -57,7 +70,9 @@ static void note_process(const struct process_status *status, const struct ident
 	const struct placement *placement = &identity->placement;
 
 	noted->pid = status->pid;
-	notes_identify(noted, status);
+	noted->name = g_intern_string(status->name);
+	if (!other_host)
+		notes_identify(noted, status);
 	noted->placement.rank = placement->rank;
 	noted->placement.job = g_intern_string(placement->job);
 	noted->placement.job_size = placement->rank >= 0 ? placement->size : 0;
@@ -110,7 +125,7 @@ bool save_dump(const char *folder, const GPtrArray *all, bool whole_host, struct
 	for (guint i = 0; i < past->len; i++)
 		declared[g_array_index(past, struct drained, i).id] = true;
 	store = store_new(&(struct store_options){
-		.folder = inside, .declared = declared, .state = state_new() });
+		.folder = inside, .declared = declared, .host = other_host, .state = state_new() });
 	if (!store)
 		return cannot_write(folder, g_strerror(errno), fault);
 	for (guint i = 0; i < past->len; i++)

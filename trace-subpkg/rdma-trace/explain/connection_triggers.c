@@ -64,9 +64,8 @@ static bool is_old(const struct connection *c)
 {
 	const struct process *process = owner_of(c);
 
-	return process->dump &&
-	       (!stands_still(process) ||
-		(!process->job && !c->qp->object.made && NUMBER(process->dump->event, signal) < 0));
+	return process->dump && (!stands_still(process) ||
+				 (!process->job && !c->qp->object.made && !is_core(process->dump)));
 }
 
 static struct finding *judge_failure(struct send_trouble *t, const struct connection *failed)

@@ -232,7 +232,7 @@ void judge_dumps(struct inquiry *q, struct wait_node *graph)
 	for (guint i = 0; i < q->model->dumped_jobs->len; i++) {
 		const struct dumped_job *job = q->model->dumped_jobs->pdata[i];
 
-		if (job->job && job->progress != PROGRESS_MOVING)
+		if (job->job && job->pause && job->progress != PROGRESS_MOVING)
 			add_waits_in_calls(job, graph);
 	}
 	judge_roots(q, graph, ON_HANG, false);

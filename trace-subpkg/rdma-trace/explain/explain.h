@@ -16,4 +16,14 @@ enum explain_style {
 int explain_traces(char **paths, enum explain_style style);
 diagnose_fn explain_model;
 
+enum standstill {
+	STANDSTILL_NONE,
+	/* It has nothing to do, as a server between requests. */
+	STANDSTILL_IDLE,
+	STANDSTILL_WAITS,
+};
+
+/* standstill.c. Of a process in a dump, or of its job if it is a rank. It prints nothing. */
+enum standstill explain_standstill(char *folder, int32_t pid);
+
 #endif

@@ -98,7 +98,7 @@ bool print_progress(const struct inquiry *q)
 {
 	const GPtrArray *jobs = q->model->dumped_jobs;
 	unsigned int count = 0;
-	bool may_hang = false;
+	bool may_hang = false, has_cores = false;
 
 	/* Those that move come last. */
 	for (guint i = 0; i < 2 * jobs->len; i++) {
@@ -106,6 +106,13 @@ bool print_progress(const struct inquiry *q)
 
 		if ((job->progress == PROGRESS_MOVING) != (i >= jobs->len))
 			continue;
+		if (!job->pause) {
+			if (!has_cores)
+				print_line(
+					"A core gives one look, so it does not show what was moving or waiting.");
+			has_cores = true;
+			continue;
+		}
 		if (!job->job && jobs->len == 1)
 			print_others(job);
 		else if (job->job && count++ < JOBS_SHOWN)

@@ -45,6 +45,7 @@ const char *activity_in_words(enum activity activity)
 		[ACTIVITY_RESTING] = "asleep",
 		[ACTIVITY_IN_KERNEL] = "blocked in the kernel",
 		[ACTIVITY_STOPPED] = "stopped",
+		[ACTIVITY_ENDED] = "ended",
 	};
 
 	return words[activity];

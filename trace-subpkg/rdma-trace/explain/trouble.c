@@ -177,7 +177,8 @@ bool peer_lived_on(const struct send_trouble *t)
 		return false;
 	if (owner_of(sender)->dump)
 		return owner_of(peer)->dump &&
-		       (has_timed_out(peer) || (!peer->ended && !kernel_error(peer->qp)));
+		       (has_timed_out(peer) || (!peer->ended && !kernel_error(peer->qp) &&
+						!is_core(owner_of(peer)->dump)));
 	waited = t->completion ? t->completion->time - post : silence.waited;
 	alive = last_alive(owner_of(peer));
 	/* A recorder sees a process's end late. */

@@ -4,6 +4,7 @@
 #include "direct.h"
 #include "notify.h"
 #include "processes.h"
+#include "qps.h"
 #include "tables.h"
 #include "threads.h"
 
@@ -22,7 +23,7 @@ static struct dump *dump_of(struct model *model, const struct event *event)
 	return process->dump;
 }
 
-static const struct event *kernel_qp(const struct qp *qp)
+const struct event *kernel_qp(const struct qp *qp)
 {
 	const struct dump *dump = qp->object.process->dump;
 
@@ -81,9 +82,46 @@ static void note_queues(struct model *model, const struct event *event, int64_t 
 
 	if (object)
 		event_replace(&object->queues, event);
-	if (object && kind == OBJECT_QP)
+	if (object && kind == OBJECT_QP) {
+		struct queue *receives = &AS(qp, object)->queue[RECV];
+
 		direct_aim(AS(qp, object), event);
+		receives->capacity = receives->capacity ?: MAX(NUMBER(event, receive_room), 0);
+	}
 	dump_of(model, event)->moved |= moved;
+}
+
+static int32_t labelled(const struct field_name *field, const char *text)
+{
+	for (const struct label *label = field->in [EV(modify_qp)]->labels; label->text; label++)
+		if (g_str_equal(label->text, text))
+			return (int32_t)label->value;
+	return RDMA_ABSENT;
+}
+
+/* Without our library, the kernel's view is all that is known of a QP's attributes. */
+static void adopt_kernel_qp(struct model *model, struct dump *dump, const struct event *event)
+{
+	struct qp *qp = qp_numbered(model, event, NUMBER(event, qp_num), NULL, TEXT(event, dev));
+	struct rdma_core_verbs_modify_qp *to = VERBS(qp->connection->attributes, modify_qp);
+	bool is_connected;
+
+	dump->lacks_queues |= !qp->object.made;
+	/* A PSN rises while an unsignalled send goes on, which no queue shows. */
+	dump->moved |= NUMBER(qp->object.queues, sends_moved) < 0 &&
+		       NUMBER(event, first_rq_psn) >= 0 &&
+		       NUMBER(event, first_rq_psn) != NUMBER(event, rq_psn);
+	if (*TEXT(qp->object.made, verb))
+		return;
+	qp->type = labelled(NUMBER_FIELD(qp_type), TEXT(event, qp_type));
+	to->qp_state = labelled(NUMBER_FIELD(qp_state), TEXT(event, qp_state));
+	to->port_num = (int32_t)NUMBER(event, port_num);
+	is_connected = to->qp_state >= IBV_QPS_RTR && NUMBER(event, dest_qp_num) > 0 &&
+		       (qp->type == IBV_QPT_RC || qp->type == IBV_QPT_UC);
+	to->dest_qp_num = is_connected ? NUMBER(event, dest_qp_num) : RDMA_ABSENT;
+	qp->connection->lacks_path = true;
+	if (to->qp_state >= IBV_QPS_RTR)
+		event_keep_first(&qp->connection->ready, event);
 }
 
 /* An error from the past still holds for a CQ or an SRQ, but a QP can have been reset since. */
@@ -142,6 +180,7 @@ bool dumps_feed(struct model *model, const struct event *event)
 		break;
 	case EV_DUMP(kernel_qp):
 		dump->has_kernel_objects = true;
+		adopt_kernel_qp(model, dump, event);
 		pair_insert(dump->kernel_qps, NUMBER(event, qp_num),
 			    (uintptr_t)g_intern_string(TEXT(event, dev)),
 			    (void *)event_keep(event));

@@ -42,6 +42,11 @@ static inline bool dump_is_stopped(const struct process *process)
 	return g_ascii_toupper(*TEXT(process->dump->event, state)) == 'T';
 }
 
+static inline bool is_core(const struct dump *dump)
+{
+	return NUMBER(dump->event, signal) >= 0;
+}
+
 static inline int64_t first_look(const struct process *process)
 {
 	const struct event *look = process->dump->event;
@@ -53,6 +58,8 @@ static inline int64_t first_look(const struct process *process)
 bool dumps_feed(struct model *model, const struct event *event);
 /* The kernel's rdma_core_dump:kernel_qp for a QP if it is in the error state, or NULL. */
 const struct event *kernel_error(const struct qp *qp);
+/* That for any QP, or NULL. */
+const struct event *kernel_qp(const struct qp *qp);
 /* How many packets the peer lacks, by the kernel's PSNs; RDMA_ABSENT if they do not tell. */
 int64_t packets_missing(const struct connection *sender);
 /* Its queues, if sends were in them at both looks and none finished. Otherwise NULL. */

@@ -12,6 +12,7 @@
 #include "memory.h"
 #include "notify.h"
 #include "offsets.h"
+#include "pathless.h"
 #include "pids.h"
 #include "processes.h"
 #include "progress.h"
@@ -80,6 +81,7 @@ void model_finish(struct model *model)
 	pids_finish(model);
 	jobs_gather(model);
 	join_connections(model);
+	join_pathless(model);
 	buffers_finish(model);
 	offsets_find(model);
 	fabric_find(model);

@@ -174,6 +174,8 @@ struct connection {
 	struct samples samples[2];
 	/* For each sampled post: the process's last poll before it, or else the QP's creation. */
 	struct samples not_before;
+	/* Only the kernel's view describes it, which has its peer's number and no address. */
+	bool lacks_path;
 	/* A receive had a buffer, or no write came between two: see on_demand.h. */
 	bool posts_ahead;
 	/* Its process's writes when the last receive was posted; its part of that one's waits. */

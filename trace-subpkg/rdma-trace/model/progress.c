@@ -55,7 +55,7 @@ static void join_job(struct model *model, GHashTable *jobs, struct process *proc
 	}
 	threads_judge(model, dump);
 	dump->job = job;
-	dump->lacks_queues = NUMBER(dump->event, changes) < 0 && dump->has_kernel_objects;
+	dump->lacks_queues |= NUMBER(dump->event, changes) < 0 && dump->has_kernel_objects;
 	g_ptr_array_add(job->processes, process);
 	job->moving += dump->moved;
 	job->waiting += waits_in_call(process);

@@ -152,7 +152,7 @@ static enum activity activity_of(const struct dump *dump, const struct dumped_th
 	/* Without libc's symbols, sem_wait() leaves no name on the stack. */
 	if (tally->last.calls & KIND(CALL_RESTS) || strstr(TEXT(thread->event, wchan), "futex"))
 		return ACTIVITY_RESTING;
-	return ACTIVITY_ASLEEP;
+	return is_core(dump) ? ACTIVITY_ENDED : ACTIVITY_ASLEEP;
 }
 
 static bool is_idle(const struct dump *dump, const struct dumped_thread *thread,

@@ -17,6 +17,8 @@ enum activity {
 	ACTIVITY_RESTING,
 	ACTIVITY_IN_KERNEL,
 	ACTIVITY_STOPPED,
+	/* A core does not show whether it ran. */
+	ACTIVITY_ENDED,
 };
 
 struct dumped_thread {

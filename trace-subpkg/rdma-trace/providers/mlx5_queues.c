@@ -130,6 +130,7 @@ static bool receives(const struct target *target, const struct live_queue *queue
 	if (!l)
 		return false;
 	shift = PART(uint32_t, l->rq_shift);
+	to->room = PART(int32_t, l->rq_size);
 	to->mark = tail = PART(uint32_t, l->rq_tail);
 	to->count = (int32_t)(PART(uint32_t, l->rq_head) - tail);
 	if (!details || !to->count || PART(uint32_t, l->qp_has_signatures) || shift > MOST_SHIFT)

@@ -40,6 +40,7 @@ static void add_qp(const struct queue_watch *watch, const struct watched *w, FIL
 		.remote_qpn = sends->last.target.qp_num,
 		.dlid = sends->last.target.lid,
 		.dgid = direct_gid_text(&sends->last.target, gid),
+		.receive_room = receives->read ? receives->last.room : RDMA_ABSENT,
 	};
 
 	/* Where a send stays until it is polled, its completion may lie in the CQ. */

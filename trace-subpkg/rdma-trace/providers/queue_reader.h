@@ -29,6 +29,8 @@ struct queue_look {
 	int32_t last_opcode;
 	/* Of the first unfinished send, or else of the last. */
 	struct direct_target target;
+	/* How many receives the queue can hold. */
+	int32_t room;
 	/* Of the first completion. */
 	int16_t failed;
 	/* The device has written to this CQ, and verbs have taken nothing from it. */

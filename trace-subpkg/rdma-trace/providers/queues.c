@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <trace-subpkg/abi/stack.h>
+
 #include "queue_watch.h"
 
 #include <infiniband/verbs.h>
@@ -21,6 +23,7 @@ static bool try_side(const struct queue_watch *watch, const struct watched *w, s
 					  .opcode = RDMA_ABSENT,
 					  .length = RDMA_ABSENT,
 					  .last_opcode = RDMA_ABSENT,
+					  .room = RDMA_ABSENT,
 					  .target = DIRECT_NO_TARGET,
 					  .failed = RDMA_ABSENT };
 	if (!side->read(watch->target, w->queue, details, &side->last))
@@ -236,4 +239,26 @@ struct qp_depths *queues_measure(const struct target *target, const struct live_
 		depths[i] = depths_of(watch, &watch->all[i]);
 	queues_free(watch);
 	return depths;
+}
+
+bool queues_digest(const struct target *target, const struct live_objects *objects,
+		   uint64_t *digest)
+{
+	struct queue_watch *watch = queues_watch_once(target, objects);
+	bool any = false;
+
+	*digest = 0;
+	direct_refresh(target, objects, NULL);
+	for (guint i = 0; i < objects->queues->len; i++) {
+		struct watched *w = &watch->all[i];
+
+		/* A receive leaves its queue by way of a CQ. */
+		if (w->is_unread || w->queue->kind == LIVE_SRQ ||
+		    !read_side(watch, w, w->sides, false))
+			continue;
+		*digest = digest_add(*digest, w->sides->last.mark);
+		any = true;
+	}
+	queues_free(watch);
+	return any;
 }

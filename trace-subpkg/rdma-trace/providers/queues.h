@@ -24,6 +24,10 @@ struct qp_depths {
 /* One for each of the objects' queues. Free with g_free(). */
 struct qp_depths *queues_measure(const struct target *target, const struct live_objects *objects);
 
+/* The digest changes when anything leaves a queue. False if none can be read. */
+bool queues_digest(const struct target *target, const struct live_objects *objects,
+		   uint64_t *digest);
+
 struct queue_watch;
 
 /* Takes the first look. objects must outlive the watch. */

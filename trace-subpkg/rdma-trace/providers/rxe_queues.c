@@ -55,6 +55,7 @@ static bool read_ring(const struct target *target, const struct live_queue *queu
 			       head.shift };
 	to->count = (int32_t)((head.producer - ring->first) & ring->mask);
 	to->mark = ring->first;
+	to->room = (int32_t)ring->mask;
 	return true;
 }
 

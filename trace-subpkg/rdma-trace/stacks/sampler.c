@@ -12,6 +12,7 @@
 
 #include "python.h"
 #include "system/subprocess.h"
+#include "target/core.h"
 #include "target/stop.h"
 #include "unwind.h"
 
@@ -86,16 +87,12 @@ static bool copy_asleep(const struct target *target, const struct sampled_thread
 	       switches_of(target, t->thread.id).blocked == t->switches.blocked;
 }
 
-static bool copy_running(const struct target *target, pid_t thread, struct thread_copy *copy)
+/* They are as ptrace and a core file have them. */
+static void take_registers(struct thread_copy *copy, const void *registers)
 {
-#ifdef CAN_STOP_THREADS
-	struct stop stop;
-	const struct user_regs_struct *r = &stop.registers;
+#if defined(__x86_64__) && defined(__LP64__)
+	const struct user_regs_struct *r = registers;
 
-	/* So that no page fault lengthens the stop. */
-	memset(copy->stack, 0, sizeof(copy->stack));
-	if (!stop_begin(&stop, thread))
-		return false;
 	copy->pc = r->rip;
 	/* The rule that unwinds a PLT entry reads rip as a register. */
 	memcpy(copy->registers,
@@ -103,6 +100,23 @@ static bool copy_running(const struct target *target, pid_t thread, struct threa
 			     r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15, r->rip },
 	       17 * sizeof(uint64_t));
 	copy->known = 0x1ffff;
+#elif defined(__aarch64__)
+	memcpy(copy->registers, registers, sizeof(copy->registers));
+	copy->pc = ((const struct user_regs_struct *)registers)->pc;
+	copy->known = UINT32_MAX;
+#endif
+}
+
+static bool copy_running(const struct target *target, pid_t thread, struct thread_copy *copy)
+{
+#ifdef CAN_STOP_THREADS
+	struct stop stop;
+
+	/* So that no page fault lengthens the stop. */
+	memset(copy->stack, 0, sizeof(copy->stack));
+	if (!stop_begin(&stop, thread))
+		return false;
+	take_registers(copy, &stop.registers);
 	copy_stack(target, copy);
 	stop_end(&stop, false);
 	/* On a busy host, this process has taken the thread's processor. */
@@ -252,6 +266,21 @@ static void add_python(uint64_t pthread, bool is_oldest, GVariant *calls, void *
 		send_sample(s, found, NULL, own);
 }
 
+static void sample_core(struct sampler *s)
+{
+	const struct target *target = s->sampling->target;
+	g_autoptr(GArray) threads = target->ops->threads(target);
+
+	for (guint i = 0; i < threads->len; i++) {
+		struct sampled_thread t = { g_array_index(threads, struct thread, i) };
+
+		take_registers(&s->copy, core_registers(target, t.thread.id));
+		copy_stack(target, &s->copy);
+		add_sample(s, &t);
+		g_array_unref(t.frames);
+	}
+}
+
 /* The subprocess ends after this, so nothing is freed. */
 void sample_stacks(FILE *results, void *data)
 {
@@ -262,6 +291,10 @@ void sample_stacks(FILE *results, void *data)
 	s.sampling = data;
 	s.results = results;
 	s.unwinder = unwinder_new(s.sampling->target);
+	if (s.sampling->target->core) {
+		sample_core(&s);
+		return;
+	}
 	s.threads = g_hash_table_new(g_int_hash, g_int_equal);
 	for (size_t i = 0; i < G_N_ELEMENTS(round_times); i++) {
 		int64_t time = start + (int64_t)(round_times[i] * (double)s.sampling->pause_us);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The subprocess that takes the stacks of a running process's threads, several times. */
+/* The subprocess that takes the stacks of a target's threads: several times, or once from a core. */
 #ifndef RDMA_TRACE_STACKS_SAMPLER_H
 #define RDMA_TRACE_STACKS_SAMPLER_H
 

@@ -92,9 +92,10 @@ static guint report_module(struct unwinder *u, guint index)
 	if (!dwfl_module_info(module, &data, NULL, NULL, NULL, NULL, NULL, NULL))
 		return index;
 	*data = mapped = g_new(struct mapped_module, 1);
-	*mapped = (struct mapped_module){
-		{ 0, first->path, u->target->status.pid, first->start, first->end }, u->target
-	};
+	*mapped = (struct mapped_module){ { 0, first->path,
+					    u->target->core ? 0 : u->target->status.pid,
+					    first->start, first->end },
+					  u->target };
 	return index;
 }
 

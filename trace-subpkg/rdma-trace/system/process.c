@@ -7,6 +7,7 @@
 
 /* From the kernel's sched.h, as proc(5) says. */
 #define PF_EXITING 0x4
+#define PF_FORKNOEXEC 0x40
 
 char *process_file(pid_t pid, const char *name, size_t *length)
 {
@@ -43,6 +44,7 @@ bool process_find(pid_t pid, struct process_status *status)
 	status->pid = pid;
 	status->state = fields[STATE][0];
 	status->exiting = g_ascii_strtoull(fields[FLAGS], NULL, 10) & PF_EXITING;
+	status->is_fork = g_ascii_strtoull(fields[FLAGS], NULL, 10) & PF_FORKNOEXEC;
 	status->parent = g_ascii_strtoll(fields[PARENT], NULL, 10);
 	status->start_time = g_ascii_strtoull(fields[START_TIME], NULL, 10);
 	g_strlcpy(status->name, name + 1, sizeof(status->name));

@@ -15,6 +15,8 @@ struct process_status {
 	/* Its letter in proc(5), such as R. */
 	char state;
 	bool exiting;
+	/* It was forked, and has not run another program since. */
+	bool is_fork;
 };
 
 /* False if there is no such process, or it has ended. */

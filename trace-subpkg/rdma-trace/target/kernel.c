@@ -11,7 +11,8 @@
 
 struct kind {
 	int table;
-	void (*add)(FILE *capture, const char *device, struct nlattr **entry);
+	void (*add)(FILE *capture, const char *device, struct nlattr **entry,
+		    const struct kernel_view *earlier);
 };
 
 /* It points into the view's messages. */
@@ -45,8 +46,11 @@ static const char *label(enum event_id id, const char *field, int64_t value)
 	return field_label(event_type_field(event_type(id), field), value);
 }
 
-static void add_qp(FILE *capture, const char *device, struct nlattr **entry)
+static void add_qp(FILE *capture, const char *device, struct nlattr **entry,
+		   const struct kernel_view *earlier)
 {
+	struct kernel_qp before;
+	bool was_there = kernel_qp_find(earlier, device, number(entry, ATTR(RES_LQPN)), &before);
 	struct rdma_core_dump_kernel_qp e = {
 		.dev = device,
 		.port_num = (int16_t)number(entry, ATTR(PORT_INDEX)),
@@ -56,19 +60,23 @@ static void add_qp(FILE *capture, const char *device, struct nlattr **entry)
 		.dest_qp_num = number(entry, ATTR(RES_RQPN)),
 		.sq_psn = number(entry, ATTR(RES_SQ_PSN)),
 		.rq_psn = number(entry, ATTR(RES_RQ_PSN)),
+		.first_sq_psn = was_there ? before.sq_psn : RDMA_ABSENT,
+		.first_rq_psn = was_there ? before.rq_psn : RDMA_ABSENT,
 	};
 
 	capture_add(capture, EV_DUMP(kernel_qp), &e);
 }
 
-static void add_cq(FILE *capture, const char *device, struct nlattr **entry)
+static void add_cq(FILE *capture, const char *device, struct nlattr **entry,
+		   const struct kernel_view *earlier)
 {
 	capture_add(capture, EV_DUMP(kernel_cq),
 		    &(struct rdma_core_dump_kernel_cq){ device, number(entry, ATTR(RES_CQN)),
 							number(entry, ATTR(RES_CQE)) });
 }
 
-static void add_mr(FILE *capture, const char *device, struct nlattr **entry)
+static void add_mr(FILE *capture, const char *device, struct nlattr **entry,
+		   const struct kernel_view *earlier)
 {
 	capture_add(capture, EV_DUMP(kernel_mr),
 		    &(struct rdma_core_dump_kernel_mr){
@@ -87,7 +95,8 @@ static char *address_text(const struct nlattr *attribute)
 				   g_strdup_printf("%s:%s", host, port);
 }
 
-static void add_cm_id(FILE *capture, const char *device, struct nlattr **entry)
+static void add_cm_id(FILE *capture, const char *device, struct nlattr **entry,
+		      const struct kernel_view *earlier)
 {
 	/* The kernel's enum rdma_cm_state, which no header for programs has. */
 	static const char *const states[] = { "IDLE",		"ADDR_QUERY",	  "ADDR_RESOLVED",
@@ -157,6 +166,7 @@ static void index_message(struct kernel_view *view, struct nlmsghdr *header)
 static void note_failure(struct kernel_view *view, const struct list_failure *failure)
 {
 	if (!*failure->device) {
+		view->is_absent = true;
 		g_ptr_array_add(view->missing,
 				g_strdup("the kernel's view, as RDMA netlink does not answer"));
 		return;
@@ -201,6 +211,45 @@ void kernel_view_clear(struct kernel_view *view)
 	g_bytes_unref(view->messages);
 }
 
+static bool parse_qp(const GArray *objects, guint index, struct nlattr **entry)
+{
+	const struct listed *object = &g_array_index(objects, struct listed, index);
+
+	return object->kind->table == ATTR(RES_QP) &&
+	       !nla_parse_nested(entry, ATTR(MAX), object->attributes, NULL);
+}
+
+bool kernel_qp_find(const struct kernel_view *view, const char *device, uint32_t qp_num,
+		    struct kernel_qp *qp)
+{
+	g_autofree char *key = qp_key(device, qp_num);
+	const GArray *objects = view ? g_hash_table_lookup(view->by_qp, key) : NULL;
+	struct nlattr *entry[ATTR(MAX) + 1];
+
+	for (guint i = 0; objects && i < objects->len; i++) {
+		if (!parse_qp(objects, i, entry))
+			continue;
+		*qp = (struct kernel_qp){ number(entry, ATTR(RES_PID)),
+					  number(entry, ATTR(RES_STATE)),
+					  number(entry, ATTR(RES_RQPN)),
+					  number(entry, ATTR(RES_SQ_PSN)),
+					  number(entry, ATTR(RES_RQ_PSN)) };
+		return true;
+	}
+	return false;
+}
+
+unsigned int kernel_qps_of(const struct kernel_view *view, int64_t thread)
+{
+	const GArray *objects = g_hash_table_lookup(view->by_thread, GINT_TO_POINTER(thread));
+	struct nlattr *entry[ATTR(MAX) + 1];
+	unsigned int count = 0;
+
+	for (guint i = 0; objects && i < objects->len; i++)
+		count += parse_qp(objects, i, entry) && !entry[ATTR(RES_KERN_NAME)];
+	return count;
+}
+
 static const GArray *objects_of(const struct kernel_view *view, const struct drained *event)
 {
 	g_autofree char *key = NULL;
@@ -214,7 +263,8 @@ static const GArray *objects_of(const struct kernel_view *view, const struct dra
 	return g_hash_table_lookup(view->by_qp, key);
 }
 
-unsigned int kernel_objects_add(const struct kernel_view *view, GBytes *own, FILE *capture)
+unsigned int kernel_objects_add(const struct kernel_view *view, const struct kernel_view *earlier,
+				GBytes *own, FILE *capture)
 {
 	g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
 	struct nlattr *entry[ATTR(MAX) + 1];
@@ -228,7 +278,7 @@ unsigned int kernel_objects_add(const struct kernel_view *view, GBytes *own, FIL
 
 			if (g_hash_table_add(added, object->attributes) &&
 			    !nla_parse_nested(entry, ATTR(MAX), object->attributes, NULL))
-				object->kind->add(capture, object->device, entry);
+				object->kind->add(capture, object->device, entry, earlier);
 		}
 	}
 	return g_hash_table_size(added);

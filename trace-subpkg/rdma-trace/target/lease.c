@@ -170,7 +170,7 @@ static void hold(FILE *results, void *data)
 		call = subprocess_listen(results, BEAT_MS);
 		holds = holds && update_report(holder, report, &block) &&
 			is_still_safe(holder, report, &filters);
-		if (call == SUBPROCESS_ASKED && holder->target.root)
+		if (call == SUBPROCESS_ASKED && report->library != TARGET_NO_VERBS)
 			holder->answer(&holder->target, results);
 		if (call == SUBPROCESS_ASKED)
 			subprocess_answer(results);

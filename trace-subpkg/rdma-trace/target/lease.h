@@ -29,7 +29,7 @@ struct holder {
 	enum lease_kind kind;
 	/* For LEASE_RING: the abstract socket's name. */
 	const char *recorder;
-	/* In the subprocess, for each subprocess_ask(). The target has a root. */
+	/* In the subprocess, for each subprocess_ask(). The target may have no root. */
 	void (*answer)(const struct target *target, FILE *results);
 
 	/* lease_begin() sets the rest. */

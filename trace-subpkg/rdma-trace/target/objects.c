@@ -154,13 +154,14 @@ static void list_device(struct reader *r, const struct entry *entry,
 			const struct rdma_core_verbs_open_device *e)
 {
 	struct live_device *device = g_new(struct live_device, 1);
-	char release[16];
 
 	target_read_text(r->target, (uintptr_t)e->dev, device->name, sizeof(device->name));
 	target_read_text(r->target, (uintptr_t)e->provider, device->provider,
 			 sizeof(device->provider));
-	target_read_text(r->target, (uintptr_t)e->rdma_core_version, release, sizeof(release));
-	device->release = (int)strtol(release, NULL, 10);
+	target_read_text(r->target, (uintptr_t)e->rdma_core_version, device->version,
+			 sizeof(device->version));
+	device->release = (int)strtol(device->version, NULL, 10);
+	device->address = entry->slot.key;
 	device->rings = r->objects->rings;
 	g_hash_table_insert(r->objects->devices, (void *)entry->slot.value, device);
 }
@@ -353,7 +354,8 @@ static GArray *read_entries(struct reader *r)
 /* QPs inherited through a fork are reported for the parent, as long as that runs. */
 static bool parent_runs(const struct reader *r)
 {
-	return r->root.forked_by && process_own_pid(r->target->status.parent) == r->root.forked_by;
+	return r->root.forked_by && !r->target->core &&
+	       process_own_pid(r->target->status.parent) == r->root.forked_by;
 }
 
 void live_objects_init(struct live_objects *objects, const struct target *target)

@@ -9,8 +9,11 @@
 
 struct live_device {
 	char name[64], provider[32];
-	/* rdma-core's, such as 56; or 0. */
+	/* rdma-core's, such as "56.1" and 56; or "" and 0. */
+	char version[16];
 	int release;
+	/* Of its struct ibv_context. */
+	uintptr_t address;
 	/* The size of each mapping of a verbs device, by its address. All devices share it. */
 	GHashTable *rings;
 };

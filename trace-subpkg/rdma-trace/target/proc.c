@@ -48,18 +48,12 @@ static ssize_t read_memory(const struct target *target, uintptr_t address, void 
 	return pread64(target->memory, to, size, (off64_t)address);
 }
 
-static void clear_mapping(void *mapping)
-{
-	g_free(((struct mapping *)mapping)->path);
-}
-
 /* libdwfl reads this file too, but drops the permissions. */
 static GArray *list_mappings(const struct target *target)
 {
-	GArray *mappings = g_array_new(false, false, sizeof(struct mapping));
+	GArray *mappings = mappings_new();
 	g_autofree char *maps = read_file(target, "maps");
 
-	g_array_set_clear_func(mappings, clear_mapping);
 	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
 		struct mapping mapping;
 		char access[5] = "";

@@ -115,6 +115,19 @@ enum target_library target_find_root(struct target *target)
 	return found;
 }
 
+static void clear_mapping(void *mapping)
+{
+	g_free(((struct mapping *)mapping)->path);
+}
+
+GArray *mappings_new(void)
+{
+	GArray *mappings = g_array_new(false, false, sizeof(struct mapping));
+
+	g_array_set_clear_func(mappings, clear_mapping);
+	return mappings;
+}
+
 static int compare_address(const void *address, const void *item)
 {
 	const struct mapping *mapping = item;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* A process that the tool reads. Nothing in it is trusted. */
+/* A process or a core file that the tool reads. Nothing in it is trusted. */
 #ifndef RDMA_TRACE_TARGET_TARGET_H
 #define RDMA_TRACE_TARGET_TARGET_H
 
@@ -47,6 +47,8 @@ struct target {
 	uintptr_t root;
 	/* Of a running process: /proc/PID, and its mem. */
 	int folder, memory;
+	/* Of a core file, whose descriptor is memory; or NULL. */
+	struct core *core;
 };
 
 bool target_read(const struct target *target, uintptr_t address, void *to, size_t size);
@@ -67,6 +69,8 @@ enum target_library {
 
 /* Looks for the trace library, and sets root if it is found. */
 enum target_library target_find_root(struct target *target);
+/* An empty array of struct mapping, which owns their paths. */
+GArray *mappings_new(void);
 /* NULL if nothing is mapped there. */
 const struct mapping *mapping_at(const GArray *mappings, uintptr_t address);
 /* Writable, and no device's: to read a device's registers is not safe. */

@@ -3,6 +3,7 @@
 
 #include "target/process_list.h"
 #include "target/lease.h"
+#include "target/netlink.h"
 #include "message.h"
 #include "segments.h"
 #include "snapshot.h"
@@ -125,14 +126,22 @@ static void note_lateness(struct attached *attached, struct watched_process *pro
 }
 
 /* False if there is nothing to read in it. no_library then may say why. */
-static bool note_lease(struct attached *attached, struct watched_process *process,
+static bool note_lease(struct attached *attached, struct watched_process *process, GBytes *answer,
 		       struct warnings *warnings, struct fault *no_library)
 {
 	const volatile struct lease_report *report = process->holder.report;
 	g_auto(Fault) fault = {};
 
-	if (report->library != TARGET_HAS_LIBRARY)
-		return lease_check(&process->holder, no_library);
+	const char *counters;
+	size_t size;
+	const struct snapshot *snapshot = snapshot_from(answer, &counters, &size);
+
+	if (report->library != TARGET_HAS_LIBRARY) {
+		lease_check(&process->holder, no_library);
+		if (snapshot && snapshot->count)
+			attached->searched = process->holder.target.status.pid;
+		return snapshot && snapshot->count;
+	}
 	if (report->is_gone)
 		return false;
 	if (lease_check(&process->holder, &fault)) {
@@ -154,7 +163,7 @@ static void collect(struct attached *attached, GHashTable *answers, struct warni
 	int64_t deadline;
 	void *pid;
 
-	attached->silent = attached->refused = attached->late = 0;
+	attached->searched = attached->silent = attached->refused = attached->late = 0;
 	for (g_hash_table_iter_init(&all, attached->processes);
 	     g_hash_table_iter_next(&all, NULL, (void **)&process);)
 		process->is_asked =
@@ -174,13 +183,30 @@ static void collect(struct attached *attached, GHashTable *answers, struct warni
 		/* The next search tries again: it may yet open a device. */
 		if (!process_still_runs(&process->holder.target.status) ||
 		    subprocess_has_ended(subprocess) ||
-		    (answer && !note_lease(attached, process, warnings, no_library)))
+		    (answer && !note_lease(attached, process, answer, warnings, no_library)))
 			g_hash_table_iter_remove(&all);
 		else if (answer)
 			g_hash_table_insert(answers, pid, g_steal_pointer(&answer));
 		else
 			note_lateness(attached, process, warnings);
 	}
+}
+
+static void ask_kernel(struct attached *attached)
+{
+	struct subprocess_work work = { netlink_list, GINT_TO_POINTER(attached->searched) };
+	struct subprocess subprocess;
+	g_auto(Fault) fault = {};
+	GBytes *messages;
+	bool whole;
+
+	if (!subprocess_start(&subprocess, &work, &fault))
+		return;
+	messages = subprocess_finish(&subprocess, g_get_monotonic_time() + ANSWER_US, &whole);
+	if (attached->view.messages)
+		kernel_view_clear(&attached->view);
+	kernel_view_init(&attached->view, messages, whole);
+	attached->viewed_us = g_get_monotonic_time();
 }
 
 GHashTable *attached_read(struct attached *attached, const GArray *segments, pid_t pid,
@@ -198,6 +224,8 @@ GHashTable *attached_read(struct attached *attached, const GArray *segments, pid
 		search(attached, segments, pid, selection, &warnings);
 	collect(attached, answers, &warnings, &no_library);
 
+	if (attached->searched && attached->viewed_us < attached->searched_us)
+		ask_kernel(attached);
 	/* The first sample comes before the screen is drawn. */
 	quiet = quiet && !(is_first && pid);
 	if (is_first && pid && no_library.cause)
@@ -213,5 +241,7 @@ GHashTable *attached_read(struct attached *attached, const GArray *segments, pid
 
 void attached_clear(struct attached *attached)
 {
+	if (attached->view.messages)
+		kernel_view_clear(&attached->view);
 	g_clear_pointer(&attached->processes, g_hash_table_unref);
 }

@@ -4,6 +4,7 @@
 #define RDMA_TRACE_TOP_ATTACHED_H
 
 #include "system/selection.h"
+#include "target/kernel.h"
 
 struct attached {
 	/* struct watched_process by pid. */
@@ -11,6 +12,10 @@ struct attached {
 	int64_t searched_us;
 	/* Those that have called no verb since, that refuse, and that did not answer in time. */
 	unsigned int silent, refused, late;
+	/* A process that has no library of ours, or 0. For those, the kernel is asked after each search. */
+	pid_t searched;
+	struct kernel_view view;
+	int64_t viewed_us;
 };
 
 /*

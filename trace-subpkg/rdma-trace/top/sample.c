@@ -98,7 +98,20 @@ void sample_add_segment(struct sample *sample, const void *memory, size_t size,
 	}
 }
 
-void sample_add_answer(struct sample *sample, GBytes *answer, const struct process *process)
+/* False if the kernel has no such QP, so that it was found in freed memory. */
+static bool take_kernels_word(struct queue *qp, const struct kernel_view *view)
+{
+	struct kernel_qp listed;
+
+	if (!kernel_qp_find(view, qp->dev, qp->number, &listed))
+		return !kernel_view_is_whole(view);
+	qp->state = listed.state;
+	qp->peer_qp_num = listed.dest_qp_num > 0 ? (int32_t)listed.dest_qp_num : UNKNOWN;
+	return true;
+}
+
+void sample_add_answer(struct sample *sample, GBytes *answer, const struct process *process,
+		       const struct kernel_view *view)
 {
 	guint first = sample->queues->len;
 	const char *counters;
@@ -117,6 +130,9 @@ void sample_add_answer(struct sample *sample, GBytes *answer, const struct proce
 		struct queue seen, *queue;
 
 		queue_from_seen(&seen, &snapshot->queues[i]);
+		if (snapshot->is_searched && seen.kind == SLOT_QP &&
+		    !take_kernels_word(&seen, view))
+			continue;
 		queue = add_queue(sample, &seen, process);
 		queue_add_depths(queue, &snapshot->queues[i].depths);
 	}

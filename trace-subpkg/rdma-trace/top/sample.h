@@ -4,6 +4,7 @@
 #define RDMA_TRACE_TOP_SAMPLE_H
 
 #include "queue.h"
+#include "target/kernel.h"
 
 struct sample {
 	int64_t taken_us;
@@ -29,8 +30,9 @@ size_t slots_in_use(const void *memory, size_t size);
 /* Adds the queues of a segment that is mapped at memory, if it holds counters. */
 void sample_add_segment(struct sample *sample, const void *memory, size_t size,
 			const struct process *process);
-/* Adds the queues of a subprocess's answer (snapshot.h). */
-void sample_add_answer(struct sample *sample, GBytes *answer, const struct process *process);
+/* Adds the queues of a subprocess's answer (snapshot.h). view may be NULL. */
+void sample_add_answer(struct sample *sample, GBytes *answer, const struct process *process,
+		       const struct kernel_view *view);
 /* Gives the queues their rates and stalls. */
 void sample_compare(struct sample *sample, const struct sample *before);
 /* Of struct process, by pid. Free with g_list_free(). */

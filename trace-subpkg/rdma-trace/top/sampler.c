@@ -175,7 +175,9 @@ bool sampler_take(struct sampler *sampler, GError **error)
 		const struct process *process = chosen_process(sampler, GPOINTER_TO_INT(pid->data));
 
 		if (process)
-			sample_add_answer(sample, g_hash_table_lookup(answers, pid->data), process);
+			sample_add_answer(
+				sample, g_hash_table_lookup(answers, pid->data), process,
+				sampler->attached.view.messages ? &sampler->attached.view : NULL);
 	}
 	if (sampler->sample)
 		sample_compare(sample, sampler->sample);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "snapshot.h"
+#include "target/public.h"
 
 #include <infiniband/verbs.h>
 
@@ -28,7 +29,7 @@ static void add_queue(GArray *queues, const struct target *target, const struct 
 void snapshot_write(const struct target *target, FILE *to)
 {
 	g_autoptr(GArray) queues = g_array_new(false, false, sizeof(struct seen_queue));
-	const struct live_objects *objects = live_objects_now(target);
+	const struct live_objects *objects = any_objects_now(target);
 	g_autofree struct qp_depths *depths = objects ? queues_measure(target, objects) : NULL;
 	struct snapshot snapshot = {};
 
@@ -36,12 +37,14 @@ void snapshot_write(const struct target *target, FILE *to)
 		add_queue(queues, target, &g_array_index(objects->queues, struct live_queue, i),
 			  &depths[i]);
 	snapshot.count = queues->len;
-	snapshot.is_counting = live_slots_are_counting(target);
+	snapshot.is_searched = !target->root;
+	snapshot.is_counting = target->root && live_slots_are_counting(target);
 	snapshot.taken_us = g_get_monotonic_time();
 	fwrite(&snapshot, sizeof(snapshot), 1, to);
 	if (queues->len)
 		fwrite(queues->data, sizeof(struct seen_queue), queues->len, to);
-	live_slots_copy(target, to);
+	if (target->root)
+		live_slots_copy(target, to);
 }
 
 const struct snapshot *snapshot_from(GBytes *answer, const char **counters, size_t *size)

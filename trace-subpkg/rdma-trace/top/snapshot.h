@@ -27,6 +27,8 @@ struct snapshot {
 	int64_t taken_us;
 	/* If false, the counters are what an earlier tool left. */
 	bool is_counting;
+	/* The process has no library of ours, so its QPs were searched for, and have no peers. */
+	bool is_searched;
 	uint32_t count;
 	struct seen_queue queues[];
 };

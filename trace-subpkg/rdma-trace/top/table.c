@@ -66,7 +66,7 @@ static struct cell peer(const struct queue *qp)
 		gid += strlen("::ffff:");
 	if (qp->peer_lid != UNKNOWN)
 		return cell("%d@lid%d", qp->peer_qp_num, qp->peer_lid);
-	return cell("%d@%s", qp->peer_qp_num, gid);
+	return cell("%d%s%s", qp->peer_qp_num, *gid ? "@" : "", gid);
 }
 
 static struct cell status(const struct queue *row)

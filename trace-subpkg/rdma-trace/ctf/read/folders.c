@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Finds the CTF traces under some folders. */
+#include <elf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -206,6 +207,18 @@ static const char *unpacker_of(const char *path)
 	return NULL;
 }
 
+static bool is_core_file(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	Elf32_Ehdr header;
+	bool is_core = fd >= 0 && pread(fd, &header, sizeof(header), 0) == sizeof(header) &&
+		       !memcmp(header.e_ident, ELFMAG, SELFMAG) && header.e_type == ET_CORE;
+
+	if (fd >= 0)
+		close(fd);
+	return is_core;
+}
+
 static bool check_is_folder(const char *path, GError **error)
 {
 	g_autofree char *word = text_for_shell(path);
@@ -218,6 +231,9 @@ static bool check_is_folder(const char *path, GError **error)
 		g_set_error(error, READ_ERROR, READ_ERROR_FAILED,
 			    "%s is an archive. Unpack it with `%s %s`, and name the folder", path,
 			    unpacker_of(path), word);
+	else if (reason == ENOTDIR && S_ISREG(status.st_mode) && is_core_file(path))
+		g_set_error(error, READ_ERROR, READ_ERROR_FAILED,
+			    "%s is a core file. Run `rdma-trace dump --core %s`", path, word);
 	else
 		g_set_error(error, READ_ERROR, READ_ERROR_FAILED, "cannot read the folder %s: %s",
 			    path, g_strerror(reason));

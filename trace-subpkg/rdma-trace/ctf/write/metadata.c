@@ -135,12 +135,12 @@ char *metadata_describe_from(const struct trace_origin *origin, const uint8_t *u
 	return g_string_free(out, FALSE);
 }
 
-char *metadata_describe(const uint8_t *uuid, const bool *declared)
+char *metadata_describe(const char *other_host, const uint8_t *uuid, const bool *declared)
 {
-	struct trace_origin here = { g_get_host_name(), NULL, epoch_offset() };
+	struct trace_origin here = { other_host ?: g_get_host_name(), NULL, epoch_offset() };
 	g_autofree char *boot = NULL;
 
-	if (g_file_get_contents(BOOT_ID, &boot, NULL, NULL) &&
+	if (!other_host && g_file_get_contents(BOOT_ID, &boot, NULL, NULL) &&
 	    g_uuid_string_is_valid(g_strchomp(boot)))
 		here.boot = boot;
 	return metadata_describe_from(&here, uuid, declared);

@@ -16,7 +16,7 @@ struct trace_origin {
 };
 
 /* Readers take an event that is declared for one that was recorded. Free with g_free(). */
-char *metadata_describe(const uint8_t *uuid, const bool *declared);
+char *metadata_describe(const char *other_host, const uint8_t *uuid, const bool *declared);
 /* The same for a trace that was not made here and now. */
 char *metadata_describe_from(const struct trace_origin *origin, const uint8_t *uuid,
 			     const bool *declared);

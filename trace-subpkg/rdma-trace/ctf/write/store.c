@@ -299,7 +299,7 @@ struct store *store_new(const struct store_options *options)
 	store->options.folder = g_strdup(options->folder);
 	for (int i = 0; i < UUID_SIZE; i++)
 		store->uuid[i] = g_random_int();
-	store->metadata = metadata_describe(store->uuid, options->declared);
+	store->metadata = metadata_describe(options->host, store->uuid, options->declared);
 	store->closer = g_thread_pool_new(close_file, NULL, 1, FALSE, NULL);
 	store->instances = FIRST_INSTANCE;
 	for (enum ring_pool pool = 0; pool < RING_STATE; pool++)

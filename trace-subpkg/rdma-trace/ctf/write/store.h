@@ -26,6 +26,8 @@ struct store_options {
 	/* By enum event_id. */
 	const bool *declared;
 	const struct state *state;
+	/* NULL for this one. */
+	const char *host;
 };
 
 struct store_totals {

@@ -107,6 +107,9 @@ static bool small_packets_arrive(const struct send_trouble *t)
 	return time_outs(noted_port(t->sender)) >= LEAST_RETRIES;
 }
 
+#define LOST \
+	"packets are lost[ {8}][, and the sender's port timed out {2}][. Only large packets fail: {5}][. Besides, {9}]"
+
 struct finding *packets_are_lost(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
@@ -126,7 +129,10 @@ struct finding *packets_are_lost(struct send_trouble *t)
 		proof = "this send's have {4}, and others still arrive";
 	finding = found(
 		t->completion ?: silence_of(t).event,
-		"{0} gets no answer from {1}, though that is alive and the two agree: packets are lost[ {8}][, and the sender's port timed out {2}][. Only large packets fail: {5}][. Besides, {9}]",
+		sender->lacks_path || sender->peer->lacks_path ?
+			"{0} gets no answer from {1}, though that is alive: " LOST
+			". The dump lacks their GIDs and MTUs, so compare those first" :
+			"{0} gets no answer from {1}, though that is alive and the two agree: " LOST,
 		proof ? "Check the MTU of every switch and interface along the path: each must carry packets with {4} of data." :
 			"Look between the hosts: cables, the switches' drop counters and flow control, firewalls (RoCE v2 is UDP port 4791), and `ip neigh`."
 			"[ Check the MTU of each switch on the path too: it must carry packets with {4} of data.][ The two ends have the pkey_index {6} and {7}: see that those are one partition.]",

@@ -132,7 +132,8 @@ static bool path_in_doubt(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender;
 
-	if (!sender->ready || sender->received || !has_one_peer(sender) || uses_iwarp(t->q, sender))
+	if (!sender->ready || sender->received || !has_one_peer(sender) || sender->lacks_path ||
+	    uses_iwarp(t->q, sender))
 		return false;
 	if (t->trigger == ON_UNRELIABLE || !sender->acknowledged)
 		return true;

@@ -85,11 +85,11 @@ static struct gap gap_in(const struct send_trouble *t, const struct connection *
 		return (struct gap){ "the QP's set-up was not recorded", RECORD_ALL };
 	if (!c->peer && (has_one_peer(c) || is_aimed_dci(c)) &&
 	    attributes(c)->dest_qp_num != RDMA_ABSENT)
-		return (struct gap){ "its peer, QP {4} at {5}, was not traced", RECORD_BOTH };
+		return (struct gap){ "its peer, QP {4}[ at {5}], was not traced", RECORD_BOTH };
 	if (!failed_request(c, SEND) && !failed_request(c, RECV) && t->trigger != ON_FLUSH &&
 	    !has_all_posts(c))
 		return (struct gap){ "the request's post was not recorded", RECORD_ALL };
-	return (struct gap){ "the trace does not show why", LOOK_BELOW };
+	return (struct gap){ "the trace does not show why[; its peer is {7}]", LOOK_BELOW };
 }
 
 struct finding *unexplained_completion(struct send_trouble *t)

@@ -26,6 +26,8 @@ static void write_objects(const struct target *target, FILE *capture)
 	struct target named = *target;
 	struct live_objects objects;
 
+	if (!target->root)
+		return;
 	named.traced_pid = process_own_pid(target->status.pid);
 	live_objects_read(&named, capture, &objects);
 	live_objects_clear(&objects);
