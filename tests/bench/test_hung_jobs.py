@@ -1,13 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """How long it takes to dump many threads, and to judge a large job."""
+import os
+import re
 import time
+from pathlib import Path
 
 import pytest
 
 from lib.dump import Dump
 from lib.readers import rdma_trace
+from lib.record import load
 from lib.stacks import build_places, dump_while_busy, start_places
 from lib.util import run
+from safety.builds import stock_env
 
 
 def median_seconds(action):
@@ -45,3 +50,39 @@ def test_the_dumps_of_4096_ranks(table, build, tmp_path):
     table("`rdma-trace explain` of 4,096 ranks' dumps (target: under 5 s)", ["", "seconds"],
           [["16 threads each, on 512 hosts", f"{seconds:.2f}"]])
     assert seconds < 5
+
+
+@pytest.mark.parametrize("where", ["mapped", "heap"])
+def test_a_stock_process_with_16_gb(table, host, build, where):
+    if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < 20 << 30:
+        pytest.skip("needs 20 GB of memory")
+    job = host.start(f"sleep 1000 | fake-large {where} 16384", env=stock_env(build))
+    job.wait_for("ready")
+    status = Path(f"/proc/{job.stdout.split()[1]}/status")
+    before = re.findall(r"^Rss.*", status.read_text(), re.M)
+    seconds = median_seconds(lambda: Dump(host, "--all", pause=1))
+    table("`rdma-trace dump` of a process with no trace library and 16 GB (target: under 5 s)",
+          ["", "seconds"], [[f"{where}, with the pause", f"{seconds:.2f}"]])
+    assert re.findall(r"^Rss.*", status.read_text(), re.M) == before
+    assert seconds < 5 and Dump(host, "--all").trace.named("qp_queues")
+
+
+@pytest.mark.parametrize("library", ["ours", "stock"])
+def test_waiting_for_a_stall(table, host, build, devices, library):
+    for rank in range(8):
+        host.start(load(devices, 10**9, rate=2000), env={
+            "RANK": rank, "WORLD_SIZE": 8, **(stock_env(build) if library == "stock" else {})})
+    watcher = host.start(["rdma-trace", "dump", "--all", "--when-stalled", 3])
+
+    def used():
+        pids = [watcher.pid, *host.run(["pgrep", "-P", watcher.pid]).stdout.split()]
+        assert len(pids) == 9
+        return sum(int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) for pid in pids)
+
+    time.sleep(3)
+    before = used()
+    time.sleep(20)
+    share = (used() - before) / 20e9
+    table("`rdma-trace dump --when-stalled` beside 8 ranks (target: under 1% of a core)",
+          ["", "of a core"], [[library, f"{share:.2%}"]])
+    assert share < 0.01

@@ -40,6 +40,8 @@ add_executable(fake-verbs fake_verbs.c)
 target_link_libraries(fake-verbs PRIVATE fake-rdma test-endpoint)
 add_executable(fake-objects fake_objects.c)
 target_link_libraries(fake-objects PRIVATE fake-rdma test-endpoint)
+add_executable(fake-large fake_large.c)
+target_link_libraries(fake-large PRIVATE fake-rdma test-endpoint)
 add_executable(fake-load fake_load.c)
 target_link_libraries(fake-load PRIVATE fake-rdma test-endpoint ${CMAKE_THREAD_LIBS_INIT})
 add_executable(fake-unreadable fake_unreadable.c)
@@ -51,7 +53,7 @@ target_include_directories(fake-efa-direct SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}
 target_link_libraries(fake-efa-direct PRIVATE fake-rdma test-endpoint)
 
 foreach(target fake-rdma test-endpoint fake-efa-direct fake-verbs fake-objects fake-load fake-refusals
-    fake-unreadable)
+    fake-large fake-unreadable)
   trace_own_target(${target})
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}"

@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import uuid
-from typing import Any
+from typing import Any, Optional
 
 from . import ctf
 from .machine import Machine
@@ -52,11 +52,12 @@ def netlink_faults(machine: Machine, fault: str) -> dict[str, Any]:
 class Dump:
     """The options name the processes; a number stands for --pid."""
 
-    def __init__(self, machine: Machine, *options: Any, pause: float = 0.1, **how: Any):
+    def __init__(self, machine: Machine, *options: Any, pause: Optional[float] = 0.1, **how: Any):
         self.folder = machine.mkdtemp("dump") / "hang"
         words = ["--pid", *options] if isinstance(options[0], int) else options
-        self.result = machine.run(["rdma-trace", "dump", "--pause", pause, "-o", self.folder,
-                                   *words], check=False, **how)
+        pausing = ["--pause", pause] if pause else []
+        self.result = machine.run(["rdma-trace", "dump", *pausing, "-o", self.folder, *words],
+                                  check=False, **how)
         self.text = " ".join(self.result.stdout.split())
 
     @functools.cached_property

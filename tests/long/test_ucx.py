@@ -5,6 +5,7 @@ import json
 import pytest
 
 from lib.conda import conda_prefix
+from lib.cores import dump_cores, need_kernel_cores
 from lib.mpi import MPIRUN, PML_UCX
 from lib.readers import explain, report
 from lib.util import wait_until
@@ -132,3 +133,20 @@ def test_a_dump_shows_the_error_that_left_the_job_hanging(soft, ucx, transport):
         # UCX has cleared the DCI's ring, and with it the target.
         assert (first["cause"], first["rank"] < 2) == ("unexplained", True), verdict.text
         assert "RETRY_EXC_ERR" in first["symptom"] and "rdma-trace record" in first["fix"]
+
+
+@direct
+def test_a_rank_that_aborted_is_explained_from_its_core(soft, ucx, transport):
+    """UCX aborts on the error. The other ranks are still there, and are dumped as they are."""
+    need_kernel_cores()
+    folder = soft.mkdtemp("cores")
+    job = start(soft, transport, "stale_key_job", **NO_CACHE, UCX_HANDLE_ERRORS="none",
+                before=f"""sh -c 'mkdir {folder}/$$; cd {folder}/$$; ulimit -c unlimited; exec "$@"' sh""")
+    wait_until(lambda: not job.running or "has failed" in job.stdout, "the write", 60)
+    soft.run("pkill -ABRT --ns $$ --nslist mnt -x stale_key_job", check=False)
+    job.wait(check=False)
+    dump = dump_cores(soft, *folder.glob("*/core*"))
+    print(dump.result.stdout, dump.result.stderr)
+    [finding] = explain(dump.folder)["findings"]
+    assert finding["rank"] == 0 and "REM_ACCESS_ERR" in finding["symptom"]
+    assert "of rank 2 " in finding["summary"]

@@ -121,9 +121,9 @@ static void add_objects(void)
 	    N(speed_mbps, IS("settings") && is_bad(host) ? 100000 : 400000));
 	ADD(EITHER(live_cq, create_cq), CONTEXT, N(cq, id_of(CQ_ID)), N(actual_cqe, 1000));
 	for (int side = NEXT; side <= PREVIOUS; side++) {
-		ADD(EITHER(live_qp, create_qp), CONTEXT, OF_QP(side), N(qp_type, IBV_QPT_RC),
-		    N(send_cq, id_of(CQ_ID)), N(recv_cq, id_of(CQ_ID)), N(srq, 0), N(sq_sig_all, 1),
-		    N(max_send_wr, 100));
+		ADD(EITHER(live_qp, create_qp), CONTEXT, OF_QP(side), T(verb, "ibv_create_qp"),
+		    N(qp_type, IBV_QPT_RC), N(send_cq, id_of(CQ_ID)), N(recv_cq, id_of(CQ_ID)),
+		    N(srq, 0), N(sq_sig_all, 1), N(max_send_wr, 100));
 		for (int state = is_dump ? IBV_QPS_RTS : IBV_QPS_RTR; state <= IBV_QPS_RTS; state++)
 			ADD(EITHER(live_qp_attr, modify_qp), DEV, OF_QP(side),
 			    N(qp_type, IBV_QPT_RC), N(qp_state, state), N(port_num, 1),
@@ -177,7 +177,7 @@ static void add_looks(void)
 					    ALLREDUCE));
 		ADD(EV_DUMP(thread), N(thread, id), T(state, "S"));
 	}
-	ADD(EV_DUMP(cq_queue), N(cq, id_of(CQ_ID)), N(moved, 0));
+	ADD(EV_DUMP(cq_queue), N(cq, id_of(CQ_ID)), N(completions, 0), N(moved, 0));
 	for (int side = NEXT; side <= PREVIOUS; side++) {
 		/* The sends are unsignalled, so only the PSNs show those that do not arrive. */
 		ADD(EV_DUMP(qp_queues), OF_QP(side), N(sends, 1),

@@ -61,9 +61,24 @@ static void both_readers_know_each_probe(void **state)
 	}
 }
 
+/* A probe is told by fields that may be absent, as much else is. */
+static void an_absent_number_of_any_size_reads_as_absent(void **state)
+{
+	union event_buffer room;
+
+	for (enum event_id id = 0; id < EVENT_COUNT; id++) {
+		event_init(&room.event, id);
+		for (const struct field *field = event_type(id)->fields; field->name; field++)
+			if (field->kind != FIELD_INT && field->kind != FIELD_HEX)
+				assert_true(field_is_absent(&room.event, field));
+	}
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(both_readers_know_each_probe) };
+	const struct CMUnitTest tests[] = { cmocka_unit_test(
+						    an_absent_number_of_any_size_reads_as_absent),
+					    cmocka_unit_test(both_readers_know_each_probe) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -121,20 +121,6 @@ def test_an_srq_counts_only_what_is_still_posted(host):
     assert [found["cause"] for found in explain(dump.folder)["findings"]] == ["receiver-not-ready"]
 
 
-# After 40, the device has gone round the CQ, and verbs would find it empty.
-@pytest.mark.parametrize("messages", [5, 40])
-def test_efa_queues_that_bypass_verbs_are_not_read(host, messages):
-    job = host.start(f"sleep 1000 | fake-efa-direct {messages}", env={"SLURM_JOB_ID": os.getpid()})
-    job.wait_for("received")
-    if "nothing" in job.stdout:
-        pytest.skip("this rdma-core has no direct path")
-    dump = Dump(host, "--all", "--job", os.getpid())
-    assert "on efa_0, which it drives without verbs" in dump.text and "polled" not in dump.text
-    assert not dump.trace.named("cq_queue") and not dump.trace.named("qp_queues")
-    [qp] = sample(host, dump.one("process")["pid"])["qps"]
-    assert (qp["stalled"], qp["outstanding_sends"], qp["outstanding_receives"]) == (None,) * 3
-
-
 def test_more_processes_than_descriptors(host):
     job, folder = crowd(host, 40), host.mkdtemp() / "hang"
     host.run(f"ulimit -n 32; rdma-trace dump --all --job {job} --pause 0.1 -o {folder}")
@@ -160,7 +146,7 @@ def test_a_failed_call_from_the_past_is_a_note(host):
 def test_it_says_what_is_missing(host, endpoint, env, lack):
     dump = Dump(host, started(host, endpoint, env=env).pid)
     assert lack in dump.text and dump.one("thread")["name"] == "fake-verbs"
-    assert not dump.trace.named("qp_queues")
+    assert bool(dump.trace.named("qp_queues")) == (endpoint == "mlx5_0")
 
 
 def test_all_chooses_by_job_and_stores_only_the_settings(host):

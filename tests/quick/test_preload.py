@@ -13,7 +13,7 @@ from safety.builds import LIBRARY, install, stock_env
 
 PRELOAD = "rdma-core-trace/librdma-core-trace-preload.so"
 # What differs between two runs of one program.
-VARYING = re.compile("duration_ns|pid|context|.*(pd|mr|mw|cq|qp|srq|ah|channel|addr|iova)")
+VARYING = re.compile("duration_ns|pid|context|mappings|.*(pd|mr|mw|cq|qp|srq|ah|channel|addr|iova)")
 SCRIPT = [request(1, 8, 16), "post_send", request(2, 8), "wr_complete", "execute",
           "execute status=10", "poll_cq", "post_recv wr_id=5 sge=8", "refuse_qp error=12"]
 OBJECTS = ["open_device", "alloc_pd", "reg_mr", "create_cq", "destroy_cq", "dereg_mr", "dealloc_pd",

@@ -22,8 +22,10 @@ target_compile_options(soft-mlx5 PRIVATE -fno-lto)
 target_link_options(soft-mlx5 PRIVATE LINKER:--wrap=fake_command,--wrap=fake_ioctl)
 
 add_executable(soft-adapter adapter.c completions.c memory.c receives.c sends.c table.c)
+add_executable(soft-devx devx_calls.c)
+target_link_libraries(soft-devx PRIVATE ibverbs mlx5)
 
-foreach(target soft-mlx5 soft-adapter)
+foreach(target soft-mlx5 soft-adapter soft-devx)
   trace_own_target(${target})
   target_link_libraries(${target} PRIVATE ${CMAKE_THREAD_LIBS_INIT})
   set_target_properties(${target} PROPERTIES

@@ -8,6 +8,7 @@
 
 enum opcode {
 	QUERY_HCA_CAP = 0x100,
+	CREATE_MKEY = 0x200,
 	CREATE_CQ = 0x400,
 	CREATE_QP = 0x500,
 	RST2INIT_QP = 0x502,
@@ -217,6 +218,9 @@ int soft_firmware(const void *in, void *out, __u64 *number)
 		return query_capabilities(in, out);
 	case QUERY_LAG:
 		return 0;
+	case CREATE_MKEY:
+		/* It has a number, and gives access to nothing. */
+		return answer(in, out, soft_add((struct soft_object){ .kind = SOFT_UMEM }), number);
 	case CREATE_CQ:
 		return answer(in, out, create_cq(in), number);
 	case CREATE_RMP:

@@ -94,7 +94,9 @@ static int64_t load_number(const void *place, unsigned int size, bool is_signed)
 		return *(const int64_t *)place;
 	if (size == 4)
 		return is_signed ? *(const int32_t *)place : (int64_t) * (const uint32_t *)place;
-	return size == 2 ? *(const uint16_t *)place : *(const uint8_t *)place;
+	if (size == 2)
+		return is_signed ? *(const int16_t *)place : *(const uint16_t *)place;
+	return *(const uint8_t *)place;
 }
 
 int64_t field_number(const struct event *event, const struct field *field)

@@ -213,15 +213,16 @@ static char *claim_folder(struct fault *fault)
 	g_autoptr(GDateTime) now = g_date_time_new_now_local();
 	g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
 	g_autofree char *host = g_strdelimit(g_strdup(g_get_host_name()), "/", '_');
-	g_autofree char *folder =
-		output && reads_cores ? g_strdup(output) :
-		output		      ? g_strdup_printf("%s/host-%s", output, host) :
+	g_autofree char *top =
+		output ? g_strdup(output) :
 			 g_strdup_printf("rdma-trace-dump-%s-%08x", time, g_random_int());
+	g_autofree char *own = output && !reads_cores ?
+				       g_strdup_printf("%s/host-%s", output, host) :
+				       g_strdup(top);
 
-	if (output && !folder_share(output, fault))
+	if ((output || reads_cores) && !folder_share(top, fault))
 		return NULL;
-	return (output && reads_cores) || folder_claim(folder, fault) ? g_steal_pointer(&folder) :
-									NULL;
+	return reads_cores || folder_claim(own, fault) ? g_steal_pointer(&own) : NULL;
 }
 
 static int say_none(unsigned int hidden)
@@ -275,7 +276,7 @@ static int dump_cores(char **paths)
 	is_partial = save_cores(paths, folder, all);
 	if (all->len)
 		return judge(folder, all);
-	rmdir(folder);
+	folder_unshare(folder);
 	return EXIT_TROUBLE;
 }
 
@@ -330,6 +331,16 @@ static int dump_stalled(const GArray *stalled)
 	return dump_processes(stalled->len > 1 ? stalled : pids, hidden);
 }
 
+/* So that a wait of hours does not end in a refusal. */
+static bool can_write(struct fault *fault)
+{
+	g_autofree char *folder = claim_folder(fault);
+
+	if (folder)
+		folder_abandon(folder);
+	return folder;
+}
+
 static int dump(char **operands)
 {
 	g_autoptr(GArray) pids = NULL;
@@ -344,7 +355,9 @@ static int dump(char **operands)
 		return cannot_dump(&fault);
 	named_pids = pids;
 	if (stall_words)
-		return await_stall(stall_seconds, pids, &selection, dump_stalled);
+		return can_write(&fault) ?
+			       await_stall(stall_seconds, pids, &selection, dump_stalled) :
+			       cannot_dump(&fault);
 	pids = pids ?: process_list_find(&hidden);
 	return dump_processes(pids, hidden);
 }

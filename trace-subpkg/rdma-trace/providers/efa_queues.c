@@ -8,10 +8,11 @@
 
 static bool counts_fit(const struct private_part *part, int size, int mask, int posted, int polled)
 {
-	uint32_t entries = PART(uint32_t, size);
+	uint32_t entries = PART(uint32_t, size), descriptors = PART(uint16_t, mask) + 1;
 
-	return powerof2(entries) && entries <= MOST_ENTRIES &&
-	       (!entries || PART(uint16_t, mask) == (uint16_t)(entries - 1)) &&
+	/* A receive has room for a descriptor for each of its scatter entries. */
+	return (!entries || (powerof2(descriptors) && entries <= descriptors &&
+			     descriptors / (descriptors / entries) == entries)) &&
 	       PART(uint32_t, posted) - PART(uint32_t, polled) <= entries;
 }
 

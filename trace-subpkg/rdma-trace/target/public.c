@@ -37,11 +37,19 @@ static bool goes_on(struct finder *f, size_t words)
 	return f->searched < LEAST_SEARCHED || f->expected > 0 || !f->expects_all;
 }
 
-/* Such as libibverbs.so.1.14.44.0. */
-static void read_release(const struct target *target, struct live_device *device)
+/*
+ * Files have names such as libibverbs.so.1.14.44.0 and librxe-rdmav34.so. A core lacks constant
+ * data, so there only the file in which the provider's table lies names the provider.
+ */
+static void read_file_names(const struct target *target, uintptr_t table,
+			    struct live_device *device)
 {
 	g_autoptr(GArray) mappings = target->ops->mappings(target);
+	const struct mapping *provider = mapping_at(mappings, table);
+	const char *file = provider ? strrchr(provider->path, '/') : NULL;
 
+	if (file && !*device->provider)
+		(void)!sscanf(file, "/lib%15[a-z0-9_]", device->provider);
 	for (guint i = 0; i < mappings->len && !*device->version; i++) {
 		const char *name = strstr(g_array_index(mappings, struct mapping, i).path,
 					  "/libibverbs.so.1.");
@@ -71,7 +79,7 @@ static void try_context(struct finder *f, uintptr_t address)
 	memcpy(device.name, copy.device.name, sizeof(device.name) - 1);
 	if (TARGET_GET(f->target, copy.ops, &name))
 		target_read_text(f->target, name, device.provider, sizeof(device.provider));
-	read_release(f->target, &device);
+	read_file_names(f->target, copy.ops, &device);
 	device.address = address;
 	g_hash_table_insert(f->objects->devices, (void *)address,
 			    g_memdup2(&device, sizeof(device)));

@@ -77,6 +77,14 @@ bool folder_share(const char *folder, struct fault *fault)
 	return true;
 }
 
+void folder_unshare(const char *folder)
+{
+	g_autofree char *mark = g_build_filename(folder, DUMPS_MARK, NULL);
+
+	if (made_here && !unlink(mark))
+		rmdir(folder);
+}
+
 /* Returns 0 or an errno: EEXIST if the folder is in use. */
 static int take(const char *folder)
 {

@@ -15,6 +15,8 @@ bool folder_claim(const char *folder, struct fault *fault);
 char *folder_claim_next(const char *parent, int rank, unsigned int *taken, struct fault *fault);
 /* Makes or takes the folder that holds the dumps of many hosts. Each of them calls it. */
 bool folder_share(const char *folder, struct fault *fault);
+/* Removes it again, if that call made it and none has claimed a folder since. */
+void folder_unshare(const char *folder);
 /* Undoes a claim, for a recording that never began. */
 void folder_abandon(const char *folder);
 /* Keeps a little of the disk, if there is any, so that a full one can be reported on it. */
