@@ -40,7 +40,7 @@ def is_stock(dump):
 
 
 def test_a_server_with_no_receive(stock):
-    server, client = pair(stock, "ibv_rc_pingpong -g 1 -e", "-r", "0")
+    server, client = pair(stock, "/usr/bin/ibv_rc_pingpong -g 1 -e", "-r", "0")
     dump = wait_until(lambda: (dump := Dump(stock, "--all", pause=0.5)).result.returncode and dump,
                       "a finding")
     assert causes(dump) == [("receiver-not-ready", server.pid)] and is_stock(dump)
@@ -51,7 +51,7 @@ def test_a_server_with_no_receive(stock):
 
 
 def test_a_busy_pair_and_then_a_stopped_end(stock):
-    server, _ = pair(stock, "ibv_rc_pingpong -g 1 -n 100000000")
+    server, _ = pair(stock, "/usr/bin/ibv_rc_pingpong -g 1 -n 100000000")
     busy = Dump(stock, "--all", pause=1)
     assert busy.result.returncode == 0 and busy.text.count("traffic on 1 of the QPs") == 2
 

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """UCX's own mlx5 transports, unmodified, on the software mlx5."""
 import json
+from pathlib import Path
 
 import pytest
 
 from lib.conda import conda_prefix
 from lib.cores import dump_cores, need_kernel_cores
+from lib.dump import Dump
 from lib.mpi import MPIRUN, PML_UCX
 from lib.readers import explain, report
 from lib.util import wait_until
@@ -136,17 +138,35 @@ def test_a_dump_shows_the_error_that_left_the_job_hanging(soft, ucx, transport):
 
 
 @direct
-def test_a_rank_that_aborted_is_explained_from_its_core(soft, ucx, transport):
-    """UCX aborts on the error. The other ranks are still there, and are dumped as they are."""
+@pytest.mark.parametrize("ucx", ["debian"], indirect=True)
+@pytest.mark.parametrize("fault", ["key", "path"])
+def test_a_rank_that_aborted_is_explained_from_its_core(soft, ucx, transport, fault):
     need_kernel_cores()
     folder = soft.mkdtemp("cores")
-    job = start(soft, transport, "stale_key_job", **NO_CACHE, UCX_HANDLE_ERRORS="none",
-                before=f"""sh -c 'mkdir {folder}/$$; cd {folder}/$$; ulimit -c unlimited; exec "$@"' sh""")
-    wait_until(lambda: not job.running or "has failed" in job.stdout, "the write", 60)
-    soft.run("pkill -ABRT --ns $$ --nslist mnt -x stale_key_job", check=False)
-    job.wait(check=False)
-    dump = dump_cores(soft, *folder.glob("*/core*"))
-    print(dump.result.stdout, dump.result.stderr)
-    [finding] = explain(dump.folder)["findings"]
-    assert finding["rank"] == 0 and "REM_ACCESS_ERR" in finding["symptom"]
-    assert "of rank 2 " in finding["summary"]
+    words = ["stale_key_job"] if fault == "key" else ["hanging_job", "healthy", "0"]
+    job = start(soft, transport, *words, **NO_CACHE, **QUICK_TIME_OUTS, UCX_HANDLE_ERRORS="none",
+                OMPI_MCA_orte_enable_recovery=1, before=f"""sh -c '
+                    mkdir {folder}/$$; cd {folder}/$$; ulimit -c unlimited; exec "$@"' sh""")
+    if fault == "path":
+        drop_path(soft, job)
+
+    def cores_of_the_ended():
+        return [core for core in folder.glob("*/core*") if not Path("/proc", core.parent.name, "cwd").exists()]
+
+    alone = dump_cores(soft, wait_until(cores_of_the_ended, "a rank to abort", 60)[0])
+    [finding] = explain(alone.folder)["findings"]
+    assert ("REM_ACCESS_ERR" if fault == "key" else "RETRY_EXC_ERR") in finding["symptom"]
+    assert " at LID " in finding["summary"] and "Dump the peer" in finding["fix"]
+
+    # With the other ranks, as they run or as their cores, the peer has a name.
+    running = Dump(soft, "--all", pause=1)
+    soft.run(["pkill", "-ABRT", "-P", job.pid])
+    wait_until(lambda: len(cores_of_the_ended()) == RANKS, "all cores", 60)
+    for folders in [alone.folder, running.folder], [dump_cores(soft, *cores_of_the_ended()).folder]:
+        findings = explain(*folders)["findings"]
+        if fault == "key":
+            assert [(each["cause"], each["rank"]) for each in findings] == [("stale-key", 0)]
+            assert "rank 2" in findings[0]["summary"]
+        else:
+            assert findings[0]["rank"] in (0, 1)
+            assert f"of rank {1 - findings[0]['rank']} " in findings[0]["summary"]

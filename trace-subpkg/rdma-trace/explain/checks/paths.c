@@ -90,6 +90,23 @@ static bool has_grh(const struct event *path)
 	return NUMBER(path, is_global) == 1 && NUMBER(path, ah_port_num);
 }
 
+/* A DCT's path has no destination. */
+static bool is_on_driver_qp(const struct event_trouble *t)
+{
+	const struct qp *qp = model_object(t->q->model, NUMBER(t->event, qp), OBJECT_QP);
+
+	return qp && qp->type == IBV_QPT_DRIVER;
+}
+
+/* UCX finds out whether a device has DC by trying to make a DCT ready. */
+struct finding *is_dc_probe(struct event_trouble *t)
+{
+	return is_on_driver_qp(t) && NUMBER(t->event, qp_state) == IBV_QPS_RTR &&
+			       NUMBER(t->event, attr_mask) & IBV_QP_AV && !was_fatal(t->q, t->event) ?
+		       found(t->event, NULL, NULL) :
+		       NULL;
+}
+
 struct finding *empty_gid_slot(struct event_trouble *t)
 {
 	const struct event *path = t->event;
@@ -105,7 +122,7 @@ struct finding *empty_gid_slot(struct event_trouble *t)
 
 struct finding *refused_gid(struct event_trouble *t)
 {
-	return has_grh(t->event) ? if_nobodys(t->q, t->event, check_own_gid(t->event)) : NULL;
+	return has_grh(t->event) && !is_on_driver_qp(t) ? if_nobodys(t->q, t->event, check_own_gid(t->event)) : NULL;
 }
 
 struct finding *no_route_to_gid(struct event_trouble *t)
