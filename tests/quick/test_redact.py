@@ -41,6 +41,22 @@ def test_keys_and_addresses_are_replaced(build, tmp_path):
     assert [finding["cause"] for finding in explain(copy)["findings"]] == ["receive-too-small"]
 
 
+def test_wr_ids_that_may_be_pointers_are_replaced(host):
+    pointer = 0x7f12_3456_7000
+    large = [pointer, pointer | 1 << 63, 1 << 32]
+    folder = Record(host, fake_line(
+        *(command for wr_id in [5, *large] for command in sends(1, wr_id)))).wait().folder
+    copy = redacted(folder)
+    posted, polled = (ctf.read(copy).named(f"rdma_core_verbs:{event}").column("wr_id")
+                      for event in ("post_send", "completion"))
+    assert posted == polled and posted[0] == 5 and len(set(posted)) == 4
+    for wr_id in large[:2]:
+        assert wr_id.to_bytes(8, "little") in all_bytes(folder)
+        assert wr_id.to_bytes(8, "little") not in all_bytes(copy)
+    # One that can be guessed tells nothing of the others.
+    assert posted[1] - posted[3] != pointer - large[2]
+
+
 def test_a_trace_with_gaps_stays_one(host):
     folder = Record(host, fake_line(*sends(5))).wait().folder
     next(folder.glob("ring/requests_*")).unlink()

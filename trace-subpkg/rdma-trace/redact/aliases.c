@@ -119,6 +119,25 @@ static uint64_t alias_of_pointer(uint64_t pointer)
 	return pointer >= LOWEST_POINTER && pointer < HIGHEST_POINTER ? pointer + shift : pointer;
 }
 
+/*
+ * A large wr_id may be a pointer, with a tag in any bits. It is not moved like one, because a
+ * wr_id that can be guessed would then give the amount away.
+ */
+static uint64_t alias_of_wr_id(uint64_t wr_id)
+{
+	static char *secret;
+	g_autoptr(GHmac) hmac = NULL;
+	uint64_t digest[4];
+
+	if (wr_id < LOWEST_POINTER)
+		return wr_id;
+	secret = secret ?: g_uuid_string_random();
+	hmac = g_hmac_new(G_CHECKSUM_SHA256, (const guchar *)secret, strlen(secret));
+	g_hmac_update(hmac, (const guchar *)&wr_id, sizeof(wr_id));
+	g_hmac_get_digest(hmac, (guint8 *)digest, &(gsize){ sizeof(digest) });
+	return HIGHEST_POINTER | digest[0] % HIGHEST_POINTER;
+}
+
 /* The keys of one window differ only in their last byte, and so must their aliases. */
 static uint64_t alias_of_key(uint64_t key)
 {
@@ -130,13 +149,15 @@ static uint64_t alias_of_key(uint64_t key)
 
 uint64_t alias_of_number(const struct field *field, uint64_t number)
 {
-	static const char *const pointers[] = { "iova", "wr_id",     "other_wr_id",
-						"id",	"listen_id", NULL };
+	static const char *const pointers[] = { "iova", "id", "listen_id", NULL };
 	const char *name = field->name;
 
-	if (!number || (int64_t)number == RDMA_ABSENT ||
-	    (field->kind != FIELD_HEX && field->kind != FIELD_OPT_HEX &&
-	     field->kind != FIELD_SEQ_HEX))
+	if (!number || (int64_t)number == RDMA_ABSENT)
+		return number;
+	if (g_str_has_suffix(name, "wr_id"))
+		return alias_of_wr_id(number);
+	if (field->kind != FIELD_HEX && field->kind != FIELD_OPT_HEX &&
+	    field->kind != FIELD_SEQ_HEX)
 		return number;
 	if (g_str_has_suffix(name, "qkey"))
 		return (number & QKEY_CONTROLLED) | serial_of_number("qkey", number);
