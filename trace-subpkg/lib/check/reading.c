@@ -4,6 +4,10 @@
  * itself. A copy by the kernel is always safe, but takes most of a microsecond. So a region that
  * is much used is read directly, for as long as no hook has seen a call touch it. For what no
  * hook sees, it is probed again at each tick of the clock, and before each large read.
+ *
+ * So a small read still faults if an inline system call unmapped it earlier in the same tick. Only
+ * the kernel or a signal handler can survive such a read, and the cheapest system call takes
+ * longer than the 100 ns that a request may cost.
  */
 #include <sys/mman.h>
 #include <sys/syscall.h>

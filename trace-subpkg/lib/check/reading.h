@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Reads the program's buffers without ever faulting. */
+/* Reads the program's buffers, which it may have unmapped: see reading.c. */
 #ifndef RDMA_TRACE_CHECK_READING_H
 #define RDMA_TRACE_CHECK_READING_H
 
