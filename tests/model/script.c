@@ -57,7 +57,10 @@ void script_open(struct script *script, int end, bool signals_all, bool shared)
 	MAKE(alloc_pd, IN_CONTEXT, IN_PD);
 	MAKE(reg_mr, IN_PD, N(mr, ID(end, MR_ID)), N(addr, 0), N(length, 16), N(access, 15),
 	     N(lkey, 1), N(rkey, 1));
-	MAKE(create_cq, IN_CONTEXT, N(cq, ID(end, CQ_ID)), N(actual_cqe, 1000));
+	if (script->has_channel)
+		MAKE(create_comp_channel, IN_CONTEXT, N(channel, ID(end, CHANNEL_ID)));
+	MAKE(create_cq, IN_CONTEXT, N(cq, ID(end, CQ_ID)), N(actual_cqe, 1000),
+	     N(channel, script->has_channel ? ID(end, CHANNEL_ID) : 0));
 	MAKE(create_srq, IN_CONTEXT, IN_PD, N(srq, ID(end, SRQ_ID)), N(max_wr, 1000));
 	MAKE(create_qp, IN_CONTEXT, IN_PD, OF_QP, N(send_cq, ID(end, CQ_ID)),
 	     N(recv_cq, ID(end, CQ_ID)), N(srq, shared ? ID(end, SRQ_ID) : 0),

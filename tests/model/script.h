@@ -14,6 +14,7 @@ enum {
 	CQ_ID,
 	SRQ_ID,
 	QP_ID,
+	CHANNEL_ID,
 	IDS_PER_END = 8
 };
 #define ID(end, which) ((end)*IDS_PER_END + (which))
@@ -30,6 +31,8 @@ struct script {
 	enum ibv_qp_type type;
 	/* The second host uses another device, with an address of its own. */
 	bool other_device;
+	/* The CQs of the ends that are opened next have a completion channel. */
+	bool has_channel;
 };
 
 struct field_value {

@@ -302,6 +302,191 @@ static void a_server_may_destroy_its_clients_sends(void **state)
 	}
 }
 
+static void move_to(int end, enum ibv_qp_state old, enum ibv_qp_state new)
+{
+	EMIT(&script, end, EV(modify_qp), T(dev, "rxe0"), OF_QP(end), N(qp_type, IBV_QPT_RC),
+	     N(attr_mask, IBV_QP_STATE), N(old_state, old), N(qp_state, new));
+}
+
+static void a_reset_drops_sends_too(void **state)
+{
+	for (int polled = 0; polled <= 2; polled++) {
+		begin();
+		post_message(0);
+		post_message(0);
+		move_to(0, IBV_QPS_RTS, IBV_QPS_ERR);
+		move_to(0, IBV_QPS_ERR, IBV_QPS_RESET);
+		for (int i = 0; i < polled; i++)
+			complete(0, IBV_WC_SEND);
+		pass(3);
+		die(0, signal, SIGALRM);
+		expect(polled == 2 ? NOTHING :
+		       polled	   ? ONLY("destroyed-work: .* 1 signalled send .* reset QP 17") :
+				     ONLY("destroyed-work: .* 2 signalled sends .* reset QP 17"));
+	}
+}
+
+static void arm(void)
+{
+	EMIT(&script, 1, EV(req_notify_cq), N(cq, ID(1, CQ_ID)), N(solicited_only, 0));
+}
+
+/* Nothing shows what end 1 sleeps in, so only the order of the message and the arming tells. */
+static void a_sleep_in_poll_is_blamed_only_after_a_late_arming(void **state)
+{
+	for (int is_late = 0; is_late < 2; is_late++) {
+		script_begin(&script);
+		script.has_channel = true;
+		for (int end = 0; end < 2; end++) {
+			script_open(&script, end, true, false);
+			note(end, pid, 100 + end);
+			note(end, state, "sleeping");
+		}
+		tell(0);
+		tell(1);
+		post_receive(1);
+		if (!is_late)
+			arm();
+		pass(1);
+		post_message(0);
+		complete(0, IBV_WC_SEND);
+		script.now += MILLISECOND;
+		if (is_late)
+			arm();
+		pass(5);
+		expect(is_late ? ONLY("cq-not-drained: In process 101 .* armed only after") :
+				 ONLY("not-polling: In process 101 "));
+	}
+}
+
+#define SERVER "192.0.2.2:7"
+
+static void cm_event(int end, int id, enum rdma_cm_event_type type, const char *client)
+{
+	bool is_request = type == RDMA_CM_EVENT_CONNECT_REQUEST;
+
+	EMIT(&script, end,
+	     type == RDMA_CM_EVENT_UNREACHABLE || type == RDMA_CM_EVENT_REJECTED ?
+		     EV_CM(cm_error) :
+		     EV_CM(get_cm_event),
+	     N(pid, 100 + end), N(id, id), N(listen_id, is_request ? 8 : 0), N(event, type),
+	     N(status, type == RDMA_CM_EVENT_REJECTED ? 8 : 0), T(src_addr, end ? SERVER : client),
+	     T(dst_addr, end ? client : SERVER));
+}
+
+static const char *const clients[] = { "192.0.2.1:1", "192.0.2.1:2", "192.0.2.1:3" };
+
+static void listen_with(int backlog)
+{
+	begin();
+	EMIT(&script, 1, EV_CM(listen), N(pid, 101), N(id, 8), T(src_addr, "0.0.0.0:7"),
+	     N(backlog, backlog));
+}
+
+static void connect_from(int client)
+{
+	EMIT(&script, 0, EV_CM(connect), N(pid, 100), N(id, 10 + client),
+	     T(src_addr, clients[client]), T(dst_addr, SERVER));
+}
+
+static void take_request(int client)
+{
+	cm_event(1, 10 + client, RDMA_CM_EVENT_CONNECT_REQUEST, clients[client]);
+	cm_event(0, 10 + client, RDMA_CM_EVENT_ESTABLISHED, clients[client]);
+}
+
+/* The third request never arrives. */
+static void crowd(int backlog, bool at_once)
+{
+	listen_with(backlog);
+	for (int i = 0; i < 3; i++) {
+		connect_from(i);
+		if (!at_once && i < 2)
+			take_request(i);
+	}
+	for (int i = 0; at_once && i < 2; i++)
+		take_request(i);
+	pass(3);
+}
+
+static void only_a_full_backlog_is_blamed_for_a_lost_request(void **state)
+{
+	const char *full =
+		ONLY("cm-unanswered: .* never got 1 connection request: its backlog of 2");
+
+	crowd(2, true);
+	expect(full);
+	crowd(2, true);
+	cm_event(0, 12, RDMA_CM_EVENT_UNREACHABLE, clients[2]);
+	expect(full);
+	crowd(3, true);
+	expect(NOTHING);
+	crowd(2, false);
+	cm_event(0, 12, RDMA_CM_EVENT_UNREACHABLE, clients[2]);
+	expect(ONLY("gid-unreachable: .* got no answer"));
+	/* The CM's own retry got through. */
+	crowd(2, true);
+	take_request(2);
+	pass(3);
+	expect(NOTHING);
+	crowd(2, true);
+	die(0, exit_status, 0);
+	expect(NOTHING);
+}
+
+static void disconnect(int end)
+{
+	EMIT(&script, end, EV_CM(disconnect), N(pid, 100 + end), N(id, 10),
+	     T(src_addr, end ? SERVER : clients[0]), T(dst_addr, end ? clients[0] : SERVER));
+}
+
+static void a_disconnect_needs_an_answer(void **state)
+{
+	enum {
+		IGNORES,
+		ANSWERS,
+		DESTROYS,
+		NOBODY_WAITS
+	};
+
+	for (int way = IGNORES; way <= NOBODY_WAITS; way++) {
+		listen_with(1);
+		connect_from(0);
+		take_request(0);
+		disconnect(0);
+		if (way != NOBODY_WAITS)
+			EMIT(&script, 0, EV_CM(get_cm_event_enter), N(pid, 100));
+		cm_event(1, 10, RDMA_CM_EVENT_DISCONNECTED, clients[0]);
+		if (way == ANSWERS)
+			disconnect(1);
+		if (way == DESTROYS)
+			EMIT(&script, 1, EV_CM(destroy_id), N(pid, 101), N(id, 10));
+		pass(3);
+		expect(way == IGNORES ? ONLY("cm-unanswered: In process 101 .* process 100") :
+					NOTHING);
+	}
+}
+
+static void a_server_that_failed_explains_its_rejections(void **state)
+{
+	listen_with(1);
+	EMIT(&script, 1, EV_CM(get_cm_event_failed), N(pid, 101), N(errno, EACCES));
+	die(1, exit_status, 1);
+	connect_from(0);
+	cm_event(0, 10, RDMA_CM_EVENT_REJECTED, clients[0]);
+	expect(ONLY("credentials-changed: In process 101 "));
+}
+
+static void a_low_port_is_refused_for_another_reason(void **state)
+{
+	for (int is_low = 0; is_low < 2; is_low++) {
+		begin();
+		EMIT(&script, 0, EV_CM(bind_addr_failed), N(pid, 100), N(errno, EACCES),
+		     T(src_addr, is_low ? "0.0.0.0:564" : "0.0.0.0:5640"));
+		expect(is_low ? ONLY("unexplained: ") : ONLY("credentials-changed: "));
+	}
+}
+
 static void refuse_path(int end, const char *gid)
 {
 	EMIT(&script, end, EV(modify_qp_failed), T(dev, "rxe0"), OF_QP(end), N(errno, ETIMEDOUT),
@@ -394,6 +579,12 @@ int main(void)
 		cmocka_unit_test(the_cause_is_the_wait_and_not_the_watchdog),
 		cmocka_unit_test(a_port_came_back),
 		cmocka_unit_test(a_server_may_destroy_its_clients_sends),
+		cmocka_unit_test(a_reset_drops_sends_too),
+		cmocka_unit_test(a_sleep_in_poll_is_blamed_only_after_a_late_arming),
+		cmocka_unit_test(only_a_full_backlog_is_blamed_for_a_lost_request),
+		cmocka_unit_test(a_disconnect_needs_an_answer),
+		cmocka_unit_test(a_server_that_failed_explains_its_rejections),
+		cmocka_unit_test(a_low_port_is_refused_for_another_reason),
 		cmocka_unit_test(a_gid_that_nobody_has_is_named_once),
 		cmocka_unit_test(a_fix_does_not_contradict_the_trace),
 		cmocka_unit_test(only_pieces_that_could_be_merged_get_advice),

@@ -94,6 +94,71 @@ static void a_key_of_the_wrong_kind_or_end_is_named_on_any_device(void **state)
 	expect(ONLY("stale-key: .*the sender's own region"));
 }
 
+static void write_to(uint64_t start, int64_t length, uint64_t address)
+{
+	open_pair("hns");
+	EMIT(&script, 1, EV(reg_mr), T(dev, "rxe0"), N(pd, ID(1, PD_ID)), N(mr, 100),
+	     N(addr, start), N(iova, start), N(length, length), N(access, 15), N(lkey, 0x700),
+	     N(rkey, 0x700));
+	EMIT(&script, 0, EV(post_send), N(qp, ID(0, QP_ID)), N(qp_num, 17), N(wr_id, 1),
+	     N(opcode, IBV_WR_RDMA_WRITE), N(length, 8), N(remote_addr, address), N(rkey, 0x700),
+	     N(send_flags, 0));
+	fail_with(0, IBV_WC_REM_ACCESS_ERR);
+}
+
+static void a_mangled_address_is_recognized(void **state)
+{
+	uint64_t start = 0x7f1290000000;
+
+	write_to(start, 4096, 0x90000100);
+	expect(ONLY("remote-range: .* only the low 32 bits"));
+	write_to(start, 4096, 0xffffffff90000100);
+	expect(ONLY("remote-range: .* only the low 32 bits"));
+	write_to(start, 4096, GUINT64_SWAP_LE_BE(start + 256));
+	expect(ONLY("remote-range: .* with its bytes swapped"));
+	/* Any small number would fit these: an offset, and a region of 8 GiB. */
+	write_to(0x7f1200000000, 4096, 256);
+	expect(ONLY("remote-range: .* before the start"));
+	write_to(start, INT64_C(1) << 33, 0x90000100);
+	expect(ONLY("remote-range: .* before the start"));
+}
+
+static void register_pool(int id, int access)
+{
+	EMIT(&script, 0, EV(reg_mr), T(dev, "rxe0"), N(pd, ID(0, PD_ID)), N(mr, id),
+	     N(addr, (int64_t)id << 20), N(length, 1 << 20), N(access, access), N(lkey, id),
+	     N(rkey, id));
+}
+
+/* Six QPs come and go, and six regions stay. */
+static void outlive_qps(bool one_each, int access)
+{
+	open_pair("hns");
+	for (int i = 0; !one_each && i < 6; i++)
+		register_pool(200 + i, access);
+	for (int i = 0; i < 6; i++) {
+		EMIT(&script, 0, EV(create_qp), T(dev, "rxe0"), N(context, ID(0, CONTEXT_ID)),
+		     N(qp, 100 + i), N(qp_num, 100 + i), N(qp_type, IBV_QPT_RC));
+		if (one_each)
+			register_pool(200 + i, access);
+		EMIT(&script, 0, EV(destroy_qp), T(dev, "rxe0"), N(qp, 100 + i),
+		     N(qp_num, 100 + i));
+	}
+	EMIT(&script, 0, EV(reg_mr_failed), T(dev, "rxe0"), N(pd, ID(0, PD_ID)), N(length, 1 << 20),
+	     N(errno, ENOMEM), N(memlock_limit, 6 << 20), N(pinned, 6 << 20));
+}
+
+static void regions_that_each_outlive_a_qp_have_leaked(void **state)
+{
+	outlive_qps(true, IBV_ACCESS_LOCAL_WRITE);
+	expect(ONLY("resource-leak: .* of which 6 each outlived a QP"));
+	outlive_qps(false, IBV_ACCESS_LOCAL_WRITE);
+	expect(ONLY("memlock-limit: "));
+	/* A peer may be reading these. */
+	outlive_qps(true, IBV_ACCESS_REMOTE_READ);
+	expect(ONLY("memlock-limit: "));
+}
+
 static void an_unimported_region_is_not_stale(void **state)
 {
 	for (int imported = 0; imported < 2; imported++) {
@@ -506,6 +571,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_unknown_key_is_stale_unless_devx_may_have_made_it),
 		cmocka_unit_test(a_key_of_the_wrong_kind_or_end_is_named_on_any_device),
+		cmocka_unit_test(a_mangled_address_is_recognized),
+		cmocka_unit_test(regions_that_each_outlive_a_qp_have_leaked),
 		cmocka_unit_test(an_unimported_region_is_not_stale),
 		cmocka_unit_test(a_closed_xrc_target_is_no_missing_peer),
 		cmocka_unit_test(a_dc_initiator_has_no_path_to_be_wrong),

@@ -42,9 +42,10 @@ static const enum trigger triggers[EVENT_COUNT] = {
 static bool is_routine(const struct event *failed)
 {
 	switch (failed->type->id) {
+	case EV_CM(get_cm_event_failed):
+		return NUMBER(failed, error) != EACCES;
 	case EV(get_cq_event_failed):
 	case EV(get_async_event_failed):
-	case EV_CM(get_cm_event_failed):
 	case EV_UMAD(recv_failed):
 	case EV_CM(disconnect_failed):
 	case EV_CM(cm_error):

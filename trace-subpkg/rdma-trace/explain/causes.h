@@ -3,6 +3,8 @@
 /* clang-format off */
 CAUSE(NO_DEVICE, "no-device",
 	"The program found no device, or could not open one. It names the missing link: a module, the device node, its permissions or the provider.")
+CAUSE(CREDENTIALS_CHANGED, "credentials-changed",
+	"The kernel refused a device or a CM channel that was opened before a fork, or before a change of user, groups or capabilities.")
 CAUSE(NOT_SUPPORTED, "not-supported",
 	"The device or its driver lacks something that a call asked for, and the program did not go on without it.")
 CAUSE(PEER_QP_MISSING, "peer-qp-missing", "The destination QP is wrong, gone or not ready; or the peer closed a connection on which a message is awaited.")
@@ -38,10 +40,12 @@ CAUSE(UNACKED_EVENTS, "unacked-events", "A destroy hangs on events that were nev
 CAUSE(UNREAD_EVENTS, "unread-events",
 	"A program that relies on asynchronous events waits, while some lie unread.")
 CAUSE(DESTROYED_WORK, "destroyed-work",
-	"A QP was destroyed with signalled sends outstanding, and the program then waited on its CQ.")
+	"A QP was destroyed or reset with signalled sends outstanding, and the program then waited on its CQ.")
 CAUSE(RESOURCE_BUSY, "resource-busy",
 	"A destroy was refused, because other objects still use the object.")
 CAUSE(CM_REJECTED, "cm-rejected", "A connection was refused.")
+CAUSE(CM_UNANSWERED, "cm-unanswered",
+	"A listener's full backlog dropped connection requests; or a program did not answer a disconnect, and its peer waited. It needs both ends' traces.")
 CAUSE(ADDRESS_IN_USE, "address-in-use", "Another CM id holds the port that a program wants.")
 CAUSE(PROCESS_DIED, "process-died",
 	"A process ended while its peers still needed it. A recording says when, and by which signal.")

@@ -25,6 +25,7 @@ CHECK(send,	ON_FLUSH,			flush_may_be_orderly,	NO_CAUSE,		NOTE)
 
 /* Devices. */
 CHECK(notes,	ON_RECORDING,			found_no_device,	NO_DEVICE,		FAULT)
+CHECK(event,	ON_OPEN | ON_CM_CALL | ON_LAST_FAILURE, call_with_new_credentials, CREDENTIALS_CHANGED, IF_FATAL)
 CHECK(event,	ON_OPEN,			cannot_open_device,	NO_DEVICE,		IF_FATAL)
 CHECK(event,	ON_CM_CALL,			no_device_at_address,	NO_DEVICE,		IF_FATAL)
 
@@ -33,6 +34,7 @@ CHECK(event,	ON_CREATE,			over_device_limit,	LIMIT_EXCEEDED,		IF_FATAL)
 CHECK(event,	ON_REGISTER,			over_device_limit,	LIMIT_EXCEEDED,		FAULT)
 CHECK(event,	ON_CREATE,			over_inline_limit,	LIMIT_EXCEEDED,		IF_FATAL)
 CHECK(event,	ON_MAKE,			leaked_regions,		RESOURCE_LEAK,		FAULT)
+CHECK(event,	ON_REGISTER,			orphaned_regions,	RESOURCE_LEAK,		FAULT)
 CHECK(event,	ON_MAKE,			leaked_objects,		RESOURCE_LEAK,		FAULT)
 CHECK(event,	ON_REGISTER,			region_over_memlock,	MEMLOCK_LIMIT,		FAULT)
 CHECK(event,	ON_CREATE,			queue_over_memlock,	MEMLOCK_LIMIT,		FAULT)
@@ -66,11 +68,13 @@ CHECK(event,	ON_CM_CALL,			over_private_data,	LIMIT_EXCEEDED,		FAULT)
 CHECK(event,	ON_CM_CALL,			over_device_limit,	LIMIT_EXCEEDED,		FAULT)
 CHECK(event,	ON_CM_CALL,			connect_refused,	CM_REJECTED,		EFFECT)
 CHECK(event,	ON_CM_ERROR,			request_rejected,	CM_REJECTED,		EFFECT)
+CHECK(event,	ON_DROPPED_REQUEST | ON_CM_ERROR, backlog_overflowed,	CM_UNANSWERED,		FAULT)
 CHECK(event,	ON_CM_CALL | ON_CM_ERROR,	no_route_to_address,	GID_UNREACHABLE,	FAULT)
 CHECK(event,	ON_CM_ERROR,			unexplained_cm_error,	UNEXPLAINED,		FAILED_CALL)
 CHECK(event,	ON_REJECT,			listener_rejected,	CM_REJECTED,		EFFECT)
 
 /* Refused posts. */
+CHECK(post,	ON_REFUSED_POST,		post_with_new_credentials, CREDENTIALS_CHANGED,	FAULT)
 CHECK(post,	ON_REFUSED_POST,		over_request_limit,	LIMIT_EXCEEDED,		FAULT)
 CHECK(post,	ON_REFUSED_POST,		send_queue_full,	SEND_QUEUE_FULL,	FAULT)
 CHECK(post,	ON_REFUSED_POST,		receive_queue_full,	LIMIT_EXCEEDED,		IF_FATAL)
@@ -183,6 +187,7 @@ CHECK(event,	ON_PAST,			failed_in_the_past,	NO_CAUSE,		NOTE)
 
 /* A wait that no fault explains. */
 CHECK(cm_id,	ON_HUNG_UP,			waits_after_hang_up,	PEER_QP_MISSING,	FAULT)
+CHECK(cm_id,	ON_HALF_CLOSED,			disconnect_unanswered,	CM_UNANSWERED,		FAULT)
 CHECK(object,	ON_CQ_AT_END,			awaits_destroyed_work,	DESTROYED_WORK,		FAULT)
 CHECK(object,	ON_CQ_AT_END,			destroyed_work,		NO_CAUSE,		NOTE)
 CHECK(object,	ON_DEVICE_AT_END,		leaves_events_unread,	UNREAD_EVENTS,		FAULT)

@@ -2,6 +2,7 @@
 #include "ctf/notes.h"
 #include "locate.h"
 #include "model/buffers.h"
+#include "model/listeners.h"
 #include "triggers.h"
 
 static bool has_failed(const struct qp *qp, const struct event *before)
@@ -60,6 +61,8 @@ static void judge_hang_up(void *key, void *id, void *q)
 {
 	if (AS(cm_id, id)->hung_up)
 		JUDGE(cm_id, q, ON_HUNG_UP, id);
+	else if (AS(cm_id, id)->closing)
+		JUDGE(cm_id, q, ON_HALF_CLOSED, id);
 }
 
 static void judge_at_end(struct inquiry *q, enum object_kind kind, enum trigger trigger)
@@ -79,6 +82,7 @@ struct inquiry *inquire(struct model *model, const GPtrArray *recordings)
 	for (guint i = 0; i < model->processes->len; i++)
 		judge_failed_calls(q, model->processes->pdata[i]);
 	judge_if_new(q, ON_MISUSE, misuse_events(model), NULL);
+	judge_if_new(q, ON_DROPPED_REQUEST, dropped_requests(model), NULL);
 	judge_connections(q);
 	locate_losses(q);
 	for (guint i = 0; i < q->objects->len; i++)

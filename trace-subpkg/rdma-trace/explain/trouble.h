@@ -80,6 +80,10 @@ enum trigger {
 	ON_DEAD_QP = 1ULL << 38,
 	/* Each thing that `record --check` saw: see model/buffers.h. */
 	ON_MISUSE = 1ULL << 55,
+	/* A connection request that never reached its listener: see model/listeners.h. */
+	ON_DROPPED_REQUEST = 1ULL << 56,
+	/* Each CM id that disconnected first and got no event for it, once all other faults are known. */
+	ON_HALF_CLOSED = 1ULL << 57,
 
 	/* Each device and CQ, and each CM id that its peer closed, once all other faults are known. */
 	ON_DEVICE_AT_END = 1ULL << 44,
@@ -98,13 +102,14 @@ enum trigger {
 	ON_ACCESS = ON_ERROR | ON_STALL | ON_UNRELIABLE,
 
 	event_triggers = ON_MAKE | ON_MODIFY_QP | ON_DESTROY | ON_CM_CALL | ON_LAST_FAILURE |
-			 ON_CM_ERROR | ON_REJECT | ON_PORT_ERROR | ON_MISUSE | ON_PAST,
+			 ON_CM_ERROR | ON_REJECT | ON_PORT_ERROR | ON_MISUSE | ON_PAST |
+			 ON_DROPPED_REQUEST,
 	post_triggers = ON_REFUSED_POST | ON_RETRIED_POST,
 	send_triggers = ON_RNR | ON_TIMEOUT | ON_ACCESS | ON_QUIET | ON_DATAGRAMS | ON_FLUSH |
 			ON_STUCK | ON_DEAD_QP,
 	object_triggers =
 		ON_CQ | ON_SLOW_DESTROY | ON_ASYNC_ERROR | ON_DEVICE_AT_END | ON_CQ_AT_END,
-	cm_id_triggers = ON_CM_ID | ON_HUNG_UP,
+	cm_id_triggers = ON_CM_ID | ON_HUNG_UP | ON_HALF_CLOSED,
 	process_triggers = ON_PROCESS | ON_REQUEST_SIZES | ON_DUMP,
 	notes_triggers = ON_RECORDING,
 	port_triggers = ON_PORT_COUNTERS,

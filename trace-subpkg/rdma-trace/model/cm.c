@@ -19,6 +19,7 @@ void cm_id_free(void *data)
 	event_drop(id->destroying);
 	event_drop(id->connected);
 	event_drop(id->hung_up);
+	event_drop(id->closing);
 	g_free(id);
 }
 
@@ -105,8 +106,10 @@ static void got(struct model *model, struct process *process, const struct event
 				    (void *)event_keep(event));
 	if (type == RDMA_CM_EVENT_DISCONNECTED && !id->is_closed)
 		event_keep_first(&id->hung_up, event);
-	if (type == RDMA_CM_EVENT_DISCONNECTED)
+	if (type == RDMA_CM_EVENT_DISCONNECTED) {
 		event_keep_first(&process->disconnected, event);
+		event_replace(&id->closing, NULL);
+	}
 	if (type == RDMA_CM_EVENT_ESTABLISHED || type == RDMA_CM_EVENT_ROUTE_RESOLVED)
 		g_hash_table_insert(model->cm_successes, success_key(process, type, e->dst_addr),
 				    (void *)event_keep(event));
@@ -124,6 +127,13 @@ static void acknowledged(struct model *model, struct process *process, const str
 			return;
 		}
 	}
+}
+
+static void disconnected(struct cm_id *id, const struct event *event)
+{
+	if (!id->is_closed && !id->hung_up)
+		event_replace(&id->closing, event);
+	id->is_closed = true;
 }
 
 void cm_feed(struct model *model, struct process *process, const struct event *event)
@@ -163,7 +173,7 @@ void cm_feed(struct model *model, struct process *process, const struct event *e
 		note_port_space(model, process, event);
 		break;
 	case EV_CM(disconnect):
-		id_at(model, process, NUMBER(event, id))->is_closed = true;
+		disconnected(id_at(model, process, NUMBER(event, id)), event);
 		event_keep_first(&process->disconnected, event);
 		break;
 	case EV_CM(destroy_id_enter):

@@ -2,6 +2,8 @@
 #ifndef RDMA_TRACE_MODEL_CM_H
 #define RDMA_TRACE_MODEL_CM_H
 
+#include <string.h>
+
 #include "model.h"
 
 void cm_feed(struct model *model, struct process *process, const struct event *event);
@@ -16,5 +18,16 @@ const struct event *cm_link(const struct model *model, const struct process *pro
 /* Of the id on which a connect, accept or reject failed; 0 if it is not known. */
 int32_t cm_port_space(const struct model *model, const struct process *process,
 		      const struct event *failed);
+
+/* ":7471", or "". */
+static inline const char *cm_port_in(const char *address)
+{
+	return strrchr(address, ':') ?: "";
+}
+
+static inline bool cm_is_wildcard(const char *address)
+{
+	return g_str_has_prefix(address, "0.0.0.0:") || g_str_has_prefix(address, "[::]:");
+}
 
 #endif

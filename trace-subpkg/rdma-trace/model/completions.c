@@ -211,6 +211,19 @@ static struct qp *qp_with_request(const struct cq *cq, uint64_t wr_id)
 	return NULL;
 }
 
+/* Some providers leave the completions of a QP in the CQ when it is destroyed or reset. */
+static void count_leftover(const struct qp *qp)
+{
+	struct connection *c = qp->connection;
+
+	if (!c->first_send && c->previous)
+		c = qp->connections->pdata[qp->connections->len - 2];
+	else if (!qp->object.freed)
+		return;
+	if (c->dropped_sends)
+		c->dropped_sends--;
+}
+
 void completions_feed(struct model *model, const struct event *event)
 {
 	/* Both kinds begin with the same fields. */
@@ -238,9 +251,7 @@ void completions_feed(struct model *model, const struct event *event)
 	}
 	if (qp->object.made && !qp->object.freed)
 		cq->latest_qp = qp;
-	/* Some providers leave a destroyed QP's completions in the CQ. */
-	if (qp->object.freed && qp->connection->dropped_sends)
-		qp->connection->dropped_sends--;
+	count_leftover(qp);
 	if (event_is(event, EV(completion)))
 		succeeded(model, cq, qp, event);
 	else

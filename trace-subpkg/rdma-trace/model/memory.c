@@ -187,7 +187,7 @@ void memory_note_use(struct model *model, const struct process *process, const s
 		if (mr && direction == SEND)
 			mr->last_sent = post->time;
 		else if (mr)
-			mr->receives = true;
+			mr->last_received = post->time;
 	}
 }
 

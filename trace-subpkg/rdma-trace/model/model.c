@@ -8,6 +8,7 @@
 #include "jobs.h"
 #include "join.h"
 #include "lifecycles.h"
+#include "listeners.h"
 #include "mads.h"
 #include "memory.h"
 #include "notify.h"
@@ -71,6 +72,7 @@ void model_feed(void *context, const struct event *event)
 	process = event_process(model, event);
 	process_note_call(process, event);
 	cm_feed(model, process, event);
+	listeners_feed(model, process, event);
 	mads_feed(model, process, event);
 }
 
@@ -83,6 +85,7 @@ void model_finish(struct model *model)
 	join_connections(model);
 	join_pathless(model);
 	buffers_finish(model);
+	listeners_finish(model);
 	offsets_find(model);
 	fabric_find(model);
 	progress_find(model);
@@ -101,6 +104,7 @@ void model_free(struct model *model)
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		g_hash_table_unref(tables[i]);
 	buffers_free(model->buffers);
+	listeners_free(model->listeners);
 	pids_free(model->pids);
 	g_ptr_array_unref(model->qps);
 	g_ptr_array_unref(model->jobs);

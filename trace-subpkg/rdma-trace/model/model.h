@@ -130,6 +130,8 @@ struct cm_id {
 	const struct event *destroying;
 	/* Its connect or accept; and the RDMA_CM_EVENT_DISCONNECTED, if the peer closed it first. */
 	const struct event *connected, *hung_up;
+	/* Its rdma_disconnect, until it gets RDMA_CM_EVENT_DISCONNECTED. */
+	const struct event *closing;
 	bool is_closed;
 	/* An enum rdma_port_space, or 0. */
 	int32_t port_space;
@@ -179,6 +181,7 @@ struct model {
 	/* The rest is for model/ alone. */
 	struct pids *pids;
 	struct buffers *buffers;
+	struct listeners *listeners;
 	GHashTable *pids_seen, *qps_by_number, *windows, *suspect_keys, *open_mads;
 	GHashTable *regions, *port_spaces, *offsets_by_hosts;
 	GHashTable *frames, *numbered_frames;

@@ -84,8 +84,8 @@ struct memory {
 	GQueue grants;
 	/* When a send last named it, or 0. */
 	int64_t last_sent;
-	/* A receive has named it, and may hold it for any time. */
-	bool receives;
+	/* When a receive last named it, or 0. That may hold it for as long as its queue lives. */
+	int64_t last_received;
 };
 
 struct channel {
@@ -160,6 +160,8 @@ struct connection {
 	struct event *attributes;
 	/* The calls that moved it to INIT, RTR and RTS, and then to ERR or RESET. */
 	const struct event *initialised, *ready, *sending, *ended;
+	/* The move to RESET, which began the next one. */
+	const struct event *reset;
 	const struct event *first_send, *largest_send, *first_flush;
 	/* The last send that takes a receive. */
 	const struct event *last_message;

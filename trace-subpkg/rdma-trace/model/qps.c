@@ -23,8 +23,9 @@ static void free_connection(void *data)
 {
 	struct connection *c = data;
 	const struct event *events[] = {
-		c->attributes, c->initialised,	c->ready,	c->sending, c->ended,
-		c->first_send, c->largest_send, c->first_flush, c->awaited, c->last_message,
+		c->attributes, c->initialised,	c->ready,	 c->sending,
+		c->ended,      c->first_send,	c->largest_send, c->first_flush,
+		c->awaited,    c->last_message, c->reset,
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
@@ -281,6 +282,7 @@ void qp_modify(struct model *model, const struct event *event)
 		event_keep_first(&connection->ended, event);
 	} else if (e->qp_state == IBV_QPS_RESET && e->old_state != IBV_QPS_RESET) {
 		event_keep_first(&connection->ended, event);
+		event_keep_first(&connection->reset, event);
 		end_connection(model, qp);
 		begin_connection(qp);
 	}

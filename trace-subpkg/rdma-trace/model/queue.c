@@ -102,6 +102,33 @@ static bool overcomes_refusal(const struct queue *queue, const struct request *r
 	       (queue_refusal_reason(queue) == REFUSED_FULL && queue->depth < queue->refusal.depth);
 }
 
+static void note_restart(struct restarts *restarts, const struct event *next)
+{
+	const struct event *head = restarts->head;
+
+	if (NUMBER(next, wr_id) == NUMBER(head, wr_id) &&
+	    NUMBER(next, opcode) == NUMBER(head, opcode) &&
+	    NUMBER(next, length) == NUMBER(head, length) &&
+	    NUMBER(next, remote_addr) == NUMBER(head, remote_addr)) {
+		event_replace(&restarts->repeat, next);
+		restarts->count++;
+	}
+	event_replace(&restarts->head, NULL);
+}
+
+static void note_chain_head(struct queue *queue, const struct event *refused)
+{
+	int64_t accepted = NUMBER(refused, index);
+	const struct request *head;
+
+	if (queue->direction != SEND || accepted <= 0 || accepted > queue->depth)
+		return;
+	head = queue_at(queue, queue->depth - accepted);
+	/* Otherwise a retry from bad_wr would look the same. */
+	if (head->wr_id != (uint64_t)NUMBER(refused, wr_id))
+		event_replace(&queue->restarts.head, head->post);
+}
+
 const struct event *queue_post(struct model *model, struct queue *queue, struct request *request)
 {
 	const struct source *source = request->post->source;
@@ -114,6 +141,8 @@ const struct event *queue_post(struct model *model, struct queue *queue, struct 
 		model->forgotten += !lost && source->recorded[EV(completion)];
 		queue_remove(model, queue, 0, NULL);
 	}
+	if (queue->restarts.head)
+		note_restart(&queue->restarts, request->post);
 	if (queue->refusal.event && overcomes_refusal(queue, request)) {
 		clear_refusal(queue);
 		queue->retried++;
@@ -138,6 +167,9 @@ const struct event *queue_post(struct model *model, struct queue *queue, struct 
 void queue_refuse(struct queue *queue, const struct event *event)
 {
 	queue->refused++;
+	if (queue->restarts.head)
+		note_restart(&queue->restarts, event);
+	note_chain_head(queue, event);
 	if (queue->refusal.event)
 		return;
 	queue->refusal.event = event_keep(event);
@@ -229,6 +261,8 @@ void queue_empty(struct model *model, struct queue *queue)
 void queue_clear(struct queue *queue)
 {
 	clear_refusal(queue);
+	event_drop(queue->restarts.head);
+	event_drop(queue->restarts.repeat);
 	backlog_clear(&queue->backlog);
 	latency_clear(&queue->latency);
 }

@@ -37,6 +37,15 @@ struct refusal {
 	uint64_t depth, signalled;
 };
 
+/* Chains that were accepted in part, and then posted again from their first request. */
+struct restarts {
+	/* That request's post, until the next post or refusal. */
+	const struct event *head;
+	/* The last post or refusal that repeated one. */
+	const struct event *repeat;
+	uint64_t count;
+};
+
 enum refusal_reason {
 	REFUSED_OTHERWISE,
 	REFUSED_SGE,
@@ -61,6 +70,7 @@ struct queue {
 	/* Completions that were written before their posts. */
 	GQueue early;
 	struct refusal refusal;
+	struct restarts restarts;
 	struct backlog backlog;
 
 	uint64_t posted, posted_bytes, unsignalled, refused, retried;

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Connection management: cm-rejected, address-in-use, and gid-unreachable for an address with no route. */
-#include <string.h>
-
 #include <rdma/rdma_cma.h>
 
 #include "explain/checks.h"
 #include "model/cm.h"
+#include "model/listeners.h"
 #include "model/processes.h"
 
 /* The reasons of the InfiniBand CM. */
@@ -57,11 +56,6 @@ static const struct reason *reason_for(const struct event *error)
 	return NULL;
 }
 
-static const char *port_in(const char *address)
-{
-	return strrchr(address, ':') ?: "";
-}
-
 /* The listener's call that answered this request. */
 static const struct event *find_reject(const struct inquiry *q, const struct event *error)
 {
@@ -69,7 +63,8 @@ static const struct event *find_reject(const struct inquiry *q, const struct eve
 		const struct event *reject = q->model->rejects->pdata[i];
 
 		if (g_str_equal(TEXT(reject, dst_addr), TEXT(error, src_addr)) &&
-		    g_str_equal(port_in(TEXT(reject, src_addr)), port_in(TEXT(error, dst_addr))))
+		    g_str_equal(cm_port_in(TEXT(reject, src_addr)),
+				cm_port_in(TEXT(error, dst_addr))))
 			return reject;
 	}
 	return NULL;
@@ -147,16 +142,22 @@ struct finding *request_rejected(struct event_trouble *t)
 	};
 	const struct reason *reason = reason_for(t->event);
 	const struct event *reject = reason ? find_reject(t->q, t->event) : NULL;
+	const struct listener *listener;
+	struct finding *finding;
 
 	if (!reason)
 		return NULL;
 	if (reject)
 		reason = &traced;
-	return cite(found(t->event, "the connection to {0} was rejected {1} (reason {2}[, {3}])",
-			  reason->fix, STR(TEXT(t->event, dst_addr)), PHRASE(reason->why),
-			  INT(NUMBER(t->event, status)), ENUM(t->event, reject_reason),
-			  PROCESS(reject ? event_process(t->q->model, reject) : NULL)),
-		    reject);
+	finding = found(t->event, "the connection to {0} was rejected {1} (reason {2}[, {3}])",
+			reason->fix, STR(TEXT(t->event, dst_addr)), PHRASE(reason->why),
+			INT(NUMBER(t->event, status)), ENUM(t->event, reject_reason),
+			PROCESS(reject ? event_process(t->q->model, reject) : NULL));
+	/* A server that has failed listens no more. */
+	listener = reject ? NULL : former_listener(t->q->model, t->event);
+	if (listener)
+		finding->follows = listener->process;
+	return cite(finding, reject);
 }
 
 struct finding *listener_rejected(struct event_trouble *t)
@@ -195,11 +196,6 @@ struct finding *no_route_to_address(struct event_trouble *t)
 		STR(TEXT(t->event, dst_addr)), STR(status_text(t->event)));
 }
 
-static bool is_wildcard(const char *address)
-{
-	return g_str_has_prefix(address, "0.0.0.0:") || g_str_has_prefix(address, "[::]:");
-}
-
 /*
  * The kernel says EADDRNOTAVAIL for a clash with a wildcard address. It says so too for an address
  * that the host lacks, and for port 0 once no port is free.
@@ -209,8 +205,8 @@ struct finding *port_is_taken(struct event_trouble *t)
 	const char *address = TEXT(t->event, src_addr);
 	int error = NUMBER(t->event, error);
 
-	if (!*address || g_str_equal(port_in(address), ":0") ||
-	    (error != EADDRINUSE && (error != EADDRNOTAVAIL || !is_wildcard(address))))
+	if (!*address || g_str_equal(cm_port_in(address), ":0") ||
+	    (error != EADDRINUSE && (error != EADDRNOTAVAIL || !cm_is_wildcard(address))))
 		return NULL;
 	return found(t->event, "the port of {0} is taken",
 		     "Use another port, or port 0 for a source address. `rdma resource show cm_id` "

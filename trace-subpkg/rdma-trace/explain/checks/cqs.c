@@ -118,8 +118,18 @@ static bool wants_solicited(const struct cq *cq)
 	return NUMBER(cq->armed, solicited_only) > 0;
 }
 
+/* Whether the completion that the connection left would not wake the sleeper even if it came now. */
+static bool is_unsolicited(const struct cq *cq, const struct connection *c,
+			   const struct event *post)
+{
+	return wants_solicited(cq) &&
+	       (post == c->awaited || !c->peer->last_message ||
+		!(NUMBER(c->peer->last_message, send_flags) & IBV_SEND_SOLICITED));
+}
+
 /* A program may sleep on one CQ and poll its send CQ later, or wake only for solicited messages. */
-static bool left_on_purpose(const struct inquiry *q, const struct cq *cq, bool in_epoll)
+static bool left_on_purpose(const struct inquiry *q, const struct cq *cq, bool in_epoll,
+			    bool unsolicited)
 {
 	const GPtrArray *objects = objects_of(q, cq->object.process);
 
@@ -131,7 +141,7 @@ static bool left_on_purpose(const struct inquiry *q, const struct cq *cq, bool i
 		    NUMBER(other->object.made, channel) == NUMBER(cq->object.made, channel))
 			return true;
 	}
-	return wants_solicited(cq) && cq->last_event;
+	return unsolicited && cq->last_event;
 }
 
 /* Whether the oldest send that was not polled must have completed, one way or the other. */
@@ -180,6 +190,8 @@ struct sleep {
 	/* 0 if there is no such wait. */
 	int64_t since;
 	bool has_unread_event;
+	/* It sleeps in some other call, such as poll or select, and nothing shows on what. */
+	bool is_unseen;
 };
 
 static struct sleep sleep_on(const struct inquiry *q, const struct channel *channel)
@@ -193,10 +205,25 @@ static struct sleep sleep_on(const struct inquiry *q, const struct channel *chan
 	if (channel->sleep)
 		return (struct sleep){ channel->sleep,
 				       was_fatal(q, channel->sleep) ? channel->sleep->time : 0 };
-	if (!awaited || !process->has_armed || !fell_still(process) || channel->object.freed)
+	if (!process->has_armed || !fell_still(process) || channel->object.freed)
+		return (struct sleep){};
+	if (!awaited && (file->unread_ns || strcmp(process->lifetime.state, "sleeping") != 0))
 		return (struct sleep){};
 	/* A loop with a time-out is not found in epoll at every look, so its last work counts. */
-	return (struct sleep){ NULL, last_alive(process) - time_still(process), file->unread_ns };
+	return (struct sleep){ NULL, last_alive(process) - time_still(process), file->unread_ns,
+			       !awaited };
+}
+
+/* The process armed the CQ after the message was sent, and did no work once it had. */
+static bool armed_too_late(const struct cq *cq, const struct connection *c,
+			   const struct event *post)
+{
+	const struct event *message = post != c->awaited ? c->peer->last_message : NULL;
+
+	return cq->armed && message && !is_unsolicited(cq, c, post) &&
+	       cq->armed->time >= cq->object.process->last_progress &&
+	       likely_time(c, c->peer, message) != RDMA_ABSENT &&
+	       likely_time(c, c->peer, message) < cq->armed->time;
 }
 
 static struct finding *asleep(const struct cq *cq, struct sleep sleep, const struct connection *c,
@@ -207,6 +234,7 @@ static struct finding *asleep(const struct cq *cq, struct sleep sleep, const str
 	const char *fix =
 		"After each ibv_req_notify_cq, poll until the CQ is empty, and only then wait: "
 		"an event comes only for a completion that is added later.";
+	const char *how = sleep.is_unseen ? "the process slept" : "the process slept in epoll";
 	struct finding *finding;
 
 	if (!cq->armed) {
@@ -217,18 +245,17 @@ static struct finding *asleep(const struct cq *cq, struct sleep sleep, const str
 		why = "an event lies unread in its channel";
 		fix = "After each wake-up, call ibv_get_cq_event until it fails with EAGAIN, and poll "
 		      "each CQ that it names: an edge-triggered epoll wakes only once for several events.";
-	} else if (wants_solicited(cq)) {
+	} else if (is_unsolicited(cq, c, post)) {
 		why = "the CQ was armed for solicited completions only";
 		fix = "Pass 0 for solicited_only, or have the peer send with IBV_SEND_SOLICITED.";
 	}
-	finding =
-		found(sleep.call	     ?:
-			      cq->armed	     ?:
-			      cq->last_event ?:
-					       cq->object.made,
-		      "{3} for {0} on a CQ that holds a completion of {1}: {2}", fix,
-		      DURATION(until - sleep.since), QP(c), PHRASE(why),
-		      PHRASE(sleep.call ? "ibv_get_cq_event slept" : "the process slept in epoll"));
+	finding = found(sleep.call	       ?:
+				cq->armed      ?:
+				cq->last_event ?:
+						 cq->object.made,
+			"{3} for {0} on a CQ that holds a completion of {1}: {2}", fix,
+			DURATION(until - sleep.since), QP(c), PHRASE(why),
+			PHRASE(sleep.call ? "ibv_get_cq_event slept" : how));
 	return cite(finding, post, cq->armed ?: cq->last_event);
 }
 
@@ -259,8 +286,8 @@ struct finding *cq_not_drained(struct object_trouble *t)
 		post = until - sleep.since >= LONG_WAIT ?
 			       left_in(t->q, cq, c, until, sleep.has_unread_event) :
 			       NULL;
-		if (post)
-			return left_on_purpose(t->q, cq, !sleep.call) ?
+		if (post && (!sleep.is_unseen || armed_too_late(cq, c, post)))
+			return left_on_purpose(t->q, cq, !sleep.call, is_unsolicited(cq, c, post)) ?
 				       NULL :
 				       asleep(cq, sleep, c, post, until);
 	}

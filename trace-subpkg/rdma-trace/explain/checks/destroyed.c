@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* destroyed-work: a destroyed QP's sends get no completion, not even a flush. */
+/* destroyed-work: the sends of a QP that is destroyed or reset get no completion, not even a flush. */
 #include "explain/checks.h"
 #include "explain/endings.h"
 
-#define DESTROYED "{0} went without a completion when the process destroyed {1}[, {2} among them]"
+#define DESTROYED "{0} went without a completion when the process {4} {1}[, {2} among them]"
 
 struct dropped {
 	uint64_t sends, qps;
 	/* The last of those QPs. */
 	const struct connection *last;
+	/* How many of them were reset, and not destroyed. */
+	uint64_t resets;
 	/* Something else may yet come to the CQ. */
 	bool has_receives;
 };
+
+static const struct event *dropping_call(const struct connection *c)
+{
+	return c->reset ?: c->qp->object.freed;
+}
 
 static struct dropped dropped_from(const struct object_trouble *t)
 {
@@ -26,16 +33,18 @@ static struct dropped dropped_from(const struct object_trouble *t)
 		const struct qp *qp = qps->pdata[i];
 		const struct connection *c = qp->connection;
 
-		if (!qp->object.freed) {
+		if (!qp->object.freed)
 			dropped.has_receives |= qp->srq || c->receives > c->received;
-		} else if (c->dropped_sends && &qp->cq[SEND]->object == t->object &&
-			   created_in_trace(&qp->object)) {
-			dropped.sends += c->dropped_sends;
-			dropped.qps++;
-			if (!dropped.last ||
-			    known_before(dropped.last->qp->object.freed, qp->object.freed))
-				dropped.last = c;
-		}
+		if (!c->first_send && c->previous)
+			c = c->previous;
+		if (!dropping_call(c) || !c->dropped_sends || &qp->cq[SEND]->object != t->object ||
+		    !created_in_trace(&qp->object))
+			continue;
+		dropped.sends += c->dropped_sends;
+		dropped.qps++;
+		dropped.resets += c->reset != NULL;
+		if (!dropped.last || known_before(dropping_call(dropped.last), dropping_call(c)))
+			dropped.last = c;
 	}
 	return dropped;
 }
@@ -44,11 +53,12 @@ static struct finding *name_dropped(const struct dropped *dropped, const char *s
 				    const char *fix)
 {
 	const struct connection *c = dropped->last;
+	const char *verb = dropped->resets == dropped->qps ? "reset" : "destroyed or reset";
 
-	return cite(found(c->qp->object.freed, summary, fix,
-			  COUNT(dropped->sends, "signalled send"),
+	return cite(found(dropping_call(c), summary, fix, COUNT(dropped->sends, "signalled send"),
 			  dropped->qps > 1 ? COUNT(dropped->qps, "QP") : QP(c),
-			  QP(dropped->qps > 1 ? c : NULL), DURATION(time_still(owner_of(c)))),
+			  QP(dropped->qps > 1 ? c : NULL), DURATION(time_still(owner_of(c))),
+			  STR(dropped->resets ? verb : "destroyed")),
 		    c->awaited);
 }
 
@@ -60,18 +70,20 @@ struct finding *awaits_destroyed_work(struct object_trouble *t)
 	bool spins = !strcmp(process->lifetime.state, "running");
 	const struct channel *channel =
 		model_object(t->q->model, NUMBER(t->object->made, channel), OBJECT_CHANNEL);
+	/* Under a script or a parent of its own, nothing tells whether it was killed. */
+	bool may_be_cut_short = was_cut_short(process) ||
+				(process->lifetime.exit_status == RDMA_ABSENT && !process->job);
 	bool waits = ended_by_watchdog(process) ||
-		     (was_cut_short(process) && (spins || (channel && channel->sleep)));
+		     (may_be_cut_short && (spins || (channel && channel->sleep)));
 
 	if (!dropped.sends || !waits || process->listens ||
 	    (dropped.has_receives && !ended_by_watchdog(process)) ||
-	    process->last_send > dropped.last->qp->object.freed->time ||
-	    is_explained(t->q, process))
+	    process->last_send > dropping_call(dropped.last)->time || is_explained(t->q, process))
 		return NULL;
 	return name_dropped(
 		&dropped, DESTROYED "; it then posted and polled nothing for {3}",
-		"Before destroying a QP, move it to ERR and poll until every request has been flushed. "
-		"Or take back its requests' buffers and credits when it is destroyed.");
+		"Before destroying or resetting a QP, move it to ERR and poll until every request has been flushed. "
+		"Or take back its requests' buffers and credits at that call.");
 }
 
 struct finding *destroyed_work(struct object_trouble *t)

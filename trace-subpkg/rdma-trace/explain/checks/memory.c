@@ -16,6 +16,7 @@ static const struct label flags[] = {
 		PROCESS((grant)->owner->process), STR(is_window(grant) ? "bound" : "registered")
 #define THE_GRANT "the {1} with {2} {3}"
 #define WHICH_WAS_MADE "which {4} {5}"
+#define LARGEST_TELLING (1 << 30)
 
 static bool is_window(const struct grant *grant)
 {
@@ -159,6 +160,27 @@ struct finding *key_unknown(struct send_trouble *t, const struct access *a)
 		other ? other->begun : NULL);
 }
 
+static bool fits(const struct access *a, uint64_t offset)
+{
+	uint64_t size = a->grant->length;
+
+	return offset <= size && a->length <= size - offset;
+}
+
+/* A phrase for what was done to an address of the region, or NULL. */
+static const char *mangling_of(const struct access *a)
+{
+	uint64_t start = a->grant->start;
+
+	if (fits(a, GUINT64_SWAP_LE_BE(a->addr) - start))
+		return "an address with its bytes swapped";
+	/* In a large region some address has any low half, and a small number may be an offset. */
+	if (start <= UINT32_MAX || a->grant->length > LARGEST_TELLING || fits(a, a->addr) ||
+	    (a->addr > UINT32_MAX && (int64_t)a->addr != (int32_t)a->addr))
+		return NULL;
+	return fits(a, (uint32_t)(a->addr - start)) ? "only the low 32 bits of an address" : NULL;
+}
+
 static struct finding *outside(struct send_trouble *t, const struct access *a)
 {
 #define OF_THE_GRANT " of " THE_GRANT ", " WHICH_WAS_MADE " with {8}"
@@ -170,10 +192,20 @@ static struct finding *outside(struct send_trouble *t, const struct access *a)
 		return NULL;
 	offset = a->addr - a->grant->start;
 	size = a->grant->length;
-	if (offset <= size && a->length <= size - offset) {
+	if (fits(a, offset)) {
 		t->ruled_out |= OUT_RANGE;
 		return NULL;
 	}
+	if (offset > size && mangling_of(a))
+		return cite(
+			found_variant(
+				3, a->request->post,
+				"{0} starts at {6}, which is {7} in " THE_GRANT ", " WHICH_WAS_MADE
+				" with {8} at {9}",
+				"Keep the address in 64 bits all the way, and convert it with htobe64 and be64toh, once at each end.",
+				ABOUT(a, a->grant), HEX(a->addr), PHRASE(mangling_of(a)),
+				BYTES(size), HEX(a->grant->start)),
+			a->grant->begun);
 	distance = offset - size;
 	if (offset <= size) {
 		summary = "{0} reaches {7} past the end" OF_THE_GRANT;

@@ -253,12 +253,41 @@ struct finding *wrong_address(struct send_trouble *t)
 	return misaddressed(t, miss.from, miss.to);
 }
 
+/* The QP that `from` names, if the other process destroyed it before it connected `to`. */
+static const struct object *replaced_qp(const struct send_trouble *t, const struct miss *miss)
+{
+	const GPtrArray *named =
+		indexed(t->q, QPS_WITH_NUMBER, attributes(miss->from)->dest_qp_num, 0);
+
+	for (guint i = 0; i < named->len; i++) {
+		const struct connection *old = named->pdata[i];
+
+		if (owner_of(old) == owner_of(miss->to) &&
+		    old->qp->device == miss->to->qp->device &&
+		    known_before(old->qp->object.freed, miss->to->ready))
+			return &old->qp->object;
+	}
+	return NULL;
+}
+
 struct finding *wrong_qp_number(struct send_trouble *t)
 {
+	const struct object *replaced;
 	struct miss miss;
 
 	if (!find_miss(t, &miss))
 		return NULL;
+	replaced = replaced_qp(t, &miss);
+	if (replaced)
+		return cite(
+			found_variant(
+				1, miss.from->ready,
+				"{0} sends to QP {1}, which {2} has destroyed and replaced by {3}",
+				"Exchange the QP numbers again whenever an end replaces its QP, and drop a "
+				"reply that was meant for the old one.",
+				QP(miss.from), INT(attributes(miss.from)->dest_qp_num),
+				PROCESS(replaced->process), OBJECT(&miss.to->qp->object)),
+			replaced->freed, miss.to->ready);
 	return cite(found(miss.from->ready, "{0} sends to QP {1}, but {2} is {3}", NUMBER_FIX,
 			  QP(miss.from), INT(attributes(miss.from)->dest_qp_num),
 			  PHRASE(miss.phrase), QP(miss.to)),

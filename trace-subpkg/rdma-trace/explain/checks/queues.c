@@ -44,6 +44,7 @@ struct finding *send_queue_full(struct post_trouble *t)
 {
 	const struct qp *qp = full_send_queue(t);
 	const struct refusal *refusal = &t->queue->refusal;
+	const struct restarts *restarts = &t->queue->restarts;
 	int64_t size = t->queue->capacity, batch = NUMBER(t->event, batch);
 	const char *why = NULL;
 	const char *fix =
@@ -64,12 +65,19 @@ struct finding *send_queue_full(struct post_trouble *t)
 	finding = found(
 		t->event, "{0}'s send queue[ of {1}] was full when wr_id {2} was posted[: {3}]",
 		fix, QP(qp->connection), COUNT(size ?: RDMA_ABSENT, "request"),
-		COUNT(NUMBER(t->event, wr_id), NULL), PHRASE(why), INT(batch), INT(refusal->depth));
+		COUNT(NUMBER(t->event, wr_id), NULL), PHRASE(why), INT(batch), INT(refusal->depth),
+		COUNT(restarts->count, "time"), COUNT(NUMBER(restarts->repeat, wr_id), NULL));
+	if (restarts->count) {
+		finding->more =
+			". A chain that had been accepted in part was posted again from its head, wr_id {7}, and not from bad_wr, {6}";
+		finding->first_fix =
+			"Retry from bad_wr: the requests before it are posted, and a retry from the head sends them again. ";
+	}
 	/* Stuck requests fill any queue, so this is an effect, unless the program gave up at once. */
 	hang = g_hash_table_lookup(t->q->stuck, qp->connection);
 	finding->is_effect = qp->connection->failed[SEND].completion ||
 			     (hang && time_waited(t->q, qp->connection, t->event) >= LONG_WAIT);
 	if (!finding->is_effect)
 		finding->explains = hang;
-	return cite(finding, qp->object.made, refusal->oldest);
+	return cite(finding, qp->object.made, refusal->oldest, restarts->repeat);
 }

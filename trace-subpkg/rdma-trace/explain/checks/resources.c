@@ -9,6 +9,8 @@
 #define ROUNDING (2 * 65536)
 /* Fewer unused objects than this may be a pool. */
 #define LEAST_LEAK 16
+/* A pool is not registered piece by piece, each just before a QP is destroyed. */
+#define LEAST_ORPHANS 4
 
 #define MEMLOCK_FIX                                                                    \
 	"Raise the limit where the job is started: `ulimit -l unlimited`, memlock in " \
@@ -227,7 +229,7 @@ struct finding *leaked_regions(struct event_trouble *t)
 
 		bytes += (double)e->length;
 		pair_insert(seen, e->addr, e->length, live->pdata[i]);
-		if (mr->receives || mr->last_sent > next->time)
+		if (mr->last_received || mr->last_sent > next->time)
 			continue;
 		/* Only a region without remote access shows all its use in this process's requests. */
 		if (later && NUMBER(later->made, pd) == e->pd)
@@ -252,6 +254,112 @@ struct finding *leaked_regions(struct event_trouble *t)
 		return leak(t, "were not used again once it had registered the next",
 			    used_once.count, live->len, used_once.example);
 	return NULL;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+/* What the process's queues had done by the failed call. */
+struct queue_history {
+	/* Of int64_t, in order: when its QPs were destroyed. */
+	GArray *ends;
+	/* When the oldest QP, SRQ or WQ that still lived was made. */
+	int64_t oldest;
+	/* A peer may have used its memory. */
+	bool has_connected;
+};
+
+static struct queue_history history_of(const struct event_trouble *t)
+{
+	struct queue_history history = { g_array_new(false, false, sizeof(int64_t)), INT64_MAX };
+	const GPtrArray *objects = objects_of(t->q, t->process);
+
+	for (guint i = 0; i < objects->len; i++) {
+		const struct object *object = objects->pdata[i];
+		const struct connection *c = connection_of(object);
+
+		if (!c && object->kind != OBJECT_SRQ && object->kind != OBJECT_WQ)
+			continue;
+		history.has_connected |= c && (c->ready || c->previous);
+		if (!known_before(object->freed, t->event))
+			history.oldest = MIN(history.oldest,
+					     created_in_trace(object) ? object->made->time : 0);
+		else if (c)
+			g_array_append_val(history.ends, object->freed->time);
+	}
+	g_array_sort(history.ends, by_time);
+	return history;
+}
+
+/* Whether nothing can have used the region since a QP was destroyed at that time. */
+static bool is_orphan(const struct memory *mr, const struct queue_history *history, int64_t end)
+{
+	return created_in_trace(&mr->object) && MAX(mr->last_sent, mr->last_received) <= end &&
+	       (!mr->last_received || mr->last_received < history->oldest) &&
+	       !(history->has_connected &&
+		 NUMBER(mr->object.made, access) & ~IBV_ACCESS_LOCAL_WRITE);
+}
+
+/* The orphans of one length. */
+struct orphans {
+	uint64_t count, qps;
+	int64_t last_end;
+	const struct object *example;
+};
+
+static double bytes_of(const struct orphans *orphans)
+{
+	return orphans ? (double)orphans->count * (double)NUMBER(orphans->example->made, length) :
+			 0;
+}
+
+/* Each connection, or try to connect, registers buffers of its own, and only its QP is freed. */
+struct finding *orphaned_regions(struct event_trouble *t)
+{
+	g_autoptr(GHashTable) by_length = pair_table_new(g_free);
+	g_autoptr(GPtrArray) live = NULL;
+	const struct orphans *worst = NULL;
+	struct queue_history history;
+	double bytes = 0;
+	guint next = 0;
+
+	if (!limit_met(t) || t->process->direct.is_used ||
+	    !source_has_all(t->event->source, EV(post_send)) ||
+	    !source_has_all(t->event->source, EV(post_recv)))
+		return NULL;
+	live = live_like(t, objects_of(t->q, t->process));
+	history = history_of(t);
+	for (guint i = 0; i < live->len; i++) {
+		const struct memory *mr = live->pdata[i];
+		const struct event *made = mr->object.made;
+		const int64_t *ends = (const void *)history.ends->data;
+		struct orphans *like = pair_lookup(by_length, NUMBER(made, length), 0);
+
+		bytes += (double)NUMBER(made, length);
+		while (next < history.ends->len && ends[next] < made->time)
+			next++;
+		if (next == history.ends->len || !is_orphan(mr, &history, ends[next]))
+			continue;
+		if (!like)
+			pair_insert(by_length, NUMBER(made, length), 0,
+				    like = g_new0(struct orphans, 1));
+		like->count++;
+		like->qps += like->last_end != ends[next];
+		like->last_end = ends[next];
+		if (!like->example || made->frame || !like->example->made->frame)
+			like->example = &mr->object;
+		if (like->qps >= LEAST_ORPHANS && bytes_of(like) > bytes_of(worst))
+			worst = like;
+	}
+	g_array_unref(history.ends);
+	if (!worst || bytes_of(worst) < MAX(bytes / 2, (double)NUMBER(t->event, length)))
+		return NULL;
+	return leak(t, "each outlived a QP and were not used after it, such as the {5} at {6}",
+		    worst->count, live->len, worst->example);
 }
 
 /* The ids of the objects that the process's live objects were made from. */
