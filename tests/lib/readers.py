@@ -31,6 +31,11 @@ def explain(*folders: Path) -> Any:
     return document
 
 
+def diagnoses(explained: Any) -> Any:
+    """The findings, or else the advice."""
+    return explained["findings"] or explained["advice"]
+
+
 def redacted(*folders: Path) -> Path:
     copy = Path(tempfile.mkdtemp(dir=folders[0].parent)) / "public"
     result = rdma_trace("redact", "-o", copy, *folders)

@@ -3,9 +3,13 @@
 
 The causes are model-labelled.
 """
+import re
 from typing import NamedTuple
 
 import pytest
+
+from lib.readers import diagnoses, explain
+from lib.record import Record
 
 
 class Case(NamedTuple):
@@ -86,9 +90,54 @@ CASES = [
          "the server writes every chunk to the first remote buffer, so they overwrite each other",
          True, WRONG_DATA),
 ]
+# What `explain` must say: a pattern for each finding, or else for each advice.
+DIAGNOSES = {
+    "missed_wakeup": ["cq-not-drained: .* armed only after that completion came"],
+    "partial_drain": ["cq-not-drained: .* not polled to its end.* poll until the CQ is empty"],
+    "deferred_reposts": ["receiver-not-ready: .* posted 16 in all.* post one again for each"],
+    "reset_in_flight": ["destroyed-work: .* 4 signalled sends .* when the process reset QP"],
+    "one_sided_disconnect": ["cm-unanswered: .* was not answered with rdma_disconnect"],
+    "retry_from_head": ["send-queue-full: .* from its head, wr_id 0, and not from bad_wr, 6 times"],
+    "no_inline_room": [r"limit-exceeded: .* 48 bytes inline, .* \(max_inline_data\)"],
+    "cached_rkey": ["stale-key: .* deregistered before the request was posted.* the new key"] * 3,
+    "truncated_address": ["remote-range: .* only the low 32 bits of an address in the region"],
+    "stale_handshake": ["peer-qp-missing: .* has destroyed and replaced by QP"],
+    "peer_read_depth": ["limit-exceeded: .* max_rd_atomic is 255, and rxe0 allows 128"],
+    "daemonized": ["credentials-changed: .* the device was opened before a fork, and the child"],
+    "no_rnr_retry": ["receiver-not-ready: .* rnr_retry is 0"],
+    "dropped_privileges": ["credentials-changed: .* changed its user.* the CM channel was opened"],
+    "short_backlog": ["cm-unanswered: .* never got 8 connection requests: its backlog of 4"],
+    "leaked_regions": ["resource-leak: .* of which 7 each outlived a QP",
+                       "cm-rejected: .* nothing listens on that port"],
+    "long_rnr_timer": ["retries: .* no receive posted. At 655 ms each.* min_rnr_timer"],
+    "discarded_pages": ["stale-mapping: .* after madvise had taken 65536 bytes"],
+    # These two are missed. A correct program may also change memory that its peer then reads,
+    # or write one value after another to the same place.
+    "freed_before_read": [],
+    "first_descriptor": [],
+}
+# Its first send does wait for a receive, for 655 ms.
+ADVICE_WHEN_FIXED = {"no_rnr_retry": ["retries"]}
+
+
+def recorded(guest, case, *words):
+    """The command's result, and what `explain` makes of its trace."""
+    record = Record(guest, [*case.command.split(), *words], *["--check"] * case.wrong_data)
+    return record.job.wait(check=False), explain(record.folder)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_only_the_mistake_gives_the_symptom(guest, case):
-    assert case.symptom in guest.run(case.command, check=False).stderr
-    assert guest.run(f"{case.command} fixed").stderr == ""
+def test_the_mistake_is_named(guest, case):
+    result, found = recorded(guest, case)
+    assert case.symptom in result.stderr
+    said = [f"{entry['cause']}: {entry['summary']} {entry['fix']}" for entry in diagnoses(found)]
+    patterns = DIAGNOSES[case.name]
+    assert len(said) == len(patterns) and all(map(re.match, patterns, said)), said
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_without_the_mistake_nothing_is_found(guest, case):
+    result, found = recorded(guest, case, "fixed")
+    assert result.returncode == 0 and case.symptom not in result.stderr, result.stderr
+    assert not found["findings"]
+    assert [entry["cause"] for entry in found["advice"]] in ([], ADVICE_WHEN_FIXED.get(case.name))

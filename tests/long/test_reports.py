@@ -2,7 +2,7 @@
 """Mistakes from public bug reports on GitHub, each rebuilt small. The causes are model-labelled."""
 import pytest
 
-from lib.readers import explain
+from lib.readers import diagnoses, explain
 from lib.record import Record
 
 ONE, TWO = "faulty threads", "faulty processes"
@@ -54,8 +54,7 @@ ON_MEMORY_BACKED = {
 
 
 def causes(*folders):
-    found = explain(*folders)
-    return " ".join(entry["cause"] for entry in found["findings"] or found["advice"])
+    return " ".join(entry["cause"] for entry in diagnoses(explain(*folders)))
 
 
 @pytest.fixture(scope="module")
