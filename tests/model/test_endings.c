@@ -326,6 +326,21 @@ static void a_reset_drops_sends_too(void **state)
 	}
 }
 
+static void without_a_status_the_process_must_have_connected_again(void **state)
+{
+	for (int connects = 0; connects < 2; connects++) {
+		begin();
+		note(0, state, "running");
+		post_message(0);
+		move_to(0, IBV_QPS_RTS, IBV_QPS_RESET);
+		if (connects)
+			move_to(0, IBV_QPS_RTR, IBV_QPS_RTS);
+		pass(3);
+		note(0, ended_ns, script.now);
+		expect(connects ? ONLY("destroyed-work: ") : ONLY("note: .* 1 signalled send"));
+	}
+}
+
 static void arm(void)
 {
 	EMIT(&script, 1, EV(req_notify_cq), N(cq, ID(1, CQ_ID)), N(solicited_only, 0));
@@ -580,6 +595,7 @@ int main(void)
 		cmocka_unit_test(a_port_came_back),
 		cmocka_unit_test(a_server_may_destroy_its_clients_sends),
 		cmocka_unit_test(a_reset_drops_sends_too),
+		cmocka_unit_test(without_a_status_the_process_must_have_connected_again),
 		cmocka_unit_test(a_sleep_in_poll_is_blamed_only_after_a_late_arming),
 		cmocka_unit_test(only_a_full_backlog_is_blamed_for_a_lost_request),
 		cmocka_unit_test(a_disconnect_needs_an_answer),

@@ -11,6 +11,8 @@ struct dropped {
 	const struct connection *last;
 	/* How many of them were reset, and not destroyed. */
 	uint64_t resets;
+	/* The last move to RTS of a QP that still uses the CQ, or NULL. */
+	const struct event *last_connected;
 	/* Something else may yet come to the CQ. */
 	bool has_receives;
 };
@@ -35,6 +37,9 @@ static struct dropped dropped_from(const struct object_trouble *t)
 
 		if (!qp->object.freed)
 			dropped.has_receives |= qp->srq || c->receives > c->received;
+		if (!end_of(t->q, c) && c->sending &&
+		    !known_before(c->sending, dropped.last_connected))
+			dropped.last_connected = c->sending;
 		if (!c->first_send && c->previous)
 			c = c->previous;
 		if (!dropping_call(c) || !c->dropped_sends || &qp->cq[SEND]->object != t->object ||
@@ -62,6 +67,17 @@ static struct finding *name_dropped(const struct dropped *dropped, const char *s
 		    c->awaited);
 }
 
+/*
+ * Under a script or a parent of its own, nothing tells whether the process was killed. So it must
+ * have connected again, and the command have failed as it ended.
+ */
+static bool failed_unseen(const struct process *process, const struct dropped *dropped)
+{
+	return process->lifetime.exit_status == RDMA_ABSENT && !process->job &&
+	       process->source->end - process->lifetime.ended < SECOND && dropped->last &&
+	       known_before(dropping_call(dropped->last), dropped->last_connected);
+}
+
 /* Servers drop a client's sends all the time, and then idle. So the wait must be for nothing else. */
 struct finding *awaits_destroyed_work(struct object_trouble *t)
 {
@@ -70,9 +86,7 @@ struct finding *awaits_destroyed_work(struct object_trouble *t)
 	bool spins = !strcmp(process->lifetime.state, "running");
 	const struct channel *channel =
 		model_object(t->q->model, NUMBER(t->object->made, channel), OBJECT_CHANNEL);
-	/* Under a script or a parent of its own, nothing tells whether it was killed. */
-	bool may_be_cut_short = was_cut_short(process) ||
-				(process->lifetime.exit_status == RDMA_ABSENT && !process->job);
+	bool may_be_cut_short = was_cut_short(process) || failed_unseen(process, &dropped);
 	bool waits = ended_by_watchdog(process) ||
 		     (may_be_cut_short && (spins || (channel && channel->sleep)));
 
