@@ -20,7 +20,7 @@ def layers(top, rows):
 # is part of that layer if it is listed in PARTS.
 COMMANDS = layers(SOURCE, {
     "bundle": "system",
-    "doctor": "ctf/write record/lttng/ctl ../lttng",
+    "doctor": "ctf/write model record/lttng/ctl ../lttng",
     "dump": "arguments ctf/write explain stacks",
     "export": "output",
     "list": "arguments catalogue",

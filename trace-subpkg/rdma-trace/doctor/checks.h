@@ -17,4 +17,7 @@ int open_a_device(const char *libibverbs);
 void examine_module(const char *trace_library);
 void examine_lttng(void);
 
+/* In place of all those. device may be NULL. may_alert allows what a port may report to others. */
+void self_test(const char *device, bool may_alert);
+
 #endif

@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The whole chain at once, which also finds what no single check looks for. */
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <sys/wait.h>
 
-#include <infiniband/verbs.h>
-
 #include "checks.h"
+#include "children.h"
 #include "ctf/read/read.h"
+#include "port.h"
 #include "system/disk.h"
 #include "verdicts.h"
 
 #define EXIT_NO_DEVICE 3
-#define VERB(library, name) ((typeof(name) *)dlsym(library, #name))
 
 int open_a_device(const char *libibverbs)
 {
@@ -31,7 +29,7 @@ int open_a_device(const char *libibverbs)
 
 static bool try_recording(const char *libibverbs, const char *folder, struct fault *fault)
 {
-	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	const char *self = own_program();
 	const char *argv[] = { self, "record", "--output", folder,    "--level",  "info",
 			       "--", self,     "doctor",   "--trial", libibverbs, NULL };
 	struct trace_totals totals = {};
