@@ -100,6 +100,7 @@ static struct soft_object *target_of(const struct soft_object *qp, const struct 
 	/* The read shows whether its process still lives. */
 	if (!cq || target->lid != r->lid || !owner_read(cq, cq->cq.ring.doorbell, &byte, 1) ||
 	    target->qp.service != (service == SOFT_DCI ? SOFT_DCT : service) ||
+	    target->qp.pkey_index != qp->qp.pkey_index ||
 	    (target->qp.state != IBV_QPS_RTR && target->qp.state != IBV_QPS_RTS) ||
 	    (service == SOFT_RC && target->qp.peer != soft_number(qp)))
 		return NULL;

@@ -68,7 +68,7 @@ struct soft_qp {
 	struct soft_ring sq, rq;
 	uint32_t send_cq, recv_cq, srq, user_index;
 	uint32_t peer;
-	uint16_t peer_lid;
+	uint16_t peer_lid, pkey_index;
 	uint8_t timeout, retry_count, rnr_retry, min_rnr_timer;
 	/* What the oldest request will fail with if it goes on waiting, and since when it does. */
 	uint8_t waits_for;

@@ -133,6 +133,8 @@ static void modify_qp(const struct ib_uverbs_modify_qp *in)
 
 	if (in->attr_mask & IBV_QP_AV)
 		qp->peer_lid = in->dest.dlid;
+	if (in->attr_mask & IBV_QP_PKEY_INDEX)
+		qp->pkey_index = in->pkey_index;
 	if (in->attr_mask & IBV_QP_DEST_QPN)
 		qp->peer = in->dest_qp_num;
 	if (in->attr_mask & IBV_QP_TIMEOUT)

@@ -18,8 +18,8 @@ struct evidence {
 	char seen[256];
 };
 
-static G_GNUC_PRINTF(3, 4) enum answer answer(struct evidence *e, enum answer answer,
-					      const char *format, ...)
+static G_GNUC_PRINTF(3, 4) enum answer
+	answer(struct evidence *e, enum answer answer, const char *format, ...)
 {
 	va_list args;
 
@@ -39,17 +39,20 @@ static int64_t counted(const struct run *run, enum counter_kind kind)
 {
 	const struct event *process = run_event(run, EV_DUMP(process), NULL, 0);
 
-	return port_count(process ? port_in_notes(process->source, run->outcome.device,
-						  run->outcome.port) : NULL,
-			  kind);
+	return port_count(
+		process ? port_in_notes(process->source, run->outcome.device, run->outcome.port) :
+			  NULL,
+		kind);
 }
 
 static enum answer rnr_retries_count(struct evidence *e)
 {
-	int64_t retries = counted(e->run, COUNTER_RNR), time_outs = counted(e->run, COUNTER_TIME_OUTS);
+	int64_t retries = counted(e->run, COUNTER_RNR),
+		time_outs = counted(e->run, COUNTER_TIME_OUTS);
 
 	if (retries == RDMA_ABSENT)
-		return answer(e, CANNOT_BE_TRIED, "the port has no such counter that rdma-trace knows");
+		return answer(e, CANNOT_BE_TRIED,
+			      "the port has no such counter that rdma-trace knows");
 	if (counted(e->idle, COUNTER_RNR) > 0 || counted(e->idle, COUNTER_TIME_OUTS) > 0)
 		return answer(e, CANNOT_BE_TRIED, "other users of the port move its counters");
 	return answer(e, holds_if(retries > 0 && time_outs <= 0),
@@ -65,8 +68,9 @@ static enum answer partitions_time_out(struct evidence *e)
 	if (!outcome->status)
 		return answer(e, DOES_NOT_HOLD, "the send %s",
 			      outcome->completions ? "succeeded" : "did not complete");
-	return answer(e, holds_if(outcome->status == IBV_WC_RETRY_EXC_ERR), "%s, and explain finds %s",
-		      failure, *e->run->causes ? e->run->causes : "nothing");
+	return answer(e, holds_if(outcome->status == IBV_WC_RETRY_EXC_ERR),
+		      "%s, and explain finds %s", failure,
+		      *e->run->causes ? e->run->causes : "nothing");
 }
 
 static enum answer polled_errors_stay(struct evidence *e)
@@ -80,7 +84,8 @@ static enum answer polled_errors_stay(struct evidence *e)
 		return answer(e, CANNOT_BE_TRIED, "rdma-trace looks for none on this provider");
 	if (!error)
 		return answer(e, DOES_NOT_HOLD, "the dump lacks %s", failure);
-	if (NUMBER(error, status) != outcome->status || NUMBER(error, vendor_err) != outcome->vendor_err)
+	if (NUMBER(error, status) != outcome->status ||
+	    NUMBER(error, vendor_err) != outcome->vendor_err)
 		return answer(e, DOES_NOT_HOLD,
 			      "the dump has status %" PRId64 ", vendor_err %#" PRIx64 " for %s",
 			      NUMBER(error, status), NUMBER(error, vendor_err), failure);
@@ -107,7 +112,8 @@ static const struct assumption {
 } assumptions[] = {
 	{ "rnr-counter", "a port counts the RNR retries of rnr_retry 7, and not as time-outs",
 	  CASE_HANG, rnr_retries_count },
-	{ "partition", "a send to another partition times out", CASE_PARTITION, partitions_time_out },
+	{ "partition", "a send to another partition times out", CASE_PARTITION,
+	  partitions_time_out },
 	{ "polled-error", "a polled error can still be read from its CQ", CASE_POLLED_ERROR,
 	  polled_errors_stay },
 	{ "failed-qp", "the kernel knows that the device has failed a QP", CASE_POLLED_ERROR,
@@ -126,11 +132,12 @@ static void try_assumption(const struct assumption *a, struct evidence *e)
 	} else if (result == HOLDS) {
 		verdict_ok(a->name, "holds: %s (%s)", a->claim, e->seen);
 	} else if (result == DOES_NOT_HOLD) {
-		fault_set(&fault, "Report this: a diagnosis relies on it.", "does not hold: %s (%s)",
-			  a->claim, e->seen);
+		fault_set(&fault, "Report this: a diagnosis relies on it.",
+			  "does not hold: %s (%s)", a->claim, e->seen);
 		verdict_warning(a->name, &fault);
 	} else {
-		g_autofree char *why = g_strdup_printf("cannot be tried here: %s (%s)", a->claim, e->seen);
+		g_autofree char *why =
+			g_strdup_printf("cannot be tried here: %s (%s)", a->claim, e->seen);
 
 		verdict_skipped(a->name, why);
 	}
@@ -138,6 +145,8 @@ static void try_assumption(const struct assumption *a, struct evidence *e)
 
 void try_assumptions(const struct run *runs, const struct provider *provider)
 {
-	for (const struct assumption *a = assumptions; a < assumptions + G_N_ELEMENTS(assumptions); a++)
-		try_assumption(a, &(struct evidence){ &runs[a->needs], &runs[CASE_IDLE], provider });
+	for (const struct assumption *a = assumptions; a < assumptions + G_N_ELEMENTS(assumptions);
+	     a++)
+		try_assumption(a,
+			       &(struct evidence){ &runs[a->needs], &runs[CASE_IDLE], provider });
 }

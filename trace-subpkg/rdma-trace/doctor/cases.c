@@ -63,11 +63,10 @@ static void healthy(const struct port *port, const struct queue_counts *left)
 	}
 }
 
-static void large_cq(const struct port *port, const struct queue_counts *left)
+static void large_qp(const struct port *port, const struct queue_counts *left)
 {
-	if (port->device.max_cqe == INT_MAX ||
-	    VERB(port->library, ibv_create_cq)(port->context, port->device.max_cqe + 1, NULL, NULL, 0))
-		give_up(OUTCOME_IMPOSSIBLE, "the device makes a CQ above its max_cqe");
+	if (loopback_can_make_qp(port, (uint32_t)port->device.max_qp_wr + 1))
+		give_up(OUTCOME_IMPOSSIBLE, "the device makes a QP above its max_qp_wr");
 }
 
 static void await_failure(struct loopback *loopback)
@@ -116,7 +115,8 @@ static void remote_range(const struct port *port, const struct queue_counts *lef
 	loopback_open(&loopback, port, 0);
 	if (own_outcome.is_srd)
 		give_up(OUTCOME_IMPOSSIBLE, "it needs RC");
-	loopback_post(&loopback, IBV_WR_RDMA_WRITE, MESSAGE_SIZE, 0, REGION_SIZE - MESSAGE_SIZE / 2);
+	loopback_post(&loopback, IBV_WR_RDMA_WRITE, MESSAGE_SIZE, 0,
+		      REGION_SIZE - MESSAGE_SIZE / 2);
 	await_failure(&loopback);
 }
 
@@ -173,7 +173,7 @@ static void fill_queues(const struct port *port, const struct queue_counts *left
 
 const struct test_case cases[CASE_COUNT] = {
 	[CASE_HEALTHY] = { "healthy", healthy },
-	[CASE_LARGE_CQ] = { "large-cq", large_cq, "limit-exceeded" },
+	[CASE_LARGE_QP] = { "large-qp", large_qp, "limit-exceeded" },
 	[CASE_SHORT_RECEIVE] = { "short-receive", short_receive, "receive-too-small" },
 	[CASE_NO_RECEIVE] = { "no-receive", no_receive, "receiver-not-ready" },
 	[CASE_LOCAL_RANGE] = { "local-range", local_range, "local-range" },
@@ -181,7 +181,9 @@ const struct test_case cases[CASE_COUNT] = {
 	[CASE_UNREADY_PEER] = { "unready-peer", unready_peer, "peer-qp-missing" },
 	[CASE_PARTITION] = { "partition", partition },
 	[CASE_IDLE] = { "idle", fill_queues, NULL, { .receives = 5, .srq_receives = 6 } },
-	[CASE_HANG] = { "hang", fill_queues, "receiver-not-ready",
+	[CASE_HANG] = { "hang",
+			fill_queues,
+			"receiver-not-ready",
 			{ .sends = 4, .completions = 3, .srq_receives = 2 } },
 	[CASE_POLLED_ERROR] = { "polled-error", local_range },
 };
@@ -191,11 +193,12 @@ int run_case(const char *name, char **words)
 	static struct port port;
 
 	for (const struct test_case *c = cases; c < cases + CASE_COUNT; c++) {
-		if (!g_str_equal(c->name, name) || g_strv_length(words) != 3)
+		if (!g_str_equal(c->name, name) || g_strv_length(words) != 4)
 			continue;
 		/* Yama would keep out a dump, which is a sibling of this process. */
 		prctl(PR_SET_PTRACER, getppid());
-		outcome_set_path(words[2]);
+		own_outcome.is_srd = g_str_equal(words[2], "SRD");
+		outcome_set_path(words[3]);
 		port_open(&port, words[0], words[1]);
 		c->run(&port, &c->left);
 		outcome_write(OUTCOME_DONE);

@@ -13,7 +13,7 @@ struct queue_counts {
 enum case_id {
 	/* These are recorded, and their causes compared. */
 	CASE_HEALTHY,
-	CASE_LARGE_CQ,
+	CASE_LARGE_QP,
 	CASE_SHORT_RECEIVE,
 	CASE_NO_RECEIVE,
 	CASE_LOCAL_RANGE,
@@ -39,7 +39,7 @@ struct test_case {
 extern const struct test_case cases[CASE_COUNT];
 
 /*
- * The child. The words are libibverbs, a device or "", and the file for its outcome.
+ * The child. The words are libibverbs, a device, a transport and the file for its outcome.
  * Once that is written, it waits for the end of its standard input. Returns the exit status.
  */
 int run_case(const char *name, char **words);

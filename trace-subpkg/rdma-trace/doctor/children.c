@@ -13,13 +13,18 @@
 static volatile sig_atomic_t interruption;
 static bool timed_out;
 
-/* In a bundle this process is the dynamic linker, which the script beside its folder starts. */
+/* There the dynamic linker is run as the program, by a script beside its folder. */
+bool is_in_bundle(void)
+{
+	return !getauxval(AT_BASE);
+}
+
 const char *own_program(void)
 {
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
 	g_autofree char *script = g_canonicalize_filename("../../rdma-trace", self ?: "/");
 
-	return g_intern_string(self && getauxval(AT_BASE) ? self : script);
+	return g_intern_string(self && !is_in_bundle() ? self : script);
 }
 
 static void note_signal(int number)

@@ -7,6 +7,7 @@
 
 #include <gio/gio.h>
 
+bool is_in_bundle(void);
 /* The file that starts it. */
 const char *own_program(void);
 

@@ -8,7 +8,8 @@
 static G_GNUC_PRINTF(4, 5) void judge(const char *check, const struct run *run, bool is_true,
 				      const char *format, ...)
 {
-	g_autofree char *fix = g_strdup_printf("Report this, with the folder %s.", run->test_case->name);
+	g_autofree char *fix =
+		g_strdup_printf("Report this, with the folder %s.", run->test_case->name);
 	g_autofree char *detail = NULL;
 	g_auto(Fault) fault = {};
 	va_list args;
@@ -103,14 +104,26 @@ struct count_check {
 #define PLACES(qp, count) offsetof(struct outcome, qp), offsetof(struct queue_counts, count)
 
 static const struct count_check count_checks[] = {
-	{ "sends", "outstanding sends", EV_DUMP(qp_queues),
-	  { NUMBER_FIELD(sends), NUMBER_FIELD(unfinished) }, PLACES(sender, sends) },
-	{ "receives", "posted receives", EV_DUMP(qp_queues),
-	  { NUMBER_FIELD(receives) }, PLACES(receiver, receives) },
-	{ "completions", "unpolled completions", EV_DUMP(cq_queue),
-	  { NUMBER_FIELD(completions), NUMBER_FIELD(messages) }, PLACES(unpolled_receiver, completions) },
-	{ "srq-receives", "receives in an SRQ", EV_DUMP(srq_queue),
-	  { NUMBER_FIELD(receives) }, PLACES(srq_receiver, srq_receives) },
+	{ "sends",
+	  "outstanding sends",
+	  EV_DUMP(qp_queues),
+	  { NUMBER_FIELD(sends), NUMBER_FIELD(unfinished) },
+	  PLACES(sender, sends) },
+	{ "receives",
+	  "posted receives",
+	  EV_DUMP(qp_queues),
+	  { NUMBER_FIELD(receives) },
+	  PLACES(receiver, receives) },
+	{ "completions",
+	  "unpolled completions",
+	  EV_DUMP(cq_queue),
+	  { NUMBER_FIELD(completions), NUMBER_FIELD(messages) },
+	  PLACES(unpolled_receiver, completions) },
+	{ "srq-receives",
+	  "receives in an SRQ",
+	  EV_DUMP(srq_queue),
+	  { NUMBER_FIELD(receives) },
+	  PLACES(srq_receiver, srq_receives) },
 };
 
 static uint32_t qp_to_count(const struct count_check *check, const struct run *run)
@@ -138,8 +151,9 @@ static bool count_is_right(const struct count_check *check, const struct run *ru
 			judge(check->name, run, false, "dump does not count the %d %s", truth,
 			      check->words);
 		else
-			judge(check->name, run, false, "dump counts %" PRId64 " %s, and there are %d",
-			      count, check->words, truth);
+			judge(check->name, run, false,
+			      "dump counts %" PRId64 " %s, and there are %d", count, check->words,
+			      truth);
 		return false;
 	}
 	return true;

@@ -55,6 +55,6 @@ static int doctor(char **operands)
 	return verdicts_end();
 }
 
-COMMAND(doctor, .operands = "[PROGRAM | --self-test [DEVICE]]",
+COMMAND(doctor, .operands = "[PROGRAM | DEVICE]",
 	.summary = "check that tracing can work here, and say how to mend it", .run = doctor,
 	.options = options);

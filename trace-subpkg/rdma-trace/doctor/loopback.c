@@ -42,17 +42,19 @@ static struct ibv_qp *create_srd(struct ibv_pd *pd, struct ibv_qp_init_attr *att
 			 NULL;
 }
 
-static struct ibv_qp *create_qp(const struct port *port, struct ibv_pd *pd, struct ibv_srq *srq)
+static struct ibv_qp *create_qp(const struct port *port, struct ibv_pd *pd, struct ibv_srq *srq,
+				uint32_t depth)
 {
 	struct ibv_cq *cq = MAKE(port, ibv_create_cq, port->context, 2 * DEPTH, NULL, NULL, 0);
 	struct ibv_qp_init_attr attr = {
 		.send_cq = cq,
 		.recv_cq = cq,
 		.srq = srq,
-		.cap = { DEPTH, srq ? 0 : DEPTH, 1, !srq },
+		.cap = { depth, srq ? 0 : DEPTH, 1, !srq },
 		.qp_type = IBV_QPT_RC,
 	};
-	struct ibv_qp *qp = own_outcome.is_srd ? NULL : VERB(port->library, ibv_create_qp)(pd, &attr);
+	struct ibv_qp *qp =
+		own_outcome.is_srd ? NULL : VERB(port->library, ibv_create_qp)(pd, &attr);
 
 	if (!qp && (own_outcome.is_srd || errno == EOPNOTSUPP)) {
 		qp = create_srd(pd, &attr);
@@ -60,7 +62,12 @@ static struct ibv_qp *create_qp(const struct port *port, struct ibv_pd *pd, stru
 	}
 	if (!qp && errno == EOPNOTSUPP)
 		give_up(OUTCOME_IMPOSSIBLE, "the device has neither RC nor SRD");
-	return made(qp, "ibv_create_qp");
+	return qp;
+}
+
+bool loopback_can_make_qp(const struct port *port, uint32_t depth)
+{
+	return create_qp(port, MAKE(port, ibv_alloc_pd, port->context), NULL, depth);
 }
 
 static void bring_up(const struct loopback *loopback, struct ibv_qp *qp, enum ibv_qp_state last,
@@ -84,7 +91,8 @@ static void bring_up(const struct loopback *loopback, struct ibv_qp *qp, enum ib
 	struct ibv_qp_attr attr = {
 		.path_mtu = MIN(port->attr.active_mtu, IBV_MTU_1024),
 		.qkey = QKEY,
-		.dest_qp_num = (qp == loopback->sender ? loopback->receiver : loopback->sender)->qp_num,
+		.dest_qp_num =
+			(qp == loopback->sender ? loopback->receiver : loopback->sender)->qp_num,
 		.qp_access_flags = ACCESS,
 		.ah_attr = port->address,
 		.pkey_index = (uint16_t)(is_apart ? port->other_pkey : port->pkey),
@@ -123,15 +131,20 @@ bool loopback_open(struct loopback *loopback, const struct port *port, unsigned 
 	if (flags & WITH_SRQ && (!port->device.max_srq || own_outcome.is_srd))
 		return false;
 	pd = MAKE(port, ibv_alloc_pd, port->context);
-	if (flags & WITH_SRQ)
-		srq = MAKE(port, ibv_create_srq, pd, &shared);
+	if (flags & WITH_SRQ) {
+		srq = VERB(port->library, ibv_create_srq)(pd, &shared);
+		if (!srq && errno == EOPNOTSUPP)
+			return false;
+		made(srq, "ibv_create_srq");
+	}
 	*loopback = (struct loopback){ port };
-	loopback->sender = create_qp(port, pd, NULL);
-	loopback->receiver = create_qp(port, pd, srq);
+	loopback->sender = made(create_qp(port, pd, NULL, DEPTH), "ibv_create_qp");
+	loopback->receiver = made(create_qp(port, pd, srq, DEPTH), "ibv_create_qp");
 	/* What lies beyond the region is ours too, in case the device does not check. */
 	loopback->mr = MAKE(port, ibv_reg_mr, pd, memory, REGION_SIZE,
 			    own_outcome.is_srd ? IBV_ACCESS_LOCAL_WRITE : ACCESS);
-	bring_up(loopback, loopback->receiver, flags & RECEIVER_IN_INIT ? IBV_QPS_INIT : IBV_QPS_RTS, flags);
+	bring_up(loopback, loopback->receiver,
+		 flags & RECEIVER_IN_INIT ? IBV_QPS_INIT : IBV_QPS_RTS, flags);
 	bring_up(loopback, loopback->sender, IBV_QPS_RTS, flags);
 	if (own_outcome.is_srd)
 		loopback->ah = MAKE(port, ibv_create_ah, pd, &address);
@@ -152,7 +165,8 @@ void loopback_post(struct loopback *loopback, enum ibv_wr_opcode opcode, uint32_
 	};
 
 	if (loopback->ah)
-		request.wr.ud = (typeof(request.wr.ud)){ loopback->ah, loopback->receiver->qp_num, QKEY };
+		request.wr.ud =
+			(typeof(request.wr.ud)){ loopback->ah, loopback->receiver->qp_num, QKEY };
 	check(ibv_post_send(loopback->sender, &request, &bad), "ibv_post_send");
 }
 
@@ -162,7 +176,8 @@ void loopback_post_receive(struct loopback *loopback, uint32_t length)
 	struct ibv_qp *qp = loopback->receiver;
 	struct ibv_recv_wr *bad, request = {
 		.wr_id = ++own_outcome.receives,
-		.sg_list = &(struct ibv_sge){ (uintptr_t)mr->addr + REGION_SIZE / 2, length, mr->lkey },
+		.sg_list = &(struct ibv_sge){ (uintptr_t)mr->addr + REGION_SIZE / 2, length,
+					      mr->lkey },
 		.num_sge = 1,
 	};
 

@@ -31,6 +31,8 @@ struct loopback {
 
 /* False if it needs an SRQ and the device has none. It lasts until the process ends. */
 bool loopback_open(struct loopback *loopback, const struct port *port, unsigned int flags);
+/* Whether the device makes a QP for so many sends. */
+bool loopback_can_make_qp(const struct port *port, uint32_t depth);
 /* Offsets are into the region, and may lie beyond its end. */
 void loopback_post(struct loopback *loopback, enum ibv_wr_opcode opcode, uint32_t length,
 		   uint32_t offset, uint32_t remote_offset);

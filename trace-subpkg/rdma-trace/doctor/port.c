@@ -45,7 +45,8 @@ static void choose_port(struct port *port, const char *name)
 	if (devices)
 		VERB(port->library, ibv_free_device_list)(devices);
 	if (!exists)
-		give_up(OUTCOME_FAILED, "libibverbs lists no device%s", *name ? " of that name" : "");
+		give_up(OUTCOME_FAILED, "libibverbs lists no device%s",
+			*name ? " of that name" : "");
 	if (!found && error)
 		give_up(OUTCOME_FAILED, "ibv_open_device: %s", g_strerror(error));
 	if (!found)
@@ -96,9 +97,11 @@ static void choose_pkeys(struct port *port)
 		if (GPOINTER_TO_UINT(table->pdata[i]) > FULL_MEMBER)
 			port->pkey = i;
 	/* Another partition's key is best, and else an empty entry. */
-	port->other_pkey = table->len && table->len < port->attr.pkey_tbl_len ? (int)table->len : -1;
+	port->other_pkey =
+		table->len && table->len < port->attr.pkey_tbl_len ? (int)table->len : -1;
 	for (int i = (int)table->len; i--;)
-		if ((GPOINTER_TO_UINT(table->pdata[i]) ^ GPOINTER_TO_UINT(table->pdata[port->pkey])) &
+		if ((GPOINTER_TO_UINT(table->pdata[i]) ^
+		     GPOINTER_TO_UINT(table->pdata[port->pkey])) &
 		    PARTITION)
 			port->other_pkey = i;
 }
@@ -125,7 +128,8 @@ void port_open(struct port *port, const char *libibverbs, const char *device)
 
 	gid = is_iwarp ? ", iWARP" : choose_gid(port);
 	choose_pkeys(port);
-	own_outcome.may_report_pkeys = port->other_pkey >= 0 && port->attr.link_layer == IBV_LINK_LAYER_INFINIBAND;
+	own_outcome.may_report_pkeys =
+		port->other_pkey >= 0 && port->attr.link_layer == IBV_LINK_LAYER_INFINIBAND;
 	port->address.dlid = port->attr.lid;
 	port->address.grh.hop_limit = 1;
 	port->address.is_global = port->attr.link_layer != IBV_LINK_LAYER_INFINIBAND ||

@@ -8,9 +8,9 @@
 #include "target/target.h"
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-#define CASE_WORDS(run, files, settings)                                                       \
-	"doctor", "--case", (run)->test_case->name, "--", (settings)->libibverbs, (settings)->device, \
-		(files)->outcome
+#define CASE_WORDS(run, files, settings)                                          \
+	"doctor", "--case", (run)->test_case->name, "--", (settings)->libibverbs, \
+		(settings)->device, (settings)->transport, (files)->outcome
 
 struct files {
 	const char *folder, *outcome, *trace, *verdict;
@@ -61,9 +61,10 @@ static void run_alone(struct run *run, const struct files *files,
 
 static bool record(struct run *run, const struct files *files, const struct run_settings *settings)
 {
-	int status = child_finish(child_start(files->folder, "record",
-					      WORDS("record", "--output", files->trace, "--",
-						    own_program(), CASE_WORDS(run, files, settings))));
+	int status =
+		child_finish(child_start(files->folder, "record",
+					 WORDS("record", "--output", files->trace, "--",
+					       own_program(), CASE_WORDS(run, files, settings))));
 
 	if (!read_outcome(run, files) || status < 0 || status > EXIT_FAILURE)
 		return command_failed(run, "record", status);
@@ -84,9 +85,9 @@ static bool dump_process(struct run *run, const struct files *files, const char 
 	    !target_open(&target, (pid_t)g_ascii_strtoll(pid, NULL, 10), &fault))
 		return stop(run, OUTCOME_IMPOSSIBLE, "%s", fault.cause);
 	target_close(&target);
-	status = child_finish(child_start(files->folder, "verdict",
-					  WORDS("dump", "--json", "--pause", "0.5", "--output",
-						files->trace, "--pid", pid)));
+	status = child_finish(child_start(
+		files->folder, "verdict",
+		WORDS("dump", "--json", "--pause", "0.5", "--output", files->trace, "--pid", pid)));
 	return (status >= 0 && status <= EXIT_FINDINGS) || command_failed(run, "dump", status);
 }
 
@@ -95,11 +96,12 @@ static bool dump(struct run *run, const struct files *files, const struct run_se
 	GSubprocess *child =
 		child_start(files->folder, "program", WORDS(CASE_WORDS(run, files, settings)));
 	g_autofree char *pid = child ? g_strdup(g_subprocess_get_identifier(child)) : NULL;
-	bool is_ready = child && child_await_file(child, files->outcome) && read_outcome(run, files);
+	bool is_ready =
+		child && child_await_file(child, files->outcome) && read_outcome(run, files);
 	bool is_dumped = is_ready && pid && run_is_done(run) && dump_process(run, files, pid);
 	int status = child_finish(child);
 
-	if (!is_ready || (is_dumped && status != (run->test_case->cause ? EXIT_FAILURE : 0)))
+	if (!is_ready || (is_dumped && status < 0))
 		return command_failed(run, "the program", status);
 	return is_dumped;
 }
@@ -154,8 +156,8 @@ void run_skip(struct run *run, enum case_id id, const char *why)
 void run_make(struct run *run, const struct run_settings *settings, enum case_id id,
 	      enum run_way way)
 {
-	g_autofree char *folder =
-		g_build_filename(settings->folder, way == RUN_ALONE ? "loopback" : cases[id].name, NULL);
+	g_autofree char *folder = g_build_filename(
+		settings->folder, way == RUN_ALONE ? "loopback" : cases[id].name, NULL);
 	g_autofree char *outcome = g_build_filename(folder, "outcome", NULL);
 	g_autofree char *trace = g_build_filename(folder, "trace", NULL);
 	g_autofree char *verdict = g_build_filename(folder, "verdict.out", NULL);

@@ -10,6 +10,8 @@
 
 struct run_settings {
 	const char *libibverbs, *device;
+	/* "RC" or "SRD". With "" the child tries both, which a trace would show as a failure. */
+	const char *transport;
 	/* Each run makes a folder in it. */
 	const char *folder;
 };

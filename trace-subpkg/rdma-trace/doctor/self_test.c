@@ -14,6 +14,8 @@
 #include "system/libraries.h"
 #include "verdicts.h"
 
+#define SONAME "libibverbs.so.1"
+
 static void describe_system(void)
 {
 	g_autofree char *name = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
@@ -26,13 +28,27 @@ static void describe_system(void)
 		   system.machine, geteuid() ? "a user" : "root");
 }
 
+/* A bundle's dynamic linker passes over LD_LIBRARY_PATH, which the user's programs follow. */
+static char *find_libibverbs(void)
+{
+	g_auto(GStrv) folders = g_strsplit(g_getenv("LD_LIBRARY_PATH") ?: "", ":", -1);
+
+	for (char **folder = folders; is_in_bundle() && *folder; folder++) {
+		g_autofree char *path = g_build_filename(*folder, SONAME, NULL);
+
+		if (**folder && !access(path, R_OK))
+			return g_steal_pointer(&path);
+	}
+	return g_strdup(SONAME);
+}
+
 /* A path may hold a user's name, so the fault is left for doctor to tell. */
 static bool describe_library(struct base_library *verbs)
 {
-	g_autofree char *file = NULL, *trace_library = NULL;
+	g_autofree char *name = find_libibverbs(), *file = NULL, *trace_library = NULL;
 	g_auto(Fault) fault = {};
 
-	if (!check_base_library("libibverbs.so.1", verbs, &fault) ||
+	if (!check_base_library(name, verbs, &fault) ||
 	    !check_trace_library(verbs, &trace_library, &fault)) {
 		fault_set(&fault, "Run `rdma-trace doctor`.", "it cannot be loaded or traced");
 		verdict_broken("libibverbs", &fault);
@@ -50,7 +66,8 @@ static bool describe_device(const struct outcome *outcome)
 	g_auto(Fault) fault = {};
 
 	if (!*outcome->device) {
-		fault_set(&fault, "Run `rdma-trace doctor`, and `ibv_devinfo`.", "%s", outcome->obstacle);
+		fault_set(&fault, "Run `rdma-trace doctor`, and `ibv_devinfo`.", "%s",
+			  outcome->obstacle);
 		verdict_broken("device", &fault);
 		return false;
 	}
@@ -59,13 +76,19 @@ static bool describe_device(const struct outcome *outcome)
 	return true;
 }
 
+static const char *transport_of(const struct outcome *outcome)
+{
+	return outcome->is_srd ? "SRD" : "RC";
+}
+
 /* This run is not recorded, so it tells a fault of the device from one of the tool. */
 static void describe_loopback(const struct outcome *outcome)
 {
 	g_auto(Fault) fault = {};
 
 	if (outcome->result == OUTCOME_DONE) {
-		verdict_ok("loopback", "%u requests over %s", outcome->sends, outcome->is_srd ? "SRD" : "RC");
+		verdict_ok("loopback", "%u requests over %s", outcome->sends,
+			   transport_of(outcome));
 	} else if (outcome->result == OUTCOME_IMPOSSIBLE) {
 		verdict_skipped("loopback", outcome->obstacle);
 	} else {
@@ -90,7 +113,8 @@ static const char *provider_in(const struct run *runs)
 static void make_run(struct run *runs, const struct run_settings *settings, enum case_id id,
 		     const struct outcome *alone, bool may_alert)
 {
-	if (alone->result != OUTCOME_DONE && id != CASE_LARGE_CQ)
+	if (alone->result == OUTCOME_FAILED ||
+	    (alone->result != OUTCOME_DONE && id != CASE_LARGE_QP))
 		run_skip(&runs[id], id, "it needs the loopback");
 	else if (id == CASE_PARTITION && alone->may_report_pkeys && !may_alert)
 		run_skip(&runs[id], id,
@@ -124,7 +148,7 @@ static void run_cases(const struct run_settings *settings, const struct outcome 
 }
 
 /* Returns whether there are traces to look at. */
-static bool test_device(struct run_settings *settings, bool may_alert)
+static bool test_device(const struct run_settings *settings, bool may_alert)
 {
 	bool has_traces = false;
 	struct run alone;
@@ -133,9 +157,9 @@ static bool test_device(struct run_settings *settings, bool may_alert)
 	if (!children_interruption() && describe_device(&alone.outcome)) {
 		complain("testing port %u of %s", alone.outcome.port, alone.outcome.device);
 		describe_loopback(&alone.outcome);
-		settings->device = alone.outcome.device;
-		run_cases(settings, &alone.outcome, may_alert);
-		settings->device = NULL;
+		run_cases(&(struct run_settings){ settings->libibverbs, alone.outcome.device,
+						  transport_of(&alone.outcome), settings->folder },
+			  &alone.outcome, may_alert);
 		has_traces = true;
 	}
 	run_clear(&alone);
@@ -153,7 +177,8 @@ static void test_in_folder(const char *libibverbs, const char *device, bool may_
 		fault_set(&fault, "Set TMPDIR to a folder that you can write.",
 			  "no temporary folder can be made");
 		verdict_broken("folder", &fault);
-	} else if (test_device(&(struct run_settings){ libibverbs, device, folder }, may_alert) &&
+	} else if (test_device(&(struct run_settings){ libibverbs, device, "", folder },
+			       may_alert) &&
 		   verdicts_any_broken() && !children_interruption()) {
 		complain("the traces and each command's output are in %s", folder);
 		advise("They name this host and its addresses. `rdma-trace redact` makes a copy of a "
