@@ -17,10 +17,15 @@ NOT_ON_SRD = {"remote-range", "hang", "srq-receives", *NOT_ON_SOFT}
 
 
 def test_soft_roce(guest):
-    test = SelfTest(guest, user=True)
+    """The device has a name such as udev makes of a GUID."""
+    guest.run("rdma dev set rxe0 name rocex505400fffe123456")
+    try:
+        test = SelfTest(guest, user=True)
+    finally:
+        guest.run("rdma dev set rocex505400fffe123456 name rxe0")
     test.assert_passed(NOT_ON_RXE)
     assert test["port"].startswith("1, link layer Ethernet, RoCE v2 over IPv4")
-    assert "192.0.2" not in test.result.stdout and "guest" not in test.result.stdout
+    assert not re.search("192.0.2|guest|fffe", test.result.stdout + test.result.stderr)
 
 
 def test_the_checks_that_need_a_kernel_can_fail(guest):

@@ -15,11 +15,11 @@ def test_a_sound_tool_passes_even_as_a_rank_and_names_no_machine(soft, build):
     test = SelfTest(soft, "mlx5_0", "--wrong-pkey", OMPI_COMM_WORLD_RANK=1, OMPI_COMM_WORLD_SIZE=4)
     test.assert_passed(skipped={"rnr-counter", "failed-qp"})
     assert test["provider"] == "mlx5" and "link layer InfiniBand" in test["port"]
-    assert re.search("part 0x101b.*firmware", test["device"])
+    assert re.match("mlx5_0, .*part 0x101b.*firmware", test["device"])
     assert re.fullmatch(r"holds: .*\(IBV_WC_RETRY_EXC_ERR.*gid-unreachable\)", test["partition"])
     assert test["rnr-counter"].startswith("cannot be tried here")
-    assert not re.search(rf"\b{re.escape(socket.gethostname())}\b|fe80|mlx5_0|{build.path}",
-                         test.result.stdout)
+    assert not re.search(rf"\b{re.escape(socket.gethostname())}\b|fe80|{build.path}",
+                         test.result.stdout + test.result.stderr)
 
 
 def test_each_check_fails_if_the_tool_says_something_else(soft):

@@ -60,9 +60,10 @@ static bool describe_library(struct base_library *verbs)
 	return true;
 }
 
-/* The device's name is left out, as udev may make it of the GUID. */
 static bool describe_device(const struct outcome *outcome)
 {
+	/* udev may name a device for its GUID. */
+	bool is_private = g_regex_match_simple("[[:xdigit:]]{12}", outcome->device, 0, 0);
 	g_auto(Fault) fault = {};
 
 	if (!*outcome->device) {
@@ -71,7 +72,8 @@ static bool describe_device(const struct outcome *outcome)
 		verdict_broken("device", &fault);
 		return false;
 	}
-	verdict_ok("device", "%s", outcome->adapter);
+	verdict_ok("device", "%s, %s", is_private ? "name withheld" : outcome->device,
+		   outcome->adapter);
 	verdict_ok("port", "%s", outcome->link);
 	return true;
 }
@@ -155,7 +157,6 @@ static bool test_device(const struct run_settings *settings, bool may_alert)
 
 	run_make(&alone, settings, CASE_HEALTHY, RUN_ALONE);
 	if (!children_interruption() && describe_device(&alone.outcome)) {
-		complain("testing port %u of %s", alone.outcome.port, alone.outcome.device);
 		describe_loopback(&alone.outcome);
 		run_cases(&(struct run_settings){ settings->libibverbs, alone.outcome.device,
 						  transport_of(&alone.outcome), settings->folder },
