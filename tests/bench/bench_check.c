@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* bench-check write|send|receive BYTES: the nanoseconds of a post and its poll, on the fake mlx5. */
+/* bench-check write|send|receive BYTES [mapped]: the nanoseconds of a post and its poll, on the fake mlx5. */
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -68,7 +69,7 @@ int main(int argc, char **argv)
 	int count, rounds;
 	char *memory;
 
-	if (argc != 3)
+	if (argc < 3)
 		errx(2, "usage: bench-check write|send|receive BYTES");
 	kind = argv[1];
 	size = strtoul(argv[2], NULL, 0);
@@ -76,7 +77,10 @@ int main(int argc, char **argv)
 	rounds = size < LARGE ? 4001 : 11;
 	endpoint_open(&ep, endpoint_must(ibv_open_device(endpoint_find_device("mlx5_0")), "open"),
 		      &(struct endpoint_options){ .depth = 2 * BATCH, .plain = true });
-	memory = memset(endpoint_must(malloc(count * size), "malloc"), 1, count * size);
+	memory = argc > 3 ? mmap(NULL, count * size, PROT_READ | PROT_WRITE,
+				 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) :
+			    malloc(count * size);
+	memset(endpoint_must(memory, "malloc"), 1, count * size);
 	mr = endpoint_must(ibv_reg_mr(ep.pd, memory, count * size, IBV_ACCESS_LOCAL_WRITE), "mr");
 	for (int i = 0; i < rounds; i++)
 		times[i] = batch(count);

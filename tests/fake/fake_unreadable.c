@@ -2,7 +2,9 @@
 /* fake-unreadable: posts memory that it cannot read, which no device minds. It must not fault. */
 #include <err.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "endpoint.h"
@@ -70,6 +72,31 @@ int main(void)
 	if (ftruncate(fd, 0))
 		err(1, "ftruncate");
 	write_from(mr, 64, 1);
+
+#ifdef __x86_64__
+	/* As Go unmaps, where no hook sees it. */
+	for (int i = 0; i < 2; i++) {
+		long call = SYS_munmap;
+
+		mr = region(PROT_READ, -1, 0);
+		write_from(mr, 64, 200);
+		asm volatile("syscall"
+			     : "+a"(call)
+			     : "D"(mr->addr), "S"((long)SIZE)
+			     : "rcx", "r11", "memory");
+		write_from(mr, 64, 1);
+		/* So that no later region has these addresses. */
+		endpoint_must(mmap(mr->addr, SIZE, PROT_NONE,
+				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
+			      "mmap");
+	}
+#endif
+	/* The allocator's memory is read directly, until it is freed. */
+	mr = endpoint_must(ibv_reg_mr(ep.pd, calloc(1, SIZE), SIZE, 0), "mr");
+	write_from(mr, 64, 200);
+	free(mr->addr);
+	write_from(mr, 64, 1);
+	ibv_dereg_mr(mr);
 
 	for (int i = 0; i < RACES; i++) {
 		pthread_t thread;

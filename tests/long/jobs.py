@@ -34,7 +34,8 @@ def start_ranks(guest, command, env=None, of_rank=lambda rank: {}):
     """As torchrun does. They meet in a folder."""
     folder = guest.mkdtemp("ranks")
     return [guest.start(command, cwd=folder,
-                        env={**(env or {}), **of_rank(rank), "RANK": rank, "WORLD_SIZE": RANKS})
+                        env={**(env or {}), **of_rank(rank), "RANK": rank, "WORLD_SIZE": RANKS,
+                             "LOCAL_WORLD_SIZE": RANKS})
             for rank in range(RANKS)]
 
 

@@ -35,34 +35,16 @@ def test_the_checks_that_need_a_kernel_can_fail(guest):
     assert test["rnr-counter"].endswith("(other users of the port move its counters)")
 
 
-@pytest.fixture(scope="module")
-def on_stock_rxe(booted_guest, build):
-    return SelfTest(booted_guest, user=True, **stock_env(build, "debian"))
+def test_soft_roce_with_a_stock_library(guest, build):
+    test = SelfTest(guest, user=True, **stock_env(build, "debian"))
+    assert test["libibverbs"].endswith("with no shim")
+    test.assert_passed({"hang", *NOT_ON_RXE})
 
 
-def test_soft_roce_with_a_stock_library(on_stock_rxe):
-    assert on_stock_rxe["libibverbs"].endswith("with no shim")
-    assert on_stock_rxe.having("ok") >= (CHECKS | ASSUMPTIONS) - NOT_ON_RXE - {"hang"}
-
-
-@pytest.mark.xfail(reason="without the trace library, dump does not join two QPs of one process")
-def test_a_hang_with_a_stock_library(on_stock_rxe):
-    on_stock_rxe.assert_passed(NOT_ON_RXE)
-
-
-@pytest.fixture
-def on_srd(host, build):
-    return SelfTest(host, LD_PRELOAD=build.lib / "libsoft-efa.so")
-
-
-def test_srd(on_srd):
-    assert on_srd["loopback"].endswith("over SRD") and on_srd["provider"] == "efa"
-    assert on_srd.having("ok") >= (CHECKS | ASSUMPTIONS) - NOT_ON_SRD - {"short-receive"}
-
-
-@pytest.mark.xfail(reason="explain does not tie an SRD sender's error to the short receive")
-def test_a_short_receive_on_srd(on_srd):
-    on_srd.assert_passed(NOT_ON_SRD)
+def test_srd(host, build):
+    test = SelfTest(host, LD_PRELOAD=build.lib / "libsoft-efa.so")
+    assert test["loopback"].endswith("over SRD") and test["provider"] == "efa"
+    test.assert_passed(NOT_ON_SRD)
 
 
 def test_a_bundle_with_a_stock_library(soft):

@@ -109,7 +109,9 @@ def test_healthy_mpi_is_silent(stock, transport):
     (None, "port-down", "guest2"), ({}, "packet-loss", "port 1 of rxe0 on guest2"),
     ({"over": 600}, "packet-loss", "MTU")], ids=["link down", "all dropped", "large frames"])
 def test_network_faults(guest_pair, library, fault, cause, words):
-    line = "ib_write_bw -F -x 1 -s 8192 -t 4 -Q 1 -u 16 -D 3000"
+    # perftest exits when its link goes down.
+    line = ("/usr/bin/ibv_rc_pingpong -g 1 -n 100000000" if fault is None else
+            "ib_write_bw -F -x 1 -s 8192 -t 4 -Q 1 -u 16 -D 3000")
     server, client = guest_pair
     server.start(line, env=library)
     server.wait_listening(18515)

@@ -60,8 +60,8 @@ def test_memory_that_cannot_be_read_is_left_alone(host):
     record = Record(host, ["fake-unreadable"], "--check", "--max-size", "0").wait()
     [device, on_demand] = record.trace.named("reg_mr").column("mr")[1:3]
     lost = record.trace.named("pages_lost").column("mr")
-    assert len(lost) == 20 and device not in lost and on_demand not in lost
-    assert len(record.trace.named("stale_request")) == 20
+    assert len(set(lost)) == 23 and device not in lost and on_demand not in lost
+    assert len(record.trace.named("stale_request")) == 23
 
 
 def test_a_bundle_can_check(host):

@@ -41,12 +41,12 @@ struct memory_watcher {
 };
 
 /* The preload exports it under this name. Another layout takes another name. */
-#define MEMORY_HOOKS rdma_core_trace_memory_hooks_1
+#define MEMORY_HOOKS rdma_core_trace_memory_hooks_2
 struct memory_hooks {
 	/* The library sets it. */
 	const struct memory_watcher *watcher;
-	/* Whether every release of memory by the allocator is seen, and no look-up has led past us. */
-	bool (*sees_allocator)(void);
+	/* Whether the range is glibc's allocator's, every release by that is seen, and no look-up has led past us. */
+	bool (*guards)(uintptr_t start, uintptr_t end);
 	/* Ours. Other hooks may have led the program's calls past it. */
 	void *munmap;
 };

@@ -31,9 +31,9 @@ set_target_properties(rdma-core-trace-preload PROPERTIES
 install(TARGETS rdma-core-trace-preload DESTINATION "${CMAKE_INSTALL_LIBDIR}/rdma-core-trace")
 
 # The second preload, which only `record --check` adds.
-add_library(rdma-core-trace-check MODULE address_space.c address_space_lookups.c next.c)
+add_library(rdma-core-trace-check MODULE address_space.c address_space_lookups.c allocations.c next.c)
 trace_own_target(rdma-core-trace-check)
-set_source_files_properties(address_space.c address_space_lookups.c next.c PROPERTIES
+set_source_files_properties(address_space.c address_space_lookups.c allocations.c next.c PROPERTIES
   COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all;-fno-builtin")
 set_target_properties(rdma-core-trace-check PROPERTIES
   C_VISIBILITY_PRESET hidden

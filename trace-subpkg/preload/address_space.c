@@ -176,14 +176,6 @@ EXPORTED int shmdt(const void *start)
 	return end(&call, NEXT(shmdt)(start));
 }
 
-extern void *__curbrk; /* NOLINT: glibc's name */
-
-/* Not sbrk(0), which others may have patched. */
-static char *heap_end(void)
-{
-	return __atomic_load_n(&__curbrk, __ATOMIC_RELAXED);
-}
-
 static struct call begin_shrinking(const char *name, enum change_kind kind, char *from, char *to)
 {
 	return begin(name, kind, to, to && to < from ? from - to : 0);
@@ -204,16 +196,12 @@ EXPORTED void *sbrk(intptr_t more)
 	return (void *)end(&call, (long)NEXT(sbrk)(more));
 }
 
-/* glibc's allocator makes its system calls where no preload sees them. Others call the above. */
-static bool has_glibc_allocator(void)
-{
-	return NEXT_NAMED("free") == NEXT_NAMED("__libc_free");
-}
-
 static struct call begin_release(const char *name, void *memory)
 {
-	return begin(name, CHANGE_MAY_DISCARD, memory,
-		     memory && has_glibc_allocator() ? NEXT(malloc_usable_size)(memory) : 0);
+	size_t size = memory && has_glibc_allocator() ? NEXT(malloc_usable_size)(memory) : 0;
+
+	allocation_remove(memory, size);
+	return begin(name, CHANGE_MAY_DISCARD, memory, size);
 }
 
 /* The heap may also give back what was freed earlier. */
@@ -244,7 +232,7 @@ EXPORTED void *realloc(void *memory, size_t size)
 	void *result = NEXT(realloc)(memory, size);
 
 	end_release(&call, old_end);
-	return result;
+	return allocation_add(result, size);
 }
 
 EXPORTED int malloc_trim(size_t pad)
@@ -294,11 +282,12 @@ EXPORTED long syscall(long number, ...)
 }
 
 /* A program may have a free() of its own, which comes before ours. */
-static bool sees_allocator(void)
+static bool guards(uintptr_t start, uintptr_t end)
 {
 	void (*volatile first)(void *) = free;
 
-	return first == our_free && !is_bypassed() && has_glibc_allocator();
+	return first == our_free && !is_bypassed() && has_glibc_allocator() &&
+	       is_allocated(start, end);
 }
 
-struct memory_hooks MEMORY_HOOKS = { .sees_allocator = sees_allocator, .munmap = our_munmap };
+struct memory_hooks MEMORY_HOOKS = { .guards = guards, .munmap = our_munmap };

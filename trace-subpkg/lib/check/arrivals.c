@@ -27,7 +27,7 @@ struct arrivals {
 
 static __attribute__((noinline)) void report(const struct arrival *first,
 					     const struct pending *second,
-					     const struct piece *filled, uint64_t sum, int64_t now)
+					     const struct piece *filled, uint64_t sum)
 {
 	struct range range = first->filled.range, shared = overlap(range, filled->range);
 	struct sum again = {};
@@ -39,7 +39,7 @@ static __attribute__((noinline)) void report(const struct arrival *first,
 	    shared.end - shared.start <= GRH_SIZE)
 		return;
 	if (range.start != filled->range.start || range.end != filled->range.end) {
-		if (!sum_piece(&again, &first->filled, now))
+		if (!sum_piece(&again, &first->filled))
 			return;
 		sum = sum_end(&again);
 	}
@@ -56,7 +56,7 @@ static inline bool collides(const struct arrival *first, const struct pending *s
 }
 
 void note_arrival(struct checked_cq *cq, const struct checked_qp *qp, const struct pending *request,
-		  const struct piece *filled, uint64_t sum, uint64_t number, int64_t now)
+		  const struct piece *filled, uint64_t sum, uint64_t number)
 {
 	uint32_t index = filled->range.start * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS);
 	struct arrivals *arrivals;
@@ -69,9 +69,9 @@ void note_arrival(struct checked_cq *cq, const struct checked_qp *qp, const stru
 		struct arrival *slot = &arrivals->slots[index];
 
 		if (collides(slot, request, filled))
-			report(slot, request, filled, sum, now);
+			report(slot, request, filled, sum);
 		else if (collides(&arrivals->slots[arrivals->latest], request, filled))
-			report(&arrivals->slots[arrivals->latest], request, filled, sum, now);
+			report(&arrivals->slots[arrivals->latest], request, filled, sum);
 		*slot = (struct arrival){ *filled,
 					  number,
 					  sum,

@@ -7,6 +7,6 @@
 
 /* `filled` is what the request wrote of its first entry, and `sum` what that holds now. */
 void note_arrival(struct checked_cq *cq, const struct checked_qp *qp, const struct pending *request,
-		  const struct piece *filled, uint64_t sum, uint64_t number, int64_t now);
+		  const struct piece *filled, uint64_t sum, uint64_t number);
 
 #endif

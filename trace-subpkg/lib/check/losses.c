@@ -272,12 +272,12 @@ void losses_need_hooks(void)
 		FIRE(check_limited, "its preload was not loaded");
 }
 
-bool hooks_see_all(void)
+bool hooks_guard(struct range range)
 {
 	/* What rewrites the program's table of addresses rewrites ours too. */
 	void *volatile first = munmap;
 
-	return hooks && first == hooks->munmap && hooks->sees_allocator();
+	return hooks && first == hooks->munmap && hooks->guards(range.start, range.end);
 }
 
 void losses_look_for(struct range range)

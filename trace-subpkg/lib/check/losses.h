@@ -9,8 +9,8 @@
 void losses_prepare(void);
 /* Says so, once, if it is not. */
 void losses_need_hooks(void);
-/* Whether the preload sees every ordinary way to take memory away. */
-bool hooks_see_all(void);
+/* Whether the preload sees every call that could take this memory away. */
+bool hooks_guard(struct range range);
 /* For a range that could not be read: it may have gone in a way that no hook saw. */
 void losses_look_for(struct range range);
 

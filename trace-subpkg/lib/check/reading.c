@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * A registration pins pages, not their mapping, so a program may post memory that it cannot read
- * itself. A copy by the kernel is always safe, but takes most of a microsecond. So a region that
- * is much used is read directly, for as long as no hook has seen a call touch it. For what no
- * hook sees, it is probed again at each tick of the clock, and before each large read.
- *
- * So a small read still faults if an inline system call unmapped it earlier in the same tick. Only
- * the kernel or a signal handler can survive such a read, and the cheapest system call takes
- * longer than the 100 ns that a request may cost.
+ * itself. A copy by the kernel is always safe, but takes most of a microsecond. So a region that is
+ * much used is read directly, if it can only go by a call that a hook sees, and until one does.
  */
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -19,7 +14,6 @@
 
 #define COPY_SIZE 8192
 #define COPIES_BEFORE_DIRECT 64
-#define LARGE (64 << 10)
 
 bool sum_copy(struct sum *sum, struct range range)
 {
@@ -36,67 +30,35 @@ bool sum_copy(struct sum *sum, struct range range)
 	return true;
 }
 
-/* Any process may cut a file short, and a read beyond its end faults. */
-static bool cannot_shrink(const struct mapping *mapping)
-{
-	static const char *const names[] = { "/anon_hugepage", "/SYSV", "/dev/zero" };
-
-	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
-		if (!strncmp(mapping->path, names[i], strlen(names[i])))
-			return true;
-	/* The latter is a program's own data. */
-	return !mapping->inode || !strncmp(mapping->permissions, "rw-p", 4);
-}
-
-static bool pass_if_stable(const struct mapping *mapping, void *context)
+static bool pass_if_readable(const struct mapping *mapping, void *context)
 {
 	struct range *rest = context;
 
 	if (mapping->end <= rest->start)
 		return true;
-	if (mapping->start > rest->start || mapping->permissions[0] != 'r' ||
-	    !cannot_shrink(mapping))
+	if (mapping->start > rest->start || mapping->permissions[0] != 'r')
 		return false;
 	rest->start = mapping->end;
 	return !is_empty(*rest);
 }
 
-static bool is_stable(struct range range)
+static bool is_readable(struct range range)
 {
-	return mappings_visit(pass_if_stable, &range) && is_empty(range);
-}
-
-static bool is_mapped(struct range range)
-{
-	uintptr_t start = range.start & -(uintptr_t)getpagesize();
-
-	/* This only looks for holes. libc's would be a point of cancellation. */
-	return !syscall(SYS_msync, start, range.end - start, MS_ASYNC);
+	return mappings_visit(pass_if_readable, &range) && is_empty(range);
 }
 
 /* Threads may race here, which only repeats a look. */
-static __attribute__((noinline)) bool earns_direct_read(struct region *region, struct range range,
-							int64_t now)
+static __attribute__((noinline)) bool earns_direct_read(struct region *region, size_t size)
 {
-	size_t copies = __atomic_load_n(&region->copies, __ATOMIC_RELAXED);
-	bool is_new = copies < COPIES_BEFORE_DIRECT;
-	char byte;
+	size_t copies = __atomic_load_n(&region->copies, __ATOMIC_RELAXED) + 1 + size / COPY_SIZE;
 
-	if (is_new) {
-		copies += 1 + (range.end - range.start) / COPY_SIZE;
-		if (copies < COPIES_BEFORE_DIRECT) {
-			__atomic_store_n(&region->copies, copies, __ATOMIC_RELAXED);
-			return false;
-		}
-	}
-	if (!hooks_see_all() || (is_new && !is_stable(region->range)) ||
-	    !is_mapped(region->range) || copy_safely(&byte, range.end - 1, 1)) {
+	if (copies >= COPIES_BEFORE_DIRECT &&
+	    (!hooks_guard(region->range) || !is_readable(region->range))) {
 		__atomic_store_n(&region->needs_copies, true, __ATOMIC_RELAXED);
 		return false;
 	}
-	__atomic_store_n(&region->copies, COPIES_BEFORE_DIRECT, __ATOMIC_RELAXED);
-	__atomic_store_n(&region->probed, now, __ATOMIC_RELAXED);
-	return true;
+	__atomic_store_n(&region->copies, MIN(copies, COPIES_BEFORE_DIRECT), __ATOMIC_RELAXED);
+	return copies >= COPIES_BEFORE_DIRECT;
 }
 
 static inline bool is_live(const struct piece *piece)
@@ -119,7 +81,7 @@ static __attribute__((noinline)) bool sum_slowly(struct sum *sum, const struct p
 				   loss_in(piece->region, piece->range, 0, &unused));
 }
 
-bool sum_piece(struct sum *sum, const struct piece *piece, int64_t now)
+bool sum_piece(struct sum *sum, const struct piece *piece)
 {
 	size_t size = piece->range.end - piece->range.start;
 	struct region *region = piece->region;
@@ -127,8 +89,8 @@ bool sum_piece(struct sum *sum, const struct piece *piece, int64_t now)
 
 	if (unlikely(__atomic_load_n(&region->needs_copies, __ATOMIC_RELAXED) || !is_live(piece)))
 		return sum_slowly(sum, piece);
-	if (unlikely(size >= LARGE || __atomic_load_n(&region->probed, __ATOMIC_RELAXED) != now) &&
-	    !earns_direct_read(region, piece->range, now))
+	if (unlikely(__atomic_load_n(&region->copies, __ATOMIC_RELAXED) < COPIES_BEFORE_DIRECT) &&
+	    !earns_direct_read(region, size))
 		return sum_slowly(sum, piece);
 
 	/* Pairs with region_stop_direct_reads(), which holds an unmapping up until we are done. */

@@ -15,7 +15,7 @@ struct piece {
 };
 
 /* These two return false if the bytes cannot be read. */
-bool sum_piece(struct sum *sum, const struct piece *piece, int64_t now);
+bool sum_piece(struct sum *sum, const struct piece *piece);
 bool sum_copy(struct sum *sum, struct range range);
 
 #endif

@@ -107,7 +107,6 @@ static void add(const struct region *facts)
 	region->rkey = facts->rkey;
 	region->range = facts->range;
 	region->copies = region->loss_count = 0;
-	region->probed = 0;
 	region->freed = (struct range){};
 
 	spin_lock(&regions_lock);

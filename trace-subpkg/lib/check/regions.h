@@ -31,7 +31,6 @@ struct region {
 	/* See reading.c. */
 	bool needs_copies;
 	uint32_t readers, copies;
-	int64_t probed;
 
 	/* Guarded by regions_lock. The count may be read without it. */
 	uint32_t loss_count;

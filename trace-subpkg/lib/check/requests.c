@@ -54,8 +54,7 @@ static int64_t length_of(const struct pending *request)
 		(request)->pieces[0].range.start, length_of(request), (request)->site
 
 /* Of its first `length` bytes. */
-static inline bool sum_request(const struct pending *request, uint64_t length, int64_t now,
-			       uint64_t *result)
+static inline bool sum_request(const struct pending *request, uint64_t length, uint64_t *result)
 {
 	struct sum sum = {};
 
@@ -64,7 +63,7 @@ static inline bool sum_request(const struct pending *request, uint64_t length, i
 		uint64_t size = MIN(piece.range.end - piece.range.start, length);
 
 		piece.range.end = piece.range.start + size;
-		if (!sum_piece(&sum, &piece, now))
+		if (!sum_piece(&sum, &piece))
 			return false;
 		length -= size;
 	}
@@ -208,8 +207,8 @@ void send_posted(const struct rdma_core_verbs_post_send *e)
 		request->source =
 			key_of(e->rkey, 0) + e->remote_addr - request->pieces[0].range.start;
 	if (!(e->send_flags & IBV_SEND_INLINE))
-		request->has_sum = has_source(e->opcode) &&
-				   sum_request(request, UINT64_MAX, coarse_now(), &request->sum);
+		request->has_sum =
+			has_source(e->opcode) && sum_request(request, UINT64_MAX, &request->sum);
 	else if (request->message >= 0 && !sum_inline_data(&qp->send, entries, &request->sum))
 		request->message = RDMA_ABSENT;
 	if (request->message >= 0 && (request->has_sum || e->send_flags & IBV_SEND_INLINE))
@@ -273,13 +272,12 @@ static inline void drop_done(struct work_queue *queue)
 		queue->first++;
 }
 
-static inline void source_is_free(const struct checked_qp *qp, const struct pending *request,
-				  int64_t now)
+static inline void source_is_free(const struct checked_qp *qp, const struct pending *request)
 {
 	bool is_sure = !qp->send.in_doubt;
 	uint64_t sum;
 
-	if (!sum_request(request, UINT64_MAX, now, &sum) ||
+	if (!sum_request(request, UINT64_MAX, &sum) ||
 	    likely(sum == request->sum && !request->unfinished))
 		return;
 	FIRE(buffer_changed, REQUEST_FIELDS(qp, request), OR_ABSENT(is_sure, request->message),
@@ -298,19 +296,18 @@ static inline bool has_arrived(struct checked_cq *cq, const struct checked_qp *q
 			       const struct pending *request, uint64_t length, uint64_t number,
 			       uint64_t *sum)
 {
-	int64_t now = coarse_now();
 	struct piece filled;
 	uint64_t first;
 
-	if (!sum_request(request, length, now, sum))
+	if (!sum_request(request, length, sum))
 		return false;
 	filled = request->pieces[0];
 	first = *sum;
 	if (length <= filled.range.end - filled.range.start)
 		filled.range.end = filled.range.start + length;
-	else if (!sum_request(request, filled.range.end - filled.range.start, now, &first))
+	else if (!sum_request(request, filled.range.end - filled.range.start, &first))
 		return true;
-	note_arrival(cq, qp, request, &filled, first, number, now);
+	note_arrival(cq, qp, request, &filled, first, number);
 	return true;
 }
 
@@ -333,7 +330,7 @@ static void send_completed(struct checked_qp *qp, uint64_t wr_id)
 
 		request->is_done = true;
 		if (request->has_sum) {
-			source_is_free(qp, request, coarse_now());
+			source_is_free(qp, request);
 		} else if (request->opcode == IBV_WR_RDMA_READ) {
 			uint64_t number = count_arrival();
 
@@ -434,7 +431,7 @@ static void sweep_request(struct pending *request, int64_t empty_after)
 		request->was_swept = true;
 	} else if (request->changed) {
 		request->unfinished = MAX(empty_after - request->changed, request->unfinished);
-	} else if (sum_request(request, UINT64_MAX, coarse_now(), &sum) && sum != request->sum) {
+	} else if (sum_request(request, UINT64_MAX, &sum) && sum != request->sum) {
 		request->changed = coarse_now();
 		request->was_answered = request->arrivals != arrivals();
 	}

@@ -84,6 +84,7 @@ static const struct key process_keys[] = {
 	{ PLACEMENT_KEY(noted_process, job), TEXT, DUMPED, "job" },
 	{ PLACEMENT_KEY(noted_process, job_size), NONZERO, RANKED | DUMPED },
 	{ PLACEMENT_KEY(noted_process, restarts), COUNT, RANKED },
+	{ PLACEMENT_KEY(noted_process, local_size), NONZERO, DUMPED },
 	{ KEY(noted_process, slurm_job), TEXT, DUMPED },
 	{ KEY(noted_process, pod), TEXT, DUMPED },
 	{ KEY(noted_process, cgroup), TEXT, DUMPED },

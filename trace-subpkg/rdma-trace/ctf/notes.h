@@ -19,7 +19,7 @@
 struct noted_placement {
 	int64_t rank;
 	const char *job;
-	uint64_t job_size, restarts;
+	uint64_t job_size, restarts, local_size;
 };
 
 /* A descriptor for events. Each time is that of the first of the last looks that all found it so. */

@@ -180,8 +180,8 @@ static const char *why_no_cause(const struct run *hang, const struct provider *p
 		return NO_READER;
 	if (hang->outcome.is_srd)
 		return "an SRD QP has no peer for a dump to blame";
-	if (!run_event(hang, EV(live_mr), NULL, 0) && !run_event(hang, EV_DUMP(kernel_qp), NULL, 0))
-		return "neither the trace library nor the kernel tells a QP's peer";
+	if (!run_event(hang, EV(live_mr), NULL, 0))
+		return "without the trace library, a dump cannot tell that two QPs of one process are a pair";
 	return NULL;
 }
 

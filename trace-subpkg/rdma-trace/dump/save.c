@@ -76,6 +76,7 @@ static void note_process(const struct process_status *status, const struct ident
 	noted->placement.rank = placement->rank;
 	noted->placement.job = g_intern_string(placement->job);
 	noted->placement.job_size = placement->rank >= 0 ? placement->size : 0;
+	noted->placement.local_size = placement->rank >= 0 ? placement->local_size : 0;
 	noted->uid = identity->uid == NO_USER ? RDMA_ABSENT : (int64_t)identity->uid;
 	noted->user = g_intern_string(identity->user ?: "");
 	noted->slurm_job = g_intern_string(identity->slurm_job ?: "");

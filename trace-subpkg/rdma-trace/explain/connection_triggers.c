@@ -87,8 +87,12 @@ static void judge_failed_send(struct inquiry *q, struct connection *sender,
 		return;
 	take_suspects(&t, failure->suspects);
 	t.peer = sender->peer ?: srd_target(&t);
-	if (t.trigger == ON_REMOTE_ERROR && sender->peer && sender->peer->failed[RECV].completion)
+	if (t.trigger == ON_REMOTE_ERROR && t.peer && t.peer->failed[RECV].completion) {
+		/* An SRD receiver has no peer, so its own failure is judged whoever sent to it. */
+		if (!sender->peer && status_of(completion) != IBV_WC_REM_ACCESS_ERR)
+			return;
 		t.receiver = sender->peer;
+	}
 	finding = cite(judge_failure(&t, sender), t.count == 1 ? t.suspects->post : NULL,
 		       completion, t.receiver ? t.receiver->failed[RECV].completion : NULL);
 	finding->symptom = finding->symptom ?: completion;

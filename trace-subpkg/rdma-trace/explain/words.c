@@ -350,7 +350,9 @@ char *summary_of(const struct inquiry *q, const struct finding *finding)
 	}
 	write_pattern(&w, finding->summary);
 	write_pattern(&w, finding->more ?: "");
-	g_string_append(w.out, finding->overcome ? "; the process carried on." : ".");
+	g_string_append(w.out, finding->overcome && !(finding->process && finding->process->dump) ?
+				       "; the process carried on." :
+				       ".");
 	if (finding->ending)
 		g_string_append_printf(w.out, " %s", finding->ending);
 	/* An identifier keeps its case. */

@@ -2,6 +2,7 @@
 #include "pathless.h"
 
 #include "dumps.h"
+#include "jobs.h"
 #include "join.h"
 #include "tables.h"
 #include "wait_graph.h"
@@ -28,6 +29,7 @@ static int64_t distance(const struct model *model, const struct connection *a,
 			const struct connection *b)
 {
 	int64_t packets = psn_distance(a, b) + psn_distance(b, a);
+	const struct job *job = owner_of(a)->job;
 
 	if (a == b || a->qp->type != b->qp->type || packets > FAR_APART ||
 	    owner_of(a)->job != owner_of(b)->job ||
@@ -36,7 +38,8 @@ static int64_t distance(const struct model *model, const struct connection *a,
 		return -1;
 	/* Mirrored numbers within one process are more often those of two connections to another. */
 	if (owner_of(a) == owner_of(b))
-		return packets || owner_of(a)->job ? -1 : FAR_APART + 1;
+		return (job ? (int32_t)job->ranks->len == job->size : !packets) ? FAR_APART + 1 :
+										  -1;
 	return packets;
 }
 

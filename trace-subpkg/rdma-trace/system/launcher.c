@@ -7,13 +7,17 @@
 
 struct launcher {
 	/* `proof` is set only in a real rank: a batch script has SLURM_PROCID too. */
-	const char *rank, *proof, *size, *job[2];
+	const char *rank, *proof, *size, *job[2], *local_size;
 };
 
 /* One launcher may start another, whose ranks inherit both sets. So the inner ones come first. */
 static const struct launcher launchers[] = {
-	{ "OMPI_COMM_WORLD_RANK", NULL, "OMPI_COMM_WORLD_SIZE", { "PMIX_NAMESPACE" } },
-	{ "PMI_RANK", NULL, "PMI_SIZE", { "PMI_JOBID", "PMI_KVSNAME" } },
+	{ "OMPI_COMM_WORLD_RANK",
+	  NULL,
+	  "OMPI_COMM_WORLD_SIZE",
+	  { "PMIX_NAMESPACE" },
+	  "OMPI_COMM_WORLD_LOCAL_SIZE" },
+	{ "PMI_RANK", NULL, "PMI_SIZE", { "PMI_JOBID", "PMI_KVSNAME" }, "MPI_LOCALNRANKS" },
 	{ "PMIX_RANK", NULL, "SLURM_STEP_NUM_TASKS", { "PMIX_NAMESPACE" } },
 	{ "SLURM_PROCID",
 	  "SLURM_STEP_ID",
@@ -22,9 +26,11 @@ static const struct launcher launchers[] = {
 };
 
 /* Containers and batch scripts set these too, so they may be from outside any of the others. */
-static const struct launcher pytorch = {
-	"RANK", "WORLD_SIZE", "WORLD_SIZE", { "TORCHELASTIC_RUN_ID", "MASTER_PORT" }
-};
+static const struct launcher pytorch = { "RANK",
+					 "WORLD_SIZE",
+					 "WORLD_SIZE",
+					 { "TORCHELASTIC_RUN_ID", "MASTER_PORT" },
+					 "LOCAL_WORLD_SIZE" };
 
 /* What sets one of these may run a command line again, or many times at once. */
 static const char *const supervisors[] = {
@@ -64,6 +70,8 @@ static bool read_placement(char **variables, const struct launcher *launcher,
 		return false;
 	*placement = (struct placement){ rank, size > rank ? size : 0 };
 	name_job(variables, launcher, placement);
+	if (launcher->local_size)
+		placement->local_size = MAX(launcher_number(variables, launcher->local_size), 0);
 	return true;
 }
 

@@ -12,6 +12,8 @@ struct placement {
 	char job[256];
 	/* As the launcher counts them; 0 if it does not. */
 	int restarts;
+	/* How many ranks the job has on this host, or 0. */
+	int local_size;
 };
 
 /* False if the process is no rank, or its job's only one. */

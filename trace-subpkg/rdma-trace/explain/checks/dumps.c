@@ -203,12 +203,16 @@ struct finding *stuck_unexplained(struct send_trouble *t)
 
 	return found(
 		c->qp->object.queues,
-		"{0} had {1}, and none finished in {2}[; its peer is {3}][; its peer, QP {4}{5}, is not in the dump][; its port timed out {7}{8}][. That is too short to tell whether packets are lost: dump again with --pause {9}]",
+		"{0} had {1}, and none finished in {2}[; its peer is {3}][; its peer, QP {4}{5} is not in the dump][; its port timed out {7}{8}][. That is too short to tell whether packets are lost: dump again with --pause {9}]",
 		NULL, QP(c), COUNT(MAX(stuck_sends(c)->unfinished, 1), "outstanding send"),
 		DURATION(pause), QP(c->peer), INT(attributes(c)->dest_qp_num),
-		PHRASE(c->peer	? NULL :
-		       *address ? " at {6}" :
-				  "[]"),
+		PHRASE(c->peer ?
+			       NULL :
+		       *address ?
+			       " at {6}," :
+		       c->lacks_path ?
+			       ", has no known address, and cannot be told from others of that number or" :
+			       ","),
 		STR(address), COUNT(time_outs(port) > 0 ? time_outs(port) : RDMA_ABSENT, "time"),
 		PHRASE(port_count(port, COUNTER_PACKETS_IN) ? "[]" : " and received nothing"),
 		INT(pause < enough && time_outs(port) <= 0 ? enough / SECOND + 1 : RDMA_ABSENT));

@@ -102,7 +102,8 @@ static bool is_on_driver_qp(const struct event_trouble *t)
 struct finding *is_dc_probe(struct event_trouble *t)
 {
 	return is_on_driver_qp(t) && NUMBER(t->event, qp_state) == IBV_QPS_RTR &&
-			       NUMBER(t->event, attr_mask) & IBV_QP_AV && !was_fatal(t->q, t->event) ?
+			       NUMBER(t->event, attr_mask) & IBV_QP_AV &&
+			       !was_fatal(t->q, t->event) ?
 		       found(t->event, NULL, NULL) :
 		       NULL;
 }
@@ -122,7 +123,9 @@ struct finding *empty_gid_slot(struct event_trouble *t)
 
 struct finding *refused_gid(struct event_trouble *t)
 {
-	return has_grh(t->event) && !is_on_driver_qp(t) ? if_nobodys(t->q, t->event, check_own_gid(t->event)) : NULL;
+	return has_grh(t->event) && !is_on_driver_qp(t) ?
+		       if_nobodys(t->q, t->event, check_own_gid(t->event)) :
+		       NULL;
 }
 
 struct finding *no_route_to_gid(struct event_trouble *t)

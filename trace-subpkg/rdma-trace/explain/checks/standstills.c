@@ -10,7 +10,7 @@
 struct surroundings {
 	/* One whose peer is no longer on a host that was dumped whole, and that host. */
 	const struct connection *orphan;
-	const struct host *host;
+	const struct host *host, *short_of_ranks;
 	/* A peer is in another job, or was not dumped. */
 	bool has_strangers;
 	/* Something may still arrive, or the dump would not show it. */
@@ -31,6 +31,31 @@ static const struct host *whole_host_at(const struct inquiry *q, const struct co
 	return device->host;
 }
 
+/*
+ * For QPs whose paths are not known: a host that was dumped whole, and that lacks all the job's
+ * missing ranks. The launcher has told each rank how many share its host.
+ */
+static const struct host *host_short_of_ranks(const struct job_trouble *t)
+{
+	g_autoptr(GHashTable) by_host = pair_lists_new();
+	const GPtrArray *all = t->job->processes;
+	int64_t missing = (int64_t)t->job->job->size - all->len;
+
+	for (guint i = 0; i < all->len; i++)
+		g_ptr_array_add(pair_list(by_host, AS(process, all->pdata[i])->host->index, 0),
+				all->pdata[i]);
+	for (guint i = 0; missing > 0 && i < all->len; i++) {
+		const struct process *rank = all->pdata[i];
+
+		if (rank->noted &&
+		    notes_or_empty(rank->dump->event->source->notes)->whole_host == 1 &&
+		    rank->noted->placement.local_size ==
+			    pair_list(by_host, rank->host->index, 0)->len + missing)
+			return rank->host;
+	}
+	return NULL;
+}
+
 static void add_connection(const struct job_trouble *t, const struct connection *c,
 			   struct surroundings *all)
 {
@@ -41,7 +66,7 @@ static void add_connection(const struct job_trouble *t, const struct connection 
 	if (!c->ready || c->ended || !(has_one_peer(c) || is_aimed_dci(c)) ||
 	    (c->target && owner_of(c->target)->job == t->job->job))
 		return;
-	host = c->target ? NULL : whole_host_at(t->q, c);
+	host = c->target ? NULL : c->lacks_path ? all->short_of_ranks : whole_host_at(t->q, c);
 	all->has_strangers |= !host;
 	if (host && (!all->orphan || asks_for_message(c))) {
 		all->orphan = c;
@@ -51,7 +76,7 @@ static void add_connection(const struct job_trouble *t, const struct connection 
 
 static struct surroundings surroundings_of(const struct job_trouble *t)
 {
-	struct surroundings all = {};
+	struct surroundings all = { .short_of_ranks = host_short_of_ranks(t) };
 
 	for (guint i = 0; i < t->job->processes->len; i++) {
 		const struct process *rank = t->job->processes->pdata[i];

@@ -5,7 +5,8 @@
 #define RECORD_BOTH                                                                          \
 	"Record the peer too, with `rdma-trace record` on its host or --relay on both, and " \
 	"give both traces to `rdma-trace explain`."
-#define DUMP_BOTH "Dump the peer too, or its core file, and give both dumps to `rdma-trace explain`."
+#define DUMP_BOTH \
+	"Dump the peer too, or its core file, and give both dumps to `rdma-trace explain`."
 #define RECORD_ALL \
 	"Record again with all events, from the program's start: `rdma-trace record -- COMMAND`."
 #define RECORD_MORE "Record again with a larger --buffer-size, so that no events are lost."
@@ -86,7 +87,8 @@ static struct gap gap_in(const struct send_trouble *t, const struct connection *
 		return (struct gap){ "the QP's set-up was not recorded", RECORD_ALL };
 	if (!c->peer && (has_one_peer(c) || is_aimed_dci(c)) &&
 	    attributes(c)->dest_qp_num != RDMA_ABSENT)
-		return (struct gap){ "its peer, QP {4}[ at {5}], was not traced", owner_of(c)->dump ? DUMP_BOTH : RECORD_BOTH };
+		return (struct gap){ "its peer, QP {4}[ at {5}], was not traced",
+				     owner_of(c)->dump ? DUMP_BOTH : RECORD_BOTH };
 	if (!failed_request(c, SEND) && !failed_request(c, RECV) && t->trigger != ON_FLUSH &&
 	    !has_all_posts(c))
 		return (struct gap){ "the request's post was not recorded", RECORD_ALL };
