@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 function(bench_program name)
-  add_executable(${name} bench_verbs.c control.c measure.c operations.c)
+  add_executable(${name} bench_verbs.c control.c measure.c operations.c shapes.c)
   trace_own_target(${name})
   target_link_libraries(${name} PRIVATE test-endpoint pthread ${CMAKE_DL_LIBS})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${BUILD_BIN}")

@@ -5,10 +5,11 @@
  * bench-verbs DEVICE control		(times the control verbs)
  * bench-verbs DEVICE count THREADS	(all but the first only exist)
  * bench-verbs DEVICE time THREADS	(each on a QP and a CQ of its own)
+ * bench-verbs mlx5_0 shapes 1		(chains, many QPs and the like)
  * bench-verbs DEVICE load REQUESTS_PER_SECOND REQUESTS THREADS	(which share the two)
  *
  * Prints one JSON object: the results, and what opening the device did to the
- * process. `time` then prints another for each byte of standard input, so that
+ * process. `time` and `shapes` then print another for each byte of standard input, so that
  * processes can take turns. Preload libfake-rdma.so for the memory-backed devices.
  */
 #include <dirent.h>
@@ -25,6 +26,7 @@
 
 #include "control.h"
 #include "measure.h"
+#include "shapes.h"
 
 #define MAX_THREADS 2
 
@@ -147,6 +149,24 @@ static void *second_thread(void *argument)
 	return NULL;
 }
 
+static void await_turn(void)
+{
+	printf("}\n");
+	fflush(stdout);
+	if (getchar() == EOF)
+		exit(0);
+}
+
+static void time_shapes(struct ibv_context *context)
+{
+	shapes_open(context);
+	pin_to_nth_cpu(0);
+	for (;;) {
+		await_turn();
+		shapes_time();
+	}
+}
+
 static void time_rounds(struct ibv_context *context)
 {
 	pthread_barrier_init(&barrier, NULL, threads);
@@ -155,10 +175,7 @@ static void time_rounds(struct ibv_context *context)
 		start_thread(second_thread, context);
 	pin_to_nth_cpu(0);
 	for (;;) {
-		printf("}\n");
-		fflush(stdout);
-		if (getchar() == EOF)
-			exit(0);
+		await_turn();
 		time_round(0);
 		for (int i = 0; i < OPERATIONS; i++)
 			printf("%s\"%s\": %.2f", i ? ", " : "{", operations[i].name,
@@ -223,11 +240,13 @@ int main(int argc, char **argv)
 		count(open_device(argv[1]));
 	else if (is_command(argc, argv, "time", 1) && threads_valid)
 		time_rounds(open_device(argv[1]));
+	else if (is_command(argc, argv, "shapes", 1))
+		time_shapes(open_device(argv[1]));
 	else if (is_command(argc, argv, "load", 3) && atof(argv[3]) > 0 && atoi(argv[5]) > 0)
 		load(open_device(argv[1]), atof(argv[3]), atol(argv[4]), atoi(argv[5]));
 	else
 		errx(2,
-		     "usage: DEVICE open | once | control | count 1|2 | time 1|2 | load RATE REQUESTS THREADS");
+		     "usage: DEVICE open | once | control | count 1|2 | time 1|2 | shapes 1 | load RATE REQUESTS THREADS");
 	printf("}\n");
 	return 0;
 }

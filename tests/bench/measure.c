@@ -78,6 +78,12 @@ static int compare_times(const void *a, const void *b)
 	       (*(const int64_t *)a < *(const int64_t *)b);
 }
 
+int64_t median_of(int64_t *times, size_t count)
+{
+	qsort(times, count, sizeof(*times), compare_times);
+	return times[count / 2];
+}
+
 double time_operation(const struct operation *op, struct worker *w)
 {
 	int64_t times[TIMED_BATCHES];
@@ -95,6 +101,5 @@ double time_operation(const struct operation *op, struct worker *w)
 			errx(1, "%s worked %d times of %d", op->name, done, BATCH);
 		op->finish(w, BATCH);
 	}
-	qsort(times, TIMED_BATCHES, sizeof(times[0]), compare_times);
-	return (double)times[TIMED_BATCHES >> 1] / BATCH;
+	return (double)median_of(times, TIMED_BATCHES) / BATCH;
 }

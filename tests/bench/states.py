@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from bench.stock import LIBRARIES, stock_build
 from lib.ctf import count_events
 from lib.fake import DEVICES
 from lib.lttng import Daemon
+from lib.machine import Host
 from lib.record import Record
 
 PROVIDER_EVENTS = "rdma_core_efa:*,rdma_core_hns:*,rdma_core_mlx5:*"
@@ -85,12 +87,12 @@ class Subject:
         return self._checked(job.wait().stdout)
 
     @contextlib.contextmanager
-    def timer(self, device, threads):
+    def timer(self, device, threads, mode="time"):
         """A waiting process, as a function that has it time each operation once."""
         folder = self.machine.mkdtemp("timer")
         os.mkfifo(folder / "in")
         os.mkfifo(folder / "out")
-        job = self._start(device, f"exec {self.state.program} {device} time {threads} "
+        job = self._start(device, f"exec {self.state.program} {device} {mode} {threads} "
                                   f"<{folder}/in >{folder}/out")
         with open(folder / "in", "wb", buffering=0) as orders, open(folder / "out") as answers:
             def answer():
@@ -119,6 +121,19 @@ def recording(daemon, events):
     yield
     daemon.lttng(["snapshot", "record"], ["destroy"])
     assert count_events(folder) > 1000, f"{events} was not recorded"
+
+
+@contextlib.contextmanager
+def enter_all(build, states):
+    """All at once, each with a daemon of its own, so that rounds can alternate."""
+    with contextlib.ExitStack() as stack:
+        def on_own_host(state):
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="trace-bench-"))
+            host = stack.enter_context(contextlib.closing(Host(Path(folder))))
+            host.env.update(build.env)
+            return stack.enter_context(enter(host, build, state))
+
+        yield {state: on_own_host(state) for state in states}
 
 
 @contextlib.contextmanager

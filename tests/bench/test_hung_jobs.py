@@ -60,11 +60,13 @@ def test_a_stock_process_with_16_gb(table, host, build, where):
     job.wait_for("ready")
     status = Path(f"/proc/{job.stdout.split()[1]}/status")
     before = re.findall(r"^Rss.*", status.read_text(), re.M)
-    seconds = median_seconds(lambda: Dump(host, "--all", pause=1))
+    begun = time.monotonic()
+    dump = Dump(host, "--all", pause=1)
+    seconds = time.monotonic() - begun
     table("`rdma-trace dump` of a process with no trace library and 16 GB (target: under 5 s)",
           ["", "seconds"], [[f"{where}, with the pause", f"{seconds:.2f}"]])
     assert re.findall(r"^Rss.*", status.read_text(), re.M) == before
-    assert seconds < 5 and Dump(host, "--all").trace.named("qp_queues")
+    assert seconds < 5 and dump.trace.named("qp_queues")
 
 
 @pytest.mark.parametrize("library", ["ours", "stock"])

@@ -3,8 +3,6 @@
 import contextlib
 import itertools
 import statistics
-import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -15,7 +13,6 @@ from bench.states import (ABSENT, BARE, COUNTERS, IDLE, NO_DAEMON, RECORD_LTTNG,
                           UPSTREAM_RECORDING, UPSTREAM_USDT)
 from lib.fake import DEVICES
 from lib.layouts import layouts
-from lib.machine import Host
 
 STATES = [STOCK, UPSTREAM_USDT, UPSTREAM_IDLE, ABSENT, NO_DAEMON, IDLE, COUNTERS,
           UPSTREAM_RECORDING, RECORDING_SITES, BARE, RECORDING_VERBS, RECORD_LTTNG, RECORD_RING]
@@ -33,15 +30,8 @@ COUNTERS_SHARE = {"post_send": 0.45, "post_recv": 0.45, "wr_calls": 0.8}
 
 @pytest.fixture(scope="module")
 def subjects(build):
-    """All states at once, each with a daemon of its own, so that rounds can alternate."""
-    with contextlib.ExitStack() as stack:
-        def enter(state):
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="trace-bench-"))
-            host = stack.enter_context(contextlib.closing(Host(Path(folder))))
-            host.env.update(build.env)
-            return stack.enter_context(states.enter(host, build, state))
-
-        yield {state: enter(state) for state in STATES}
+    with states.enter_all(build, STATES) as entered:
+        yield entered
 
 
 @pytest.fixture(scope="module")

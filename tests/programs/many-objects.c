@@ -1,22 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* many-objects COUNT: prints the heap that COUNT live objects of each kind take. */
-#include <malloc.h>
+/* many-objects COUNT: prints the memory that COUNT live objects of each kind take. */
+#include <stdio.h>
 
 #include "common/rc.h"
 
-static size_t heap(void)
+static size_t resident(void)
 {
-	struct mallinfo2 info = mallinfo2();
+	FILE *file = must(fopen("/proc/self/smaps_rollup", "r"));
+	size_t kib = 0;
+	char line[256];
 
-	return info.uordblks + info.hblkhd;
+	while (fgets(line, sizeof(line), file) && sscanf(line, "Anonymous: %zu", &kib) != 1)
+		;
+	fclose(file);
+	return kib << 10;
 }
 
-#define MEASURE(kind, create)                                     \
-	do {                                                      \
-		size_t before = heap();                           \
-		for (int i = 0; i < count; i++)                   \
-			must(create);                             \
-		printf("{\"%s\": %zu}\n", kind, heap() - before); \
+#define MEASURE(kind, create)                                         \
+	do {                                                          \
+		size_t before = resident();                           \
+		for (int i = 0; i < count; i++)                       \
+			must(create);                                 \
+		printf("{\"%s\": %zu}\n", kind, resident() - before); \
 	} while (0)
 
 int main(int argc, char **argv)

@@ -6,11 +6,11 @@ KINDS = ["pd", "mr", "ah", "cq", "qp"]
 EACH = 20_000
 
 
-def test_100000_objects_take_at_most_512_bytes_each(host, devices):
+def test_100000_objects_take_at_most_640_bytes_each(host, devices):
     off, on = (Steps(host, str(EACH), "many-objects", pauses=1,
                      env={**devices, "RDMA_CORE_TRACE": mode}).finish() for mode in ("off", "usdt"))
     extra = {kind: (on[kind] - off[kind]) / EACH for kind in KINDS}
-    assert all(0 < size <= 512 for size in extra.values()), extra
+    assert all(0 < size <= 640 for size in extra.values()), extra
 
 
 def test_identities_are_never_shared(host, host_lttng, devices):

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """`dump` and `top` on a process that has nothing of ours in it. The guest adds the kernel's view."""
+import re
 from pathlib import Path
 
 import pytest
@@ -38,3 +39,16 @@ def test_the_distributions_own_library(host, build, devices, device):
     dump = Dump(host, server.pid)
     assert [dump.one("qp_queues")[key] for key in ("sends", "receives")] == [0, 77]
     assert dump.one("cq_queue")["completions"] == 0
+
+
+@pytest.mark.parametrize("where", ["mapped", "heap"])
+def test_the_search_touches_no_page_that_is_not_resident(host, build, where):
+    job = host.start(f"sleep 1000 | fake-large {where} 512", env=stock_env(build))
+    job.wait_for("ready")
+    pid = int(job.stdout.split()[1])
+
+    def in_use():
+        return re.findall(r"^(?:Rss|VmPTE).*", Path(f"/proc/{pid}/status").read_text(), re.M)
+
+    before = in_use()
+    assert Dump(host, pid).one("qp_queues") and in_use() == before

@@ -264,8 +264,8 @@ def test_nonsense_in_the_memory_does_no_harm(host):
     libc = ctypes.CDLL(None)
     libc.shmat.restype = ctypes.c_void_p
     slots, noise = 64, random.Random(1)
-    content = b"rdma-counters-1\0\xff\xff\xff\xff".ljust(2048, b"\0") + b"".join(
-        (1 + slot % 2).to_bytes(4, "little") + noise.randbytes(2044) for slot in range(1, slots))
+    content = b"rdma-counters-2\0\xff\xff\xff\xff".ljust(1984, b"\0") + b"".join(
+        (1 + slot % 2).to_bytes(4, "little") + noise.randbytes(1980) for slot in range(1, slots))
     segment = libc.shmget(0, len(content), 0o1600)
     memory = libc.shmat(segment, None, 0)
     libc.shmctl(segment, 0, None)

@@ -46,3 +46,15 @@ def test_it_ends_with_the_processes_that_it_was_given(host):
     watcher.wait_for("cannot be read, so its stall may be missed")
     puppet.close()
     assert "without a stall" in watcher.wait().stderr
+
+
+def test_the_service_keeps_ten_dumps(host, build):
+    [unit] = build.path.rglob("rdma-trace-stalled@.service")
+    settings = dict(line.split("=", 1) for line in unit.read_text().splitlines() if "=" in line)
+    folder = host.mkdtemp()
+    for age in range(12):
+        (folder / f"rdma-trace-dump-{age}/ust").mkdir(parents=True)
+        os.utime(folder / f"rdma-trace-dump-{age}", (0, 1000 - age))
+    host.run(settings["ExecStartPre"], cwd=folder)
+    assert sorted(path.name[-1] for path in folder.iterdir()) == list("012345678")
+    assert settings["ExecStart"].endswith("/rdma-trace dump --all --when-stalled %i")

@@ -12,7 +12,7 @@ endfunction()
 
 unit_test(count trace-subpkg/lib/counters/count.c)
 unit_test(map trace-subpkg/lib/map.c)
-unit_test(objects trace-subpkg/lib/lock.c trace-subpkg/lib/map.c trace-subpkg/lib/objects.c
+unit_test(objects trace-subpkg/lib/lock.c trace-subpkg/lib/map.c trace-subpkg/lib/objects.c trace-subpkg/lib/pool.c
   trace-subpkg/lib/signals.c)
 unit_test(mode libibverbs/trace_mode.c)
 

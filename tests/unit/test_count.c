@@ -26,9 +26,9 @@ static void threads_on_one_qp_lose_no_count(void **state)
 		assert_int_equal(pthread_create(&threads[i], NULL, post_and_complete, NULL), 0);
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
-	assert_int_equal(counter_sum(slot.qp.send, by_opcode[IBV_WR_SEND].requests),
+	assert_int_equal(counter_sum(slot.qp.sent, by_opcode[IBV_WR_SEND].requests),
 			 THREADS * REQUESTS);
-	assert_int_equal(counter_sum(slot.qp.send, by_opcode[IBV_WR_SEND].bytes),
+	assert_int_equal(counter_sum(slot.qp.sent, by_opcode[IBV_WR_SEND].bytes),
 			 3 * THREADS * REQUESTS);
 	assert_int_equal(counter_sum(slot.qp.completed, sends), THREADS * REQUESTS);
 }
@@ -39,7 +39,7 @@ static void unknown_numbers_stay_inside_their_arrays(void **state)
 
 	count_send(&odd.qp, LANE_OWNED, 1000, 0, 5, 1);
 	count_error(&odd, 7, 1000, 0);
-	assert_int_equal(odd.qp.send[LANE_OWNED].by_opcode[COUNTERS_OPCODES - 1].bytes, 5);
+	assert_int_equal(odd.qp.sent[LANE_OWNED].by_opcode[COUNTERS_OPCODES - 1].bytes, 5);
 	assert_int_equal(odd.errors.by_status[COUNTERS_STATUSES - 1], 1);
 	assert_int_equal(odd.errors.status, 1000);
 }

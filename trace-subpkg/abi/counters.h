@@ -13,8 +13,9 @@
 #include <assert.h>
 #include <stdint.h>
 
-#define COUNTERS_MAGIC "rdma-counters-1"
-#define COUNTERS_SLOT_SIZE 2048
+#define COUNTERS_MAGIC "rdma-counters-2"
+/* An odd number of cache lines, so that the slots' busy lines spread over all of a cache's sets. */
+#define COUNTERS_SLOT_SIZE (31 * 64)
 #define COUNTERS_MIN_SLOTS 32
 #define COUNTERS_MAX_SLOTS 16384
 /* Room for 400,000 queues. */
@@ -42,6 +43,9 @@ enum {
 
 struct send_lane {
 	uint64_t requests, signalled;
+};
+
+struct opcode_lane {
 	struct {
 		uint64_t requests, bytes;
 	} by_opcode[COUNTERS_OPCODES];
@@ -66,6 +70,8 @@ struct counted_errors {
 struct qp_counters {
 	uint64_t send_owner COUNTERS_LINE;
 	struct send_lane send[LANES];
+	uint64_t sq_sig_all;
+	struct opcode_lane sent[LANES];
 	/* For the last signalled sends: how many requests their completion retires. */
 	uint32_t marks[COUNTERS_MARKS];
 
@@ -76,7 +82,7 @@ struct qp_counters {
 	struct completion_lane completed[LANES];
 
 	/* The one send being timed: its place among the signalled, or 0. */
-	uint64_t timed_send COUNTERS_LINE;
+	uint64_t timed_send;
 	int64_t timed_since;
 	uint64_t latency[COUNTERS_BUCKETS];
 	uint64_t latency_sum;
@@ -86,7 +92,7 @@ struct qp_counters {
 	uint64_t requests_at_reset, signalled_at_reset;
 	/* From an error until a reset, nothing tells sends from receives. */
 	uint32_t failed;
-	uint32_t qp_type, state, has_srq, sq_sig_all;
+	uint32_t qp_type, state, has_srq;
 	/* Nonzero if a CQ's completions do not say which QP they are for. */
 	uint32_t unattributed;
 	/* -1 if there is none. */
@@ -119,8 +125,9 @@ struct counters_slot {
 	union {
 		struct qp_counters qp;
 		struct cq_counters cq;
+		char room[COUNTERS_SLOT_SIZE - 5 * 64];
 	};
-} __attribute__((aligned(COUNTERS_SLOT_SIZE)));
+};
 
 struct counters_header {
 	char magic[sizeof(COUNTERS_MAGIC)];

@@ -26,7 +26,7 @@
 #include "records.h"
 
 #define LIVE_NOTE_NAME "rdma-core-live"
-#define LIVE_VERSION 4
+#define LIVE_VERSION 5
 
 /* Each keeps its last KEPT_EVENTS, so that a flood in one does not empty the other. */
 enum kept_list {
@@ -105,6 +105,8 @@ struct object {
 	/* Unlike the address, it is never used again, here or elsewhere. */
 	int64_t id;
 	struct device *device;
+	/* Of a QP or a CQ. It is here so that the data path needs one line of an object. */
+	struct counters_slot *slot;
 	uint32_t async_events;
 } __attribute__((aligned(8)));
 

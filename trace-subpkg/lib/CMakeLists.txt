@@ -13,7 +13,7 @@ add_library(rdma-core-trace SHARED
   objects.c
   recorder.c
   routing.c
-  signals.c
+  signals.c pool.c
   start.c
   check/arrivals.c
   check/digest.c

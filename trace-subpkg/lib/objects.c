@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 #include <libibverbs/trace_note.h>
 
 #include "objects.h"
-
-/* There only in a host that was built with LeakSanitizer. */
-void __lsan_register_root_region(const void *begin, size_t size) __attribute__((weak));
+#include "pool.h"
 
 /* clang-format off */
 asm(".pushsection .note." LIVE_NOTE_NAME ", \"a\", %note\n"
@@ -25,6 +23,7 @@ __attribute__((used)) struct live_root live;
 static const struct object_type *types[OBJECT_KINDS];
 static void (*watcher)(const struct object *object, bool gone);
 static unsigned long ids_given;
+static struct pool pools[OBJECT_KINDS];
 
 /* Makes a sequence odd. The barrier keeps the changes after it, as an outside reader needs. */
 static void begin_change(uint32_t *sequence)
@@ -78,12 +77,20 @@ int64_t object_id(const void *key)
 
 void *object_new(const struct object_type *type, struct device *device, int64_t id)
 {
-	struct object *object = calloc(1, type->size);
+	bool is_locked = objects_locked_here();
+	struct object *object;
 
+	if (!is_locked)
+		objects_lock();
+	pools[type->kind].size = type->size;
+	object = pool_take(&pools[type->kind]);
+	if (!is_locked)
+		objects_unlock();
 	if (!object) {
 		fire_untraced("object");
 		return NULL;
 	}
+	memset(object, 0, type->size);
 	__atomic_store_n(&types[type->kind], type, __ATOMIC_RELAXED);
 	object->kind = type->kind;
 	object->id = id;
@@ -127,18 +134,7 @@ static void release(struct object *object)
 	tell_watcher(object, true);
 	if (type_of(object)->release)
 		type_of(object)->release(object);
-	free(object);
-}
-
-/* It does not look in mapped memory, and would fail the host for our objects. */
-static void show_table_to_leak_checker(void)
-{
-	static uintptr_t shown;
-
-	if (!__lsan_register_root_region || live.objects.table == shown)
-		return;
-	shown = live.objects.table;
-	__lsan_register_root_region(map_slots(shown), map_size(shown) * sizeof(struct map_slot));
+	pool_give(&pools[object->kind], object);
 }
 
 bool object_add(struct object *object, const void *key)
@@ -149,7 +145,6 @@ bool object_add(struct object *object, const void *key)
 	begin_change(&live.sequence);
 	added = map_put(&live.objects, (uintptr_t)key, (uintptr_t)object);
 	end_change(&live.sequence);
-	show_table_to_leak_checker();
 	if (added)
 		tell_watcher(object, false);
 	else

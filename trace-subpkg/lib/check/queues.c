@@ -58,7 +58,7 @@ void cq_created(const struct rdma_core_verbs_create_cq *e)
 	struct checked_cq *cq;
 
 	spin_lock(&tables_lock);
-	cq = pool_take(&cq_pool);
+	cq = check_take(&cq_pool);
 	if (cq) {
 		*cq = (struct checked_cq){ .id = e->cq, .arrivals = cq->arrivals };
 		map_put(&checked_cqs, e->cq, (uintptr_t)cq);
@@ -83,7 +83,7 @@ void cq_destroyed(const struct rdma_core_verbs_destroy_cq *e)
 /* With the tables locked. */
 static struct checked_qp *new_qp(int64_t id)
 {
-	struct checked_qp *qp = pool_take(&qp_pool);
+	struct checked_qp *qp = check_take(&qp_pool);
 
 	if (!qp || !map_put(&checked_qps, id, (uintptr_t)qp))
 		return NULL;
@@ -222,5 +222,6 @@ void srq_destroyed(const struct rdma_core_verbs_destroy_srq *e)
 void queues_forget(void)
 {
 	checked_qps = checked_cqs = qps_by_number = (struct map){};
-	qp_pool.spare = cq_pool.spare = NULL;
+	qp_pool = (struct pool){ .size = qp_pool.size };
+	cq_pool = (struct pool){ .size = cq_pool.size };
 }

@@ -95,7 +95,7 @@ static void add(const struct region *facts)
 	spin_lock(&tables_lock);
 	if (!grains)
 		__atomic_store_n(&grains, map_private(GRAINS * sizeof(*grains)), __ATOMIC_RELEASE);
-	region = grains ? pool_take(&pool) : NULL;
+	region = grains ? check_take(&pool) : NULL;
 	if (!region || !map_put(&regions_by_id, facts->mr, (uintptr_t)region)) {
 		spin_unlock(&tables_lock);
 		return;
@@ -200,5 +200,5 @@ void regions_forget(void)
 	regions_lock = false;
 	regions = NULL;
 	regions_by_key = regions_by_id = (struct map){};
-	pool.spare = NULL;
+	pool = (struct pool){ .size = pool.size };
 }

@@ -3,13 +3,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "pages.h"
 #include "state.h"
 
 #define SPINS 64
 #define YIELDS 80
 #define NAP_NS 100000
-#define POOL_STEP (64 << 10)
 
 struct check_state check_state;
 __thread bool in_check __attribute__((tls_model("initial-exec")));
@@ -39,24 +37,11 @@ bool check_back_off(unsigned int tries)
 	return getpid() == owner;
 }
 
-void pool_give(struct pool *pool, void *item)
+void *check_take(struct pool *pool)
 {
-	*(void **)item = pool->spare;
-	pool->spare = item;
-}
+	void *item = pool_take(pool);
 
-void *pool_take(struct pool *pool)
-{
-	size_t step = MAX(POOL_STEP, pool->size);
-	char *more = pool->spare ? NULL : map_private(step);
-	void *item;
-
-	for (size_t at = 0; more && at + pool->size <= step; at += pool->size)
-		pool_give(pool, more + at);
-	item = pool->spare;
-	if (item)
-		pool->spare = *(void **)item;
-	else
+	if (!item)
 		FIRE(check_limited, "it ran out of memory");
 	return item;
 }

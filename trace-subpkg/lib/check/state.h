@@ -5,6 +5,7 @@
 
 #include <sys/param.h>
 
+#include "pool.h"
 #include "check.h"
 #include "verbs/wrap.h"
 
@@ -27,21 +28,11 @@ static inline void spin_unlock(bool *lock)
 	__atomic_store_n(lock, false, __ATOMIC_RELEASE);
 }
 
-/*
- * Things of one size that are used again and never unmapped, so that a thread may look at one
- * that has just been given back. Each begins with a pointer, which the pool uses meanwhile.
- */
-struct pool {
-	size_t size;
-	void *spare;
-};
-
 /* Guards the pools and the writing of the maps. The hooks never take it, so it may allocate. */
 RDMA_TRACE_HIDDEN extern bool tables_lock;
 
-/* Zeroed the first time, and otherwise as it was given back. NULL if there is no memory. */
-void *pool_take(struct pool *pool);
-void pool_give(struct pool *pool, void *item);
+/* pool_take(), which reports a lack of memory. A thread may still look at an item that was given back. */
+void *check_take(struct pool *pool);
 
 /* A map's key for a number within an owner. It may not be unique, so compare what is found. */
 static inline uintptr_t key_of(uint64_t owner, uint32_t number)

@@ -71,8 +71,8 @@ COUNT_INLINE void count_send(struct qp_counters *qp, int lane, unsigned int opco
 
 	if (opcode >= COUNTERS_OPCODES)
 		opcode = COUNTERS_OPCODES - 1;
-	counter_add(lane, &send->by_opcode[opcode].requests, sign);
-	counter_add(lane, &send->by_opcode[opcode].bytes, sign * bytes);
+	counter_add(lane, &qp->sent[lane].by_opcode[opcode].requests, sign);
+	counter_add(lane, &qp->sent[lane].by_opcode[opcode].bytes, sign * bytes);
 	counter_add(lane, &send->requests, sign);
 	if (!__builtin_expect(flags & IBV_SEND_SIGNALED, 1) && !qp->sq_sig_all)
 		return;

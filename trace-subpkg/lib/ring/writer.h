@@ -36,12 +36,21 @@ struct ring_writer {
 	void (*announce)(uint32_t writer);
 };
 
+/* Reading the clock is half of an event's cost, so the requests' events of one verb share a reading. */
+enum ring_sharing {
+	RING_NOT_SHARING,
+	RING_TO_SHARE,
+	RING_SHARING
+};
+
 struct ring_thread {
 	/* The process that the chunks below belong to: in a child, not this one. */
 	uint32_t writer;
 	int32_t pid, tid;
 	/* Between a begin and its commit. */
 	bool busy;
+	/* An enum ring_sharing. */
+	uint8_t sharing;
 	struct ring_listing listing;
 	/* No two of a thread's records have the same time, so that a merge keeps their order. */
 	uint64_t time;
@@ -96,12 +105,22 @@ RING_INLINE void ring_prefetch(const char *at)
 #endif
 }
 
+RING_INLINE void ring_stop_sharing(const uint8_t *unused)
+{
+	ring_thread.sharing = RING_NOT_SHARING;
+}
+
+/* From here to the end of the block. */
+#define SHARE_CLOCK_READING                                                   \
+	uint8_t sharing __attribute__((cleanup(ring_stop_sharing), unused)) = \
+		ring_thread.sharing = RING_TO_SHARE
+
 /* Returns a record with room for size bytes, its header included, or NULL. */
 RING_INLINE struct ring_record *ring_begin(enum ring_pool pool, uint16_t id, size_t size)
 {
 	struct ring_cursor *cursor = &ring_thread.cursors[pool];
 	struct ring_record *record;
-	uint64_t time;
+	uint64_t time = 0;
 
 	if (__builtin_expect(ring_thread.busy, 0)) {
 		ring_lose(pool);
@@ -116,7 +135,10 @@ RING_INLINE struct ring_record *ring_begin(enum ring_pool pool, uint16_t id, siz
 		ring_set_busy(false);
 		return NULL;
 	}
-	time = ring_clock(ring.counts_cycles);
+	if (pool != RING_REQUESTS || ring_thread.sharing != RING_SHARING) {
+		time = ring_clock(ring.counts_cycles);
+		ring_thread.sharing = ring_thread.sharing ? RING_SHARING : RING_NOT_SHARING;
+	}
 	ring_thread.time = time > ring_thread.time ? time : ring_thread.time + 1;
 	record = (struct ring_record *)(cursor->chunk->records + cursor->used);
 	ring_prefetch((char *)record + RING_PREFETCH);

@@ -48,7 +48,7 @@ static void dump_cq(const struct object *object)
 
 static void release_cq(struct object *object)
 {
-	slot_give_back(((struct cq *)object)->slot);
+	slot_give_back(object->slot);
 }
 
 static const struct object_type cq_type = { OBJECT_CQ, sizeof(struct cq), dump_cq, release_cq };
@@ -56,13 +56,13 @@ static const struct object_type cq_type = { OBJECT_CQ, sizeof(struct cq), dump_c
 void cq_start_counting(struct object *object)
 {
 	struct cq *cq = (struct cq *)object;
-	struct counters_slot *slot = cq->slot || !cq->size ? NULL : slot_take();
+	struct counters_slot *slot = cq->object.slot || !cq->size ? NULL : slot_take();
 
 	if (!slot)
 		return;
 	slot->cq.size = cq->size;
 	slot_show(slot, SLOT_CQ, cq->e.cq, object->device->name, cq->handle);
-	__atomic_store_n(&cq->slot, slot, __ATOMIC_RELEASE);
+	__atomic_store_n(&cq->object.slot, slot, __ATOMIC_RELEASE);
 }
 
 bool cq_keep(struct device *device, const void *key, const struct ibv_cq *ibcq,
@@ -171,8 +171,8 @@ static int resize_cq(struct ibv_cq *ibcq, int cqe)
 	object_begin_change(&cq->object);
 	cq->e.actual_cqe = ibcq->cqe;
 	cq->size = ibcq->cqe;
-	if (cq->slot)
-		cq->slot->cq.size = cq->size;
+	if (cq->object.slot)
+		cq->object.slot->cq.size = cq->size;
 	object_end_change(&cq->object);
 	return ret;
 }

@@ -8,7 +8,6 @@
 struct cq {
 	struct object object;
 	struct rdma_core_verbs_create_cq e;
-	struct counters_slot *slot;
 	/* Stands in for a completion's QP number, if only one QP ever used the CQ. */
 	struct counters_slot *only_qp;
 	bool has_many_qps;

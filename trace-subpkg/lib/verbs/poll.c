@@ -4,6 +4,7 @@
 #include "counters/count.h"
 #include "cq.h"
 #include "qp.h"
+#include "ring/writer.h"
 
 typedef int poll_cq_fn(struct ibv_cq *cq, int entries, struct ibv_wc *wc);
 typedef int start_poll_fn(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr);
@@ -72,7 +73,7 @@ static __attribute__((noinline)) void count(const struct cq *cq, const struct ib
 					 parts & IBV_WC_EX_WITH_BYTE_LEN ? wc->byte_len : 0);
 		return;
 	}
-	count_error(cq->slot, wc->wr_id, wc->status, wc->vendor_err);
+	count_error(cq->object.slot, wc->wr_id, wc->status, wc->vendor_err);
 	if (qp) {
 		count_error(qp, wc->wr_id, wc->status, wc->vendor_err);
 		count_failure(&qp->qp, wc->status);
@@ -98,7 +99,7 @@ COUNT_INLINE bool count_quickly(const struct cq *cq, uint32_t qp_num, enum ibv_w
 /* Whether the fast path can serve a CQ: it is known, and this thread owns any counters. */
 COUNT_INLINE bool is_ours(const struct cq *cq)
 {
-	return likely(cq && (!cq->slot || count_is_owner(&cq->slot->cq.owner)));
+	return likely(cq && (!cq->object.slot || count_is_owner(&cq->object.slot->cq.owner)));
 }
 
 /* The slow path, for any result and any thread. */
@@ -112,8 +113,8 @@ static __attribute__((noinline)) int polled_some(struct ibv_cq *ibcq, int polled
 		FIRE(poll_cq_failed, object_id(ibcq), polled);
 		return polled;
 	}
-	if (cq && cq->slot) {
-		count_poll(&cq->slot->cq, count_lane(&cq->slot->cq.owner), polled);
+	if (cq && cq->object.slot) {
+		count_poll(&cq->object.slot->cq, count_lane(&cq->object.slot->cq.owner), polled);
 		for (i = 0; i < polled; i++)
 			count(cq, &wc[i], ALL_PARTS);
 	}
@@ -125,16 +126,18 @@ static __attribute__((noinline)) int polled_some(struct ibv_cq *ibcq, int polled
 static __attribute__((noinline)) int traced_poll_cq(struct ibv_cq *ibcq, int entries,
 						    struct ibv_wc *wc, poll_cq_fn *real)
 {
+	SHARE_CLOCK_READING;
 	int polled = real(ibcq, entries, wc);
 	const struct cq *cq = object_peek(ibcq, OBJECT_CQ);
 
 	if (unlikely(!is_ours(cq) || polled < 0))
 		return polled_some(ibcq, polled, wc);
-	if (cq->slot)
-		count_poll(&cq->slot->cq, LANE_OWNED, polled);
+	if (cq->object.slot)
+		count_poll(&cq->object.slot->cq, LANE_OWNED, polled);
 	for (const struct ibv_wc *end = wc + polled; wc != end; wc++) {
-		if (cq->slot && unlikely(wc->status ||
-					 !count_quickly(cq, wc->qp_num, wc->opcode, wc->byte_len)))
+		if (cq->object.slot &&
+		    unlikely(wc->status ||
+			     !count_quickly(cq, wc->qp_num, wc->opcode, wc->byte_len)))
 			count(cq, wc, ALL_PARTS);
 		fire(cq, wc, ALL_PARTS);
 	}
@@ -198,17 +201,17 @@ static __attribute__((noinline)) int polled_one(struct ibv_cq_ex *ibcq, int ret,
 	if (ret) {
 		if (ret != ENOENT)
 			FIRE(poll_cq_failed, cq->object.id, ret);
-		else if (first && cq->slot)
-			count_poll(&cq->slot->cq, count_lane(&cq->slot->cq.owner), 0);
+		else if (first && cq->object.slot)
+			count_poll(&cq->object.slot->cq, count_lane(&cq->object.slot->cq.owner), 0);
 		return ret;
 	}
 
 	recorded = EITHER_WANTED(completion);
-	if (!recorded && !cq->slot)
+	if (!recorded && !cq->object.slot)
 		return ret;
 	read_completion(ibcq, &wc, cq->parts, recorded);
-	if (cq->slot) {
-		count_poll(&cq->slot->cq, count_lane(&cq->slot->cq.owner), 1);
+	if (cq->object.slot) {
+		count_poll(&cq->object.slot->cq, count_lane(&cq->object.slot->cq.owner), 1);
 		count(cq, &wc, cq->parts);
 	}
 	if (recorded)
@@ -234,13 +237,13 @@ COUNT_INLINE int after_poll(struct ibv_cq_ex *ibcq, int ret, bool first)
 	uint32_t byte_len = 0;
 
 	if (is_ours(cq) && ret == ENOENT) {
-		if (first && cq->slot)
-			count_poll(&cq->slot->cq, LANE_OWNED, 0);
+		if (first && cq->object.slot)
+			count_poll(&cq->object.slot->cq, LANE_OWNED, 0);
 		return ret;
 	}
-	if (cq && !cq->slot && !ret && WANTED(completion))
+	if (cq && !cq->object.slot && !ret && WANTED(completion))
 		return record_one(cq, ibcq);
-	if (!is_ours(cq) || !cq->slot || ret || ibcq->status ||
+	if (!is_ours(cq) || !cq->object.slot || ret || ibcq->status ||
 	    !(cq->parts & IBV_WC_EX_WITH_QP_NUM) || WANTED(completion))
 		return polled_one(ibcq, ret, first);
 
@@ -249,18 +252,22 @@ COUNT_INLINE int after_poll(struct ibv_cq_ex *ibcq, int ret, bool first)
 		byte_len = ibv_wc_read_byte_len(ibcq);
 	if (!count_quickly(cq, ibv_wc_read_qp_num(ibcq), opcode, byte_len))
 		return polled_one(ibcq, 0, first);
-	count_poll(&cq->slot->cq, LANE_OWNED, 1);
+	count_poll(&cq->object.slot->cq, LANE_OWNED, 1);
 	return 0;
 }
 
 static __attribute__((noinline)) int
 traced_start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr, start_poll_fn *real)
 {
+	SHARE_CLOCK_READING;
+
 	return after_poll(cq, real(cq, attr), true);
 }
 
 static __attribute__((noinline)) int traced_next_poll(struct ibv_cq_ex *cq, next_poll_fn *real)
 {
+	SHARE_CLOCK_READING;
+
 	return after_poll(cq, real(cq), false);
 }
 

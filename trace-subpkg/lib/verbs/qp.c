@@ -35,7 +35,7 @@ static void release_qp(struct object *object)
 		free(group);
 	}
 	batch_free(qp->batch);
-	slot_give_back(qp->slot);
+	slot_give_back(qp->object.slot);
 }
 
 static const struct object_type qp_type = { OBJECT_QP, sizeof(struct qp), dump_qp, release_qp };
@@ -44,7 +44,7 @@ static const struct object_type qp_type = { OBJECT_QP, sizeof(struct qp), dump_q
 static void list_by_number(const struct qp *qp)
 {
 	bool datagrams = qp->e.qp_type == IBV_QPT_UD || qp->e.qp_type == IBV_QPT_DRIVER;
-	uintptr_t value = (uintptr_t)qp->slot | (datagrams ? QP_TAKES_DATAGRAMS : 0);
+	uintptr_t value = (uintptr_t)qp->object.slot | (datagrams ? QP_TAKES_DATAGRAMS : 0);
 
 	if (value && !map_put(&qp->object.device->qps, (uintptr_t)qp->e.qp_num + 1, value))
 		fire_untraced("object");
@@ -69,9 +69,9 @@ static void count_on_cq(struct counters_slot *slot, const struct ibv_cq *ibcq)
 static void list_qp(struct qp *qp)
 {
 	list_by_number(qp);
-	if (qp->slot) {
-		count_on_cq(qp->slot, qp->send_cq);
-		count_on_cq(qp->slot, qp->recv_cq);
+	if (qp->object.slot) {
+		count_on_cq(qp->object.slot, qp->send_cq);
+		count_on_cq(qp->object.slot, qp->recv_cq);
 	}
 	qp->listed = true;
 }
@@ -88,7 +88,7 @@ static void take_slot(struct qp *qp)
 	slot->qp.sq_sig_all = qp->e.sq_sig_all == 1;
 	show_in_counters(&slot->qp, qp);
 	slot_show(slot, SLOT_QP, qp->e.qp, qp->e.dev, qp->e.qp_num);
-	__atomic_store_n(&qp->slot, slot, __ATOMIC_RELEASE);
+	__atomic_store_n(&qp->object.slot, slot, __ATOMIC_RELEASE);
 }
 
 void qp_start_counting(struct object *object)
@@ -97,15 +97,15 @@ void qp_start_counting(struct object *object)
 
 	if (!qp->listed)
 		return;
-	if (qp->slot) {
+	if (qp->object.slot) {
 		/* Completions went uncounted since the last tool left. */
-		count_abandoned(&qp->slot->qp);
+		count_abandoned(&qp->object.slot->qp);
 	} else {
 		take_slot(qp);
 		list_qp(qp);
 	}
-	if (qp->slot)
-		__atomic_store_n(&qp->slot->qp.is_late, 1, __ATOMIC_RELAXED);
+	if (qp->object.slot)
+		__atomic_store_n(&qp->object.slot->qp.is_late, 1, __ATOMIC_RELAXED);
 }
 
 struct qp *qp_keep(struct device *device, const void *key,
@@ -267,8 +267,8 @@ static int destroy_qp(struct ibv_qp *ibqp)
 	objects_lock();
 	map_remove(&device->qps, (uintptr_t)ibqp->qp_num + 1);
 	if (qp) {
-		leave_cq(qp->slot, qp->send_cq);
-		leave_cq(qp->slot, qp->recv_cq);
+		leave_cq(qp->object.slot, qp->send_cq);
+		leave_cq(qp->object.slot, qp->recv_cq);
 		qp->listed = false;
 	}
 	objects_unlock();

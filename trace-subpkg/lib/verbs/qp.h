@@ -12,7 +12,6 @@ struct qp {
 	struct object object;
 	struct rdma_core_verbs_create_qp e;
 	struct qp_state state;
-	struct counters_slot *slot;
 	/* Only as keys: the host may have freed them. */
 	const struct ibv_cq *send_cq, *recv_cq;
 	/* Whether completions can find it: not while it is being made or destroyed. */
@@ -31,7 +30,7 @@ static inline struct qp *qp_of(const void *qp)
 
 static inline struct qp_counters *counters_of(const struct qp *qp)
 {
-	return qp && qp->slot ? &qp->slot->qp : NULL;
+	return qp && qp->object.slot ? &qp->object.slot->qp : NULL;
 }
 
 #define ON_QP(device, ibqp) .dev = (device)->name, .qp = object_id(ibqp), .qp_num = (ibqp)->qp_num

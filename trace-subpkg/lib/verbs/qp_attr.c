@@ -49,10 +49,10 @@ static void remember(struct qp *qp, const struct ibv_qp_attr *attr, int mask,
 		qp->state.attr.alt_ah_attr = attr->alt_ah_attr;
 	qp->state.attr_mask |= mask & ~IBV_QP_CUR_STATE;
 
-	if (qp->slot) {
-		show_in_counters(&qp->slot->qp, qp);
+	if (qp->object.slot) {
+		show_in_counters(&qp->object.slot->qp, qp);
 		if (reset)
-			count_reset(&qp->slot->qp);
+			count_reset(&qp->object.slot->qp);
 	}
 	object_end_change(&qp->object);
 }

@@ -3,6 +3,7 @@
 #include "counters/count.h"
 #include "post.h"
 #include "qp.h"
+#include "ring/writer.h"
 #include "srq.h"
 #include "wq.h"
 
@@ -56,6 +57,7 @@ static struct batch *copy_receives(const struct ibv_recv_wr *wr, int64_t max_sge
 static __attribute__((noinline)) int post_chain(struct ibv_qp *ibqp, struct ibv_recv_wr *wr,
 						struct ibv_recv_wr **bad_wr, post_recv_fn *real)
 {
+	SHARE_CLOCK_READING;
 	const struct qp *qp = qp_of(ibqp);
 	struct qp_counters *counters = counters_of(qp);
 	int64_t id = OR_ABSENT(qp, qp->object.id);
@@ -97,6 +99,8 @@ static __attribute__((noinline)) int traced_post_recv(struct ibv_qp *ibqp, struc
 	if (!EITHER_WANTED(post_recv)) {
 		ret = real(ibqp, wr, bad_wr);
 	} else {
+		SHARE_CLOCK_READING;
+
 		sge = *wr->sg_list;
 		e = (typeof(e)){ qp->object.id, ibqp->qp_num, wr->wr_id, sge.length, 1,
 				 &sge.addr,	&sge.length,  &sge.lkey };
@@ -121,6 +125,7 @@ static __attribute__((noinline)) int traced_post_srq_recv(struct ibv_srq *srq,
 							  struct ibv_recv_wr **bad_wr,
 							  post_srq_recv_fn *real)
 {
+	SHARE_CLOCK_READING;
 	struct batch *batch = NULL;
 	struct ibv_recv_wr *bad;
 	int64_t id = 0;

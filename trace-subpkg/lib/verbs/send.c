@@ -4,6 +4,7 @@
 #include "counters/count.h"
 #include "post.h"
 #include "qp.h"
+#include "ring/writer.h"
 
 typedef int post_send_fn(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
 
@@ -28,7 +29,7 @@ static inline int64_t length_of(const struct ibv_send_wr *wr, int64_t max_sge)
 static __attribute__((noinline)) void count_sends(const struct qp *qp, const struct ibv_send_wr *wr,
 						  int sign)
 {
-	struct qp_counters *counters = &qp->slot->qp;
+	struct qp_counters *counters = &qp->object.slot->qp;
 	int lane = count_lane(&counters->send_owner);
 	int left = BATCH_MAX_REQUESTS;
 
@@ -97,6 +98,7 @@ static void copy_sends(struct batch *batch, const struct qp *qp, const struct ib
 static __attribute__((noinline)) int post_chain(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
 						struct ibv_send_wr **bad_wr, post_send_fn *real)
 {
+	SHARE_CLOCK_READING;
 	struct batch *batch = sends_are_wanted() ? batch_take() : NULL;
 	const struct qp *qp = qp_of(ibqp);
 	bool counted = counters_of(qp);
@@ -145,6 +147,8 @@ static __attribute__((noinline)) int traced_post_send(struct ibv_qp *ibqp, struc
 	if (!EITHER_WANTED(post_send)) {
 		ret = real(ibqp, wr, bad_wr);
 	} else {
+		SHARE_CLOCK_READING;
+
 		sge = *wr->sg_list;
 		request_init(&request, qp->object.id, ibqp->qp_num, wr->wr_id, wr->opcode,
 			     wr->send_flags);
@@ -161,7 +165,7 @@ static __attribute__((noinline)) int traced_post_send(struct ibv_qp *ibqp, struc
 			request_fire_refused(&request, OR_ABSENT(bad == wr, 0), RDMA_ABSENT,
 					     error_of(ret));
 	}
-	if (unlikely(ret) && qp->slot)
+	if (unlikely(ret) && qp->object.slot)
 		count_sends(qp, wr, -1);
 	return ret;
 }

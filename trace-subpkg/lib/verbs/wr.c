@@ -13,6 +13,7 @@
 #include "counters/count.h"
 #include "newer.h"
 #include "qp.h"
+#include "ring/writer.h"
 
 /* clang-format off */
 #define FOR_EACH_WR_OP(X) \
@@ -321,6 +322,7 @@ static __attribute__((noinline)) void count_batch(struct qp_counters *counters,
 
 static int wr_complete(struct ibv_qp_ex *ibqp)
 {
+	SHARE_CLOCK_READING;
 	struct qp *qp = wrapped_qp(ibqp);
 	int (*real)(struct ibv_qp_ex *) = __atomic_load_n(&qp->real_complete, __ATOMIC_RELAXED);
 	struct qp_counters *counters = counters_of(qp);
@@ -379,7 +381,7 @@ static __attribute__((noinline)) void traced_wr_start(struct ibv_qp_ex *ibqp,
 		batch_free(detach_batch(qp));
 		fire_untraced("request");
 	}
-	if (!qp->slot && !sends_are_wanted())
+	if (!qp->object.slot && !sends_are_wanted())
 		return;
 
 	__atomic_store_n(&qp->batch, batch_take(), __ATOMIC_RELAXED);

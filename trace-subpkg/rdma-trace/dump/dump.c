@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* rdma-trace dump: a trace of what running processes have and do, and its verdict. */
+#include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -125,6 +126,8 @@ static void look_at_all(GPtrArray *all, bool skips_memory)
 {
 	int64_t deadline;
 
+	/* Otherwise each child would tidy the heap, and so copy all its pages. */
+	malloc_trim(0);
 	for (guint i = 0; i < all->len; i++) {
 		struct dumped *dumped = all->pdata[i];
 		g_auto(Fault) fault = {};

@@ -81,8 +81,10 @@ static void add_view(struct dumped *dumped, const struct kernel_view *view)
 	for (size_t at = 0; capture_next(own, &at, &process) && process.id != EV_DUMP(process);)
 		last = at;
 	fwrite(g_bytes_get_data(own, NULL), last, 1, capture);
-	may_be_used = kernel_objects_add(view, dumped->look.view, own, capture) || view->is_cut ||
-		      dumped->look.skips_memory || payload_number(&process, "changes") >= 0;
+	may_be_used =
+		kernel_objects_add(view, dumped->look.view, own, capture) || view->is_cut ||
+		dumped->look.skips_memory || payload_number(&process, "changes") >= 0 ||
+		(view->is_absent && strstr(payload_text(&process, "missing"), SEARCH_WAS_CUT));
 	if (may_be_used || !dumped->look.only_if_used)
 		add_process(capture, &process, view);
 	fclose(capture);

@@ -42,7 +42,7 @@ static const char *search_for_objects(const struct look *look, const char *why,
 				      struct live_objects *objects, GPtrArray *missing)
 {
 	if (!public_objects_find(&look->target, look->view, objects))
-		g_ptr_array_add(missing, (char *)"some QPs, as its memory is too large to search");
+		g_ptr_array_add(missing, (char *)SEARCH_WAS_CUT);
 	if (!objects->own)
 		return why;
 	g_ptr_array_add(missing,

@@ -5,6 +5,8 @@
 
 #include "target/kernel.h"
 
+#define SEARCH_WAS_CUT "some QPs, as its memory is too large to search"
+
 struct look {
 	struct target target;
 	int64_t pause_us;

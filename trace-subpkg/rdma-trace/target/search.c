@@ -5,7 +5,9 @@
 
 /* What is read at once stays in the cache. */
 #define PIECE_SIZE ((size_t)256 << 10)
-#define PAGES_AT_ONCE 16384
+#define PAGES_AT_ONCE 1024
+/* Objects are far likelier in the heap than in another large mapping, which gets 2 parts a round. */
+#define HEAP_SHARE 64
 /* glibc aligns the heap of each further thread to this, and it is no larger. */
 #define THREAD_HEAP ((uintptr_t)64 << 20)
 
@@ -72,6 +74,26 @@ static void search_pages(struct search *s, uintptr_t start, size_t pages, size_t
 	}
 }
 
+/*
+ * From both ends in turn: a program connects before it loads its data, or after. Returns whether
+ * the mapping has more.
+ */
+static bool search_share(struct search *s, const struct mapping *heap, size_t round,
+			 size_t page_size)
+{
+	size_t size = heap->end - heap->start, pages = size / page_size;
+	size_t parts = (pages + PAGES_AT_ONCE - 1) / PAGES_AT_ONCE;
+	size_t share = size <= THREAD_HEAP ? parts : *heap->path ? HEAP_SHARE : 2;
+
+	for (size_t i = round * share; i < MIN((round + 1) * share, parts) && goes_on(s); i++) {
+		size_t at = (i % 2 ? parts - 1 - i / 2 : i / 2) * PAGES_AT_ONCE;
+
+		search_pages(s, heap->start + at * page_size, MIN(pages - at, PAGES_AT_ONCE),
+			     page_size);
+	}
+	return (round + 1) * share < parts;
+}
+
 bool memory_search(const struct target *target, int64_t deadline, words_visitor *see, void *data)
 {
 	g_autoptr(GArray) mappings = target->ops->mappings(target);
@@ -84,13 +106,14 @@ bool memory_search(const struct target *target, int64_t deadline, words_visitor 
 		if (may_hold_objects(&g_array_index(mappings, struct mapping, i)))
 			g_ptr_array_add(heaps, &g_array_index(mappings, struct mapping, i));
 	g_ptr_array_sort(heaps, likeliest_first);
-	for (guint i = 0; i < heaps->len; i++) {
-		const struct mapping *heap = heaps->pdata[i];
-		size_t pages = (heap->end - heap->start) / page_size;
+	/* The small ones are done in the first round, and no large one keeps the others waiting. */
+	for (size_t round = 0; heaps->len && goes_on(&s); round++) {
+		guint left = 0;
 
-		for (size_t at = 0; at < pages && goes_on(&s); at += PAGES_AT_ONCE)
-			search_pages(&s, heap->start + at * page_size,
-				     MIN(pages - at, PAGES_AT_ONCE), page_size);
+		for (guint i = 0; i < heaps->len; i++)
+			if (search_share(&s, heaps->pdata[i], round, page_size))
+				heaps->pdata[left++] = heaps->pdata[i];
+		g_ptr_array_set_size(heaps, (int)left);
 	}
 	return !s.is_cut;
 }

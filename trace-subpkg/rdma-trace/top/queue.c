@@ -62,8 +62,8 @@ static void decode_qp(struct queue *queue, const struct qp_counters *qp)
 	set_peer(queue, qp->peer_qp_num, qp->peer_lid, qp->peer_gid);
 
 	for (int i = 0; i < COUNTERS_OPCODES; i++) {
-		queue->by_opcode[i].requests = BOTH(qp->send, by_opcode[i].requests);
-		queue->by_opcode[i].bytes = BOTH(qp->send, by_opcode[i].bytes);
+		queue->by_opcode[i].requests = BOTH(qp->sent, by_opcode[i].requests);
+		queue->by_opcode[i].bytes = BOTH(qp->sent, by_opcode[i].bytes);
 		queue->sent.requests += queue->by_opcode[i].requests;
 		queue->sent.bytes += queue->by_opcode[i].bytes;
 	}
