@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * The notes: what rdma-trace.json says of a recording or a dump. A member has the name of its key,
- * and docs/recording.md describes them. What is not known is "", 0, an empty list or a NULL map,
+ * and rdma-trace-record(1) describes them. What is not known is "", 0, an empty list or a NULL map,
  * and RDMA_ABSENT in an int64_t. Texts are not owned, so they must be interned or constant.
  */
 #ifndef RDMA_TRACE_CTF_NOTES_H
