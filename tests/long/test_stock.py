@@ -106,12 +106,10 @@ def test_healthy_mpi_is_silent(stock, transport):
 
 
 @pytest.mark.parametrize("fault, cause, words", [
-    (None, "port-down", "guest2"), ({}, "packet-loss", "port 1 of rxe0 on guest2"),
+    (None, "port-down", "guest1"), ({}, "packet-loss", "port 1 of rxe0 on guest2"),
     ({"over": 600}, "packet-loss", "MTU")], ids=["link down", "all dropped", "large frames"])
 def test_network_faults(guest_pair, library, fault, cause, words):
-    # perftest exits when its link goes down.
-    line = ("/usr/bin/ibv_rc_pingpong -g 1 -n 100000000" if fault is None else
-            "ib_write_bw -F -x 1 -s 8192 -t 4 -Q 1 -u 16 -D 3000")
+    line = "ib_write_bw -F -x 1 -s 8192 -t 4 -Q 1 -u 16 -D 3000"
     server, client = guest_pair
     server.start(line, env=library)
     server.wait_listening(18515)
@@ -120,10 +118,11 @@ def test_network_faults(guest_pair, library, fault, cause, words):
     try:
         with server.switch.dropping(**fault or {}), concurrent.futures.ThreadPoolExecutor() as pool:
             if fault is None:
-                client.run("ip link set eth0 down")
+                # A sender would get an error, and exit.
+                server.run("ip link set eth0 down")
             dumps = list(pool.map(lambda guest: Dump(guest, "--all", pause=5), guest_pair))
     finally:
-        client.run("ip link set eth0 up")
+        server.run("ip link set eth0 up")
         for guest in guest_pair:
             guest.kill_jobs()
     [said] = explain(*(dump.folder for dump in dumps))["findings"]

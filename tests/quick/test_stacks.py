@@ -60,6 +60,30 @@ def test_what_a_thread_does(host, how, activity, last):
     assert functions(group["frames"])[-1 - len(last):] == [*last, "main"]
 
 
+BELOW_SHARED_MEMORY = """
+import ctypes, mmap, time
+libc, size = ctypes.CDLL(None), 1 << 20
+libc.mmap.restype = word = ctypes.c_void_p
+start = libc.mmap(None, 2 * size, 3, mmap.MAP_PRIVATE | mmap.MAP_ANON, -1, 0)
+fixed = 0x10
+libc.mmap(word(start + size), size, 3, mmap.MAP_SHARED | mmap.MAP_ANON | fixed, -1, 0)
+attributes = ctypes.create_string_buffer(256)
+libc.pthread_attr_init(attributes)
+libc.pthread_attr_setstack(attributes, word(start), size)
+libc.pthread_create(ctypes.byref(word()), attributes, libc.pause, None)
+print(start + size, flush=True)
+time.sleep(600)
+"""
+
+
+def test_what_follows_a_stack_is_not_touched(host):
+    program = host.start(["/usr/bin/python3", "-c", BELOW_SHARED_MEMORY])
+    shared = int(wait_until(lambda: program.stdout, "the thread to start"))
+    assert len(explain(Dump(host, program.pid).folder)["stacks"]) == 2
+    after = Path(f"/proc/{program.pid}/smaps").read_text().partition(f"\n{shared:x}-")[2]
+    assert after.partition("Rss:")[2].split()[0] == "0"
+
+
 def test_a_thread_is_unwound_from_a_plt_entry(host):
     """About one sample in four is in it."""
     pid = start_places(host, build_places(host), "calls")

@@ -31,12 +31,15 @@ static int64_t distance(const struct model *model, const struct connection *a,
 	int64_t packets = psn_distance(a, b) + psn_distance(b, a);
 	const struct job *job = owner_of(a)->job;
 
-	if (a == b || a->qp->type != b->qp->type || packets > FAR_APART ||
+	if (a->qp->type != b->qp->type || packets > FAR_APART ||
 	    owner_of(a)->job != owner_of(b)->job ||
 	    (!a->lacks_path && !path_leads_to(model, a->attributes, b)) ||
 	    (!b->lacks_path && !path_leads_to(model, b->attributes, a)))
 		return -1;
-	/* Mirrored numbers within one process are more often those of two connections to another. */
+	/*
+	 * Mirrored numbers within one process are more often those of two connections to another.
+	 * UCX also connects a QP to itself.
+	 */
 	if (owner_of(a) == owner_of(b))
 		return (job ? (int32_t)job->ranks->len == job->size : !packets) ? FAR_APART + 1 :
 										  -1;

@@ -20,34 +20,34 @@ static int32_t distance_at(const uint8_t *code)
 }
 
 /* Where a stub of the PLT leads. Any other address stays. */
-static uint64_t through_stub(const struct target *target, uint64_t address)
+static uint64_t through_stub(const struct unwinder *u, uint64_t address)
 {
 	uint8_t code[11];
 	size_t at;
 
-	if (!TARGET_GET(target, address, &code))
+	if (!unwinder_read(u, address, &code, sizeof(code)))
 		return 0;
 	/* endbr64 and bnd may come before jmp *slot(%rip). */
 	at = memcmp(code, "\xf3\x0f\x1e\xfa", 4) != 0 ? 0 : 4;
 	at += code[at] == 0xf2;
 	if (code[at] == 0xff && code[at + 1] == 0x25)
-		TARGET_GET(target, address + at + 6 + distance_at(code + at + 2), &address);
+		unwinder_read(u, address + at + 6 + distance_at(code + at + 2), &address, sizeof(address));
 	return address;
 }
 
 /* What the instruction before the return address calls, or 0. */
-static uint64_t callee_of(const struct target *target, uint64_t returned)
+static uint64_t callee_of(const struct unwinder *u, uint64_t returned)
 {
 	uint64_t callee = 0;
 	uint8_t code[6];
 
-	if (!TARGET_GET(target, returned - sizeof(code), &code))
+	if (!unwinder_read(u, returned - sizeof(code), &code, sizeof(code)))
 		return 0;
 	if (code[1] == 0xe8)
-		return through_stub(target, returned + distance_at(code + 2));
+		return through_stub(u, returned + distance_at(code + 2));
 	/* call *slot(%rip) */
 	if (code[0] == 0xff && code[1] == 0x15)
-		TARGET_GET(target, returned + distance_at(code + 2), &callee);
+		unwinder_read(u, returned + distance_at(code + 2), &callee, sizeof(callee));
 	return callee;
 }
 
@@ -70,7 +70,7 @@ uint64_t find_frame_pointer(const struct unwinder *u, const struct unwound *last
 				  unwinder_read(u, at + sizeof(at), &returned, sizeof(returned));
 	     at += FRAME_ALIGNMENT) {
 		uint64_t callee =
-			is_code(u->mappings, returned) ? callee_of(u->target, returned) : 0;
+			is_code(u->mappings, returned) ? callee_of(u, returned) : 0;
 
 		if (symbol.st_size ? last->pc - callee == into : last->pc - callee < SHORT_FUNCTION)
 			return at;

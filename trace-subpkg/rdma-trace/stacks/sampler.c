@@ -60,18 +60,20 @@ static struct switches switches_of(const struct target *target, pid_t thread)
 	return switches;
 }
 
-static void copy_stack(const struct target *target, struct thread_copy *copy)
+static void copy_stack(const struct unwinder *u, struct thread_copy *copy)
 {
-	ssize_t size = target->ops->read(target, copy->registers[REGISTER_SP], copy->stack,
-					 sizeof(copy->stack));
+	uint64_t sp = copy->registers[REGISTER_SP];
+	ssize_t size = u->target->ops->read(u->target, sp, copy->stack,
+					    unwinder_reach(u, sp, sizeof(copy->stack)));
 
 	copy->size = MAX(size, 0);
 }
 
 /* The file ends with the stack pointer and the program counter, unless the thread runs. */
-static bool copy_asleep(const struct target *target, const struct sampled_thread *t,
+static bool copy_asleep(const struct unwinder *u, const struct sampled_thread *t,
 			struct thread_copy *copy)
 {
+	const struct target *target = u->target;
 	g_autofree char *call = target_thread_file(target, t->thread.id, "syscall"), *again = NULL;
 	g_auto(GStrv) words = g_strsplit(call ?: "", " ", 0);
 	guint count = g_strv_length(words);
@@ -81,7 +83,7 @@ static bool copy_asleep(const struct target *target, const struct sampled_thread
 	copy->registers[REGISTER_SP] = g_ascii_strtoull(words[count - 2], NULL, 16);
 	copy->pc = g_ascii_strtoull(words[count - 1], NULL, 16);
 	copy->known = UINT32_C(1) << REGISTER_SP;
-	copy_stack(target, copy);
+	copy_stack(u, copy);
 	again = target_thread_file(target, t->thread.id, "syscall");
 	return copy->pc && !g_strcmp0(call, again) &&
 	       switches_of(target, t->thread.id).blocked == t->switches.blocked;
@@ -107,7 +109,7 @@ static void take_registers(struct thread_copy *copy, const void *registers)
 #endif
 }
 
-static bool copy_running(const struct target *target, pid_t thread, struct thread_copy *copy)
+static bool copy_running(const struct unwinder *u, pid_t thread, struct thread_copy *copy)
 {
 #ifdef CAN_STOP_THREADS
 	struct stop stop;
@@ -117,7 +119,7 @@ static bool copy_running(const struct target *target, pid_t thread, struct threa
 	if (!stop_begin(&stop, thread))
 		return false;
 	take_registers(copy, &stop.registers);
-	copy_stack(target, copy);
+	copy_stack(u, copy);
 	stop_end(&stop, false);
 	/* On a busy host, this process has taken the thread's processor. */
 	sched_yield();
@@ -188,7 +190,7 @@ static bool try_sample(struct sampler *s, struct sampled_thread *t)
 	if (t->thread.state != 'R' && t->sleeps_on) {
 		send_sample(s, t, NULL, NULL);
 	} else if (t->thread.state != 'R') {
-		if (!copy_asleep(target, t, &s->copy))
+		if (!copy_asleep(s->unwinder, t, &s->copy))
 			return false;
 		add_sample(s, t);
 		t->sleeps_on = t->frames->len;
@@ -199,7 +201,7 @@ static bool try_sample(struct sampler *s, struct sampled_thread *t)
 	} else if (!s->sampling->may_stop || now - t->since < UNBLOCKED_US ||
 		   (t->thread.cpu_ns == t->cpu_ns && switches.preempted == t->switches.preempted)) {
 		return false;
-	} else if (copy_running(target, t->thread.id, &s->copy)) {
+	} else if (copy_running(s->unwinder, t->thread.id, &s->copy)) {
 		/* Our stop counts as blocking. */
 		t->switches.blocked++;
 		add_sample(s, t);
@@ -275,7 +277,7 @@ static void sample_core(struct sampler *s)
 		struct sampled_thread t = { g_array_index(threads, struct thread, i) };
 
 		take_registers(&s->copy, core_registers(target, t.thread.id));
-		copy_stack(target, &s->copy);
+		copy_stack(s->unwinder, &s->copy);
 		add_sample(s, &t);
 		g_array_unref(t.frames);
 	}

@@ -46,6 +46,19 @@ static pid_t next_thread(Dwfl *dwfl, void *unwinder, void **thread)
 	return is_first ? u->target->status.pid : 0;
 }
 
+size_t unwinder_reach(const struct unwinder *u, uint64_t address, size_t size)
+{
+	const struct mapping *mapping;
+
+	for (uint64_t at = address; at - address < size && (mapping = mapping_at(u->mappings, at));
+	     at = mapping->end)
+		if (mapping->is_shared_data ||
+		    (g_str_has_prefix(mapping->path, "/dev/") && !mapping->is_code &&
+		     !is_plain_data(mapping)))
+			return at - address;
+	return size;
+}
+
 bool unwinder_read(const struct unwinder *u, uint64_t address, void *to, size_t size)
 {
 	uint64_t at = address - u->copy->registers[REGISTER_SP];
@@ -54,7 +67,8 @@ bool unwinder_read(const struct unwinder *u, uint64_t address, void *to, size_t 
 	if (copied)
 		memcpy(to, u->copy->stack + at, copied);
 	return copied == size ||
-	       target_read(u->target, address + copied, (char *)to + copied, size - copied);
+	       (unwinder_reach(u, address, size) == size &&
+		target_read(u->target, address + copied, (char *)to + copied, size - copied));
 }
 
 static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *unwinder)

@@ -53,6 +53,11 @@ struct unwinder {
 struct unwinder *unwinder_new(const struct target *target);
 /* An array of struct unwound, innermost first. Unreference it. */
 GArray *unwind(struct unwinder *unwinder, struct thread_copy *copy);
+/*
+ * How much of the range may be read on a guess. What follows a stack may be a device's memory, or
+ * shared memory whose newly mapped pages would look like traffic.
+ */
+size_t unwinder_reach(const struct unwinder *unwinder, uint64_t address, size_t size);
 /* Reads from the copy where that has the address, and otherwise from the target. */
 bool unwinder_read(const struct unwinder *unwinder, uint64_t address, void *to, size_t size);
 
