@@ -10,7 +10,8 @@ from lib.dump import crowd
 
 def cpu_seconds(host, words):
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([*host.enter, "rdma-trace", *words], env=host.env, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([*host.enter, "rdma-trace", *words], env=host.env, check=True,
+                   stdout=subprocess.DEVNULL)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -18,13 +19,15 @@ def cpu_seconds(host, words):
 @pytest.mark.parametrize("command", ["dump", "top"])
 def test_time_grows_in_step(table, host, command):
     def words():
-        return ["dump", "--all", "-o", host.mkdtemp() / "dump"] if command == "dump" else ["top", "--once"]
+        return (["dump", "--all", "-o", host.mkdtemp() / "dump"] if command == "dump" else
+                ["top", "--once"])
 
     seconds = []
     for more in 60, 540:
         crowd(host, more)
         seconds.append(min(cpu_seconds(host, words()) for _ in range(2)))
-    table(f"CPU seconds of `rdma-trace {command}` (target: at most 12 times)", ["60 processes", "600"],
+    table(f"CPU seconds of `rdma-trace {command}` (target: at most 12 times)",
+          ["60 processes", "600"],
           [[f"{each:.2f}" for each in seconds]])
     assert seconds[1] <= 15 * seconds[0]
     if seconds[1] > 12 * seconds[0]:

@@ -20,7 +20,8 @@ def rounds(build):
             with contextlib.ExitStack() as stack:
                 timers = {state: stack.enter_context(subjects[state].timer("mlx5_0", 1, "shapes"))
                           for state in STATES}
-                found += [{state: timer() for state, timer in timers.items()} for _ in range(ROUNDS)]
+                found += [{state: timer() for state, timer in timers.items()}
+                          for _ in range(ROUNDS)]
     return found
 
 
@@ -35,9 +36,12 @@ def ratio(rounds, shape):
 def test_every_shape(table, rounds):
     shapes = list(rounds[0][STOCK])
     table("Nanoseconds of a request and its completion on mlx5", ["", *shapes], [
-        [STOCK.name, *(f"{statistics.median(times[STOCK][shape] for times in rounds):.0f}" for shape in shapes)],
-        *([state.name, *(f"{added(rounds, state, shape):+.0f}" for shape in shapes)] for state in STATES[1:]),
-        ["`record` over its LTTng back end", *(f"1/{ratio(rounds, shape):.1f}" for shape in shapes)]])
+        [STOCK.name, *(f"{statistics.median(times[STOCK][shape] for times in rounds):.0f}"
+                       for shape in shapes)],
+        *([state.name, *(f"{added(rounds, state, shape):+.0f}" for shape in shapes)]
+          for state in STATES[1:]),
+        ["`record` over its LTTng back end",
+         *(f"1/{ratio(rounds, shape):.1f}" for shape in shapes)]])
     assert all(added(rounds, RECORD_RING, shape) > 0 for shape in shapes)
 
 
@@ -47,7 +51,8 @@ def judge(figure, target):
         pytest.xfail(f"{figure:.3g} misses {target:.3g}")
 
 
-@pytest.mark.parametrize("shape, target, floor", [("one QP", 14, 8), ("chains of 16", 24, 10), ("512 QPs", 10, 6)])
+@pytest.mark.parametrize("shape, target, floor",
+                         [("one QP", 14, 8), ("chains of 16", 24, 10), ("512 QPs", 10, 6)])
 def test_the_ring(rounds, shape, target, floor):
     assert ratio(rounds, shape) >= floor
     judge(1 / ratio(rounds, shape), 1 / target)
@@ -67,6 +72,7 @@ def test_the_size_of_a_request(table, host, devices):
     requests = 200_000
     record = Record(host, load(devices, requests, rate=10**6)).wait()
     size = sum(file.stat().st_size for file in record.folder.rglob("requests_*")) / requests
-    table("The trace of a request and its completion (target: 110 bytes)", ["", "bytes"], [["mlx5", f"{size:.0f}"]])
+    table("The trace of a request and its completion (target: 110 bytes)", ["", "bytes"],
+          [["mlx5", f"{size:.0f}"]])
     assert size < 245
     judge(size, 110)

@@ -1,8 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """-DTRACE_STANDALONE=ON, against the distribution's own headers."""
+import os
+
 import pytest
 
 from lib.build import Build
+from lib.dump import Dump, started
+from lib.fake import request
 from lib.readers import report
 from lib.record import Record, fake_line, sends
 from lib.util import run
@@ -30,6 +34,22 @@ def test_it_records_newer_libraries_than_it_was_built_with(host, build, prefix):
     record = Record(host, f"echo $LD_PRELOAD; {fake_line(*sends(3))}").wait()
     assert record.job.stdout.startswith(f"{prefix}/lib64/") and record.posted == [1, 2, 3]
     assert report(record.folder)["queue_pairs"][0]["send"]["posted"] == 3
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, for namespaces")
+@pytest.mark.parametrize("bundled", [False, True])
+def test_it_reads_a_stock_librarys_queues_in_a_container(host, build, prefix, bundled):
+    folder, job = prefix / "bin", str(os.getpid())
+    if bundled:
+        folder = host.mkdtemp() / "bundle"
+        host.run([prefix / "bin/rdma-trace", "bundle", folder])
+    started(host, "mlx5_0", request(7, 64), "post_send",
+            before=["unshare", "--mount", "--pid", "--ipc", "--fork", "--kill-child",
+                    "--mount-proc"],
+            env={**stock_env(build), "SLURM_JOB_ID": job})
+    dump = Dump(host, "--all", "--job", job, env={"PATH": f"{folder}:/usr/bin"})
+    assert [dump.one("qp_queues")[key] for key in ("unfinished", "wr_id")] == [1, 7]
+    assert dump.trace.named("thread_stack")
 
 
 def test_it_has_no_lttng_and_says_so(host, prefix):

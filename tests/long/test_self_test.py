@@ -3,8 +3,6 @@
 import re
 import signal
 
-import pytest
-
 from build.test_standalone import prefix  # noqa: F401
 from lib.self_test import (ASSUMPTIONS, CHECKS, COUNTS, MISTAKES, WRONG_CASES, SelfTest,
                            add_to_soft_port, bundle, running_instead)

@@ -98,7 +98,8 @@ def test_mpi_hangs(stock, case, rank, cause):
 
 
 @only_debian
-@pytest.mark.parametrize("transport", [OVER_UCX, f"FI_UNIVERSE_SIZE=4 {OVER_OFI}"], ids=["ucx", "ofi"])
+@pytest.mark.parametrize("transport", [OVER_UCX, f"FI_UNIVERSE_SIZE=4 {OVER_OFI}"],
+                         ids=["ucx", "ofi"])
 def test_healthy_mpi_is_silent(stock, transport):
     start_mpi(stock, transport, "uneven", 2)
     assert [verdict.text for verdict in (Verdict(stock) for _ in range(6))

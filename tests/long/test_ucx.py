@@ -74,7 +74,7 @@ def test_a_healthy_job_moves_in_dump_top_and_report(soft, ucx, transport):
 
 @direct
 @pytest.mark.parametrize("case, cause", [("stop", "not-polling"), ("lock", "straggler")])
-def test_dump_and_top_see_unpolled_messages_only_at_the_stuck_rank(soft, ucx, transport, case, cause):
+def test_only_the_stuck_rank_has_unpolled_messages(soft, ucx, transport, case, cause):
     await_fourth_step(start(soft, transport, "hanging_job", case, "2"))
     verdict = settled(soft)
     assert (verdict.blamed, verdict.json["progress"]) == ([(cause, 2)], "still"), verdict.text
@@ -117,7 +117,8 @@ def test_a_recording_names_a_dropped_path(soft, ucx, transport):
 @direct
 def test_a_recording_names_a_stale_key(soft, ucx, transport):
     recorded = Recorded(soft, transport, "stale_key_job", **NO_CACHE)
-    wait_until(lambda: not recorded.job.running or "has failed" in recorded.job.stdout, "the write", 60)
+    wait_until(lambda: not recorded.job.running or "has failed" in recorded.job.stdout, "the write",
+               60)
     document = recorded.end()
     assert blamed(document) == [("stale-key", 0)], document
     assert "which rank 2 " in document["findings"][0]["summary"]
@@ -151,7 +152,8 @@ def test_a_rank_that_aborted_is_explained_from_its_core(soft, ucx, transport, fa
         drop_path(soft, job)
 
     def cores_of_the_ended():
-        return [core for core in folder.glob("*/core*") if not Path("/proc", core.parent.name, "cwd").exists()]
+        return [core for core in folder.glob("*/core*")
+                if not Path("/proc", core.parent.name, "cwd").exists()]
 
     alone = dump_cores(soft, wait_until(cores_of_the_ended, "a rank to abort", 60)[0])
     [finding] = explain(alone.folder)["findings"]

@@ -26,7 +26,8 @@ def test_a_core_gives_objects_queues_and_stacks(host, write, env):
                                     "post_send", write=write, **env))
     queues = dump.one("qp_queues")
     assert [queues[key] for key in ("unfinished", "wr_id", "receives")] == [1, 7, 1]
-    assert bool(dump.trace.named("create_qp_failed")) == bool(dump.trace.named("live_mr")) == (not env)
+    for event in "create_qp_failed", "live_mr":
+        assert bool(dump.trace.named(event)) == (not env)
     # One look shows no hang.
     document = explain(dump.folder)
     assert (queues["sends_moved"], document["progress"]) == (ABSENT, None)
@@ -55,14 +56,16 @@ def test_the_cores_of_ranks_join(host):
     [group] = explain(dump.folder)["stacks"]
     assert sorted((each["rank"], each["host"]) for each in group["processes"]) == [
         (0, os.uname().nodename), (1, os.uname().nodename)]
-    assert not any(b"hunter2" in file.read_bytes() for file in dump.folder.rglob("*") if file.is_file())
+    assert not any(b"hunter2" in file.read_bytes() for file in dump.folder.rglob("*")
+                   if file.is_file())
 
 
 def test_a_bad_core_is_named_and_the_others_are_read(host):
     core = core_of(host)
     whole = core.read_bytes()
     for name, data, words in [
-            ("short", whole[:len(whole) // 2], "is cut short"), ("header", whole[:100], "is cut short"),
+            ("short", whole[:len(whole) // 2], "is cut short"),
+            ("header", whole[:100], "is cut short"),
             ("arm", whole[:18] + b"\x28\0" + whole[20:], "another kind of processor"),
             ("packed", gzip.compress(whole[:9999]), "unpack it"), ("empty", b"", "is no core file"),
             ("again", whole, "a second core")]:
@@ -72,6 +75,7 @@ def test_a_bad_core_is_named_and_the_others_are_read(host):
         assert "1 QP" in dump.text
     dump = dump_cores(host, "/bin/sh", "/absent", "/tmp")
     assert dump.result.returncode == 2 and not dump.folder.exists()
-    assert all(words in dump.result.stderr for words in ("no core file", "No such file", "no plain file"))
+    assert all(words in dump.result.stderr
+               for words in ("no core file", "No such file", "no plain file"))
     said = rdma_trace("explain", core)
     assert said.returncode == 2 and f"`rdma-trace dump --core {core}`" in said.stderr

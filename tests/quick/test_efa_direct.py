@@ -13,7 +13,8 @@ LOCAL_LENGTH_ERROR = 1
 
 
 def dumped(host, words, **env):
-    job = host.start(f"sleep 1000 | fake-efa-direct {words}", env={"SLURM_JOB_ID": os.getpid(), **env})
+    job = host.start(f"sleep 1000 | fake-efa-direct {words}",
+                     env={"SLURM_JOB_ID": os.getpid(), **env})
     job.wait_for("received")
     if "nothing" in job.stdout:
         pytest.skip("this rdma-core has no direct path")
@@ -36,5 +37,6 @@ def test_an_error_in_the_ring_is_read(host):
     dump = dumped(host, f"40 {LOCAL_LENGTH_ERROR}")
     record = Record(host, f"fake-efa-direct 40 {LOCAL_LENGTH_ERROR} </dev/null").wait()
     for trace, made in (dump.trace, "live_qp"), (record.trace, "create_qp"):
-        assert trace.one("direct_error", status="IBV_WC_LOC_LEN_ERR", qp_num=trace.one(made)["qp_num"])
+        assert trace.one("direct_error", status="IBV_WC_LOC_LEN_ERR",
+                         qp_num=trace.one(made)["qp_num"])
     assert "LOC_LEN_ERR" in explain(record.folder)["findings"][0]["symptom"]

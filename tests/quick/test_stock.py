@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-"""`dump` and `top` on a process that has nothing of ours in it. The guest adds the kernel's view."""
+"""`dump` and `top` on a process that has nothing of ours in it."""
 import re
 from pathlib import Path
 

@@ -22,7 +22,8 @@ def test_only_a_process_that_moved_and_now_waits_is_dumped(host, env):
     folder, env = host.mkdtemp() / "hang", {"SLURM_JOB_ID": os.getpid(), **env}
     watcher = host.start(["rdma-trace", "dump", "--all", "--job", os.getpid(), "--when-stalled", 3,
                           "--pause", 0.2, "-o", folder])
-    never_moved = started(host, "mlx5_0", "post_recv wr_id=1 sge=64", request(1, 64), "post_send", env=env)
+    never_moved = started(host, "mlx5_0", "post_recv wr_id=1 sge=64", request(1, 64), "post_send",
+                          env=env)
     server = started(host, "mlx5_0", "post_recv wr_id=1 sge=64", env=env)
     work(server, 4)
     time.sleep(5.5)

@@ -67,6 +67,7 @@ struct counted_errors {
 	uint32_t status, vendor_err;
 };
 
+/* Each owner has cache lines of its own. NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct qp_counters {
 	uint64_t send_owner COUNTERS_LINE;
 	struct send_lane send[LANES];

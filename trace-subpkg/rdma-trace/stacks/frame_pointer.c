@@ -31,7 +31,8 @@ static uint64_t through_stub(const struct unwinder *u, uint64_t address)
 	at = memcmp(code, "\xf3\x0f\x1e\xfa", 4) != 0 ? 0 : 4;
 	at += code[at] == 0xf2;
 	if (code[at] == 0xff && code[at + 1] == 0x25)
-		unwinder_read(u, address + at + 6 + distance_at(code + at + 2), &address, sizeof(address));
+		unwinder_read(u, address + at + 6 + distance_at(code + at + 2), &address,
+			      sizeof(address));
 	return address;
 }
 
@@ -69,8 +70,7 @@ uint64_t find_frame_pointer(const struct unwinder *u, const struct unwound *last
 	for (uint64_t at = first; at - first < COPIED_STACK &&
 				  unwinder_read(u, at + sizeof(at), &returned, sizeof(returned));
 	     at += FRAME_ALIGNMENT) {
-		uint64_t callee =
-			is_code(u->mappings, returned) ? callee_of(u, returned) : 0;
+		uint64_t callee = is_code(u->mappings, returned) ? callee_of(u, returned) : 0;
 
 		if (symbol.st_size ? last->pc - callee == into : last->pc - callee < SHORT_FUNCTION)
 			return at;

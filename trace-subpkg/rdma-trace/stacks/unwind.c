@@ -52,9 +52,8 @@ size_t unwinder_reach(const struct unwinder *u, uint64_t address, size_t size)
 
 	for (uint64_t at = address; at - address < size && (mapping = mapping_at(u->mappings, at));
 	     at = mapping->end)
-		if (mapping->is_shared_data ||
-		    (g_str_has_prefix(mapping->path, "/dev/") && !mapping->is_code &&
-		     !is_plain_data(mapping)))
+		if (mapping->is_shared_data || (g_str_has_prefix(mapping->path, "/dev/") &&
+						!mapping->is_code && !is_plain_data(mapping)))
 			return at - address;
 	return size;
 }

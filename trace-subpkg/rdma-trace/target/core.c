@@ -275,7 +275,7 @@ char **core_environment(const struct target *target)
 	g_autofree char *block = g_malloc0(size + 1);
 
 	if (!size || !target_read(target, target->core->name - size, block, size))
-		return NULL;
+		return NULL; /* NOLINT(clang-analyzer-unix.Malloc): it misses g_autofree. */
 	while (first > 1 && (block[first - 1] || block[first - 2]))
 		first--;
 	return environment_split(block + first, size - first);

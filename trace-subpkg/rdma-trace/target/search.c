@@ -115,5 +115,5 @@ bool memory_search(const struct target *target, int64_t deadline, words_visitor 
 				heaps->pdata[left++] = heaps->pdata[i];
 		g_ptr_array_set_size(heaps, (int)left);
 	}
-	return !s.is_cut;
+	return !s.is_cut; /* NOLINT(clang-analyzer-unix.Malloc): it misses g_autofree. */
 }
