@@ -298,8 +298,8 @@ static int dump_processes(const GArray *pids, unsigned int hidden)
 	if (!folder)
 		return cannot_dump(&fault);
 	save_begin(NULL);
-	views = take_first_views(
-		all); /* NOLINT(clang-analyzer-deadcode.DeadStores): it is freed. */
+	/* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): it misses g_autoptr. */
+	views = take_first_views(all);
 	look_at_all(all, false);
 	look_at_all(all, true);
 	drop_empty_captures(all);
