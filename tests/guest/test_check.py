@@ -70,7 +70,7 @@ def test_a_stale_mapping_names_its_region_and_what_took_its_pages(checked, case)
     assert (checked.bytes[case], finding["cause"]) == ("wrong", "stale-mapping")
     assert re.search(f"registered at enrol .* after {call} had taken .* away"
                      + (f", at {caller} " if caller else r"\."), finding["summary"]), finding
-    assert case != "peer_unmapped" or was_posted_at(finding, case)
+    assert case != "peer_unmapped" or was_posted_at(finding, case), finding["stack"]
 
 
 @pytest.mark.parametrize("case", [*HEALTHY, "unseen_answer"])

@@ -233,6 +233,30 @@ static void a_writer_cannot_raise_the_traces_format(void **state)
 	assert_int_equal(seen.format, RDMA_TRACE_FORMAT);
 }
 
+static void *share_readings(void *ticks)
+{
+	SHARE_CLOCK_READING;
+
+	for (int i = 0; i < 4; i++) {
+		usleep(100);
+		(i == 1 ? failure_event : send_event)(HANDLER, 1);
+		((uint64_t *)ticks)[i] = ring_thread.time;
+	}
+	return NULL;
+}
+
+static void only_requests_in_a_row_share_a_time(void **state)
+{
+	uint64_t ticks[4];
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, share_readings, ticks);
+	pthread_join(thread, NULL);
+	drain_the_rest(NULL);
+	assert_true(ticks[1] > ticks[0] + 1 && ticks[2] > ticks[1] + 1);
+	assert_int_equal(ticks[3], ticks[2] + 1);
+}
+
 static void announce(uint32_t writer)
 {
 }
@@ -260,6 +284,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(threads_come_and_go),
 		cmocka_unit_test(a_flood_of_requests_spares_the_failures),
+		cmocka_unit_test(only_requests_in_a_row_share_a_time),
 		cmocka_unit_test(a_dead_childs_chunk_is_read_and_taken_back),
 		cmocka_unit_test(a_writer_cannot_raise_the_traces_format),
 	};

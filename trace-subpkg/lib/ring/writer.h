@@ -137,7 +137,9 @@ RING_INLINE struct ring_record *ring_begin(enum ring_pool pool, uint16_t id, siz
 	}
 	if (pool != RING_REQUESTS || ring_thread.sharing != RING_SHARING) {
 		time = ring_clock(ring.counts_cycles);
-		ring_thread.sharing = ring_thread.sharing ? RING_SHARING : RING_NOT_SHARING;
+		/* Pools are merged by nanoseconds, and one cycle later may be the same one. */
+		if (ring_thread.sharing)
+			ring_thread.sharing = pool == RING_REQUESTS ? RING_SHARING : RING_TO_SHARE;
 	}
 	ring_thread.time = time > ring_thread.time ? time : ring_thread.time + 1;
 	record = (struct ring_record *)(cursor->chunk->records + cursor->used);
