@@ -95,16 +95,16 @@ def test_a_peer_that_the_device_has_failed(guest):
     assert found["cause"] == "peer-qp-missing" and "ERR" in found["summary"]
 
 
-def test_the_kernel_is_asked_once_and_a_list_that_breaks_off_is_named(guest):
-    programs = [Steps(guest, "connect pause") for _ in range(2)]
+def test_the_kernel_is_asked_for_all_at_once_and_a_list_that_breaks_off_is_named(guest):
+    programs = [Steps(guest, "connect pause") for _ in range(3)]
     env = netlink_faults(guest, "cut")
     dump = Dump(guest, *(program.job.pid for program in programs), env=env)
-    assert env["NETLINK_LOG"].read_text() == "QPs\n"
+    assert env["NETLINK_LOG"].read_text() == "QPs\n" * 2, "before the look, and after it"
     assert dump.trace.named("process").column("missing") == [
-        "some of the kernel's QPs on rxe0, as their list broke off (Function not implemented)"] * 2
+        "some of the kernel's QPs on rxe0, as their list broke off (Function not implemented)"] * 3
     assert dump.trace.named("kernel_qp").column("qp_num") == dump.trace.named("live_qp").column(
         "qp_num")
-    assert len(dump.trace.named("kernel_mr")) == 2
+    assert len(dump.trace.named("kernel_mr")) == 3
 
 
 def test_yama_is_named(guest):

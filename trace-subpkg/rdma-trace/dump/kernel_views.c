@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The kernel lists the objects of all processes at once, so each namespace is asked once. */
+/* The kernel lists the objects of all processes at once, so it is asked for each namespace. */
 #include <stdlib.h>
 #include <sys/stat.h>
 
