@@ -7,6 +7,8 @@
 #include "fuzz.h"
 #include "record/ring/drain.h"
 #include "record/ring/idle.h"
+#include "ctf/read/ring_layout.h"
+#include "ctf/write/metadata.h"
 #include "ctf/write/state.h"
 #include "record/ring/trigger.h"
 
@@ -98,20 +100,14 @@ static void act(struct drain *drain, uint8_t place, const uint8_t *bytes, size_t
 	}
 }
 
-static size_t skip_fields(const char *payload, enum event_id id)
+static const struct stream_layout *written_class(void)
 {
-	const char *at = payload;
-	uint16_t count;
+	static const uint8_t uuid[UUID_SIZE];
+	static const struct layout *layout;
+	g_autofree char *metadata = layout ? NULL : metadata_describe("host", uuid, memory.enabled);
 
-	for (const struct field *field = event_type(id)->fields; field->name; field++) {
-		if (field_is_list(field)) {
-			memcpy(&count, at, sizeof(count));
-			at += sizeof(count) + (size_t)count * field->size;
-		} else {
-			at += field->kind == FIELD_STR ? strlen(at) + 1 : field->size;
-		}
-	}
-	return at - payload;
+	layout = layout ?: ring_layout_of(strstr(metadata, ring_stream_class));
+	return layout->classes;
 }
 
 /* Reads it as babeltrace2 would, and frees it. */
@@ -132,10 +128,13 @@ static void check_stream(struct ctf_stream *written)
 		g_assert_true(start % STREAM_PAGE + context.size / 8 <= STREAM_PAGE);
 		for (time = context.begin; at < context.content / 8; events++) {
 			const struct event_header *header = (const void *)(packet + at);
+			const char *end = layout_decode(
+				written_class(), header->id, (const char *)(header + 1),
+				packet + context.content / 8, &(struct decoded){});
 
-			g_assert_true(header->id < EVENT_COUNT);
+			g_assert_nonnull(end);
 			time += (uint32_t)(header->time - time);
-			at += sizeof(*header) + skip_fields((const char *)(header + 1), header->id);
+			at = end - packet;
 		}
 		g_assert_true(at == context.content / 8 && time == context.end);
 	}

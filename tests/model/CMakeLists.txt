@@ -2,7 +2,7 @@
 # rdma-trace's model, fed with made-up events.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-foreach(name buffers dumps endings explain identity jobs matching probes)
+foreach(name buffers dumps endings explain identity jobs matching probes short_forms)
   add_executable(model-${name} test_${name}.c script.c)
   trace_own_target(model-${name})
   target_link_libraries(model-${name} PRIVATE rdma-trace-core PkgConfig::CMOCKA)

@@ -10,6 +10,8 @@ struct step {
 	unsigned int size, count_size;
 	/* NULL if this reader does not know it. */
 	const struct field *field;
+	/* Whether it has fewer bytes than the field, and then its sign. */
+	bool is_short, is_signed;
 };
 
 struct event_layout {
@@ -91,16 +93,26 @@ struct event_layout *layout_add_event(struct layout *layout, const char *class, 
 	return event_layout;
 }
 
-bool layout_add_field(struct event_layout *event_layout, const char *name, unsigned int size,
-		      unsigned int count_size)
+bool layout_add_short_field(struct event_layout *event_layout, const char *name, unsigned int size,
+			    unsigned int count_size, bool is_signed)
 {
 	const struct field *field =
 		event_layout->event ? event_type_field(event_layout->event->type, name) : NULL;
-	struct step step = { size, count_size, field };
+	struct step step = { size, count_size, field, field && size && size < field->size,
+			     is_signed };
 
 	g_array_append_val(event_layout->steps, step);
-	return !field || ((field->kind == FIELD_STR ? 0 : field->size) == size &&
+	return !field || ((field->kind == FIELD_STR ? !size : size && size <= field->size) &&
 			  field_is_list(field) == (count_size > 0));
+}
+
+bool layout_add_field(struct event_layout *event_layout, const char *name, unsigned int size,
+		      unsigned int count_size)
+{
+	const GArray *steps = event_layout->steps;
+
+	return layout_add_short_field(event_layout, name, size, count_size, false) &&
+	       !g_array_index(steps, struct step, steps->len - 1).is_short;
 }
 
 static void free_layout(struct layout *layout)
@@ -139,14 +151,25 @@ struct layout *layout_of(const char *text, bool (*parse)(struct layout_parser *p
 }
 
 /* With a constant size, the compiler needs no call. */
-static void copy_number(void *to, const char *from, unsigned int size)
+static inline uint64_t load_number(const char *at, const char *end, unsigned int size,
+				   bool is_signed)
 {
-	if (size == 8)
-		memcpy(to, from, 8);
-	else if (size == 4)
-		memcpy(to, from, 4);
+	unsigned int unused_bits = 64 - 8 * size;
+	uint64_t value = 0;
+
+	if (G_LIKELY(end - at >= (ptrdiff_t)sizeof(value)))
+		memcpy(&value, at, sizeof(value));
 	else
-		memcpy(to, from, size);
+		memcpy(&value, at, size);
+	if (G_BYTE_ORDER == G_LITTLE_ENDIAN)
+		value <<= unused_bits;
+	return is_signed ? (uint64_t)((int64_t)value >> unused_bits) : value >> unused_bits;
+}
+
+static inline void decode_number(const char *at, const char *end, const struct step *step,
+				 void *place)
+{
+	store_number(place, step->field->size, load_number(at, end, step->size, step->is_signed));
 }
 
 static const char *decode_text(const char *at, const char *end, const char **place)
@@ -160,28 +183,24 @@ static const char *decode_text(const char *at, const char *end, const char **pla
 
 /* room is NULL if there is none. */
 static const char *decode_list(const char *at, const char *end, const struct step *step,
-			       const struct event *event, void *room)
+			       const struct event *event, char *room)
 {
-	union {
-		uint16_t narrow;
-		uint64_t wide;
-	} read = { .wide = 0 };
 	uint64_t count;
 
 	if ((size_t)(end - at) < step->count_size)
 		return NULL;
-	/* Other sizes are only in LTTng's traces, which are little-endian. */
-	memcpy(&read, at, step->count_size);
-	count = step->count_size == sizeof(read.narrow) ? read.narrow : read.wide;
+	count = load_number(at, end, step->count_size, false);
 	at += step->count_size;
-	if (count > (size_t)(end - at) / step->size ||
-	    (step->field && count * step->size > MAX_LIST_SIZE))
+	if (count > (size_t)(end - at) || count * step->size > (size_t)(end - at) ||
+	    (step->field && count * step->field->size > MAX_LIST_SIZE))
 		return NULL;
-	if (event && step->field)
-		*(void **)field_place(event, step->field) =
-			room && count && count == field_number(event, event->type->num_sge) ?
-				memcpy(room, at, count * step->size) :
-				NULL;
+	if (!event || !step->field)
+		return at + count * step->size;
+	if (!count || count != field_number(event, event->type->num_sge))
+		room = NULL;
+	*(void **)field_place(event, step->field) = room;
+	for (uint64_t i = 0; room && i < count; i++)
+		decode_number(at + i * step->size, end, step, room + i * step->field->size);
 	return at + count * step->size;
 }
 
@@ -206,7 +225,7 @@ const char *layout_decode(const struct stream_layout *class, uint32_t id, const 
 			const char *start = at;
 
 			at = decode_list(at, end, step, event_layout->event,
-					 lists < MAX_LISTS ? room[lists++] : NULL);
+					 lists < MAX_LISTS ? (char *)room[lists++] : NULL);
 			if (at && event_layout->is_tracef) {
 				decoded->message = start + step->count_size;
 				decoded->message_size = at - decoded->message;
@@ -215,7 +234,7 @@ const char *layout_decode(const struct stream_layout *class, uint32_t id, const 
 			return NULL;
 		} else {
 			if (place)
-				copy_number(place, at, step->size);
+				decode_number(at, end, step, place);
 			at += step->size;
 		}
 	}

@@ -48,13 +48,16 @@ struct layout *layout_of(const char *text, bool (*parse)(struct layout_parser *p
 bool layout_take(struct layout_parser *p, const char *line);
 /* The same for a line with a value between two texts. Free the value. */
 char *layout_take_between(struct layout_parser *p, const char *before, const char *after);
-/* These three fail if the declaration makes no sense, or differs from the catalogue. */
+/* These fail if the declaration makes no sense, or differs from the catalogue. */
 struct stream_layout *layout_add_class(struct layout *layout, const char *id);
 struct event_layout *layout_add_event(struct layout *layout, const char *class, const char *id,
 				      const char *name);
 /* In bytes. `size` is 0 for a string, and `count_size` is 0 but for a list. */
 bool layout_add_field(struct event_layout *event_layout, const char *name, unsigned int size,
 		      unsigned int count_size);
+/* The same for a field whose numbers may be narrower than the catalogue's. */
+bool layout_add_short_field(struct event_layout *event_layout, const char *name, unsigned int size,
+			    unsigned int count_size, bool is_signed);
 
 struct decoded {
 	/* NULL if it is not one of ours. It is valid until the next call, and lacks its header. */

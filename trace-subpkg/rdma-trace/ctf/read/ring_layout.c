@@ -38,12 +38,12 @@ static unsigned int integer_size(const char *name)
 	char *rest;
 	uint64_t bits = *name == 'u' || *name == 's' ? g_ascii_strtoull(name + 1, &rest, 10) : 0;
 
-	if (bits != 8 && bits != 16 && bits != 32 && bits != 64)
+	if (!bits || bits % 8 || bits > 64)
 		return 0;
 	return !*rest || g_str_equal(rest, "x") ? bits / 8 : 0;
 }
 
-/* `enumerations` gives the size of each by its name. */
+/* `enumerations` gives the integer type of each by its name. */
 static bool parse_enumeration(struct layout_parser *p, GHashTable *enumerations, const char *base)
 {
 	char *name;
@@ -52,26 +52,30 @@ static bool parse_enumeration(struct layout_parser *p, GHashTable *enumerations,
 		p->line++;
 	name = layout_take_between(p, "} := ", ";");
 	if (name)
-		g_hash_table_insert(enumerations, name, GUINT_TO_POINTER(integer_size(base)));
+		g_hash_table_insert(enumerations, name, g_strdup(base));
 	return name;
 }
 
 static bool parse_field(struct layout_parser *p, GHashTable *enumerations,
 			struct event_layout *event_layout)
 {
-	g_autofree char *list = layout_take_between(p, "\t\tu16 __", "_length;");
+	g_autofree char *short_list = layout_take_between(p, "\t\tu8 __", "_length;");
+	g_autofree char *list =
+		g_strdup(short_list) ?: layout_take_between(p, "\t\tu16 __", "_length;");
 	g_autofree char *ending = list ? g_strdup_printf("[ __%s_length ];", list) : g_strdup(";");
 	g_autofree char *type = layout_take_between(p, "\t\t", ending);
 	char *name = type ? strstr(type, " _") : NULL;
-	unsigned int size;
+	unsigned int size, count_size = short_list ? sizeof(uint8_t) : sizeof(uint16_t);
+	const char *integer;
 
 	if (!name)
 		return false;
 	*name = 0;
-	size = integer_size(type) ?: GPOINTER_TO_UINT(g_hash_table_lookup(enumerations, type));
+	integer = g_hash_table_lookup(enumerations, type) ?: type;
+	size = integer_size(integer);
 	return (size || (!list && g_str_equal(type, "string"))) &&
-	       layout_add_field(event_layout, name + strlen(" _"), size,
-				list ? sizeof(uint16_t) : 0);
+	       layout_add_short_field(event_layout, name + strlen(" _"), size,
+				      list ? count_size : 0, *integer == 's');
 }
 
 static bool parse_event(struct layout_parser *p, GHashTable *enumerations)
@@ -93,7 +97,7 @@ static bool parse_event(struct layout_parser *p, GHashTable *enumerations)
 static bool parse(struct layout_parser *p)
 {
 	g_autoptr(GHashTable) enumerations =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	struct stream_layout *class = layout_add_class(p->layout, "0");
 
 	p->layout->packet_start = PACKET_HEADER_SIZE;

@@ -5,6 +5,7 @@
 #include <trace-subpkg/abi/ring.h>
 
 #include "metadata.h"
+#include "short_forms.h"
 #include "ctf/read/ring_layout.h"
 
 #define BOOT_ID "/proc/sys/kernel/random/boot_id"
@@ -12,7 +13,7 @@
 /* u8 to u64 and s8 to s64, and the same with an x for hexadecimal. */
 static void describe_integers(GString *out)
 {
-	for (int bits = 8; bits <= 64; bits *= 2)
+	for (int bits = 8; bits <= 64; bits += 8)
 		for (int kind = 0; kind < 4; kind++)
 			g_string_append_printf(out,
 					       "typealias integer { size = %d; align = 8; "
@@ -71,49 +72,65 @@ static void describe_clock(GString *out, const struct trace_origin *origin)
 		origin->epoch_offset);
 }
 
+static char *integer_name(const struct field *field)
+{
+	return g_strdup_printf("%c%d%s", field->is_signed ? 's' : 'u', field->size * 8,
+			       field_is_hex(field) ? "x" : "");
+}
+
 static char *type_name(const struct event_type *type, const struct field *field)
 {
 	if (field->kind == FIELD_STR)
 		return g_strdup("string");
 	if (field->labels)
-		return g_strjoin("_", type->provider, field->enumeration, NULL);
-	return g_strdup_printf("%c%d%s", field->is_signed ? 's' : 'u', field->size * 8,
-			       field_is_hex(field) ? "x" : "");
+		return g_strjoin("_", type->provider, field->enumeration,
+				 field->is_signed ? NULL : "short", NULL);
+	return integer_name(field);
 }
 
-static void describe_enumerations(GString *out, const struct event_type *type, GHashTable *known)
+static void describe_enumeration(GString *out, const struct event_type *type,
+				 const struct field *field, GHashTable *known)
 {
-	for (const struct field *field = type->fields; field->name; field++) {
-		char *name = field->labels ? type_name(type, field) : NULL;
+	g_autofree char *base = integer_name(field);
+	char *name = type_name(type, field);
 
-		if (!name || !g_hash_table_add(known, name))
-			continue;
-		g_string_append_printf(out, "\ntypealias enum : s%d {\n", field->size * 8);
-		for (const struct label *label = field->labels; label->text; label++)
+	if (!g_hash_table_add(known, name))
+		return;
+	g_string_append_printf(out, "\ntypealias enum : %s {\n", base);
+	for (const struct label *label = field->labels; label->text; label++)
+		if (field->is_signed || !((uint64_t)label->value >> 8 * field->size))
 			g_string_append_printf(out, "\t\"%s\" = %" PRId64 ",\n", label->text,
 					       label->value);
-		g_string_append_printf(out, "} := %s;\n", name);
-	}
+	g_string_append_printf(out, "} := %s;\n", name);
 }
 
-/* A reader takes one underscore off each name, which lets a field be named as a keyword. */
-static void describe_event(GString *out, const struct event_type *type)
+/*
+ * form is NULL for the event in full. A reader takes one underscore off each name, which lets
+ * a field be named as a keyword.
+ */
+static void describe_event(GString *out, const struct event_type *type,
+			   const struct short_form *form, GHashTable *enumerations)
 {
-	g_string_append_printf(out,
-			       "\nevent {\n\tname = \"%s\";\n\tid = %d;\n\tstream_id = 0;\n"
-			       "\tloglevel = %d;\n\tfields := struct {\n",
-			       type->full_name, type->id, type->level);
-	for (const struct field *field = type->fields; field->name; field++) {
+	g_autoptr(GString) fields = g_string_new("");
+
+	for (int i = 0; i < type->field_count; i++) {
+		const struct field *field = form ? &form->fields[i].field : &type->fields[i];
 		g_autofree char *name = type_name(type, field);
 
+		if (field->labels)
+			describe_enumeration(out, type, field, enumerations);
 		if (field_is_list(field))
-			g_string_append_printf(out,
-					       "\t\tu16 __%s_length;\n\t\t%s _%s[ __%s_length ];\n",
-					       field->name, name, field->name, field->name);
+			g_string_append_printf(
+				fields, "\t\t%s __%s_length;\n\t\t%s _%s[ __%s_length ];\n",
+				form ? "u8" : "u16", field->name, name, field->name, field->name);
 		else
-			g_string_append_printf(out, "\t\t%s _%s;\n", name, field->name);
+			g_string_append_printf(fields, "\t\t%s _%s;\n", name, field->name);
 	}
-	g_string_append(out, "\t};\n};\n");
+	g_string_append_printf(out,
+			       "\nevent {\n\tname = \"%s\";\n\tid = %d;\n\tstream_id = 0;\n"
+			       "\tloglevel = %d;\n\tfields := struct {\n%s\t};\n};\n",
+			       type->full_name, form ? form->id : type->id, type->level,
+			       fields->str);
 }
 
 char *metadata_describe_from(const struct trace_origin *origin, const uint8_t *uuid,
@@ -129,8 +146,9 @@ char *metadata_describe_from(const struct trace_origin *origin, const uint8_t *u
 	for (enum event_id id = 0; id < EVENT_COUNT; id++) {
 		if (!declared[id])
 			continue;
-		describe_enumerations(out, event_type(id), known);
-		describe_event(out, event_type(id));
+		describe_event(out, event_type(id), NULL, known);
+		for (const struct short_form *form = short_form_of(id); form; form = form->next)
+			describe_event(out, event_type(id), form, known);
 	}
 	return g_string_free(out, FALSE);
 }

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
 #include <glib.h>
 
 #include "metadata.h"
@@ -27,7 +29,7 @@ static size_t rest_of_page(const struct ctf_stream *stream)
 
 static void begin_packet(struct ctf_stream *stream, uint64_t time)
 {
-	if (stream_buffered(stream) + STREAM_PAGE > stream->capacity) {
+	if (stream_buffered(stream) + STREAM_PAGE + SHORT_FORM_SLACK > stream->capacity) {
 		stream->capacity = MAX(2 * stream->capacity, STREAM_STEP);
 		stream->buffer = g_realloc(stream->buffer, stream->capacity);
 	}

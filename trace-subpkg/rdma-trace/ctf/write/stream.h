@@ -7,9 +7,7 @@
 #ifndef RDMA_TRACE_CTF_WRITE_STREAM_H
 #define RDMA_TRACE_CTF_WRITE_STREAM_H
 
-#include <string.h>
-
-#include "catalogue/payload.h"
+#include "short_forms.h"
 
 #define STREAM_PAGE 4096
 /* The most that one call below adds. */
@@ -63,15 +61,15 @@ static inline void stream_add(struct ctf_stream *stream, const struct drained *e
 {
 	size_t size = sizeof(struct event_header) + event->size;
 	struct event_header *header;
+	uint16_t id;
 
 	if (!stream_has_room(stream, event))
 		stream_open_packet(stream, event->time, size);
 	if (event->time > stream->time)
 		stream->time = event->time;
 	header = (struct event_header *)(stream->buffer + stream_buffered(stream));
-	*header = (struct event_header){ event->id, stream->time, event->pid, event->tid,
-					 event->writer };
-	memcpy(header + 1, event->payload, event->size);
+	size = sizeof(*header) + short_form_write((char *)(header + 1), event, &id);
+	*header = (struct event_header){ id, stream->time, event->pid, event->tid, event->writer };
 	stream->room -= size;
 	stream->count.bytes += size;
 	stream->count.events++;
