@@ -25,6 +25,8 @@ static inline uint32_t mlx5_trace_length(const struct ibv_send_wr *wr)
 	uint32_t length = 0;
 	int i;
 
+	/* Or gcc 16 keeps the list in registers for this, which costs an untraced post 10 instructions. */
+	asm volatile("" : : : "memory");
 	for (i = 0; i < wr->num_sge; i++)
 		length += wr->sg_list[i].length;
 	return length;

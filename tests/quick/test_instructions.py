@@ -14,8 +14,7 @@ from lib.util import SYSTEM_PATH, run
 MISSED = {
     "16": [(ABSENT, "efa_0", "post_send", 4), (ABSENT, "efa_0", "start_poll", 4),
            (ABSENT, "hns_0", "wr_calls", 7), (ABSENT, "hns_0", "poll_cq_empty", 4),
-           (ABSENT, "hns_0", "start_poll_empty", 4), (ABSENT, "mlx5_0", "post_send", 10),
-           (NO_DAEMON, "mlx5_0", "post_send", 13), (IDLE, "mlx5_0", "post_send", 22)],
+           (ABSENT, "hns_0", "start_poll_empty", 4)],
 }
 
 
