@@ -3,10 +3,10 @@
 
 #include "ring_events.h"
 
-#define RDMA_CATALOGUE "trace-subpkg/events/verbs.h"
+#define RDMA_CATALOGUE "trace-subpkg/events/all.h"
 #include <libibverbs/trace_expand.h>
 
-static const struct backend_event *send_event, *failure_event, *open_event;
+static const struct backend_event *send_event, *failure_event, *open_event, *entry_event;
 
 static __attribute__((constructor)) void find_events(void)
 {
@@ -15,6 +15,7 @@ static __attribute__((constructor)) void find_events(void)
 	send_event = backend_find(&ring, "rdma_core_verbs:post_send");
 	failure_event = backend_find(&ring, "rdma_core_verbs:completion_failed");
 	open_event = backend_find(&ring, "rdma_core_verbs:open_device");
+	entry_event = backend_find(&ring, "rdma_core_mlx5:post_send");
 }
 
 void write_send(uint32_t qp_num, uint64_t wr_id, uint32_t num_sge)
@@ -49,4 +50,9 @@ void write_open(uint32_t format_version)
 						 .format_version = format_version };
 
 	open_event->write(&e);
+}
+
+void write_entry(const char *dev)
+{
+	entry_event->write(&(struct rdma_core_mlx5_post_send){ .dev = dev, .opcode = "send" });
 }

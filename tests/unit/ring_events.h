@@ -11,5 +11,7 @@
 void write_send(uint32_t qp_num, uint64_t wr_id, uint32_t num_sge);
 void write_failure(uint32_t qp_num, uint64_t wr_id);
 void write_open(uint32_t format_version);
+/* A provider's event. */
+void write_entry(const char *dev);
 
 #endif

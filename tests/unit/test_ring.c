@@ -6,6 +6,7 @@
  */
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -39,6 +40,7 @@ static struct {
 	uint64_t last[MAX_THREADS][RING_POOLS], time[MAX_THREADS][RING_POOLS];
 	int32_t pid;
 	int64_t format;
+	char dev[RING_MAX_TEXT];
 } seen;
 static uint64_t written[RING_POOLS];
 static int running;
@@ -88,6 +90,11 @@ static void on_record(const struct drained *record)
 	seen.pid = record->pid;
 	if (record->id == EV(open_device)) {
 		seen.format = payload_number(record, "format_version");
+		return;
+	}
+	if (record->id == EVENT_rdma_core_mlx5_post_send) {
+		snprintf(seen.dev, sizeof(seen.dev), "%s", payload_text(record, "dev"));
+		assert_string_equal(payload_text(record, "opcode"), "send");
 		return;
 	}
 	if (record->id == EV(post_send))
@@ -233,6 +240,28 @@ static void a_writer_cannot_raise_the_traces_format(void **state)
 	assert_int_equal(seen.format, RDMA_TRACE_FORMAT);
 }
 
+static void a_name_of_any_length_may_end_at_a_page(void **state)
+{
+	size_t page = sysconf(_SC_PAGESIZE);
+	char *pages =
+		mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	assert_int_equal(mprotect(pages + page, page, PROT_NONE), 0);
+	for (size_t after = 0; after < 20; after += 3) {
+		for (size_t length = 0; length < 20; length++) {
+			char *name = pages + page - after - length - 1;
+
+			memset(pages, 'x', page);
+			name[length] = 0;
+			write_entry(name);
+			written[RING_REQUESTS]++;
+			drain_the_rest(NULL);
+			assert_string_equal(seen.dev, length ? name : RDMA_ABSENT_TEXT);
+		}
+	}
+	munmap(pages, 2 * page);
+}
+
 static void *share_readings(void *ticks)
 {
 	SHARE_CLOCK_READING;
@@ -266,7 +295,7 @@ static int join_ring(void **state)
 	static const struct drain_hooks hooks = { on_record, on_loss };
 
 	memory.enabled[EV(post_send)] = memory.enabled[EV(completion_failed)] = true;
-	memory.enabled[EV(open_device)] = true;
+	memory.enabled[EV(open_device)] = memory.enabled[EVENT_rdma_core_mlx5_post_send] = true;
 	memory.counts_cycles = cycles_are_reliable();
 	memory_create(&memory, POOL_SIZE, POOL_SIZE, NULL);
 	assert_null(ring_map(memory.fd, 0, announce));
@@ -286,6 +315,7 @@ int main(void)
 		cmocka_unit_test(a_flood_of_requests_spares_the_failures),
 		cmocka_unit_test(only_requests_in_a_row_share_a_time),
 		cmocka_unit_test(a_dead_childs_chunk_is_read_and_taken_back),
+		cmocka_unit_test(a_name_of_any_length_may_end_at_a_page),
 		cmocka_unit_test(a_writer_cannot_raise_the_traces_format),
 	};
 

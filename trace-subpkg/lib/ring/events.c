@@ -8,10 +8,12 @@
 
 #include <libibverbs/trace_catalogue.h>
 #include <libibverbs/trace_shim.h>
+#include <trace-subpkg/lib/likely.h>
 
 /* A stack takes microseconds, so a flood of one event gets only so many in each 134 ms. */
 #define MOST_STACKS 256
 #define PERIOD_BITS 27
+#define SMALLEST_PAGE 4096
 
 static const int never;
 /* The object whose state this thread is writing, or 0. */
@@ -30,9 +32,33 @@ RING_INLINE char *put_text(char *at, const char *text)
 	return at + i + 1;
 }
 
+/*
+ * For the names in a provider's events, where the loop was a tenth of a request's cost. The load
+ * may pass the name's end, which C forbids, but never its page. A record has room for the store.
+ */
+RING_INLINE char *put_name(char *at, const char *text)
+{
+#ifdef __x86_64__
+	char __attribute__((vector_size(16))) bytes;
+	unsigned int zeroes;
+
+	if (likely((uintptr_t)text % SMALLEST_PAGE <= SMALLEST_PAGE - sizeof(bytes))) {
+		asm("movdqu (%1), %0" : "=x"(bytes) : "r"(text), "m"(*(const char(*)[])text));
+		zeroes = __builtin_ia32_pmovmskb128((typeof(bytes))(bytes == 0));
+		if (likely(zeroes && !(zeroes & 1))) {
+			memcpy(at, &bytes, sizeof(bytes));
+			return at + __builtin_ctz(zeroes) + 1;
+		}
+	}
+#endif
+	return put_text(at, text);
+}
+
 RING_INLINE char *put_list(char *at, const void *entries, uint16_t count, size_t size)
 {
 	at = ring_put(at, &count, sizeof(count));
+	if (likely(count == 1))
+		return ring_put(at, entries, size);
 	for (size_t i = 0; i < count; i++)
 		at = ring_put(at, (const char *)entries + i * size, size);
 	return at;
@@ -99,10 +125,11 @@ RING_INLINE bool is_wanted(const struct ring_event_writer *event)
 			       __ATOMIC_RELAXED);
 }
 
-/* Out of line, for the many events that are rare. */
-static __attribute__((noinline)) void write_rare(struct ring_event_writer *event, const void *from,
-						 size_t size)
+/* For the many events that are rare, and for a request that needs a new chunk. */
+static __attribute__((noinline)) void write_slowly(struct ring_event_writer *event,
+						   const void *from, size_t most)
 {
+	size_t size = most < RING_MAX_RECORD ? most : RING_MAX_RECORD;
 	char *at;
 	struct ring_record *record = is_wanted(event) ? begin_rare(event, from, size, &at) : NULL;
 
@@ -146,7 +173,7 @@ static __attribute__((noinline)) void write_rare(struct ring_event_writer *event
 
 /* Then PROVIDER_EVENT_put(), which leaves lists empty unless it fits, and PROVIDER_EVENT_write(). */
 #define PUT_NUMBER(type, member, extra) at = ring_put(at, &e->member, sizeof(type));
-#define PUT_STR(type, member, extra) at = put_text(at, e->member);
+#define PUT_STR(type, member, extra) at = in_provider ? put_name(at, e->member) : put_text(at, e->member);
 #define PUT_SEQ(type, member, list) \
 	at = put_list(at, e->member, fits ? (LIST_COUNT list) : 0, sizeof(*e->member));
 #define PUT_SEQ_HEX PUT_SEQ
@@ -162,6 +189,7 @@ static __attribute__((noinline)) void write_rare(struct ring_event_writer *event
 	RING_INLINE char *provider##_##name##_put(char *at, const void *from, bool fits) \
 	{ \
 		const struct provider##_##record *e = from; \
+		bool in_provider __attribute__((unused)) = (level) == RDMA_LEVEL_DEBUG_LINE; \
 		\
 		__VA_ARGS__ \
 		return at; \
@@ -174,19 +202,13 @@ static __attribute__((noinline)) void write_rare(struct ring_event_writer *event
 	{ \
 		struct ring_event_writer *event = &provider##_##name##_event; \
 		size_t most = provider##_##name##_most(from); \
-		bool fits = most <= RING_MAX_RECORD; \
 		struct ring_record *begun; \
-		char *at; \
 		\
-		if ((level) <= RDMA_LEVEL_INFO) { \
-			write_rare(event, from, fits ? most : RING_MAX_RECORD); \
-			return; \
-		} \
-		if (!is_wanted(event)) \
-			return; \
-		begun = begin_in(RING_REQUESTS, event->id, fits ? most : RING_MAX_RECORD, &at); \
-		if (begun) \
-			ring_commit(RING_REQUESTS, begun, provider##_##name##_put(at, from, fits)); \
+		if ((level) > RDMA_LEVEL_INFO && likely(most <= RING_MAX_RECORD) && likely(is_wanted(event)) && \
+		    likely(ring_begin_quickly(event->id, most, &begun))) \
+			ring_commit(RING_REQUESTS, begun, provider##_##name##_put((char *)(begun + 1), from, true)); \
+		else \
+			write_slowly(event, from, most); \
 	}
 #include RDMA_CATALOGUE
 #undef RDMA_FIELD

@@ -16,6 +16,12 @@
 #define RING_LINE 64
 #define RING_PREFETCH (12 * RING_LINE)
 
+#ifdef __x86_64__
+#define RING_HAS_CYCLES true
+#else
+#define RING_HAS_CYCLES false
+#endif
+
 /* In place of a writer's number, once the process has left the ring. */
 #define RING_LEFT UINT32_MAX
 
@@ -115,28 +121,25 @@ RING_INLINE void ring_stop_sharing(const uint8_t *unused)
 	uint8_t sharing __attribute__((cleanup(ring_stop_sharing), unused)) = \
 		ring_thread.sharing = RING_TO_SHARE
 
-/* Returns a record with room for size bytes, its header included, or NULL. */
-RING_INLINE struct ring_record *ring_begin(enum ring_pool pool, uint16_t id, size_t size)
+RING_INLINE bool ring_has_room(enum ring_pool pool, size_t size)
+{
+	const struct ring_cursor *cursor = &ring_thread.cursors[pool];
+
+	return __builtin_expect(cursor->used + size <= cursor->room, 1) &&
+	       __builtin_expect(ring_thread.writer ==
+					__atomic_load_n(&ring.process->writer, __ATOMIC_RELAXED),
+				1);
+}
+
+/* The thread is busy, and has room. */
+RING_INLINE struct ring_record *ring_stamp(enum ring_pool pool, uint16_t id, bool counts_cycles)
 {
 	struct ring_cursor *cursor = &ring_thread.cursors[pool];
 	struct ring_record *record;
 	uint64_t time = 0;
 
-	if (__builtin_expect(ring_thread.busy, 0)) {
-		ring_lose(pool);
-		return NULL;
-	}
-	ring_set_busy(true);
-	if (__builtin_expect(cursor->used + size > cursor->room ||
-				     ring_thread.writer != __atomic_load_n(&ring.process->writer,
-									   __ATOMIC_RELAXED),
-			     0) &&
-	    !ring_take_chunk(pool)) {
-		ring_set_busy(false);
-		return NULL;
-	}
 	if (pool != RING_REQUESTS || ring_thread.sharing != RING_SHARING) {
-		time = ring_clock(ring.counts_cycles);
+		time = ring_clock(counts_cycles);
 		/* Pools are merged by nanoseconds, and one cycle later may be the same one. */
 		if (ring_thread.sharing)
 			ring_thread.sharing = pool == RING_REQUESTS ? RING_SHARING : RING_TO_SHARE;
@@ -148,6 +151,38 @@ RING_INLINE struct ring_record *ring_begin(enum ring_pool pool, uint16_t id, siz
 	record->id = id;
 	record->time = ring_thread.time;
 	return record;
+}
+
+/* Returns a record with room for size bytes, its header included, or NULL. */
+RING_INLINE struct ring_record *ring_begin(enum ring_pool pool, uint16_t id, size_t size)
+{
+	if (__builtin_expect(ring_thread.busy, 0)) {
+		ring_lose(pool);
+		return NULL;
+	}
+	ring_set_busy(true);
+	if (!ring_has_room(pool, size) && !ring_take_chunk(pool)) {
+		ring_set_busy(false);
+		return NULL;
+	}
+	return ring_stamp(pool, id, ring.counts_cycles);
+}
+
+/*
+ * For a request's event. On x86-64 it makes no call, so its caller saves no registers.
+ * After false, use ring_begin().
+ */
+RING_INLINE bool ring_begin_quickly(uint16_t id, size_t size, struct ring_record **record)
+{
+	if (__builtin_expect(ring_thread.busy || (RING_HAS_CYCLES && !ring.counts_cycles), 0))
+		return false;
+	ring_set_busy(true);
+	if (!ring_has_room(RING_REQUESTS, size)) {
+		ring_set_busy(false);
+		return false;
+	}
+	*record = ring_stamp(RING_REQUESTS, id, RING_HAS_CYCLES);
+	return true;
 }
 
 /* end is just past the record's last field. */

@@ -120,24 +120,46 @@ DATA_PATH(int, post_recv, IDLE(post_recv), real_ops(qp->context)->post_recv,
 	  (struct ibv_qp * qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr), qp, wr,
 	  bad_wr);
 
-static __attribute__((noinline)) int traced_post_srq_recv(struct ibv_srq *srq,
+/* A shared queue has the same two paths. */
+static __attribute__((noinline)) int post_srq_chain(struct ibv_srq *srq, struct ibv_recv_wr *wr,
+						    struct ibv_recv_wr **bad_wr,
+						    post_srq_recv_fn *real)
+{
+	SHARE_CLOCK_READING;
+	struct batch *batch = copy_receives(wr, srq_max_sge(srq));
+	int64_t id = object_id(srq);
+	struct ibv_recv_wr *bad;
+	int ret = POST(real, srq, wr, bad_wr, &bad);
+
+	if (batch)
+		FIRE_RECEIVES(post_srq_recv, batch, ret, bad, id);
+	return ret;
+}
+
+static __attribute__((noinline)) int traced_post_srq_recv(struct ibv_srq *ibsrq,
 							  struct ibv_recv_wr *wr,
 							  struct ibv_recv_wr **bad_wr,
 							  post_srq_recv_fn *real)
 {
-	SHARE_CLOCK_READING;
-	struct batch *batch = NULL;
+	const struct object *srq;
+	struct rdma_core_verbs_post_srq_recv e;
 	struct ibv_recv_wr *bad;
-	int64_t id = 0;
+	struct ibv_sge sge;
 	int ret;
 
-	if (EITHER_WANTED(post_srq_recv)) {
-		id = object_id(srq);
-		batch = copy_receives(wr, srq_max_sge(srq));
-	}
-	ret = POST(real, srq, wr, bad_wr, &bad);
-	if (batch)
-		FIRE_RECEIVES(post_srq_recv, batch, ret, bad, id);
+	if (!EITHER_WANTED(post_srq_recv))
+		return real(ibsrq, wr, bad_wr);
+	srq = object_peek(ibsrq, OBJECT_SRQ);
+	if (unlikely(!srq || !wr || !has_one_entry(wr->next, wr->sg_list, wr->num_sge)))
+		return post_srq_chain(ibsrq, wr, bad_wr, real);
+	sge = *wr->sg_list;
+	e = (typeof(e)){ srq->id, wr->wr_id, sge.length, 1, &sge.addr, &sge.length, &sge.lkey };
+	ret = POST(real, ibsrq, wr, bad_wr, &bad);
+	if (likely(!ret))
+		rdma_core_verbs_post_srq_recv_fire(&e);
+	else
+		FIRE(post_srq_recv_failed, e.srq, e.wr_id, e.length, 1, OR_ABSENT(bad == wr, 0),
+		     error_of(ret));
 	return ret;
 }
 

@@ -10,12 +10,10 @@
 
 #include <trace-subpkg/abi/describe.h>
 #include "entries.h"
+#include "likely.h"
 #include "objects.h"
 #include "signals.h"
 #include "sites.h"
-
-#define likely(x) __builtin_expect(!!(x), 1)
-#define unlikely(x) __builtin_expect(!!(x), 0)
 
 /* An open device. */
 struct device {
