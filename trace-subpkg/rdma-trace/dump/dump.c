@@ -78,9 +78,12 @@ static GPtrArray *choose(const GArray *pids)
 				  .only_if_used = wants_all,
 				  .may_stop = !never_stops }
 		};
-		identity_start(&dumped->identity, dumped->look.target.status.pid);
 		g_ptr_array_add(all, dumped);
 	}
+	/* Apart, or what this frees would lie on a page for each process, which each child copies. */
+	for (guint i = 0; i < all->len; i++)
+		identity_start(&((struct dumped *)all->pdata[i])->identity,
+			       g_array_index(pids, pid_t, i));
 	for (guint i = 0; i < all->len;) {
 		struct dumped *dumped = all->pdata[i];
 		pid_t pid = dumped->look.target.status.pid;

@@ -12,7 +12,7 @@ struct environment_read {
 	GMutex lock;
 	GCond done;
 	enum environment_state state;
-	char **variables;
+	GString *block;
 };
 
 char **environment_split(const char *block, size_t length)
@@ -54,7 +54,8 @@ static void clear(void *data)
 
 	g_mutex_clear(&read->lock);
 	g_cond_clear(&read->done);
-	g_strfreev(read->variables);
+	if (read->block)
+		g_string_free(read->block, TRUE);
 }
 
 void environment_end(struct environment_read *read)
@@ -65,11 +66,11 @@ void environment_end(struct environment_read *read)
 static void *run(void *data)
 {
 	struct environment_read *read = data;
-	g_autoptr(GString) block = g_string_new(NULL);
+	GString *block = g_string_new(NULL);
 	enum environment_state state = read_block(read->pid, block);
 
 	g_mutex_lock(&read->lock);
-	read->variables = environment_split(block->str, block->len);
+	read->block = block;
 	read->state = state;
 	g_cond_signal(&read->done);
 	g_mutex_unlock(&read->lock);
@@ -111,6 +112,7 @@ enum environment_state environment_wait(struct environment_read *read, int64_t d
 	while (read->state == ENVIRONMENT_BLOCKED)
 		if (!g_cond_wait_until(&read->done, &read->lock, deadline))
 			return ENVIRONMENT_BLOCKED;
-	*variables = g_steal_pointer(&read->variables) ?: g_new0(char *, 1);
+	*variables = read->block ? environment_split(read->block->str, read->block->len) :
+				   g_new0(char *, 1);
 	return read->state;
 }
