@@ -52,15 +52,18 @@ def judge(figure, target):
 
 
 @pytest.mark.parametrize("shape, target, floor",
-                         [("one QP", 14, 8), ("chains of 16", 24, 10), ("512 QPs", 10, 6)])
+                         [("one QP", 14, 9), ("chains of 16", 24, 12), ("512 QPs", 10, 7)])
 def test_the_ring(rounds, shape, target, floor):
     assert ratio(rounds, shape) >= floor
     judge(1 / ratio(rounds, shape), 1 / target)
 
 
-@pytest.mark.parametrize("shape, target", [("one QP", 10), ("512 QPs", 20), ("ibv_wr_*", 15)])
-def test_counters(rounds, shape, target):
-    assert added(rounds, COUNTERS, shape) <= 2.5 * target
+@pytest.mark.parametrize("shape, target, share",
+                         [("one QP", 10, 0.45), ("512 QPs", 20, 0.6), ("ibv_wr_*", 15, 1)])
+def test_counters(rounds, shape, target, share):
+    """The bound is a share of the untraced time, as machines differ."""
+    assert added(rounds, COUNTERS, shape) <= share * statistics.median(
+        times[STOCK][shape] for times in rounds)
     judge(added(rounds, COUNTERS, shape), target)
 
 
@@ -74,5 +77,5 @@ def test_the_size_of_a_request(table, host, devices):
     size = sum(file.stat().st_size for file in record.folder.rglob("requests_*")) / requests
     table("The trace of a request and its completion (target: 110 bytes)", ["", "bytes"],
           [["mlx5", f"{size:.0f}"]])
-    assert size < 245
+    assert size < 170
     judge(size, 110)

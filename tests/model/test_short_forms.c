@@ -69,7 +69,7 @@ static void fill(const struct event_type *type, const struct short_form *form, u
 
 static void try_form(const struct event_type *type, const struct short_form *form)
 {
-	uint64_t values[MAX_RECORD_SIZE / sizeof(uint32_t)];
+	uint64_t values[MAX_RECORD_SIZE / sizeof(uint32_t)] = {};
 
 	for (uint16_t entries = 0; entries <= UINT8_MAX + 1; entries++) {
 		bool fits = !type->num_sge || entries <= UINT8_MAX;

@@ -5,7 +5,7 @@ import platform
 import pytest
 
 from bench import counts
-from bench.states import ABSENT, IDLE, NO_DAEMON
+from bench.states import ABSENT
 from lib.fake import DEVICES
 from lib.util import SYSTEM_PATH, run
 

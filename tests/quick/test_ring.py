@@ -10,7 +10,7 @@ import pytest
 
 from lib import ctf
 from lib.ctf import count_events
-from lib.fake import DEVICES, REM_ACCESS_ERR, request
+from lib.fake import DEVICES, READ, REM_ACCESS_ERR, SEND, WRITE, request
 from lib.readers import findings, report
 from lib.record import (Puppet, Record, consumer_stopped, failed_send, fake_line, leftovers, load,
                         processes, sends)
@@ -59,6 +59,28 @@ def test_both_back_ends_record_the_same(host, host_lttng, device):
     # LTTng is written to first. The margin is for the two readings of the epoch.
     delays = sorted(ours.time - other.time for ours, other in zip(fired, theirs))
     assert -20_000 < delays[0] and delays[len(delays) // 2] < 200_000
+
+
+@pytest.mark.parametrize("entries", [[8], [8, 16]])
+def test_a_shared_queue_is_filled(host, entries):
+    """One entry takes the fast path."""
+    words = " ".join(f"sge={length}" for length in entries)
+    record = Record(host, f"seq -f 'post_recv wr_id=%g {words}' 200 | fake-verbs mlx5_0 srq").wait()
+    srq = record.trace.one("create_srq")["srq"]
+    posted = record.trace.named("post_srq_recv", srq=srq, sge_length=entries)
+    refused = record.trace.named("post_srq_recv_failed", srq=srq, length=sum(entries),
+                                 num_sge=len(entries), index=0, errno="ENOMEM")
+    assert posted and refused
+    assert posted.column("wr_id") + refused.column("wr_id") == list(range(1, 201))
+
+
+def test_a_trace_is_short_whatever_is_posted(host):
+    """In full, a send and its completion take over 230 bytes."""
+    for opcode in SEND, WRITE, READ:
+        work = [request(1, 64, opcode=opcode), "post_send", "execute", "poll_cq"] * 500
+        record = Record(host, fake_line(*work)).wait()
+        assert len(record.trace.named("completion")) == 500
+        assert sum(file.stat().st_size for file in record.folder.rglob("requests_*")) < 500 * 175
 
 
 def test_many_threads_share_a_few_files(host, devices):

@@ -43,7 +43,7 @@ RING_INLINE char *put_name(char *at, const char *text)
 	unsigned int zeroes;
 
 	if (likely((uintptr_t)text % SMALLEST_PAGE <= SMALLEST_PAGE - sizeof(bytes))) {
-		asm("movdqu (%1), %0" : "=x"(bytes) : "r"(text), "m"(*(const char(*)[])text));
+		asm("movdqu %1, %0" : "=x"(bytes) : "m"(*text));
 		zeroes = __builtin_ia32_pmovmskb128((typeof(bytes))(bytes == 0));
 		if (likely(zeroes && !(zeroes & 1))) {
 			memcpy(at, &bytes, sizeof(bytes));

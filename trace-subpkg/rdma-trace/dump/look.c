@@ -153,7 +153,7 @@ static void add_process(const struct target *target, struct rdma_core_dump_proce
 	g_ptr_array_add(missing, NULL);
 	e->pid = target->status.pid;
 	e->procname = target->status.name;
-	e->state = (char[]){ target->status.state, '\0' };
+	e->state = g_strndup(&target->status.state, 1);
 	e->missing = g_strjoinv("; ", (char **)missing->pdata);
 	capture_add(capture, EV_DUMP(process), e);
 }

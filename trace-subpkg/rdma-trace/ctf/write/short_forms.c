@@ -121,34 +121,36 @@ static inline bool write_number(char *to, const char *from, const struct short_f
 	return (value & field->bits) == field->wanted;
 }
 
-/* Returns the end, or NULL if a value does not fit. */
-static char *write_form(char *to, const char *from, const struct short_form *form)
+/* Returns the size, or 0 if a value does not fit. */
+static size_t write_form(char *start, const char *from, const struct short_form *form)
 {
+	char *to = start;
+
 	for (const struct short_field *field = form->fields; field->field.name; field++) {
 		uint16_t count = 1;
 
 		if (field_is_list(&field->field)) {
 			memcpy(&count, from, sizeof(count));
 			if (count > UINT8_MAX)
-				return NULL;
+				return 0;
 			from += sizeof(count);
 			*(uint8_t *)to++ = count;
 		}
 		for (; count; count--, from += field->full_size, to += field->field.size)
 			if (!write_number(to, from, field))
-				return NULL;
+				return 0;
 	}
-	return to;
+	return to - start;
 }
 
 size_t short_form_write(char *to, const struct drained *event, uint16_t *id)
 {
 	for (const struct short_form *form = short_form_of(event->id); form; form = form->next) {
-		const char *end = write_form(to, event->payload, form);
+		size_t size = write_form(to, event->payload, form);
 
-		if (end) {
+		if (size) {
 			*id = form->id;
-			return end - to;
+			return size;
 		}
 	}
 	*id = event->id;
