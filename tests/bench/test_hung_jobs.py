@@ -73,8 +73,9 @@ def test_a_stock_process_with_16_gb(table, host, build, where):
 def test_waiting_for_a_stall(table, host, build, devices, library):
     for rank in range(8):
         host.start(load(devices, 10**9, rate=2000), env={
-            "RANK": rank, "WORLD_SIZE": 8, **(stock_env(build) if library == "stock" else {})})
-    watcher = host.start(["rdma-trace", "dump", "--all", "--when-stalled", 3])
+            "RANK": rank, "WORLD_SIZE": 8, "SLURM_JOB_ID": 812,
+            **(stock_env(build) if library == "stock" else {})})
+    watcher = host.start(["rdma-trace", "dump", "--all", "--job", 812, "--when-stalled", 3])
 
     def used():
         pids = [watcher.pid, *host.run(["pgrep", "-P", watcher.pid]).stdout.split()]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-"""From the first release's packages to today's, and away again, while programs run."""
+"""From the last release's packages to today's, and away again, while programs run."""
 import contextlib
 import json
 import shutil
@@ -14,7 +14,7 @@ from package import in_guest
 from package.in_guest import PINGPONG, PORT
 from package.roots import OUTDIR, base_root, documented
 from package.rpm_distribution import make_root
-from package.sets import SUFFIX, debs, released, rpms
+from package.sets import RELEASED_SUFFIX, SUFFIX, debs, released, rpms
 
 PACKAGES = "rdma-core-trace rdma-core-trace-tools"
 # Seconds for a package manager under emulation.
@@ -65,7 +65,7 @@ def finish(guest, server, port):
 def test_programs_outlive_upgrade_and_removal(build, machine):
     with machine() as (root, upgrade, versions, remove), boot(root=root.path) as guest:
         old, new = guest.mkdtemp() / "old", guest.mkdtemp() / "new"
-        assert guest.run(versions).stdout.count("trace1") == 3
+        assert guest.run(versions).stdout.count(RELEASED_SUFFIX) == 3
         plain = start_server(guest, PORT + 1)
         # It has the old library now, and will load the new LTTng module.
         late = Steps(guest, "open pause open pd", shutil.copy(build.bin / "steps", guest.mkdtemp()))

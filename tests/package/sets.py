@@ -22,7 +22,7 @@ BUILD_ENV = {"CCACHE_BASEDIR": tempfile.gettempdir(), "CCACHE_NOHASHDIR": "1",
 RPMBUILD = ["rpmbuild", "--nodeps", "--load", TOP / "redhat/debian-host.macros"]
 TRACE_PACKAGES = {"rdma-core-trace", "rdma-core-trace-tools"}
 SUFFIX = "trace3"
-RELEASED = "e8da7a2"
+RELEASED, RELEASED_SUFFIX = "8a0dd4c", "trace2"
 
 
 @functools.cache
@@ -83,7 +83,7 @@ def debs(folder, suite):
 
 @built_once
 def released(folder, kind):
-    """The first release's set, by its own script. pyverbs would double the time."""
+    """The last release's set, by its own script. pyverbs would double the time."""
     if run("git", "-C", TOP, "cat-file", "-e", RELEASED, check=False).returncode:
         raise SkipTest(f"this copy lacks the commit {RELEASED}")
     with tempfile.TemporaryDirectory() as source:

@@ -29,9 +29,6 @@ static bool starts_with(const char *text, const char *start)
 
 int kept_list_of(const char *name)
 {
-	/* Left out: the data path, which is not watched while nobody records, and waits, which signals fail. */
-	static const char *const not_control[] = { "post_", "completion", "poll_", "req_notify",
-						   "get_" };
 	const char *event = strchr(name, ':') + 1;
 
 	if (!starts_with(name, "rdma_core_verbs:") && !starts_with(name, "rdma_core_cm:"))
@@ -39,9 +36,9 @@ int kept_list_of(const char *name)
 	if (!strcmp(event, "get_async_event") || !strcmp(event, "async_error") ||
 	    !strcmp(event, "cm_error"))
 		return KEPT_ASYNC_EVENTS;
-	for (size_t i = 0; i < sizeof(not_control) / sizeof(*not_control); i++)
-		if (starts_with(event, not_control[i]))
-			return -1;
+	/* The data path is not watched while nobody records, and signals fail the waits. */
+	if (is_data_path_event(name) || starts_with(event, "get_"))
+		return -1;
 	return strstr(event, "_failed") ? KEPT_FAILED_CALLS : -1;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
+#include <sys/param.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -7,6 +8,8 @@
 
 #include "objects.h"
 #include "pool.h"
+
+#define CACHE_LINE 64
 
 /* clang-format off */
 asm(".pushsection .note." LIVE_NOTE_NAME ", \"a\", %note\n"
@@ -82,7 +85,9 @@ void *object_new(const struct object_type *type, struct device *device, int64_t 
 
 	if (!is_locked)
 		objects_lock();
-	pools[type->kind].size = type->size;
+	/* Each batch of ibv_wr_* writes to its QP, and the next QP may be another thread's. */
+	pools[type->kind].size =
+		type->kind == OBJECT_QP ? roundup(type->size, CACHE_LINE) : type->size;
 	object = pool_take(&pools[type->kind]);
 	if (!is_locked)
 		objects_unlock();

@@ -91,8 +91,12 @@ static void choose_route(struct route *route)
 	static int always = 1;
 	const struct backend_event *ring = &route->ring->backend, *other = route->lttng;
 	bool wakes = route->is_rare && !recorder_has_ring();
-	/* A site tests one word. Not so an address handle's: UD programs make one for each message. */
-	bool wakes_beside_lttng = wakes && mode == RDMA_TRACE_AUTO && !strstr(ring->name, "_ah");
+	/*
+	 * A site tests one word, so beside LTTng it must always fire. That would slow the data path,
+	 * which notices a tool by itself, and UD programs, which make an address handle for each message.
+	 */
+	bool wakes_beside_lttng = wakes && mode == RDMA_TRACE_AUTO &&
+				  !is_data_path_event(ring->name) && !strstr(ring->name, "_ah");
 
 	if (route->kept >= 0 || (other && (ring->recording || wakes_beside_lttng))) {
 		route->site.write = route->write_to_all;

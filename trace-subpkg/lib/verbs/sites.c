@@ -38,6 +38,17 @@ void verbs_bind(unsigned int mode, const struct backend *backend)
 	SET_WATCH(req_notify_cq, NULL);
 }
 
+bool is_data_path_event(const char *name)
+{
+	static const char *const starts[] = { ":post_", ":completion", ":poll_", ":req_notify",
+					      NULL };
+
+	for (size_t i = 0; starts[i]; i++)
+		if (strstr(name, starts[i]))
+			return true;
+	return false;
+}
+
 void fire_untraced(const char *what)
 {
 	FIRE(untraced, what);

@@ -41,6 +41,8 @@ static inline __attribute__((always_inline)) bool is_idle(int switches)
 /* Whether an event or its failure would go anywhere. */
 #define EITHER_WANTED(event) (WANTED(event) || WANTED(event##_failed))
 
+/* Whether it is of a verb that has a watch. */
+bool is_data_path_event(const char *name);
 void fire_untraced(const char *what);
 
 #endif
