@@ -31,4 +31,4 @@ def test_time_grows_in_step(table, host, command):
           [[f"{each:.2f}" for each in seconds]])
     assert seconds[1] <= 15 * seconds[0]
     if seconds[1] > 12 * seconds[0]:
-        pytest.xfail("each fork copies more page tables: see docs/performance.md")
+        pytest.xfail("in some runs; each fork copies more page tables")

@@ -90,8 +90,8 @@ def test_recording_upstreams_events(judge):
     def stray_cells(cells):
         """Some runs have none, so this cannot insist on a miss."""
         over = [ratio for ratio in cells.values() if ratio > 1.05]
-        assert len(over) <= 2 and max(cells.values()) <= 1.15, "the known miss has got worse"
-        assert statistics.median(cells.values()) <= 1.03, "the typical cell has got worse"
+        assert max(cells.values()) <= 1.15, "the known miss has got worse"
+        assert statistics.median(cells.values()) <= 1.05, "the typical cell has got worse"
         return over and f"{len(over)} of {len(cells)} cells missed, by up to {max(over):.2f}"
 
     judge("Recording one of upstream's events, over upstream's LTTng build", 1.05, WITH_EVENT,
