@@ -10,7 +10,7 @@ TOOL = "trace-subpkg/rdma-trace"
 UNITS = {"count": ["trace-subpkg/lib/counters/count.c"], "map": ["trace-subpkg/lib/map.c"],
          "mode": ["libibverbs/trace_mode.c"],
          "objects": [f"trace-subpkg/lib/{name}.c"
-                     for name in ("lock", "map", "objects", "signals")],
+                     for name in ("lock", "map", "objects", "pool", "signals")],
          "ring": [*(f"trace-subpkg/lib/ring/{name}.c"
                     for name in ("area", "events", "stack", "threads", "writer")),
                   "tests/unit/ring_events.c",
