@@ -17,19 +17,19 @@ struct segment {
 	uint64_t offset;
 };
 
-static int compare_segment(const void *address, const void *item)
+static int compare_segment(const void *key, const void *item)
 {
 	const struct segment *segment = item;
+	uintptr_t address = *(const uintptr_t *)key;
 
-	return ((uintptr_t)address >= segment->end) - ((uintptr_t)address < segment->start);
+	return (address >= segment->end) - (address < segment->start);
 }
 
 static const struct segment *segment_at(const struct core *core, uintptr_t address)
 {
-	return core->segments->len ?
-		       bsearch((void *)address, core->segments->data, core->segments->len,
-			       sizeof(struct segment), compare_segment) :
-		       NULL;
+	return core->segments->len ? bsearch(&address, core->segments->data, core->segments->len,
+					     sizeof(struct segment), compare_segment) :
+				     NULL;
 }
 
 static ssize_t read_memory(const struct target *target, uintptr_t address, void *to, size_t size)

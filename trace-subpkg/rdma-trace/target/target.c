@@ -128,16 +128,17 @@ GArray *mappings_new(void)
 	return mappings;
 }
 
-static int compare_address(const void *address, const void *item)
+static int compare_address(const void *key, const void *item)
 {
 	const struct mapping *mapping = item;
+	uintptr_t address = *(const uintptr_t *)key;
 
-	return ((uintptr_t)address >= mapping->end) - ((uintptr_t)address < mapping->start);
+	return (address >= mapping->end) - (address < mapping->start);
 }
 
 const struct mapping *mapping_at(const GArray *mappings, uintptr_t address)
 {
-	return mappings->len ? bsearch((void *)address, mappings->data, mappings->len,
+	return mappings->len ? bsearch(&address, mappings->data, mappings->len,
 				       sizeof(struct mapping), compare_address) :
 			       NULL;
 }
