@@ -32,7 +32,7 @@ def deb_machine():
     with base_root("bookworm").copy() as root:
         root.add(released("deb"))
         root.run(f"{documented('sources.list.d')}; apt update")
-        root.install("ibverbs-providers", "ibverbs-utils", "rdma-core-trace-tools")
+        root.install("ibverbs-providers", "ibverbs-utils", "rdma-core-trace-tools", "lttng-tools")
         replace_set(root, debs("bookworm"))
         # apt ignores an index that is older than its copy, and either set may be built first.
         root.run("rm /var/lib/apt/lists/_srv_*")

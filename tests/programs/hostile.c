@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <link.h>
 #include <linux/fuse.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
@@ -25,6 +24,8 @@
 
 #define PAGE 4096
 #define MOST_READ 512
+/* The most that an object ends with. */
+#define LAST_ZEROES 64
 
 struct device {
 	struct object object;
@@ -76,6 +77,16 @@ static void *scribble(void *unused)
 	}
 }
 
+/* At least. The pool that an object lies in is zeroes after its last. */
+static size_t size_of(const char *object)
+{
+	size_t size = MOST_READ;
+
+	while (size > LAST_ZEROES && !object[size - LAST_ZEROES - 1])
+		size--;
+	return size;
+}
+
 /* Pauses with each word of each object spoilt in turn, as far as a reader looks. */
 static void sweep(void)
 {
@@ -85,9 +96,9 @@ static void sweep(void)
 	map_for_each(&root->objects, slot)
 	{
 		volatile uintptr_t *word = (uintptr_t *)slot->value;
-		size_t size = slot->key ? malloc_usable_size((void *)slot->value) : 0;
+		size_t size = slot->key ? size_of((const char *)slot->value) : 0;
 
-		for (size_t at = 0; at < size && at < MOST_READ; at += sizeof(*word), word++) {
+		for (size_t at = 0; at < size; at += sizeof(*word), word++) {
 			uintptr_t before = *word;
 
 			for (size_t i = 0; i < sizeof(values) / sizeof(*values); i++) {
