@@ -15,22 +15,22 @@ WRITTEN = "the last moments are written"
 def test_the_first_failure_writes_the_last_moments(host, backend, user):
     puppet = Puppet(host)
     record = Record(host, puppet.command, "--flight", "-b", "64k", user=user, backend=backend)
-    for first in range(1, 3001, 200):
+    for first in range(1, 6001, 200):
         puppet.do(*sends(200, first))
     assert [path.name for path in record.folder.rglob("*") if path.is_file()] == ["rdma-trace.json"]
 
-    puppet.do(*failed_send(3001, REM_ACCESS_ERR))
+    puppet.do(*failed_send(6001, REM_ACCESS_ERR))
     record.job.wait_for(f"a failure in process {puppet.pid} (fake-verbs): {WRITTEN}")
-    assert record.posted[-1] == 3001 and len(record.posted) < 2500
+    assert record.posted[-1] == 6001 and len(record.posted) < 5000
     failure = record.trace.one("completion_failed")
     for live in "live_qp", "live_mr", "live_qp_attr":
         assert record.trace.named(live)[-1].time > failure.time
 
-    puppet.do(*failed_send(3002, REM_ACCESS_ERR))
+    puppet.do(*failed_send(6002, REM_ACCESS_ERR))
     puppet.close()
     del record.trace
     assert record.wait().summary == (len(record.trace), 0, "explain")
-    assert record.posted[-2:] == [3001, 3002]
+    assert record.posted[-2:] == [6001, 6002]
     assert record.notes["flight"] and record.notes["exit_status"] == 0 and not leftovers(host)
 
 
