@@ -34,6 +34,7 @@ void script_emit(struct script *script, int end, enum event_id id,
 
 	event_init(event, id);
 	event->source = &script->sources[end % 2];
+	event->pid = script->pid ?: RDMA_ABSENT;
 	script->now += 1000;
 	event->time = event->source->end = script->now + end % 2 * script->skew;
 	event_set(event, settings);

@@ -21,6 +21,8 @@ enum {
 
 struct script {
 	struct model *model;
+	/* The vpid context of the next events; 0 for none. */
+	int32_t pid;
 	struct host hosts[2];
 	struct source sources[2];
 	struct notes *notes[2];

@@ -15,7 +15,20 @@ struct look {
 	int unfinished, receives, messages;
 	bool moved;
 	const char *state;
+	/* The function that its main thread is in; NULL for no stack. */
+	const char *call;
 };
+
+static void add_stack(int end, const char *call)
+{
+	const char *module = g_str_has_prefix(call, "MPI_") ? "libmpi.so.40" : "app";
+
+	*noted_frame_add(script.notes[end % 2]->frames) =
+		(struct noted_frame){ 1 + end / 2, 0, call, module, "" };
+	EMIT(&script, end, EV_DUMP(thread_stack), N(thread, 100 + end), N(samples, 5),
+	     N(frame, 1 + end / 2));
+	EMIT(&script, end, EV_DUMP(thread), N(thread, 100 + end), T(state, "R"));
+}
 
 /* Rank N has end N, which is connected to end N ^ 1. */
 static struct inquiry *judge_job(const struct look *ranks, int64_t length)
@@ -30,6 +43,9 @@ static struct inquiry *judge_job(const struct look *ranks, int64_t length)
 		const struct look *rank = &ranks[end];
 
 		script.sources[end % 2].recorded[EV_DUMP(process)] = true;
+		script.pid = 100 + end;
+		if (rank->call)
+			add_stack(end, rank->call);
 		EMIT(&script, end, EV_DUMP(cq_queue), N(cq, ID(end, CQ_ID)),
 		     N(waiting, rank->messages), N(messages, rank->messages), N(moved, 0));
 		EMIT(&script, end, EV_DUMP(qp_queues), N(qp, ID(end, QP_ID)),
@@ -112,6 +128,19 @@ static void receives_that_are_used_up_but_unpolled_hold_a_sender_up(void **state
 	       "2 messages");
 }
 
+/* UCX leaves the messages of a transport that it does not use now. */
+static void a_rank_that_waits_is_not_late_for_an_unpolled_message(void **state)
+{
+	const struct look waits = { .receives = 9, .call = "MPI_Allreduce" };
+	const struct look leaves = { .receives = 2, .messages = 2, .call = "MPI_Allreduce" };
+
+	expect(JOB(leaves, waits, { .call = "load_batch" }, waits), 64, STRAGGLER, 2, 3,
+	       "load_batch");
+	EXPECT_NONE(JOB(leaves, waits, waits, waits), 64);
+	expect(JOB(leaves, { .unfinished = 1, .call = "MPI_Allreduce" }, waits, waits), 64,
+	       STRAGGLER, 0, 1, "2 messages");
+}
+
 static void only_a_stopped_rank_or_a_circle_is_not_polling(void **state)
 {
 	const struct look full = { .unfinished = 1, .receives = 2, .messages = 2 };
@@ -172,6 +201,7 @@ int main(void)
 		cmocka_unit_test(a_circle_is_one_finding),
 		cmocka_unit_test(unpolled_messages_count_only_if_a_peer_waits),
 		cmocka_unit_test(receives_that_are_used_up_but_unpolled_hold_a_sender_up),
+		cmocka_unit_test(a_rank_that_waits_is_not_late_for_an_unpolled_message),
 		cmocka_unit_test(only_a_stopped_rank_or_a_circle_is_not_polling),
 		cmocka_unit_test(a_straggler_hides_no_stuck_send),
 		cmocka_unit_test(a_stopped_rank_with_nothing_to_poll_is_a_note),

@@ -101,7 +101,9 @@ struct finding *leaves_messages(struct hang_trouble *t)
 /* A dump cannot tell a long computation from an endless one, so it only says what it saw. */
 struct finding *is_waited_for(struct hang_trouble *t)
 {
-	const struct wait *wait = first_wait(node_of(t, t->process), WAITS_DUMPED);
+	/* A library that waits polls what it needs, so its idle peers prove nothing. */
+	const struct wait *wait = first_wait(
+		node_of(t, t->process), waits_in_call(t->process) ? WAITS_STUCK : WAITS_DUMPED);
 	const struct dump *dump = t->process->dump;
 
 	if (!wait || !has_unpolled(t))
