@@ -45,7 +45,8 @@ def await_fourth_step(*jobs):
         failed = [job.stderr for job in jobs
                   if not job.running and job.wait(check=False).returncode not in (0, 137)]
         assert not failed
-        return said.count("fourth step") == RANKS
+        # The first rank there may kill itself, and the launcher then ends the others.
+        return said.count("fourth step") >= (RANKS if all(job.running for job in jobs) else 1)
 
     wait_until(arrived, "all ranks to reach the fourth step", 600)
 
