@@ -160,11 +160,16 @@ def test_a_rank_that_aborted_is_explained_from_its_core(soft, ucx, transport, fa
     assert ("REM_ACCESS_ERR" if fault == "key" else "RETRY_EXC_ERR") in finding["symptom"]
     assert " at LID " in finding["summary"] and "Dump the peer" in finding["fix"]
 
+    def cores_and_the_living():
+        """The peer may abort too, and is in neither if it does so during the dump."""
+        ended, living = cores_of_the_ended(), Dump(soft, "--all", pause=1)
+        return ended == cores_of_the_ended() and [dump_cores(soft, *ended).folder, living.folder]
+
     # With the other ranks, as they run or as their cores, the peer has a name.
-    running = Dump(soft, "--all", pause=1)
+    mixed = wait_until(cores_and_the_living, "a dump during which no rank ends", 60)
     soft.run(["pkill", "-ABRT", "-P", job.pid])
     wait_until(lambda: len(cores_of_the_ended()) == RANKS, "all cores", 60)
-    for folders in [alone.folder, running.folder], [dump_cores(soft, *cores_of_the_ended()).folder]:
+    for folders in mixed, [dump_cores(soft, *cores_of_the_ended()).folder]:
         findings = explain(*folders)["findings"]
         if fault == "key":
             assert [(each["cause"], each["rank"]) for each in findings] == [("stale-key", 0)]
