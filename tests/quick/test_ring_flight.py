@@ -68,7 +68,7 @@ def test_snapshots_do_not_use_up_the_recording(host):
     puppet.do(*failed_send(3, REM_ACCESS_ERR))
     record.job.wait_for(WRITTEN)
     puppet.close()
-    assert report(record.folder)["events"] == record.wait().summary[0]
+    assert record.wait().summary[0] == report(record.folder)["events"]
     assert ctf.read(record.folder / "ring").one("completion_failed")
     assert "the recording has ended" in snapshot(host, record.folder, 2)
 
