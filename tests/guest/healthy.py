@@ -27,8 +27,9 @@ RUNS = {
     **{line: pair(f"{line} -F -x 1 -n 50") for line in [
         "ib_send_bw -s 4096", "ib_send_bw -s 512 -c UD", "ib_send_lat -e",
         "ib_write_bw -s 4096 -q 2", "ib_read_bw -s 4096", "ib_atomic_lat"]},
-    "ib_send_bw -R": cm_pair("ib_send_bw -F -R -s 64 -n 50",
-                             f"ib_send_bw -F -R -s 64 -n 50 {ADDRESS}"),
+    # Its client connects a second time without waiting for the server to listen again.
+    "ib_send_bw -R": cm_pair("chrt --fifo 1 ib_send_bw -F -R -e -s 64 -n 50",
+                             f"ib_send_bw -F -R -e -s 64 -n 50 {ADDRESS}"),
     **{f"fi_pingpong {kind}":
        pair(f"FI_UNIVERSE_SIZE=4 fi_pingpong -p verbs -e {kind} -I 10 -S 1000", 47592)
        for kind in ("msg", "rdm")},
