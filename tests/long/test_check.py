@@ -16,25 +16,26 @@ from safety.builds import stock_env
 SHARE_A_BUFFER = ["ibv_uc_pingpong", "ibv_ud_pingpong -s 512", "ib_send_bw -s 512 -c UD", "udaddy"]
 
 
-def assert_silent(folder, may_share=False):
+def assert_silent(folder, real=None):
+    """`real` is a text in the notes that are true of the program."""
     found = explain(folder)
     assert [each["summary"] for each in found["findings"]
             if each["cause"] in ("buffer-reused", "stale-mapping")] == []
     assert [note for note in found["notes"] if ("--check" in note or "wr_id" in note)
-            and not (may_share and "shared its memory" in note)] == []
+            and not (real and real in note)] == []
 
 
-def checked(machine, line, event="check_site", may_share=False, **how):
+def checked(machine, line, event="check_site", real=None, **how):
     record = Record(machine, line, "--check", **how)
     record.job.wait(timeout=600)
-    assert_silent(record.folder, may_share)
+    assert_silent(record.folder, real)
     assert record.notes["counts"][f"rdma_core_verbs:{event}"]
     return record
 
 
 @pytest.mark.parametrize("name", RUNS)
 def test_a_client_and_its_server(guest, name):
-    checked(guest, RUNS[name], may_share=name in SHARE_A_BUFFER)
+    checked(guest, RUNS[name], real=name in SHARE_A_BUFFER and "shared its memory")
 
 
 def test_on_the_distributions_own_libraries(guest, build):
@@ -66,7 +67,7 @@ def test_open_mpi_over_ucx(soft, job, ucx, transport, hooks):
     assert record.job.stdout == "0 wrong\n" * RANKS
 
 
-def endless(machine, command, env=None):
+def endless(machine, command, env=None, real=None):
     folder = machine.mkdtemp("ranks") / "job"
     jobs = start_ranks(machine, ["rdma-trace", "record", "--check", "-o", folder, "--", *command],
                        env)
@@ -77,7 +78,7 @@ def endless(machine, command, env=None):
     for job in jobs:
         job.wait(check=False)
     await_recorders(machine)
-    assert_silent(folder)
+    assert_silent(folder, real)
     assert '"rdma_core_verbs:remote_access"' in (folder / "rank-0/rdma-trace.json").read_text()
 
 
@@ -89,4 +90,6 @@ def test_nccls_transport(soft, shape, env):
 
 
 def test_gloo(guest):
-    endless(guest, [compiled(guest, "g++", "gloo_job", "-lgloo", "-pthread"), -1])
+    """Its ring sends its notifications, with wr_id 1, from the int into which the peer's land."""
+    endless(guest, [compiled(guest, "g++", "gloo_job", "-lgloo", "-pthread"), -1],
+            real="write with immediate data, wr_id 1,")
