@@ -101,6 +101,6 @@ def test_the_fault_is_named(guest_pair, folders, program, fault):
     for traces in dumps, [folder / "trace" for folder in folders]:
         document = explain(*traces)
         [said] = document["findings"] + document["advice"]
-        assert said["cause"] in causes
+        assert said["cause"] in causes, said
         assert "ackets are lost" in said["summary"] and words in said["summary"] + said["fix"]
         assert "from port 1 of rxe0 on guest1" not in said["summary"] or fault != "one direction"

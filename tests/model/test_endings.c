@@ -108,6 +108,27 @@ static void converse(enum ibv_qp_type type)
 	post_receive(1);
 }
 
+static void write_to_target_that_dies_after(int64_t wait)
+{
+	begin();
+	tell(0);
+	EMIT(&script, 0, EV(post_send), OF_QP(0), N(wr_id, 1), N(opcode, IBV_WR_RDMA_WRITE),
+	     N(length, 8), N(send_flags, 0));
+	note(1, ended_ns, script.now + wait);
+	note(1, signal, SIGKILL);
+	pass(1);
+	die(0, signal, SIGKILL);
+}
+
+/* The target of writes has no events, so only the recorder knows how long it lived. */
+static void a_target_that_is_killed_with_its_sender_is_not_missing(void **state)
+{
+	write_to_target_that_dies_after(300 * MILLISECOND);
+	expect("(?s)(?!.*(peer-qp-missing|process-died))");
+	write_to_target_that_dies_after(50 * MILLISECOND);
+	expect("peer-qp-missing|process-died");
+}
+
 static void a_client_waits_for_a_server_that_has_gone(void **state)
 {
 	for (enum ibv_qp_type type = IBV_QPT_RC; type <= IBV_QPT_UC; type++) {
@@ -586,6 +607,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_client_waits_for_a_server_that_has_gone),
+		cmocka_unit_test(a_target_that_is_killed_with_its_sender_is_not_missing),
 		cmocka_unit_test(the_waiter_may_be_killed_or_time_out),
 		cmocka_unit_test(a_rank_leaves_with_status_0),
 		cmocka_unit_test(a_datagram_is_awaited_too),

@@ -130,11 +130,21 @@ struct finding *peer_ended(struct send_trouble *t)
 	return missing(t, peer, how_it_ended(end), when, GONE_FIX, end);
 }
 
+/* The ends of a cancelled job die at nearly the same time, so only the wait after that counts. */
+static int64_t waited_after(const struct send_trouble *t, const struct event *gone)
+{
+	const struct connection *sender = t->sender;
+
+	return time_waited(t->q, sender, sender->awaited) -
+	       MAX(likely_time(sender, sender->peer, gone) - sender->awaited->time, 0);
+}
+
 struct finding *peer_vanished(struct send_trouble *t)
 {
 	const struct connection *sender = t->sender, *peer = silent_peer(t);
 	const struct object *qp;
 	union event_buffer last;
+	const struct event *gone;
 	bool nearby;
 
 	if (!peer || end_of(t->q, peer) || peer_lived_on(t))
@@ -144,8 +154,11 @@ struct finding *peer_vanished(struct send_trouble *t)
 	if (qp->process == owner_of(sender) || qp->source->incomplete ||
 	    !qp->source->recorded[EV(destroy_qp)] || (!nearby && !sender->acknowledged))
 		return NULL;
-	if (!came_in_time(t, event_at(&last, qp->source, qp->process->last_seen)) ||
-	    (!t->completion && time_waited(t->q, sender, sender->awaited) < LONG_WAIT))
+	/* The target of reads and writes lives long after its last event. */
+	gone = event_at(
+		&last, qp->source,
+		MAX(qp->process->last_seen, t->completion ? 0 : qp->process->lifetime.ended));
+	if (!came_in_time(t, gone) || (!t->completion && waited_after(t, gone) < LONG_WAIT))
 		return NULL;
 	return missing(
 		t, peer,
