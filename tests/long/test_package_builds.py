@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 """Further builds of the packages: offline rebuilds, builds without trace, and the size baseline."""
-import filecmp
 import re
 import shutil
 import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -47,13 +47,20 @@ def has_shim(unpack, package):
     return int(run("sh", "-c", command, check=False).stdout) > 0
 
 
-@pytest.mark.parametrize("first, second", [
-    (lambda: debs_in(debs("bookworm")), lambda: debs_in(rebuilt_debs())),
-    (lambda: rpms_in(rpms()), lambda: rpms_in(rebuilt_rpms()))], ids=["deb", "rpm"])
-def test_offline_rebuild_gives_the_same_trace_packages(first, second):
+def described(package):
+    """rpm gives a build id's folder to the first package that needs it, which may be pyverbs."""
+    said = run("rpm", "-qp", "--dump", "--requires", "--provides", "--scripts", "--qf",
+               "%{BUILDTIME} %{BUILDHOST} %{OPTFLAGS}\n", package).stdout
+    return re.sub(r"(?m)^/usr/lib/\.build-id/.. .*\n", "", said)
+
+
+@pytest.mark.parametrize("first, second, content", [
+    (lambda: debs_in(debs("bookworm")), lambda: debs_in(rebuilt_debs()), Path.read_bytes),
+    (lambda: rpms_in(rpms()), lambda: rpms_in(rebuilt_rpms()), described)], ids=["deb", "rpm"])
+def test_offline_rebuild_gives_the_same_trace_packages(first, second, content):
     assert set(first()) == {*second(), "python3-pyverbs"}
     for name in TRACE_PACKAGES:
-        assert filecmp.cmp(first()[name], second()[name], shallow=False), name
+        assert content(first()[name]) == content(second()[name]), name
 
 
 def test_build_profile_keeps_the_shim():
