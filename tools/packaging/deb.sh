@@ -73,6 +73,9 @@ debianize() {
 	overlay "$top/debian" "$tree/debian"
 	overlay "$top/debian/tests" "$tree/debian/tests"
 	overlay "$top/debian/$suite" "$tree/debian"
+	# Debian 13 moved the units to /usr.
+	[[ $suite == bookworm ]] ||
+		sed -i 's,^lib/systemd/,usr/&,' "$tree/debian/rdma-core-trace-tools.install"
 	# No patch can do it, because each release has other words on that line.
 	# shellcheck disable=SC2016
 	sed -i '/^Package: libibverbs1$/,/^$/ s/^Breaks: /&rdma-core-trace (<< ${source:Version}), /' \
