@@ -96,6 +96,12 @@ def test_fork_from_a_handler_that_interrupted_a_verb(host, backend, place, child
     assert len(marks(record.folder)) == 1 and not record.notes["problems"]
 
 
+def test_exit_lets_other_threads_finish_their_events(host, host_lttng):
+    with host_lttng.record() as session:
+        host.run(["awkward", "exit-mid-event", 200])
+    assert len(marks(session.path)) == 1
+
+
 def test_repeated_dlopen(modes, host, devices):
     modes.run_all(["sh", "-c", f"LD_PRELOAD={devices['LD_PRELOAD']}:$LD_PRELOAD exec reload 20"])
     modes.expect(WITHOUT_LTTNG + WITH_LTTNG, modes.stock)

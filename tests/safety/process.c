@@ -6,6 +6,7 @@
 #include <linux/capability.h>
 #include <poll.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -18,6 +19,7 @@
 #define NOBODY 65534
 #define SOCKETS 64
 #define MAX_SOCKETS 1000
+#define HELD_THREADS 48
 
 static pthread_t main_thread;
 
@@ -172,6 +174,52 @@ static void exit_while_posting(void)
 	start_posters();
 }
 
+static __thread volatile sig_atomic_t was_held;
+static sem_t held;
+
+static void hold(int signal)
+{
+	was_held = true;
+	sem_post(&held);
+	poll(NULL, 0, argument);
+}
+
+static void *post_until_held(void *unused)
+{
+	struct endpoint ep;
+	sigset_t none;
+
+	endpoint_open(&ep, main_endpoint.context, &(struct endpoint_options){ .depth = 16 });
+	exchange(&ep, 1);
+	sigemptyset(&none);
+	pthread_sigmask(SIG_SETMASK, &none, NULL);
+	ualarm(100, 0);
+	while (!was_held)
+		exchange(&ep, 1);
+	sigaddset(&none, SIGALRM);
+	pthread_sigmask(SIG_SETMASK, &none, NULL);
+	pause();
+	return NULL;
+}
+
+/* A signal holds each thread for NUMBER ms. Of so many, some are in the middle of an event. */
+static void exit_mid_event(void)
+{
+	sigset_t alarm;
+
+	sigemptyset(&alarm);
+	sigaddset(&alarm, SIGALRM);
+	pthread_sigmask(SIG_BLOCK, &alarm, NULL);
+	signal(SIGALRM, hold);
+	sem_init(&held, 0, 0);
+	open_main();
+	for (int i = 0; i < HELD_THREADS; i++) {
+		start_thread(post_until_held, NULL);
+		must(!sem_wait(&held));
+	}
+	mark();
+}
+
 const struct scenario process_scenarios[] = {
 	{ "closefrom", close_all },
 	{ "descriptor-numbers", descriptor_numbers },
@@ -185,5 +233,6 @@ const struct scenario process_scenarios[] = {
 	{ "main-leaves", main_leaves },
 	{ "main-leaves-first", main_leaves_first },
 	{ "exit-while-posting", exit_while_posting },
+	{ "exit-mid-event", exit_mid_event },
 	{},
 };

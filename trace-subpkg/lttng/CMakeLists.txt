@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-add_library(rdma-core-trace-lttng MODULE loaded.c module.c)
+add_library(rdma-core-trace-lttng MODULE loaded.c module.c writers.c)
 trace_add_internals(rdma-core-trace-lttng descriptors.c destructors.c releases.c threads.c tracker.c)
 trace_own_target(rdma-core-trace-lttng)
 target_link_libraries(rdma-core-trace-lttng PRIVATE PkgConfig::TRACE_LTTNG_UST ${CMAKE_DL_LIBS})

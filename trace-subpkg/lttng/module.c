@@ -8,7 +8,7 @@
 #include "internals.h"
 #include "loaded.h"
 #include "module.h"
-#include "writing.h"
+#include "writers.h"
 
 #define RDMA_ENUM(...)
 #define RDMA_RECORD(...)
@@ -23,8 +23,6 @@ static const struct backend_event *const events[] = {
 #include <trace-subpkg/events/all.h>
 	NULL
 };
-
-__thread volatile unsigned int writing __attribute__((tls_model("initial-exec")));
 
 static void (*dump_objects)(void);
 
@@ -57,7 +55,7 @@ static void start(void (*dump)(void))
  */
 static bool takes_locks(void)
 {
-	return !lttng_follows_forks && !writing;
+	return !lttng_follows_forks && !writer_is_inside();
 }
 
 static void before_fork(void)
@@ -76,6 +74,7 @@ static bool after_fork_in_child(void)
 {
 	const struct backend_event *const *event;
 
+	writers_after_fork_in_child();
 	if (lttng_follows_forks)
 		return true;
 
@@ -95,4 +94,5 @@ const struct backend rdma_core_trace_module = {
 	.before_fork = before_fork,
 	.after_fork_in_parent = after_fork_in_parent,
 	.after_fork_in_child = after_fork_in_child,
+	.finish = writers_stop,
 };

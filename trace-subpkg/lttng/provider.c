@@ -5,7 +5,7 @@
 #include <libibverbs/trace_expand.h>
 
 #include "module.h"
-#include "writing.h"
+#include "writers.h"
 
 static inline int *errno_address(void)
 {
@@ -30,9 +30,9 @@ static inline int *errno_address(void)
 		if (lttng_ust_tracepoint_enabled(provider, event)) { \
 			int *error = errno_address(), saved = *error; \
 			\
-			writing++; \
-			lttng_ust_do_tracepoint(provider, event, e); \
-			writing--; \
+			if (writer_enter()) \
+				lttng_ust_do_tracepoint(provider, event, e); \
+			writer_leave(); \
 			*error = saved; \
 		} \
 	} \
