@@ -69,6 +69,8 @@ int64_t session_lost_events(void);
 /* Writes a line into the trace, as the event lttng_ust_tracef:event. */
 bool session_write_line(const char *line);
 void session_destroy(void);
+/* Stops and destroys the session of a recorder that was killed. */
+void session_finish_stale(const char *session);
 
 /*
  * first_process.c. LTTng makes a session's buffers and metadata only for its first process, and

@@ -8,6 +8,11 @@
 
 #define LIVE_EVENTS "rdma_core_*:live_*"
 #define WRITE_PATIENCE_US (120 * G_USEC_PER_SEC)
+/*
+ * The stop has written all that can be. Before LTTng 2.15, the rest never ends if a process was
+ * killed in the middle of an event.
+ */
+#define DESTROY_PATIENCE_MS 10000
 /* For the metadata and the notes. */
 #define RESERVED_SIZE (256 * KIB)
 /* At --max-size, LTTng writes over the oldest of these. */
@@ -248,15 +253,15 @@ void session_dump_state(void)
 }
 
 /* LTTng's own wait has no end, and sleeps for 200 ms at a time. */
-int session_stop(void)
+static int stop(const char *session)
 {
 	gint64 deadline = g_get_monotonic_time() + WRITE_PATIENCE_US;
-	int ret = CTL(lttng_stop_tracing_no_wait)(name);
+	int ret = CTL(lttng_stop_tracing_no_wait)(session);
 	gulong pause = 2000;
 
 	if (ret < 0 && ret != -LTTNG_ERR_TRACE_ALREADY_STOPPED)
 		return ret;
-	while ((ret = CTL(lttng_data_pending)(name)) > 0) {
+	while ((ret = CTL(lttng_data_pending)(session)) > 0) {
 		if (g_get_monotonic_time() > deadline)
 			return -LTTNG_ERR_UST_STOP_FAIL;
 		recorder_say_busy();
@@ -264,6 +269,11 @@ int session_stop(void)
 		pause = MIN(2 * pause, 200000);
 	}
 	return ret;
+}
+
+int session_stop(void)
+{
+	return stop(name);
 }
 
 /* A size of 0 is no limit. */
@@ -326,13 +336,24 @@ bool session_write_line(const char *line)
 	return tracef;
 }
 
-void session_destroy(void)
+static void destroy(const char *session)
 {
 	struct lttng_destruction_handle *destruction = NULL;
 
-	if (name && CTL(lttng_destroy_session_ext)(name, &destruction) == LTTNG_OK)
-		CTL(lttng_destruction_handle_wait_for_completion)
-	(destruction, WRITE_PATIENCE_US / 1000);
+	if (CTL(lttng_destroy_session_ext)(session, &destruction) == LTTNG_OK)
+		CTL(lttng_destruction_handle_wait_for_completion)(destruction, DESTROY_PATIENCE_MS);
 	CTL(lttng_destruction_handle_destroy)(destruction);
+}
+
+void session_destroy(void)
+{
+	if (name)
+		destroy(name);
 	name = NULL;
+}
+
+void session_finish_stale(const char *session)
+{
+	stop(session);
+	destroy(session);
 }

@@ -47,7 +47,7 @@ void stale_sweep(const char *folder)
 			continue;
 		session = g_strndup(name, strlen(name) - strlen(SUFFIX));
 		flight_unwatch(session);
-		CTL(lttng_destroy_session)(session);
+		session_finish_stale(session);
 		unlink(path);
 		close(fd);
 		recorder_say_busy();
