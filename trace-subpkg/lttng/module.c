@@ -55,7 +55,7 @@ static void start(void (*dump)(void))
  */
 static bool takes_locks(void)
 {
-	return !lttng_follows_forks && !writer_is_inside();
+	return !lttng_follows_forks && !(this_writer && this_writer->depth);
 }
 
 static void before_fork(void)

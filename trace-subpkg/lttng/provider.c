@@ -7,11 +7,6 @@
 #include "module.h"
 #include "writers.h"
 
-static inline int *errno_address(void)
-{
-	return &errno;
-}
-
 /* From here on, errno is the name of a field. */
 #undef errno
 
@@ -28,12 +23,13 @@ static inline int *errno_address(void)
 	static void provider##_##event##_write(const void *e) \
 	{ \
 		if (lttng_ust_tracepoint_enabled(provider, event)) { \
-			int *error = errno_address(), saved = *error; \
+			struct writer *writer = this_writer ?: writers_join(); \
+			int saved = *writer->error; \
 			\
-			if (writer_enter()) \
+			if (writer_enter(writer)) \
 				lttng_ust_do_tracepoint(provider, event, e); \
-			writer_leave(); \
-			*error = saved; \
+			writer_leave(writer); \
+			*writer->error = saved; \
 		} \
 	} \
 	const struct backend_event provider##_##event##_entry = { \

@@ -9,14 +9,20 @@
 
 #include <stdbool.h>
 
+struct writer {
+	/* How many events the thread is in. A signal handler may begin another. */
+	unsigned int depth;
+	/* The thread's errno, which would otherwise take a call to find. */
+	int *error;
+};
+
 #pragma GCC visibility push(hidden)
 
-/* How many events this thread is in, as a signal handler may begin another. NULL at first. */
-extern __thread unsigned int *writer_depth __attribute__((tls_model("initial-exec")));
+/* NULL until writers_join(), which sets and returns it. */
+extern __thread struct writer *this_writer __attribute__((tls_model("initial-exec")));
 extern bool writers_stopped;
 
-/* Sets and returns writer_depth. */
-unsigned int *writers_join(void);
+struct writer *writers_join(void);
 void writers_after_fork_in_child(void);
 /* Returns once no other thread is in an event, or after a second. */
 void writers_stop(void);
@@ -24,24 +30,16 @@ void writers_stop(void);
 #pragma GCC visibility pop
 
 /* Returns whether the event may be written. writer_leave() follows either way. */
-static inline bool writer_enter(void)
+static inline bool writer_enter(struct writer *writer)
 {
-	unsigned int *depth = writer_depth ?: writers_join();
-
-	__atomic_store_n(depth, *depth + 1, __ATOMIC_RELAXED);
+	__atomic_store_n(&writer->depth, writer->depth + 1, __ATOMIC_RELAXED);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	return !__atomic_load_n(&writers_stopped, __ATOMIC_RELAXED);
 }
 
-static inline void writer_leave(void)
+static inline void writer_leave(struct writer *writer)
 {
-	__atomic_store_n(writer_depth, *writer_depth - 1, __ATOMIC_RELEASE);
-}
-
-/* For a signal handler, which may have interrupted an event. */
-static inline bool writer_is_inside(void)
-{
-	return writer_depth && *writer_depth;
+	__atomic_store_n(&writer->depth, writer->depth - 1, __ATOMIC_RELEASE);
 }
 
 #endif
