@@ -99,7 +99,12 @@ def test_fork_from_a_handler_that_interrupted_a_verb(host, backend, place, child
 def test_exit_lets_other_threads_finish_their_events(host, host_lttng):
     with host_lttng.record() as session:
         host.run(["awkward", "exit-mid-event", 200])
-    assert len(marks(session.path)) == 1
+        # Drains the buffers, which may have filled up behind the held threads.
+        session.stop()
+        session.start()
+        later = host.start(["awkward", "sigwait"])
+        later.wait()
+    assert marks(session.path)[-1] == later.pid
 
 
 def test_repeated_dlopen(modes, host, devices):
