@@ -31,8 +31,6 @@ struct backend {
 	void (*after_fork_in_parent)(void);
 	/* Returns whether the child can still be traced. */
 	bool (*after_fork_in_child)(void);
-	/* The last thing that exit() does. No event is written after it. */
-	void (*finish)(void);
 };
 
 /* Returns NULL if the back end has no such event. */

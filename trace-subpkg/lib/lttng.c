@@ -164,17 +164,3 @@ void lttng_after_fork_in_child(void)
 	failed = 0;
 	lttng_session_after_fork();
 }
-
-static void finish(int status, void *module)
-{
-	((const struct backend *)module)->finish();
-}
-
-/* A handler that is registered this late runs after all destructors, which may call verbs. */
-static __attribute__((destructor)) void finish_last(void)
-{
-	const struct backend *module = __atomic_load_n(&loaded, __ATOMIC_ACQUIRE);
-
-	if (module)
-		on_exit(finish, (void *)module);
-}

@@ -6,6 +6,7 @@ target_link_libraries(rdma-core-trace-lttng PRIVATE PkgConfig::TRACE_LTTNG_UST $
 # LTTng keeps pointers into a library that has registered tracepoints.
 target_link_options(rdma-core-trace-lttng PRIVATE -Wl,-z,nodelete -Wl,--as-needed
   "-Wl,--version-script,${CMAKE_CURRENT_SOURCE_DIR}/module.map")
+target_link_options(rdma-core-trace-lttng PRIVATE -Wl,-fini,writers_fini)
 set_target_properties(rdma-core-trace-lttng PROPERTIES
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/module.map"
   LIBRARY_OUTPUT_DIRECTORY "${BUILD_LIB}/rdma-core-trace")

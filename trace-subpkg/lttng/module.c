@@ -94,5 +94,4 @@ const struct backend rdma_core_trace_module = {
 	.before_fork = before_fork,
 	.after_fork_in_parent = after_fork_in_parent,
 	.after_fork_in_child = after_fork_in_child,
-	.finish = writers_stop,
 };

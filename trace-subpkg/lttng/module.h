@@ -14,6 +14,6 @@
 #define MODULE_SYMBOL "rdma_core_trace_module"
 
 /* The package may be upgraded between the loading of the two. */
-#define MODULE_VERSION "2 for rdma-core " RDMA_TRACE_UPSTREAM
+#define MODULE_VERSION "1 for rdma-core " RDMA_TRACE_UPSTREAM
 
 #endif

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <linux/membarrier.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -91,7 +92,7 @@ void writers_after_fork_in_child(void)
 		process = getpid();
 }
 
-void writers_stop(void)
+static void stop_writers(int status, void *unused)
 {
 	bool ordered = false;
 	int waited = 0;
@@ -113,4 +114,10 @@ void writers_stop(void)
 			syscall(SYS_ppoll, NULL, 0, &(struct timespec){ .tv_nsec = 1000000 }, NULL,
 				0);
 	}
+}
+
+/* A handler that is registered this late runs after all destructors, which may call verbs. */
+__attribute__((used)) void writers_fini(void)
+{
+	on_exit(stop_writers, NULL);
 }

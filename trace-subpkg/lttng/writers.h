@@ -24,8 +24,8 @@ extern bool writers_stopped;
 
 struct writer *writers_join(void);
 void writers_after_fork_in_child(void);
-/* Returns once no other thread is in an event, or after a second. */
-void writers_stop(void);
+/* The module's DT_FINI, which runs even when its list of destructors is skipped. */
+void writers_fini(void);
 
 #pragma GCC visibility pop
 
