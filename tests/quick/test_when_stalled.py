@@ -50,7 +50,7 @@ def test_it_ends_with_the_processes_that_it_was_given(host):
 
 
 def test_the_service_keeps_ten_dumps(host, build):
-    [unit] = build.path.rglob("rdma-trace-stalled@.service")
+    [unit] = (build.path / "rdma-core").rglob("rdma-trace-stalled@.service")
     settings = dict(line.split("=", 1) for line in unit.read_text().splitlines() if "=" in line)
     folder = host.mkdtemp()
     for age in range(12):
