@@ -58,8 +58,8 @@ def test_both_back_ends_record_the_same(host, host_lttng, device):
         assert all(ours.context[key] == other.context[key] for key in ("vpid", "vtid"))
     # In the ring, a call's later events have the time of its first, however long the call takes.
     delays = sorted(ours.time - other.time
-                    for last, ours, other in zip(fired, fired[1:], theirs[1:])
-                    if ours.time - last.time > 10)
+                    for last, ours, other in zip([None, *fired], fired, theirs)
+                    if last is None or ours.time - last.time > 10)
     # LTTng is written to first. The margin is for the two readings of the epoch.
     assert -20_000 < delays[0] and delays[len(delays) // 2] < 200_000
 
