@@ -97,6 +97,20 @@ def test_the_process_lets_go_when_every_process_of_the_tool_is_killed(host):
     assert len(stop(record).trace.named("rdma_core_verbs:post_send")) == 1
 
 
+def test_the_process_lets_go_after_a_thread_has_ended_without_its_destructors(host):
+    job = host.start(["raw-exit"])
+    job.wait_for("working")
+    before = traces_of(job.pid)
+    record = attach(host, job.pid)
+    wait_until(lambda: traces_of(job.pid) != before, "the ring")
+    job.signal(signal.SIGUSR1)
+    job.wait_for("thread ended")
+    posts = stop(record).trace.named("rdma_core_verbs:post_send")
+    assert len({post.context["vtid"] for post in posts}) == 2
+    wait_until(lambda: not job.running or traces_of(job.pid) == before, "the lease to end")
+    assert job.running
+
+
 @pytest.mark.parametrize("user", [False, True])
 def test_from_the_host_into_a_container(host, devices, user):
     outer = host.start([*CONTAINER[:1], *["--map-root-user"] * user, *CONTAINER[1:],

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "losses.h"
+#include "own_memory.h"
 #include "reading.h"
 #include "verbs/mapping.h"
 

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <sys/syscall.h>
-#include <sys/uio.h>
-#include <unistd.h>
-
 #include "digest.h"
+#include "own_memory.h"
 #include "pages.h"
 #include "regions.h"
 
@@ -52,17 +49,6 @@ bool regions_may_be_in(struct range range)
 		if (__atomic_load_n(grain(range, i), __ATOMIC_RELAXED))
 			return true;
 	return false;
-}
-
-int copy_safely(void *to, uintptr_t from, size_t size)
-{
-	struct iovec here = { to, size }, there = { (void *)from, size };
-	/* Not the process's id, whose first thread may have ended. */
-	long copied = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &here, 1L, &there, 1L, 0L);
-
-	if (copied < 0)
-		return errno;
-	return (size_t)copied == size ? 0 : EFAULT;
 }
 
 void region_stop_direct_reads(struct region *region)

@@ -74,7 +74,5 @@ void regions_forget(void);
 
 /* Returns once no thread reads the region's memory directly, and none will again. */
 void region_stop_direct_reads(struct region *region);
-/* The kernel copies, so it cannot fault. Returns 0, or an errno. */
-int copy_safely(void *to, uintptr_t from, size_t size);
 
 #endif

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <netinet/in.h>
 #include <sys/param.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "attach.h"
 #include "errors.h"
+#include "own_memory.h"
 #include "queues.h"
 #include "verbs/hooks.h"
 #include "verbs/qp.h"
@@ -17,9 +17,7 @@
 /* Through the kernel, since a ring may be on a GPU, or freed. */
 static bool read_own(const void *unused, uint64_t address, void *to, size_t size)
 {
-	struct iovec local = { to, size }, remote = { (void *)(uintptr_t)address, size };
-
-	return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == (ssize_t)size;
+	return !copy_safely(to, address, size);
 }
 
 static const struct direct_memory own = { read_own, NULL };

@@ -11,6 +11,8 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include <trace-subpkg/lib/own_memory.h>
+
 #include "stack.h"
 
 #if defined(DLFO_STRUCT_HAS_EH_DBASE) && defined(__x86_64__) && defined(__LP64__)
@@ -159,7 +161,7 @@ void stack_prepare(void)
 
 	if (own_module || !find_object || find_object((void *)stack_take, &object))
 		return;
-	(void)!readlink("/proc/self/exe", program, sizeof(program) - 1);
+	(void)!readlink(OWN_PROC "/exe", program, sizeof(program) - 1);
 	__atomic_store_n(&own_module, object.dlfo_link_map, __ATOMIC_RELEASE);
 }
 

@@ -3,14 +3,14 @@
 #include <stddef.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
+
+#include <trace-subpkg/lib/own_memory.h>
 
 #include "threads.h"
 
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_SEQ_CST)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_SEQ_CST)
-#define NAP_NS 20000
 
 static bool take_entry(struct ring_threads *threads, uint32_t index, const bool *busy)
 {
@@ -51,11 +51,8 @@ void ring_threads_remove(struct ring_threads *threads, struct ring_listing *list
 		__atomic_sub_fetch(&threads->unlisted, 1, __ATOMIC_SEQ_CST);
 	listing->is_unlisted = false;
 	listing->is_exiting = true;
-	if (LOAD(threads->busy[listing->index]) != busy)
-		return;
-	STORE(threads->busy[listing->index], NULL);
-	while (LOAD(threads->is_read))
-		syscall(SYS_ppoll, NULL, 0, &(struct timespec){ .tv_nsec = NAP_NS }, NULL, 0);
+	if (LOAD(threads->busy[listing->index]) == busy)
+		STORE(threads->busy[listing->index], NULL);
 }
 
 void ring_threads_forget(struct ring_threads *threads)
@@ -80,22 +77,25 @@ static bool order_other_threads(void)
 	       !syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0);
 }
 
+/* The flag goes with its thread, which may be ending now, or have ended with no destructor run. */
+static bool is_idle(const bool *flag)
+{
+	uint8_t busy = 0;
+	int error = flag ? copy_safely(&busy, (uintptr_t)flag, sizeof(busy)) : 0;
+
+	return error ? error == EFAULT : !busy;
+}
+
 bool ring_threads_are_idle(struct ring_threads *threads, const bool *own_busy)
 {
-	bool idle = true;
-
 	if (*own_busy || LOAD(threads->unlisted))
 		return false;
 	if (!has_others(threads, own_busy))
 		return true;
 	if (!order_other_threads())
 		return false;
-	STORE(threads->is_read, true);
-	for (uint32_t i = 0; idle && i < LOAD(threads->used); i++) {
-		const bool *busy = LOAD(threads->busy[i]);
-
-		idle = !busy || !LOAD(*busy);
-	}
-	STORE(threads->is_read, false);
-	return idle;
+	for (uint32_t i = 0; i < LOAD(threads->used); i++)
+		if (!is_idle(LOAD(threads->busy[i])))
+			return false;
+	return true;
 }

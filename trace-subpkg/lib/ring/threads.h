@@ -22,8 +22,6 @@ struct ring_threads {
 	uint32_t unlisted;
 	/* Entries from this one on were never used. */
 	uint32_t used;
-	/* Set while the entries are followed. A thread's storage must outlast that. */
-	bool is_read;
 	const bool *busy[RING_MAX_THREADS];
 };
 
@@ -35,7 +33,7 @@ struct ring_listing {
 	bool is_exiting;
 };
 
-/* Returns whether the thread is new. It must then be removed before it ends. */
+/* Returns whether the thread is new. It is then to be removed when it ends. */
 bool ring_threads_add(struct ring_threads *threads, struct ring_listing *listing, const bool *busy);
 void ring_threads_remove(struct ring_threads *threads, struct ring_listing *listing,
 			 const bool *busy);

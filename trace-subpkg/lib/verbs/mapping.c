@@ -8,6 +8,7 @@
 
 #include "attach.h"
 #include "mapping.h"
+#include "own_memory.h"
 
 struct search {
 	/* The part of the range that is still to be looked at. */
@@ -102,7 +103,7 @@ bool mappings_visit(mapping_visitor *visit, void *context)
 	bool was_read;
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+	fd = open(OWN_PROC "/maps", O_RDONLY | O_CLOEXEC);
 	was_read = fd >= 0 && read_maps(fd, visit, context);
 	if (fd >= 0)
 		close(fd);

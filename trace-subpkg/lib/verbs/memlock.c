@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "memlock.h"
+#include "own_memory.h"
 #include "wrap.h"
 
 /* The kernel gives the first user namespace this inode. */
@@ -25,7 +26,7 @@ int64_t pinned_bytes(void)
 
 	/* A verb that makes an object is no cancellation point, and must not become one. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	fd = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+	fd = open(OWN_PROC "/status", O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
 		length = read(fd, status, sizeof(status) - 1);
 		close(fd);
@@ -49,7 +50,7 @@ int32_t memlock_exempt(void)
 	char space[32] = "";
 
 	/* Capabilities in any other, as in a rootless container, do not lift the limit. */
-	if (readlink("/proc/self/ns/user", space, sizeof(space) - 1) > 0 &&
+	if (readlink(OWN_PROC "/ns/user", space, sizeof(space) - 1) > 0 &&
 	    strcmp(space, FIRST_USER_NAMESPACE) != 0)
 		return 0;
 	if (syscall(SYS_capget, &header, sets))

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "own_memory.h"
 #include "shortage.h"
 #include "wrap.h"
 
@@ -33,7 +34,7 @@ static int64_t number_after(const char *path, const char *label)
 
 static int32_t count_mappings(void)
 {
-	int fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+	int fd = open(OWN_PROC "/maps", O_RDONLY | O_CLOEXEC);
 	char text[PIECE];
 	int32_t lines = 0;
 	ssize_t length;
@@ -49,8 +50,8 @@ static int32_t count_mappings(void)
 
 static int64_t spare(const char *limit_label, const char *used_label)
 {
-	int64_t limit = number_after("/proc/self/limits", limit_label);
-	int64_t used_kib = limit < 0 ? RDMA_ABSENT : number_after("/proc/self/status", used_label);
+	int64_t limit = number_after(OWN_PROC "/limits", limit_label);
+	int64_t used_kib = limit < 0 ? RDMA_ABSENT : number_after(OWN_PROC "/status", used_label);
 
 	if (used_kib < 0)
 		return RDMA_ABSENT;
