@@ -26,7 +26,7 @@ static pid_t pid_of(const struct dumped *dumped)
 
 static void join_network(GArray *networks, struct dumped *dumped)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/ns/net", pid_of(dumped));
+	g_autofree char *path = process_path(pid_of(dumped), "ns/net");
 	struct stat about;
 	guint i = 0;
 

@@ -329,7 +329,7 @@ bool tracees_listen(const char *name, pid_t foreground, const struct tracee_hook
 
 bool tracees_listen_near(const char *name, pid_t pid, struct fault *fault)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d", pid);
+	g_autofree char *path = process_path(pid, "");
 	int fd, folder = open(path, O_DIRECTORY | O_CLOEXEC);
 	g_autoptr(GError) error = NULL;
 

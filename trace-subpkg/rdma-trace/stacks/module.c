@@ -74,18 +74,18 @@ static int copy_from_memory(const struct module *module)
 int module_open(const struct module *module)
 {
 	const char *path = module->path;
-	int fd = open_if_same(module, "/proc/%d/%s/%s", module->pid, *path == '/' ? "root" : "cwd",
-			      path);
+	g_autofree char *process = process_path(module->pid, "");
+	int fd = open_if_same(module, "%s%s/%s", process, *path == '/' ? "root" : "cwd", path);
 
 	/* The process may have ended, or be in a chroot. */
 	if (fd < 0)
 		fd = open_if_same(module, "%s", path);
 	/* These two also serve a deleted file, but the first only for root. */
 	if (fd < 0)
-		fd = open_if_same(module, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, module->pid,
+		fd = open_if_same(module, "%smap_files/%" PRIx64 "-%" PRIx64, process,
 				  module->start, module->end);
 	if (fd < 0)
-		fd = open_if_same(module, "/proc/%d/exe", module->pid);
+		fd = open_if_same(module, "%sexe", process);
 	return fd < 0 ? copy_from_memory(module) : fd;
 }
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "catalogue/calls.h"
+#include "system/process.h"
 #include "system/subprocess.h"
 
 #define LONGEST_NAME 255
@@ -155,7 +156,7 @@ void name_places(FILE *results, void *data)
 	const struct naming *naming = data;
 	const struct module *file = naming->module;
 	const uint64_t *offsets = (const uint64_t *)naming->offsets->data;
-	char *root = g_strdup_printf("/proc/%d/root", file->pid);
+	char *root = process_path(file->pid, "root");
 	char *folders = g_strdup_printf(":.debug:%s/usr/lib/debug:/usr/lib/debug", root);
 	char *path = g_strconcat(access(root, F_OK) ? "" : root, file->path, NULL);
 	Dwfl_Callbacks callbacks = { .find_debuginfo = dwfl_standard_find_debuginfo,

@@ -226,7 +226,7 @@ static void sample_all(struct sampler *s)
 			g_hash_table_insert(s->threads, &t->thread.id, t);
 		}
 		t->thread = *thread;
-		if (thread->state != 'Z' && !try_sample(s, t))
+		if (!try_sample(s, t))
 			g_ptr_array_add(left, t);
 	}
 	deadline = g_get_monotonic_time() + ROUND_US;

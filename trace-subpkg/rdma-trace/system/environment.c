@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "environment.h"
+#include "process.h"
 
 /* Counted, because either the thread or its caller may be the last to go. */
 struct environment_read {
@@ -28,7 +29,7 @@ char **environment_split(const char *block, size_t length)
 
 static enum environment_state read_block(pid_t pid, GString *block)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/environ", pid);
+	g_autofree char *path = process_path(pid, "environ");
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	const char *last_end;
 	char piece[4096];

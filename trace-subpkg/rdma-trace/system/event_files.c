@@ -18,7 +18,7 @@ struct link {
 
 static struct link link_of(pid_t pid, int fd)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", pid, fd);
+	g_autofree char *name = g_strdup_printf("fd/%d", fd), *path = process_path(pid, name);
 	struct link link = {};
 
 	(void)!readlink(path, link.text, sizeof(link.text) - 1);
@@ -28,7 +28,7 @@ static struct link link_of(pid_t pid, int fd)
 /* Of int: the names in a folder of the process. */
 static GArray *numbers_in(pid_t pid, const char *folder)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, folder);
+	g_autofree char *path = process_path(pid, folder);
 	g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
 	GArray *numbers = g_array_new(false, false, sizeof(int));
 	const char *name;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "environment.h"
 #include "process.h"
@@ -9,7 +11,35 @@
 #define PF_EXITING 0x4
 #define PF_FORKNOEXEC 0x40
 
-char *process_file(pid_t pid, const char *name, size_t *length)
+/* Reading this link takes no lock on the memory, so it cannot block. */
+static bool has_ended(pid_t thread)
+{
+	g_autofree char *link = g_strdup_printf("/proc/%d/root", thread);
+	char first;
+
+	return readlink(link, &first, 1) < 0 && errno == ENOENT;
+}
+
+pid_t process_live_thread(pid_t pid)
+{
+	g_autofree char *path = has_ended(pid) ? g_strdup_printf("/proc/%d/task", pid) : NULL;
+	g_autoptr(GDir) threads = path ? g_dir_open(path, 0, NULL) : NULL;
+
+	for (const char *name; threads && (name = g_dir_read_name(threads));) {
+		pid_t thread = (pid_t)g_ascii_strtoll(name, NULL, 10);
+
+		if (!has_ended(thread))
+			return thread;
+	}
+	return pid;
+}
+
+char *process_path(pid_t pid, const char *name)
+{
+	return g_strdup_printf("/proc/%d/%s", process_live_thread(pid), name);
+}
+
+static char *read_file(pid_t pid, const char *name, size_t *length)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
 	char *contents;
@@ -17,6 +47,19 @@ char *process_file(pid_t pid, const char *name, size_t *length)
 	if (!g_file_get_contents(path, &contents, length, NULL))
 		return NULL;
 	return contents;
+}
+
+char *process_file(pid_t pid, const char *name, size_t *length)
+{
+	return read_file(process_live_thread(pid), name, length);
+}
+
+static char state_of_live_thread(pid_t pid)
+{
+	g_autofree char *line = process_file(pid, "stat", NULL);
+	const char *name_end = line ? strrchr(line, ')') : NULL;
+
+	return name_end ? name_end[strlen(") ")] : 'X';
 }
 
 bool process_find(pid_t pid, struct process_status *status)
@@ -29,7 +72,7 @@ bool process_find(pid_t pid, struct process_status *status)
 		THREADS = 17,
 		START_TIME = 19
 	};
-	g_autofree char *line = process_file(pid, "stat", NULL);
+	g_autofree char *line = read_file(pid, "stat", NULL);
 	char *name = line ? strchr(line, '(') : NULL;
 	char *end = name ? strrchr(name, ')') : NULL;
 	g_auto(GStrv) fields = NULL;
@@ -48,8 +91,13 @@ bool process_find(pid_t pid, struct process_status *status)
 	status->parent = g_ascii_strtoll(fields[PARENT], NULL, 10);
 	status->start_time = g_ascii_strtoull(fields[START_TIME], NULL, 10);
 	g_strlcpy(status->name, name + 1, sizeof(status->name));
+	if (!strchr("ZX", status->state))
+		return true;
 	/* After pthread_exit() in main, a zombie has threads that run. */
-	return !strchr("ZX", fields[STATE][0]) || g_ascii_strtoll(fields[THREADS], NULL, 10) > 1;
+	if (g_ascii_strtoll(fields[THREADS], NULL, 10) <= 1)
+		return false;
+	status->state = state_of_live_thread(pid);
+	return true;
 }
 
 bool process_refresh(struct process_status *status)
@@ -118,5 +166,5 @@ pid_t process_of_thread(pid_t thread)
 
 pid_t process_own_pid(pid_t pid)
 {
-	return status_number(pid, "\nNSpid:\t");
+	return status_number(pid, "\nNStgid:\t");
 }

@@ -29,7 +29,14 @@ bool process_descends_from(pid_t pid, pid_t ancestor);
 pid_t process_of_thread(pid_t thread);
 pid_t process_own_pid(pid_t pid);
 
-/* The contents of /proc/PID/NAME, or NULL. length may be NULL. */
+/*
+ * The pid itself, unless the first thread has ended before others. /proc/PID then lacks the
+ * process's memory, files and namespaces.
+ */
+pid_t process_live_thread(pid_t pid);
+/* That thread's /proc/ID/NAME. */
+char *process_path(pid_t pid, const char *name);
+/* That file's contents, or NULL. length may be NULL. */
 char *process_file(pid_t pid, const char *name, size_t *length);
 /* The variables that it was started with. This blocks if its memory is stuck: see environment.h. */
 char **process_environment(pid_t pid);

@@ -72,7 +72,9 @@ static bool has_room(const struct holder *holder, struct fault *fault)
 
 static bool is_allowed_there(const struct target *target, struct fault *fault)
 {
-	return faccessat(target->folder, "root" NO_ATTACH_FILE, F_OK, 0) ||
+	g_autofree char *path = target_path(target, "root" NO_ATTACH_FILE);
+
+	return access(path, F_OK) ||
 	       fault_set(fault,
 			 "Ask the administrator, or start the program under rdma-trace record.",
 			 "may not be attached to: " NO_ATTACH_FILE " exists where it runs");

@@ -7,6 +7,7 @@
 
 #include "system/subprocess.h"
 #include "system/namespaces.h"
+#include "system/process.h"
 
 static const struct {
 	int command;
@@ -100,7 +101,7 @@ static int connect_socket(void *socket)
 
 static bool connect_near(struct query *query, pid_t pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d", pid);
+	g_autofree char *path = process_path(pid, "");
 
 	/* Where we may not enter, devices are most often shared by all namespaces. */
 	if (!query->socket ||

@@ -28,19 +28,29 @@ bool attaching_is_allowed(struct fault *fault)
 	return false;
 }
 
-static char *read_file(const struct target *target, const char *name)
+static char *thread_path(const struct target *target, pid_t thread, const char *name)
 {
-	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d/%s", target->folder, name);
-	char *text;
+	return g_strdup_printf("/proc/self/fd/%d/task/%d/%s", target->folder, thread, name);
+}
 
-	return g_file_get_contents(path, &text, NULL, NULL) ? g_strchomp(text) : NULL;
+char *target_path(const struct target *target, const char *name)
+{
+	return thread_path(target, process_live_thread(target->status.pid), name);
+}
+
+static int open_file(const struct target *target, const char *name, int flags)
+{
+	g_autofree char *path = target_path(target, name);
+
+	return open(path, flags | O_CLOEXEC);
 }
 
 char *target_thread_file(const struct target *target, pid_t thread, const char *name)
 {
-	g_autofree char *path = g_strdup_printf("task/%d/%s", thread, name);
+	g_autofree char *path = thread_path(target, thread, name);
+	char *text;
 
-	return read_file(target, path);
+	return g_file_get_contents(path, &text, NULL, NULL) ? g_strchomp(text) : NULL;
 }
 
 static ssize_t read_memory(const struct target *target, uintptr_t address, void *to, size_t size)
@@ -52,7 +62,8 @@ static ssize_t read_memory(const struct target *target, uintptr_t address, void 
 static GArray *list_mappings(const struct target *target)
 {
 	GArray *mappings = mappings_new();
-	g_autofree char *maps = read_file(target, "maps");
+	g_autofree char *maps =
+		target_thread_file(target, process_live_thread(target->status.pid), "maps");
 
 	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
 		struct mapping mapping;
@@ -94,7 +105,7 @@ static GArray *list_threads(const struct target *target)
 	for (const char *name; dir && (name = g_dir_read_name(dir));) {
 		struct thread thread = { (pid_t)g_ascii_strtoll(name, NULL, 10) };
 
-		if (target_thread(target, &thread))
+		if (target_thread(target, &thread) && thread.state != 'Z')
 			g_array_append_val(threads, thread);
 	}
 	g_array_sort(threads, compare_threads);
@@ -104,7 +115,7 @@ static GArray *list_threads(const struct target *target)
 static bool find_resident(const struct target *target, uintptr_t address, size_t pages, bool *each)
 {
 	g_autofree uint64_t *entries = g_new(uint64_t, pages);
-	int pagemap = openat(target->folder, "pagemap", O_RDONLY | O_CLOEXEC);
+	int pagemap = open_file(target, "pagemap", O_RDONLY);
 	ssize_t size = pread64(pagemap, entries, pages * sizeof(*entries),
 			       (off64_t)(address / sysconf(_SC_PAGESIZE) * sizeof(*entries)));
 
@@ -122,12 +133,12 @@ static const struct target_ops proc_ops = { read_memory, list_mappings, list_thr
 /* Tries the reasons in the same order as the kernel's ptrace_may_access(). */
 static void explain_refusal(const struct target *target, struct fault *fault)
 {
-	g_autofree char *yama = NULL;
+	g_autofree char *yama = NULL, *path = target_path(target, "mem");
 	pid_t pid = target->status.pid;
 	struct stat folder = {}, memory = {};
 
 	fstat(target->folder, &folder);
-	fstatat(target->folder, "mem", &memory, 0);
+	stat(path, &memory);
 	g_file_get_contents(YAMA, &yama, NULL, NULL);
 	if (yama && yama[0] == '3')
 		fault_set(fault, "Start the program under rdma-trace record.",
@@ -172,7 +183,7 @@ bool target_open(struct target *target, pid_t pid, struct fault *fault)
 	if (target->folder < 0 || !process_find(pid, &target->status))
 		errno = target->folder < 0 ? errno : ESRCH;
 	else
-		target->memory = openat(target->folder, "mem", O_RDWR | O_CLOEXEC);
+		target->memory = open_file(target, "mem", O_RDWR);
 	if (target->memory >= 0)
 		return true;
 	if (errno == EACCES || errno == EPERM)

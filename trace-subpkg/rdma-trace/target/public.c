@@ -210,7 +210,7 @@ static void drop_twins(struct live_objects *objects)
 
 static int count_open_devices(const struct target *target)
 {
-	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d/fd", target->folder);
+	g_autofree char *path = target_path(target, "fd");
 	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
 	int count = 0;
 

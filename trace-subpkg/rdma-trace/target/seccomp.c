@@ -160,7 +160,7 @@ bool seccomp_still_allows(struct seccomp_check *check, struct fault *fault)
 {
 	/* One `top` has a lease in each process, and cannot look at all their threads all the time. */
 	if (check->kind == LEASE_COUNTERS &&
-	    filters_of_thread(check->target, check->target->status.pid) <= check->most_filters)
+	    filters_of_process(check->target->status.pid) <= check->most_filters)
 		return true;
 	return allows_above(check, check->most_filters, fault);
 }

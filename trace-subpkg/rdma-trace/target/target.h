@@ -88,6 +88,8 @@ bool attaching_is_allowed(struct fault *fault);
 bool target_thread(const struct target *target, struct thread *thread);
 /* Only within the root's struct attachment. */
 bool target_write(const struct target *target, size_t offset, const void *from, size_t size);
+/* As process_path(), but never of a later process with the same pid. */
+char *target_path(const struct target *target, const char *name);
 /* The contents of /proc/PID/task/THREAD/NAME without the last newline, or NULL. */
 char *target_thread_file(const struct target *target, pid_t thread, const char *name);
 

@@ -32,9 +32,9 @@ static void add_thread(const struct target *target, const struct thread *thread,
 	if (call && g_ascii_isdigit(call[0])) {
 		e.syscall = (int32_t)strtol(call, &arguments, 10);
 		if (takes_descriptor(e.syscall)) {
-			g_autofree char *link =
-				g_strdup_printf("/proc/self/fd/%d/fd/%ld", target->folder,
-						strtol(arguments, NULL, 16));
+			g_autofree char *fd =
+				g_strdup_printf("fd/%ld", strtol(arguments, NULL, 16));
+			g_autofree char *link = target_path(target, fd);
 
 			file = g_file_read_link(link, NULL);
 			e.file = file;
