@@ -30,8 +30,10 @@ RUNS = {
     # Its client connects a second time without waiting for the server to listen again.
     "ib_send_bw -R": cm_pair("chrt --fifo 1 ib_send_bw -F -R -e -s 64 -n 50",
                              f"ib_send_bw -F -R -e -s 64 -n 50 {ADDRESS}"),
-    **{f"fi_pingpong {kind}":
-       pair(f"FI_UNIVERSE_SIZE=4 fi_pingpong -p verbs -e {kind} -I 10 -S 1000", 47592)
+    # Without an SRQ, libfabric 1.17 reposts to a freed endpoint and crashes, traced or not,
+    # if it sees its peer's disconnect before the last message.
+    **{f"fi_pingpong {kind}": pair("FI_OFI_RXM_USE_SRX=1 FI_UNIVERSE_SIZE=4 "
+                                   f"fi_pingpong -p verbs -e {kind} -I 10 -S 1000", 47592)
        for kind in ("msg", "rdm")},
     "ucx_perftest": pair(f"{UCX} ucx_perftest -t tag_bw -n 50 -w 5 -s 20000", 13337),
     "rping": cm_pair(f"rping -s -a {ADDRESS} -C 5", f"rping -c -a {ADDRESS} -C 5"),
