@@ -18,7 +18,7 @@ struct link {
 
 static struct link link_of(pid_t pid, int fd)
 {
-	g_autofree char *name = g_strdup_printf("fd/%d", fd), *path = process_path(pid, name);
+	g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", pid, fd);
 	struct link link = {};
 
 	(void)!readlink(path, link.text, sizeof(link.text) - 1);
@@ -28,7 +28,7 @@ static struct link link_of(pid_t pid, int fd)
 /* Of int: the names in a folder of the process. */
 static GArray *numbers_in(pid_t pid, const char *folder)
 {
-	g_autofree char *path = process_path(pid, folder);
+	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, folder);
 	g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
 	GArray *numbers = g_array_new(false, false, sizeof(int));
 	const char *name;
@@ -103,11 +103,12 @@ GArray *event_files_of(pid_t pid)
 {
 	GArray *files = g_array_new(false, false, sizeof(struct event_file));
 	g_autoptr(GArray) epolls = g_array_new(false, false, sizeof(int));
-	g_autoptr(GArray) fds = numbers_in(pid, "fd"), threads = NULL;
+	pid_t live = process_live_thread(pid);
+	g_autoptr(GArray) fds = numbers_in(live, "fd"), threads = NULL;
 
 	for (guint i = 0; i < fds->len; i++) {
 		int fd = g_array_index(fds, int, i);
-		struct link link = link_of(pid, fd);
+		struct link link = link_of(live, fd);
 
 		if (!strcmp(link.text, EVENT_FILE))
 			g_array_append_vals(files, &(struct event_file){ fd }, 1);
